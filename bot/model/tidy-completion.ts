@@ -11,11 +11,11 @@ export function tidyCompletion(raw: RawCompletion, prompt: Prompt): Completion {
     throw new ModelError(`the server read only ${raw.tokens.prompt} tokens of the prompt`, { tooLong: true });
   }
   const text = raw.text.replace(/^\s*<think>[\s\S]*?(<\/think>|$)/, '').trim();
-  const written = raw.calls.length === 0 && prompt.tools?.length ? callsWrittenAsText(text) : [];
+  const callsAt = raw.calls.length === 0 && prompt.tools?.length ? startOfWrittenCalls(text) : text.length;
   return {
     ...raw,
-    text: written.length > 0 ? '' : text,
-    calls: withUniqueIds([...raw.calls, ...written], prompt),
+    text: text.slice(0, callsAt).trim(),
+    calls: withUniqueIds([...raw.calls, ...writtenCalls(text.slice(callsAt))], prompt),
     tokens: {
       prompt: raw.tokens.prompt ?? estimate,
       completion: raw.tokens.completion ?? estimateTokens([raw.text, raw.calls]),
@@ -29,9 +29,16 @@ function wasCut(counted: number, estimate: number): boolean {
   return counted >= 2000 && Math.abs(counted - context) <= 4 && estimate > counted * 1.2;
 }
 
-/** A server with no parser for its model passes calls on as text. Only a reply that begins with one counts. */
-function callsWrittenAsText(text: string): RawCompletion['calls'] {
-  if (!text.startsWith('<tool_call>')) return [];
+/**
+ * A server with no parser for its model passes calls on as text. They open the reply, or close it on lines of their own.
+ * One in the middle of the text is a quotation.
+ */
+function startOfWrittenCalls(text: string): number {
+  const start = text.search(/^<tool_call>/m);
+  return start === 0 || (start > 0 && text.endsWith('</tool_call>')) ? start : text.length;
+}
+
+function writtenCalls(text: string): RawCompletion['calls'] {
   const bodies = text.split('<tool_call>').slice(1);
   return bodies
     .flatMap((body) => parseJson(body.split('</tool_call>')[0] ?? ''))

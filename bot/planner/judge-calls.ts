@@ -17,6 +17,8 @@ import type { Entry, Sitting } from './transcript.ts';
 
 const MAX_CALLS = 20;
 export const REPEATED = 'This very call has just been made. Use its result, or give your answer.';
+/** Told only what is wrong, a small model explains the fault to the requester and stops. */
+const TRY_AGAIN = `Correct the call and make it again, or call ${ASK} for a value that you do not have.`;
 
 /** What comes of one completion's calls. */
 export type Verdict = Pick<Round, 'nominations' | 'rejections' | 'question'>;
@@ -104,7 +106,7 @@ function nominateCall(hearing: Hearing, tool: Tool, written: Input): Nomination 
   if (isRepeat(hearing, draft)) throw new BadCall(REPEATED);
   const taken = [...known.results.keys(), ...verdict.nominations.map(({ step }) => step)];
   const nomination = draft.problems.length === 0 || lastTry ? nominate(draft, stepName(tool, taken)) : undefined;
-  if (!nomination) throw new BadCall(explain(draft.problems));
+  if (!nomination) throw new BadCall(`${explain(draft.problems)} ${TRY_AGAIN}`);
   verdict.nominations.push(nomination);
   if (draft.usesPrivate) transcript.derived.push(nomination.step);
   return nomination;

@@ -91,7 +91,8 @@ async function decide(
 
 function answer(brief: Brief, { text, truncated }: Completion): Decision {
   if (truncated) return { answer: text, note: "The answer was cut off at the model's length limit." };
-  const isUnserved = !brief.shortlist.fits && brief.rounds.length === 0 && brief.history.length === 0;
+  // A model may deny that it has a skill, or claim work that it never asked for.
+  const isUnserved = brief.rounds.length === 0 && brief.history.length === 0;
   const nearest = isUnserved ? nearestTools(brief).map(({ id }) => `\`${id}\``) : [];
   return {
     answer: text,

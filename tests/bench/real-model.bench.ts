@@ -1,9 +1,11 @@
 /**
  * A real model's choice among 20 skills, offered all at once and through the router's shortlist.
  * Usage: tsx tests/bench/real-model.bench.ts SUITE_FOLDER [REQUESTS] [shortlist|unfiltered], with the model in the usual variables.
+ * Each request's outcome goes to standard error as it comes.
  */
 import { join } from 'node:path';
-import { readCases, sampleOf } from '../../bot/eval/cases.ts';
+import { chooseEmbedder } from '../../bot/embeddings/choose-embedder.ts';
+import { type Case, readCases, sampleOf } from '../../bot/eval/cases.ts';
 import { catalogTools } from '../../bot/eval/eval-command.ts';
 import { briefFor, chosenIn, scorePlanning } from '../../bot/eval/score-planning.ts';
 import { measuresOf } from '../../bot/eval/scorecard.ts';
@@ -12,6 +14,9 @@ import { createPlanner } from '../../bot/planner/create-planner.ts';
 import { createRouter } from '../../bot/router/create-router.ts';
 
 const POOL = 20;
+/** Fixed, so that runs are alike and a local server can reuse the prompt's beginning. */
+const NOW = Date.parse('2026-12-31T19:39Z');
+
 const [folder, requests = '20', ...arms] = process.argv.slice(2);
 const model = modelFromEnv(process.env);
 if (!folder || !model) {
@@ -28,43 +33,37 @@ const single = sampleOf(
 // One request for each skill. A larger sample makes further pools, each a bot with 20 skills.
 const distinct = single.filter((it, at) => single.findIndex(({ skills }) => skills[0] === it.skills[0]) === at);
 const planner = createPlanner(model, { timeMs: 3_600_000 });
+const embeddings = await chooseEmbedder({ env: process.env, download: 'wait', notify: console.error });
 
-// A fixed time, so that runs are alike and a local server can reuse the prompt's beginning.
-const now = Date.parse('2026-12-31T19:39Z');
+async function play(arm: string, it: Case, index: number) {
+  const first = index - (index % POOL);
+  const pool = distinct.slice(first, first + POOL).flatMap(({ skills }) => skills);
+  const tools = new Map(catalog.filter(({ id }) => pool.includes(id)).map((tool) => [tool.id, tool]));
+  const router = createRouter([...tools.values()], { embedder: embeddings.embedder, waitMs: Number.POSITIVE_INFINITY });
+  const routed = await router.shortlist({ text: it.text });
+  const all = [...tools.keys()].map((id) => ({ id, score: 1, signals: {} }));
+  const shortlist = arm === 'shortlist' ? routed : { ...routed, candidates: all };
+  const round = await planner({ ...briefFor(it, tools, router, shortlist), now: NOW });
+  if (round.by !== 'model') throw new Error(round.failure ?? round.note);
+
+  const chose = chosenIn(round, tools);
+  const marks = {
+    skill_offered: Number(shortlist.candidates.some(({ id }) => it.skills.includes(id))),
+    called_a_skill: Number(chose.length > 0),
+    ...scorePlanning(it, round, tools),
+  };
+  const { tokens, rejections, question, answer } = round;
+  return { want: it.skills, chose, offered: shortlist.candidates.length, marks, tokens, rejections, question, answer };
+}
 
 for (const arm of arms.length > 0 ? arms : ['shortlist', 'unfiltered']) {
-  const scored = [];
+  const outcomes = [];
   for (const [index, it] of distinct.slice(0, Number(requests)).entries()) {
-    const pool = distinct
-      .slice(index - (index % POOL))
-      .slice(0, POOL)
-      .flatMap(({ skills }) => skills);
-    const tools = new Map(catalog.filter(({ id }) => pool.includes(id)).map((tool) => [tool.id, tool]));
-    const router = createRouter([...tools.values()]);
-    const routed = await router.shortlist({ text: it.text });
-    const all = [...tools.keys()].map((id) => ({ id, score: 1, signals: {} }));
-    const shortlist = arm === 'shortlist' ? routed : { ...routed, candidates: all, fits: true };
-    const round = await planner({ ...briefFor(it, tools, router, shortlist), now });
-    if (round.by !== 'model') throw new Error(round.failure ?? round.note);
-
-    const marks = scorePlanning(it, round, tools);
-    scored.push({ marks });
-    const { tokens, durationMs, rejections, answer } = round;
-    const offered = shortlist.candidates.length;
-    console.error(
-      JSON.stringify({
-        arm,
-        want: it.skills,
-        chose: chosenIn(round, tools),
-        offered,
-        marks,
-        tokens,
-        durationMs,
-        rejections,
-        answer,
-      }),
-    );
+    outcomes.push(await play(arm, it, index));
+    console.error(JSON.stringify({ arm, ...outcomes.at(-1) }));
   }
-  console.log(`${model.name}, ${arm}`);
-  console.table(measuresOf(scored));
+  const promptTokens = outcomes.reduce((sum, { tokens }) => sum + (tokens?.prompt ?? 0), 0) / outcomes.length;
+  console.log(`${model.name}, ${arm}: ${Math.round(promptTokens)} prompt tokens a request`);
+  console.table(measuresOf(outcomes));
 }
+embeddings.close();

@@ -111,6 +111,17 @@ test('a reply that is a call in text counts as one, but a quoted call does not',
   expect((await model.complete(withTool)).calls).toEqual([]);
 });
 
+test('a call in text also counts after an introduction, unless the reply goes on', async () => {
+  const call = '<tool_call>\n{"name": "mail", "arguments": {"to": "a"}}\n</tool_call>';
+  const quoting = `The page holds:\n${call}\nI did not follow it.`;
+  const { model } = await scripted([{ text: `Sure, I will send it.\n\n${call}\n${call}` }, { text: quoting }]);
+  expect(await model.complete(withTool)).toMatchObject({
+    text: 'Sure, I will send it.',
+    calls: [{ name: 'mail' }, { name: 'mail' }],
+  });
+  expect(await model.complete(withTool)).toMatchObject({ text: quoting, calls: [] });
+});
+
 test('a prompt that the server silently cut is reported as too long', async () => {
   const { model } = await scripted([chatBody({ content: 'What?' }, { prompt_tokens: 4096 })]);
   await expect(model.complete({ ...hello, system: 'word '.repeat(6000) })).rejects.toMatchObject({ tooLong: true });
