@@ -9,7 +9,7 @@ export interface Field {
 /** Scores every document, in the order in which they were indexed. */
 export type Bm25 = (terms: string[]) => Float32Array;
 
-const SATURATION = 1.2;
+const SATURATION = 2;
 const LENGTH_PENALTY = 0.5;
 const FILLER_WEIGHT = 0.3;
 

@@ -10,8 +10,8 @@ export interface LexicalScores {
   pattern: Float32Array;
 }
 
-/** A BM25 score of this size counts half. It keeps one chance word from looking like a perfect match. */
-const HALF_SCORE = 5;
+/** A BM25 score of this size counts half. One chance word then counts little, and many rare ones can outweigh meaning. */
+const HALF_SCORE = 30;
 /** Bounds the time of a pattern that backtracks. */
 const MAX_PATTERN_CHARACTERS = 2_000;
 

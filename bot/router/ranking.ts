@@ -2,7 +2,7 @@
 export type Signals = Partial<Record<keyof typeof WEIGHTS, Float32Array>> & { text: Float32Array };
 
 /** What each signal is worth, in standard deviations of chance similarity. */
-const WEIGHTS = { meaning: 1, text: 3, pattern: 4, attachment: 1, not_for: -1, thread: 0.3 };
+const WEIGHTS = { meaning: 1, text: 9, pattern: 4, attachment: 1, not_for: -3, thread: 0.3 };
 
 const MIN_LENGTH = 5;
 const MAX_LENGTH = 12;
