@@ -8,15 +8,10 @@ import type { Tensor } from './safetensors.ts';
 export function int8Product(graph: OnnxGraph, input: string, weight: Tensor): string {
   const [outputs = 0, inputs = 0] = weight.shape;
   const quantized = new Int8Array(weight.values.length);
-  const scales = new Float32Array(outputs);
-  for (let output = 0; output < outputs; output++) {
+  const scales = new Float32Array(outputs).map((_, output) => {
     const row = weight.values.subarray(output * inputs, (output + 1) * inputs);
-    const scale = row.reduce((peak, value) => Math.max(peak, Math.abs(value)), 0) / 127;
-    scales[output] = scale;
-    for (let index = 0; index < inputs; index++) {
-      quantized[index * outputs + output] = Math.round((row[index] as number) / scale);
-    }
-  }
+    return quantizeRow(row, quantized.subarray(output), outputs);
+  });
 
   const peaks = graph.apply('ReduceMax', [graph.apply('Abs', [input])], { axes: [1] });
   const product = graph.apply('com.microsoft:DynamicQuantizeMatMul', [
@@ -25,4 +20,18 @@ export function int8Product(graph: OnnxGraph, input: string, weight: Tensor): st
     graph.floats({ shape: [outputs], values: scales }),
   ]);
   return graph.apply('Mul', [product, peaks]);
+}
+
+/** Writes a row's 8-bit values `stride` apart, and returns their scale. Loading waits on these loops. */
+function quantizeRow(row: Float32Array, target: Int8Array, stride: number): number {
+  let peak = 0;
+  for (let index = 0; index < row.length; index++) {
+    const size = Math.abs(row[index] as number);
+    if (size > peak) peak = size;
+  }
+  const scale = peak / 127;
+  for (let index = 0; index < row.length; index++) {
+    target[index * stride] = Math.floor((row[index] as number) / scale + 0.5);
+  }
+  return scale;
 }

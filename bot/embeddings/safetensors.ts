@@ -54,7 +54,7 @@ export async function openWeights(path: string): Promise<Weights> {
 
 /** A bfloat16 is the upper half of a float32. */
 function widen(bytes: Buffer): Float32Array {
-  const bits = new Uint32Array(bytes.length / BYTES_PER_VALUE);
-  for (let index = 0; index < bits.length; index++) bits[index] = bytes.readUInt16LE(index * BYTES_PER_VALUE) << 16;
+  const bits = new Uint32Array(new Uint16Array(bytes.buffer, bytes.byteOffset, bytes.length / BYTES_PER_VALUE));
+  for (let index = 0; index < bits.length; index++) bits[index] = (bits[index] as number) << 16;
   return new Float32Array(bits.buffer);
 }
