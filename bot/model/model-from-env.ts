@@ -18,7 +18,8 @@ const settings = z.object({
   SKILLHAND_MODEL_PROTOCOL: z.enum(['chat', 'responses'], 'chat or responses').optional(),
   SKILLHAND_MODEL_CONTEXT_TOKENS: wholeNumber(2048, 10_000_000),
   SKILLHAND_MODEL_REPLY_TOKENS: wholeNumber(64, 200_000),
-  SKILLHAND_MODEL_TIMEOUT_MS: wholeNumber(100, 600_000),
+  // A run plans for five minutes at most, and Node's fetch waits no longer than that for a reply.
+  SKILLHAND_MODEL_TIMEOUT_MS: wholeNumber(100, 300_000),
   SKILLHAND_MODEL_EFFORT: z.enum(EFFORTS, `one of ${EFFORTS.join(', ')}`).optional(),
 });
 

@@ -138,6 +138,7 @@ test.each([
   [{ OPENAI_BASE_URL: 'localhost:11434' }, /OPENAI_BASE_URL is not valid\. Set it to a URL/],
   [{ SKILLHAND_MODEL_PROTOCOL: 'grpc' }, /SKILLHAND_MODEL_PROTOCOL .* chat or responses/],
   [{ SKILLHAND_MODEL_CONTEXT_TOKENS: '4k' }, /SKILLHAND_MODEL_CONTEXT_TOKENS .* a whole number/],
+  [{ SKILLHAND_MODEL_TIMEOUT_MS: '600000' }, /SKILLHAND_MODEL_TIMEOUT_MS .* to 300000/],
   [{ SKILLHAND_MODEL_TIMEOUT_MS: '5' }, /SKILLHAND_MODEL_TIMEOUT_MS .* a whole number/],
   [{ SKILLHAND_MODEL_REPLY_TOKENS: '30000' }, /more than half/],
 ])('%j stops start-up with the name and the fix', (env, message) => {
