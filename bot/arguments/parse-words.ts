@@ -49,6 +49,12 @@ export function tokenize(text: string): Token[] {
   return tokens;
 }
 
+/** Finds where a value in quotes or brackets ends, if one starts at the given place. */
+export function enclosureReader(text: string): (from: number) => number | undefined {
+  const unclosed = new Set<string>();
+  return (from) => enclosed(text, from, unclosed)?.end;
+}
+
 type Span = Pick<Token, 'value' | 'end'>;
 
 function enclosed(text: string, from: number, unclosed: Set<string>): Span | undefined {
@@ -85,7 +91,7 @@ function bare(text: string, from: number, named: boolean): Span {
   if (!named) return { value, end };
   // The comma in `x=region, y=revenue` separates pairs. The one in `delimiter=, header=no` is the value.
   const following = find(/\S/g, text, end);
-  const separates = value.length > 1 && value.endsWith(',') && following && find(NAME, text, following.index);
+  const separates = value.length > 1 && /[,;]$/.test(value) && following && find(NAME, text, following.index);
   return { value: separates ? value.slice(0, -1) : value, end };
 }
 

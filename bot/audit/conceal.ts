@@ -1,5 +1,5 @@
 import { isSealed } from '../gate/sealed.ts';
-import { hideTypedSecrets } from '../planner/sensitive.ts';
+import { hideTypedSecrets } from '../planner/typed-secrets.ts';
 import { allTools } from '../runs/tools.ts';
 import { HIDDEN } from '../skill-api/redact.ts';
 import type { Catalog } from '../templates/catalog.ts';

@@ -6,9 +6,10 @@ import { instructions } from './instructions.ts';
 import { earlierStep } from './known-results.ts';
 import { toolsOn } from './neighbours.ts';
 import type { StepResult, Tool, Turn } from './planner.ts';
-import { hideTypedSecrets, withoutSensitive } from './sensitive.ts';
+import { withoutSensitive } from './sensitive.ts';
 import { clip, summarize } from './summary.ts';
 import { type Entry, type Sitting, transcriptOf } from './transcript.ts';
+import { hideTypedSecrets } from './typed-secrets.ts';
 
 const MAX_TOOLS = 24;
 const RESULT_CHARACTERS = 1500;
@@ -61,6 +62,11 @@ function messageOf(sitting: Sitting, entry: Entry, round: number, characters: nu
     const result = sitting.brief.results[entry.step];
     const report = result ? reportOf(sitting, entry.step, result, characters) : { step: entry.step, status: 'skipped' };
     return { role: 'tool', callId: entry.callId, text: JSON.stringify(report) };
+  }
+  // Where results have to shrink, the pages that were read before the latest go too.
+  const isOldLookup = entry.role === 'tool' && entry !== sitting.transcript.entries.at(-1);
+  if (isOldLookup && characters < RESULT_CHARACTERS && entry.text.length > characters) {
+    return { ...entry, text: '… left out for lack of room' };
   }
   if (entry.role !== 'reply') return entry;
   const reply = sitting.brief.replies[round];

@@ -1,3 +1,4 @@
+import { estimateTokens } from '../model/model.ts';
 import type { Input } from '../registry/json-schema.ts';
 import { toolsOn } from './neighbours.ts';
 import { BadCall, valueAt } from './references.ts';
@@ -6,6 +7,8 @@ import type { Sitting } from './transcript.ts';
 
 const MAX_FOUND = 6;
 const PAGE_CHARACTERS = 4000;
+/** Chinese takes a token for each character, so its pages are shorter. */
+const PAGE_TOKENS = 1200;
 
 /** Puts what it finds on offer for the rest of the run. */
 export async function searchSkills({ brief, names, transcript }: Sitting, { query }: Input): Promise<string> {
@@ -24,7 +27,8 @@ export function readResult({ known }: Sitting, input: Input): string {
   const value = path ? valueAt(known.results, step, path) : output;
   const text = typeof value === 'string' ? value : withFileNames(value, known);
   const from = Number(input.offset ?? 0);
-  const end = from + PAGE_CHARACTERS;
+  const share = Math.min(1, PAGE_TOKENS / estimateTokens(text.slice(from, from + PAGE_CHARACTERS)));
+  const end = from + Math.floor(share * PAGE_CHARACTERS);
   // The page ends between characters, never inside a surrogate pair.
   const to = /[\udc00-\udfff]/.test(text.charAt(end)) ? end + 1 : end;
   return JSON.stringify({ step, data: text.slice(from, to), next_offset: to < text.length ? to : undefined });

@@ -1,8 +1,7 @@
-import { tokenize } from '../arguments/parse-words.ts';
 import { parameterNamed } from '../arguments/repair.ts';
 import type { Input } from '../registry/json-schema.ts';
 import type { Brief, StepResult, Tool } from './planner.ts';
-import { transcriptOf } from './transcript.ts';
+import { derivedSteps } from './transcript.ts';
 
 /** Whether a name, as typed or as the model wrote it, stands for one of the tool's sensitive parameters. */
 export function isSensitive(tool: Tool, name: string): boolean {
@@ -22,23 +21,11 @@ export function sensitiveToAsk(tool: Tool, raw: Input): string[] {
 /** Marks as private each result that may repeat a private one. In an earlier request, that is any that followed it. */
 export function withPrivacySpread(brief: Brief): Brief {
   const hide = (result: StepResult, hidden: boolean): StepResult => (hidden ? { ...result, private: true } : result);
-  const derived = new Set(brief.rounds.flatMap((round) => transcriptOf(round).derived));
+  const derived = derivedSteps(brief.rounds);
   const results = Object.entries(brief.results).map(([step, result]) => [step, hide(result, derived.has(step))]);
   const history = brief.history.map((turn) => {
     const first = turn.results.findIndex((result) => result.private);
     return { ...turn, results: turn.results.map((result, index) => hide(result, first >= 0 && index > first)) };
   });
   return { ...brief, history, results: Object.fromEntries(results) };
-}
-
-/** Keeps from the model a secret that someone typed as `name=value`. */
-export function hideTypedSecrets(text: string, tools: Tool[]): string {
-  let shown = '';
-  let from = 0;
-  for (const { name, start, end } of tokenize(text)) {
-    if (name === undefined || !tools.some((tool) => isSensitive(tool, name))) continue;
-    shown += `${text.slice(from, start)}${name}=(hidden)`;
-    from = end;
-  }
-  return shown + text.slice(from);
 }

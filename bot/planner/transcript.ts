@@ -32,6 +32,10 @@ export function transcriptOf(round: Round | undefined): Transcript {
   return isTranscript(stored) ? stored : { version: 1, entries: [], found: [], derived: [], strikes: 0 };
 }
 
+export function derivedSteps(rounds: Round[]): Set<string> {
+  return new Set(rounds.flatMap((round) => transcriptOf(round).derived));
+}
+
 function isTranscript(value: unknown): value is Transcript {
   return isRecord(value) && value.version === 1;
 }

@@ -1,5 +1,5 @@
 import type { Signature } from '../arguments/repair.ts';
-import { hideTypedSecrets } from '../planner/sensitive.ts';
+import { hideTypedSecrets } from '../planner/typed-secrets.ts';
 import type { Input } from '../registry/json-schema.ts';
 import { type Catalog, faultOfTemplate, findTemplate, unknownSkill } from '../templates/catalog.ts';
 import { withSensitive } from './form.ts';

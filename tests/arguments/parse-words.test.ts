@@ -25,8 +25,9 @@ test('a URL, a comparison and an apostrophe are words, and an em dash before a w
   });
 });
 
-test('a comma between pairs separates them, but a lone or quoted one is the value', () => {
-  expect(parseWords('x=region, sep=, y="a," z=1').pairs.map(([, value]) => value)).toEqual(['region', ',', 'a,', '1']);
+test('a comma or semicolon between pairs separates them, but a lone or quoted one is the value', () => {
+  const { pairs } = parseWords('x=region, sep=, y="a," w=total; z=1');
+  expect(pairs.map(([, value]) => value)).toEqual(['region', ',', 'a,', 'total', '1']);
 });
 
 test('any quoted values come back as they were written', () => {

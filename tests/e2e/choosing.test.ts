@@ -21,6 +21,7 @@ const files = {
     input: booking,
     aliases: { seats: ['people'] },
   }),
+  'skills/office/salary/skill.yaml': probe('Looks up a salary.', { private_output: true }),
   'skills/office/sketch/skill.yaml': probe('Draws a chart.'),
   'skills/office/archive/skill.yaml': probe('Clears out stale tickets.', { effect: 'reversible' }),
   'skills/office/purge/skill.yaml': probe('Clears out stale tickets.', { effect: 'irreversible' }),
@@ -108,6 +109,17 @@ describe.each(['chat', 'responses'])('with a model that speaks %s', async (proto
     expect(turnsOf('remark')).toContain('5');
     expect(turnsOf('remark')).not.toContain('0');
     expect(status).toBe('completed');
+  });
+
+  test('a private result stays from the model in every later turn, also where a step repeated it', async () => {
+    const from = bot.model.requests.length;
+    const { threadTs } = await chat('look up the salary', [call('salary', { bulk: 9 })]);
+    const passed = await chat('pass it on', [call('probe_read', { copy: '{{ steps.earlier_1_1.output.big }}' })], {
+      threadTs,
+    });
+    await chat('thanks', [], { threadTs });
+    expect(passed.output).toEqual({ copy: 'xxxxxxxxx' });
+    expect(JSON.stringify(bot.model.requests.slice(from))).not.toContain('xxxxxxxxx');
   });
 
   test('a claim of work that no skill did is shown as such', async () => {

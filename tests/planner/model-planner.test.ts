@@ -159,6 +159,14 @@ test('a large result arrives as a summary, and any part can be read', async () =
   expect(detail).toContain('row 4321');
 });
 
+test.each(['word ', '文字'])('reading page after page of "%s" does not overflow a small context', async (word) => {
+  const pages = [0, 1, 2, 3, 4, 5].map((page) => call('read_result', { step: 'data_stats', offset: page * 4000 }));
+  const { plan, requests } = await scripted([stats, ...pages, { text: 'Read.' }], { contextTokens: 4096 });
+  const round = await plan(after(withSales, await plan(withSales), { output: word.repeat(20_000) }));
+  expect(round.answer).toBe('Read.');
+  expect(JSON.parse(requests.at(-1).results.at(-1)).data.length).toBeGreaterThan(1000);
+});
+
 test('a private result can be passed on, but never reaches the model', async () => {
   const { plan, sent } = await scripted([
     stats,

@@ -1,5 +1,6 @@
 import { withoutSealed } from '../../gate/sealed.ts';
 import type { Brief, Nomination, Round, StepResult, Tool, Turn } from '../../planner/planner.ts';
+import { derivedSteps } from '../../planner/transcript.ts';
 import type { CallSpec } from '../../templates/step-spec.ts';
 import { answerOf } from '../answer.ts';
 import { type Engine, promptMs } from '../engine.ts';
@@ -69,6 +70,7 @@ function textOf(run: Run): string {
 
 function resultsOf(run: Run): Record<string, StepResult> {
   const results: Record<string, StepResult> = {};
+  const derived = derivedSteps(run.rounds);
   for (const { spec, phase, input, message, output, claim } of run.steps.values()) {
     if (spec.kind !== 'call') continue;
     results[spec.name] = {
@@ -77,7 +79,7 @@ function resultsOf(run: Run): Record<string, StepResult> {
       input: withoutSealed(input ?? {}),
       message,
       output: output ?? null,
-      private: claim?.private ?? false,
+      private: claim?.private || derived.has(spec.name),
     };
   }
   return results;
