@@ -3,6 +3,8 @@ import { isRecord, type JsonSchema } from '../registry/json-schema.ts';
 const NUMBER = /^[+-]?((0|[1-9]\d*)(\.\d+)?|\.\d+)(e[+-]?\d+)?$/i;
 /** With one comma, as in `1,500`, it may be a decimal point. */
 const GROUPED_NUMBER = /^[+-]?[1-9]\d{0,2}((,\d{3}){2,}(\.\d+)?|,\d{3}\.\d+)$/;
+/** As a whole number, `25.000` is twenty-five in English and twenty-five thousand in German. */
+const THOUSANDS_POINT = /^[+-]?[1-9]\d{0,2}\.\d{3}$/;
 const BOOLEANS = new Map([
   ...['true', 'yes', 'on', '1'].map((word) => [word, true] as const),
   ...['false', 'no', 'off', '0'].map((word) => [word, false] as const),
@@ -28,6 +30,7 @@ export function coerce(value: unknown, type: string, schema: JsonSchema): unknow
 
   const text = String(value).trim();
   if (type === 'boolean') return BOOLEANS.get(text.toLowerCase());
+  if (type === 'integer' && THOUSANDS_POINT.test(text)) return undefined;
   const converted = type === 'object' ? parseJson(text) : toNumber(text);
   return hasType(converted, type) ? converted : undefined;
 }
@@ -71,11 +74,13 @@ function toList(value: unknown, items: JsonSchema): unknown[] | undefined {
   return parts.every(Boolean) && commasSeparate(text, items) ? parts : undefined;
 }
 
-/** A comma may also be part of one item: `Paris, France`, `1,5`, `1,500` or a URL. */
+/** A comma may also be part of one item: `Paris, France`, `1,5`, `$1,500`, `sum(a,b)` or a URL. */
 function commasSeparate(text: string, items: JsonSchema): boolean {
   if (items.enum || items.format === 'email' || items.format === 'file') return true;
   if (/^[+-]?\d{1,3}(,\d{3})+(\.\d+)?$/.test(text)) return false;
+  // Where some commas have a space after them, those between digits are of another kind.
+  if (/\d,\d/.test(text) && /,\s/.test(text)) return false;
   if (items.type === 'integer') return true;
   if (/^[+-]?\d+,\d+$/.test(text)) return false;
-  return items.type === 'number' || !/\s|:\/\//.test(text);
+  return items.type === 'number' || !/[\s"'()[\]{}]|:\/\/|\d,\d{3}(?!\d)/.test(text);
 }

@@ -11,8 +11,12 @@ interface Slip {
 
 /** The one parameter that a name stands for despite its case, separators or a typo. */
 export function nearName(text: string, names: string[]): string | undefined {
-  // Short words and first letters tell parameters apart: user_id and user_ip, xlabel and ylabel, height and weight.
-  return nearMiss(text, names, ({ kind, at, length }) => at > 0 && length >= (kind === 'replaced' ? 4 : 3));
+  const isOneWord = wordsOf(text).length === 1;
+  return nearMiss(text, names, ({ kind, at, length }) => {
+    // First letters and short words tell parameters apart: xlabel and ylabel, user_id and user_ip, date and data.
+    if (at === 0 || (isOneWord && length < 5)) return false;
+    return length >= (kind === 'replaced' ? 4 : 3);
+  });
 }
 
 /**
@@ -20,10 +24,17 @@ export function nearName(text: string, names: string[]): string | undefined {
  * another: Iran and Iraq, Gambia and Zambia, Iceland and Ireland, http and https.
  */
 export function nearOption(text: string, options: string[]): string | undefined {
-  return nearMiss(text, options, ({ kind, at, length }) => {
+  const option = nearMiss(text, options, ({ kind, at, length }) => {
     if (kind === 'replaced') return length >= 7 && at > 1 && at < length - 1;
     return at > 0 && length >= (at === length ? 5 : 4);
   });
+  return option !== undefined && unitLetters(option) === unitLetters(text) ? option : undefined;
+}
+
+/** In a unit, case tells a minute from a month, milli from mega, and a bit from a byte. */
+function unitLetters(text: string): string {
+  const unit = /^\d*([a-z]{1,2})$/i.exec(text.trim())?.[1] ?? '';
+  return unit.match(/^m|b$/gi)?.join('') ?? '';
 }
 
 function nearMiss(text: string, options: string[], isTypo: (slip: Slip) => boolean): string | undefined {
@@ -57,6 +68,8 @@ function slipBetween(given: string[], meant: string[]): Slip | undefined {
   const [index, another] = given.flatMap((word, at) => (word === meant[at] ? [] : [at]));
   if (index === undefined || another !== undefined || given.length !== meant.length) return undefined;
   const [short = '', long = ''] = [given[index] ?? '', meant[index] ?? ''].sort((a, b) => a.length - b.length);
+  // No word has a letter three times in a row, so here each one counts: XXXL.
+  if (/(.)\1\1/.test(short)) return undefined;
   if (short.replace(/[a-z]/g, '') !== long.replace(/[a-z]/g, '')) return undefined;
 
   const at = long.split('').findIndex((letter, position) => letter !== short[position]);

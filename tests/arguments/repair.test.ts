@@ -25,6 +25,8 @@ test.each([
   [text, 42, '42'],
   [list(text), 'a', ['a']],
   [list(text), 'a,b', ['a', 'b']],
+  [list(number), '1, 2.5, 300', [1, 2.5, 300]],
+  [oneOf('1h', '1d'), '1D', '1d'],
   [list(number), '["1", 2]', [1, 2]],
   [list(text), '[123456789012345678]', ['123456789012345678']],
   [list(oneOf('sum', 'mean')), 'Sum, mean', ['sum', 'mean']],
@@ -60,6 +62,15 @@ test.each([
   [text, 2 ** 60],
   [list(text), 'Paris, France'],
   [list(number), '1,5'],
+  [list(number), '1,5, 2,5'],
+  [list({ type: 'integer' }), '1,500, 2,500'],
+  [list(text), '$1,500'],
+  [list(text), 'sum(a,b)'],
+  [list(text), '"a","b"'],
+  [{ type: 'integer' }, '25.000'],
+  [oneOf('1h', '1d', '1M'), '1m'],
+  [oneOf('kB', 'MB'), 'Mb'],
+  [oneOf('XL', 'XXXL'), 'XXXXL'],
   [{ type: ['string', 'number'] }, '5'],
   [oneOf('prod-eu', 'prod-us'), 'prod'],
   [oneOf('prod-eu', 'staging'), 'prod-us'],
@@ -103,10 +114,13 @@ test('aliases, near names, nulls and defaults are repaired, each is recorded, an
   ]);
 });
 
-test.each(['user_ip', 'ylabel', 'min_price', 'line2', 'constructor', '__proto__'])('%s is no near miss', (name) => {
-  const input = object({ user_id: text, xlabel: text, max_price: text, line1: text });
-  expect(repairArguments({ input }, { [name]: 'x' }, clock)).toEqual({ input: {}, repairs: [], unknown: [name] });
-});
+test.each(['user_ip', 'date', 'mode', 'ylabel', 'min_price', 'line2', 'constructor', '__proto__'])(
+  '%s is no near miss',
+  (name) => {
+    const input = object({ user_id: text, xlabel: text, max_price: text, line1: text, data: text, model: text });
+    expect(repairArguments({ input }, { [name]: 'x' }, clock)).toEqual({ input: {}, repairs: [], unknown: [name] });
+  },
+);
 
 test('a parameter given twice with different values is reported', () => {
   const tool = { input: object({ limit: number }), aliases: { limit: ['top'] } };
