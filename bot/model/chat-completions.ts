@@ -1,7 +1,7 @@
 import type { ChatCompletionMessageParam } from 'openai/resources/chat/completions';
 import { z } from 'zod';
 import type { Message } from './model.ts';
-import { FILTERED, type Protocol } from './protocol.ts';
+import { bodyOf, FILTERED, type Protocol } from './protocol.ts';
 
 const call = z.object({
   id: z.string().nullish(),
@@ -24,7 +24,7 @@ const reply = z.object({
 });
 
 export const chatCompletions: Protocol = async (client, { system, messages, tools = [] }, dialect, signal) => {
-  const body = await client.chat.completions.create(
+  const request = client.chat.completions.create(
     {
       model: dialect.model,
       messages: [{ role: 'system', content: system }, ...messages.map(toWire)],
@@ -34,7 +34,7 @@ export const chatCompletions: Protocol = async (client, { system, messages, tool
     },
     { signal },
   );
-  const { choices, usage } = reply.parse(body);
+  const { choices, usage } = reply.parse(await bodyOf(request));
   const { content, refusal, tool_calls: calls } = choices[0].message;
   return {
     text: Array.isArray(content) ? content.map((part) => part.text ?? '').join('') : (content ?? ''),

@@ -26,7 +26,7 @@ const MAX_DETAIL = 200;
 
 export function faultOf(error: unknown, dialect: Dialect, apiKey: string | undefined): Fault {
   if (error instanceof ModelError) return { reason: error.message, tooLong: error.tooLong };
-  if (error instanceof ZodError || error instanceof SyntaxError) {
+  if (error instanceof ZodError) {
     return { reason: "the model's server sent something other than a completion. Check OPENAI_BASE_URL" };
   }
   const { status, code, type, headers }: HttpError = error instanceof Object ? error : {};

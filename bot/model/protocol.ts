@@ -1,4 +1,5 @@
 import type OpenAI from 'openai';
+import { parseJson } from '../arguments/coerce.ts';
 import type { Completion, Prompt, ToolCall } from './model.ts';
 
 export const EFFORTS = ['none', 'minimal', 'low', 'medium', 'high', 'xhigh'] as const;
@@ -26,3 +27,8 @@ export type Protocol = (
 ) => Promise<RawCompletion>;
 
 export const FILTERED = "The provider's content filter stopped the reply.";
+
+/** The SDK's own parsing assumes a well-formed reply, and rounds a long id in arguments that are sent as an object. */
+export async function bodyOf(request: { asResponse(): Promise<Response> }): Promise<unknown> {
+  return parseJson(await (await request.asResponse()).text());
+}

@@ -1,7 +1,7 @@
 import type { ResponseInputItem } from 'openai/resources/responses/responses';
 import { z } from 'zod';
 import { type Message, ModelError } from './model.ts';
-import { FILTERED, type Protocol } from './protocol.ts';
+import { bodyOf, FILTERED, type Protocol } from './protocol.ts';
 
 const item = z.object({
   type: z.string(),
@@ -32,9 +32,7 @@ export const responses: Protocol = async (client, { system, messages, tools = []
     },
     { signal },
   );
-  // The SDK's own parsing assumes a well-formed reply, and its failure would look like a lost connection.
-  const body = await (await request.asResponse()).json();
-  const { output, error, incomplete_details: incomplete, usage } = reply.parse(body);
+  const { output, error, incomplete_details: incomplete, usage } = reply.parse(await bodyOf(request));
   if (error) throw new ModelError(`the model failed: ${error.message}`);
   const parts = output.flatMap(({ type, content }) => (type === 'message' ? (content ?? []) : []));
   return {

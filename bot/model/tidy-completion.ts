@@ -4,13 +4,16 @@ import { isRecord } from '../registry/json-schema.ts';
 import { type Completion, estimateTokens, ModelError, type Prompt, type ToolCall } from './model.ts';
 import type { RawCompletion } from './protocol.ts';
 
+/** Some chat templates supply the opening tag, so that the reply has only the closing one. */
+const REASONING = /^\s*<think>[\s\S]*?(<\/think>|$)|^[\s\S]*?\n<\/think>\n/;
+
 /** Evens out the habits of compatible servers. */
 export function tidyCompletion(raw: RawCompletion, prompt: Prompt): Completion {
   const estimate = estimateTokens(prompt);
   if (wasCut(raw.tokens.prompt ?? 0, estimate)) {
     throw new ModelError(`the server read only ${raw.tokens.prompt} tokens of the prompt`, { tooLong: true });
   }
-  const text = raw.text.replace(/^\s*<think>[\s\S]*?(<\/think>|$)/, '').trim();
+  const text = raw.text.replace(REASONING, '').trim();
   const callsAt = raw.calls.length === 0 && prompt.tools?.length ? startOfWrittenCalls(text) : text.length;
   return {
     ...raw,
@@ -40,9 +43,14 @@ function startOfWrittenCalls(text: string): number {
 
 function writtenCalls(text: string): RawCompletion['calls'] {
   const bodies = text.split('<tool_call>').slice(1);
-  return bodies
-    .flatMap((body) => parseJson(body.split('</tool_call>')[0] ?? ''))
-    .map((call) => (isRecord(call) ? { name: String(call.name), arguments: call.arguments } : { name: 'unreadable' }));
+  return bodies.flatMap((body) => parseJson(body.split('</tool_call>')[0] ?? '')).map(writtenCall);
+}
+
+/** Arguments under any other key must not pass for none, or the skill would run with its defaults. */
+function writtenCall(call: unknown): RawCompletion['calls'][number] {
+  if (!isRecord(call)) return { name: 'unreadable' };
+  const { name, type: _type, id: _id, ...rest } = call;
+  return { name: String(name), arguments: rest.arguments ?? rest.parameters ?? rest };
 }
 
 function withUniqueIds(calls: RawCompletion['calls'], { messages }: Prompt): ToolCall[] {

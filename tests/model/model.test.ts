@@ -122,6 +122,26 @@ test('a call in text also counts after an introduction, unless the reply goes on
   expect(await model.complete(withTool)).toMatchObject({ text: quoting, calls: [] });
 });
 
+test.each([
+  ['{"name": "mail", "parameters": {"to": "a"}}', '{"to":"a"}'],
+  ['{"name": "mail", "args": {"to": "a"}}', '{"args":{"to":"a"}}'],
+  ['{"name": "mail"}', '{}'],
+])('the call in text %s does not lose its arguments', async (json, kept) => {
+  const { model } = await scripted([{ text: `<tool_call>${json}</tool_call>` }]);
+  expect((await model.complete(withTool)).calls).toMatchObject([{ name: 'mail', arguments: kept }]);
+});
+
+test('a long id keeps its digits when the server sends arguments as an object', async () => {
+  const call = '{"id": "c", "function": {"name": "mail", "arguments": {"to": 123456789012345678}}}';
+  const { model } = await scripted([{ body: `{"choices": [{"message": {"tool_calls": [${call}]}}]}` }]);
+  expect((await model.complete(withTool)).calls[0].arguments).toBe('{"to":"123456789012345678"}');
+});
+
+test('reasoning is no part of the answer, even when the template supplied its opening tag', async () => {
+  const { model } = await scripted([{ text: 'They greet me.\n</think>\n\nHello.' }]);
+  expect((await model.complete(hello)).text).toBe('Hello.');
+});
+
 test('a prompt that the server silently cut is reported as too long', async () => {
   const { model } = await scripted([chatBody({ content: 'What?' }, { prompt_tokens: 4096 })]);
   await expect(model.complete({ ...hello, system: 'word '.repeat(6000) })).rejects.toMatchObject({ tooLong: true });
