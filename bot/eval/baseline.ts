@@ -48,14 +48,13 @@ export function regressionsFrom(baseline: Baseline, card: Scorecard, tolerancePo
       `The baseline had ${setup(baseline)}, but this run has ${setup(card)}. Match it, or save a new one.`,
     );
   }
-  const earlier = new Map(baseline.cases.map(({ text, marks }) => [text, marks]));
-  const current = new Map(card.cases.map(({ text, marks }) => [text, marks]));
-  if (![...current.keys()].some((text) => earlier.has(text))) {
+  const [earlier, current] = [keyed(baseline), keyed(card)];
+  if (![...current.keys()].some((key) => earlier.has(key))) {
     throw new UsageError('The baseline has none of these cases. Give the right file, or save a new one.');
   }
   return Object.keys(card.measures).flatMap((measure) => {
-    const shared = [...current].flatMap(([text, marks]) => {
-      const [was, now] = [earlier.get(text)?.[measure], marks[measure]];
+    const shared = [...current].flatMap(([key, { text, marks }]) => {
+      const [was, now] = [earlier.get(key)?.marks[measure], marks[measure]];
       return was === undefined || now === undefined ? [] : [{ text, marks: { was, now } }];
     });
     const { was, now } = measuresOf(shared);
@@ -64,4 +63,15 @@ export function regressionsFrom(baseline: Baseline, card: Scorecard, tolerancePo
     const texts = shared.filter(({ marks }) => marks.now < marks.was).map(({ text }) => text);
     return [{ measure, was: was.percent, now: now.percent, texts }];
   });
+}
+
+/** Cases that differ only in their files or labels share a text, and are told apart by their order. */
+function keyed({ cases }: Baseline): Map<string, Baseline['cases'][number]> {
+  const counts = new Map<string, number>();
+  return new Map(
+    cases.map((it) => {
+      counts.set(it.text, (counts.get(it.text) ?? 0) + 1);
+      return [`${counts.get(it.text)} ${it.text}`, it];
+    }),
+  );
 }

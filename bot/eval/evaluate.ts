@@ -1,4 +1,5 @@
-import { UsageError } from '../errors.ts';
+import { validate } from '../arguments/validate.ts';
+import { messageOf, UsageError } from '../errors.ts';
 import type { Model } from '../model/model.ts';
 import { createPlanner } from '../planner/create-planner.ts';
 import type { Tool } from '../planner/planner.ts';
@@ -12,11 +13,13 @@ import { type Marks, measuresOf, type Scorecard } from './scorecard.ts';
 export async function evaluate(cases: Case[], catalog: Tool[], router: Router, model?: Model): Promise<Scorecard> {
   const tools = new Map(catalog.map((tool) => [tool.id, tool]));
   const planner = createPlanner(model);
+  if (model) catalog.forEach(checkSchema);
   const scored: Marks[] = [];
   let routing: Scorecard['routing'] = 'hybrid';
   for (const it of cases) {
     const shortlist = await router.shortlist({ text: it.text, attachments: it.files });
-    if (shortlist.method === 'lexical') routing = 'lexical';
+    // A request that is only files has nothing to embed.
+    if (shortlist.method === 'lexical' && it.text.trim()) routing = 'lexical';
     const marks = await scoreRouting(router, it, shortlist);
     if (!model) {
       scored.push({ text: it.text, marks, chose: shortlist.candidates.slice(0, 3).map(({ id }) => id) });
@@ -36,4 +39,13 @@ export async function evaluate(cases: Case[], catalog: Tool[], router: Router, m
     });
   }
   return { version: 1, routing, model: model?.name, measures: measuresOf(scored), cases: scored };
+}
+
+/** A catalog file has not been through the registry, which would have refused such a skill. */
+function checkSchema({ id, input }: Tool): void {
+  try {
+    validate(input, {});
+  } catch (error) {
+    throw new UsageError(`The parameters of ${id} are not valid JSON Schema: ${messageOf(error)}`);
+  }
 }

@@ -90,6 +90,20 @@ test('a new case that fails is no regression', async () => {
   expect((await run({ baseline, queries })).status).toBe(0);
 });
 
+test('a regression is seen in one of two cases that share their text', async () => {
+  const { run, write, baseline } = project();
+  await run({ saveBaseline: baseline, queries: write('twins.jsonl', NOTIFY, NOTIFY) });
+  const queries = write('twins.jsonl', { ...NOTIFY, skills: ['db.login'] }, NOTIFY);
+  expect((await run({ baseline, queries })).status).toBe(1);
+});
+
+test('with a model, a skill whose schema is not valid is named before any request is paid for', async () => {
+  const { model, requests } = await scripted(() => ({ text: 'No.' }));
+  const tools = [...TOOLS, { ...TOOLS[0], id: 'math.round', input: { properties: { n: { type: 'float' } } } }];
+  await expect(project().run({}, { tools, model })).rejects.toThrow(/math\.round are not valid JSON Schema/);
+  expect(requests).toEqual([]);
+});
+
 test('a wrong label, a missing baseline or a bad sample is a usage error that names it', async () => {
   const { run, write, baseline } = project();
   await expect(run({ queries: write('q.jsonl', { text: 'hi', skills: ['nope'] }) })).rejects.toThrow(
