@@ -12,6 +12,8 @@ import { introduce, nearestTools, toolsOn } from './neighbours.ts';
 import type { Brief, Nomination, Tool } from './planner.ts';
 
 const MAX_NAMED_OPTIONS = 6;
+/** A reply with one of these may name the skill that it does not want. */
+const REFUSAL = /\b(no|not|never|neither|but|except|don.?t|cancel)\b|不|别|除了|取消/i;
 
 /** Plans a single request without a model. Undefined when no skill fits. */
 export async function keywordRound(brief: Brief): Promise<Decision | undefined> {
@@ -37,9 +39,9 @@ export function noFitAnswer(brief: Brief): string {
 }
 
 async function pick({ search, tools }: Brief, options: Tool[], reply: string): Promise<Tool | undefined> {
+  if (REFUSAL.test(reply)) return undefined;
   const number = /^\W*(\d)\W*$/.exec(reply)?.[1];
   if (number) return options[Number(number) - 1];
-  if (/\b(no|not|neither|don.t|cancel)\b|不|取消/i.test(reply)) return undefined;
   const named = options.filter(({ id }) => reply.includes(shortName(id)));
   if (named.length === 1) return named[0];
   const shortlist = await search(reply);

@@ -106,7 +106,9 @@ test('two close skills with different effects lead to a question, which a number
   };
   expect(await picked('2')).toBe('slack.notify');
   expect(await picked('notify please')).toBe('slack.notify');
-  expect(await picked("don't notify")).toBeUndefined();
+  for (const refusal of ["don't notify", 'anything but notify', '不要2', '取消2']) {
+    expect(await picked(refusal)).toBeUndefined();
+  }
 });
 
 test('no fit is an answer that names the nearest skills', async () => {
