@@ -17,8 +17,8 @@ import type { Entry, Sitting } from './transcript.ts';
 
 const MAX_CALLS = 20;
 export const REPEATED = 'This very call has just been made. Use its result, or give your answer.';
-/** Told only what is wrong, a small model explains the fault to the requester and stops. */
-const TRY_AGAIN = `Correct the call and make it again, or call ${ASK} for a value that you do not have.`;
+/** Told only what is wrong, a small model explains the fault and stops, or invents a value that passes. */
+const TRY_AGAIN = `Correct the call and make it again. Never guess a value: leave out an optional one, and call ${ASK} for a required one.`;
 
 /** What comes of one completion's calls. */
 export type Verdict = Pick<Round, 'nominations' | 'rejections' | 'question'>;
