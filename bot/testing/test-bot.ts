@@ -22,6 +22,8 @@ export interface TestBotOptions extends Pick<LocalBotOptions, 'adapt'> {
   /** What the model says. Without it, there is no model. */
   model?: Script;
   transport?: 'http' | 'socket';
+  /** Runs before the bot first starts, to fill its empty data folder or the workspace. */
+  prepare?(world: { dataDir: string; slack: FakeSlack }): Promise<void>;
   log?: Logger;
 }
 
@@ -83,10 +85,12 @@ export async function startTestBot(options: TestBotOptions = {}): Promise<TestBo
   const closeFakes = (): Promise<unknown> =>
     Promise.all([slack.close(), model?.close(), rm(dataDir, { recursive: true, force: true })]);
   // A server left listening would keep the test's process alive.
-  let serving = await start().catch(async (error: unknown) => {
-    await closeFakes();
-    throw error;
-  });
+  let serving = await Promise.resolve(options.prepare?.({ dataDir, slack }))
+    .then(start)
+    .catch(async (error: unknown) => {
+      await closeFakes();
+      throw error;
+    });
 
   const bot: TestBot = {
     slack,
