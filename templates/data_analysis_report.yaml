@@ -11,7 +11,7 @@ examples:
 parameters:
   - {
       name: table,
-      type: file,
+      type: table,
       required: true,
       accept: [csv, tsv, xlsx, json, jsonl, ndjson],
       description: The table to analyse.,
@@ -33,7 +33,7 @@ parameters:
   - { name: encoding, description: "The text encoding, such as gbk." }
 
 variables:
-  heading: "{{ table.name | prepend: 'Analysis of ' | truncate: 200 }}"
+  heading: "{{ table.name | default: 'the rows' | prepend: 'Analysis of ' | truncate: 200 }}"
   # As a list, so that `concat` can put it after the defaults.
   chosen: ["{{ measure }}"]
 

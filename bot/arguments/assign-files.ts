@@ -1,5 +1,6 @@
 import { filesIn } from '../files/run-files.ts';
 import { fileArity, type Input, type JsonSchema } from '../registry/json-schema.ts';
+import { isTable } from '../registry/table-parameter.ts';
 import type { FileRef } from '../skill-api/protocol.ts';
 
 export interface FileParameter {
@@ -39,7 +40,9 @@ export function unsetFileParameters(schema: JsonSchema, input: Input): FileParam
   return Object.entries(schema.properties ?? {}).flatMap(([name, property]) => {
     const arity = fileArity(property);
     const value = input[name] ?? [];
-    if (!arity || !Array.isArray(value) || value.length > 0) return [];
+    // An earlier step that found no rows must not be replaced by whichever file is at hand.
+    const isEmptyTable = isTable(property) && Array.isArray(input[name]);
+    if (!arity || !Array.isArray(value) || value.length > 0 || isEmptyTable) return [];
     const accepted = (arity === 'one' ? property : property.items)?.['x-accept'];
     const accepts = (file: FileRef): boolean => !Array.isArray(accepted) || hasExtension(file, accepted);
     const required = schema.required?.includes(name) ?? false;

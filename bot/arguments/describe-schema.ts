@@ -1,4 +1,5 @@
 import type { JsonSchema } from '../registry/json-schema.ts';
+import { isTable } from '../registry/table-parameter.ts';
 
 const MAX_OPTIONS = 30;
 
@@ -50,7 +51,9 @@ export function describeSchema(schema: JsonSchema): string {
 
 function kindOf(schema: JsonSchema): string {
   const { format, items, pattern, 'x-accept': accepted } = schema;
-  if (format === 'file') return Array.isArray(accepted) ? `a file (${accepted.join(', ')})` : 'a file';
+  if (format === 'file') {
+    return `a file${Array.isArray(accepted) ? ` (${accepted.join(', ')})` : ''}${isTable(schema) ? ' or a list of rows' : ''}`;
+  }
   if (format) return FORMATS[format] ?? `text in the format ${format}`;
   if (pattern) return `text that matches ${pattern}`;
   if (items && (items.type !== 'string' || items.enum)) return `a list, each item ${describeSchema(items)}`;

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { type Input, isRecord, type JsonSchema } from '../registry/json-schema.ts';
+import { areRows, asTables, isTable } from '../registry/table-parameter.ts';
 import { coerce, hasType } from './coerce.ts';
 import { type Clock, resolveDate, resolveDateTime } from './dates.ts';
 import { nearName, nearOption } from './near-miss.ts';
@@ -99,6 +100,7 @@ function repairValue(schema: JsonSchema, given: unknown, parameter: string, log:
   const forms = formsOf(schema);
   if (value === null) return value;
   if (!forms.some((form) => fits(value, form))) change('type', soleConversion(value, forms));
+  change('type', asTables(schema, value));
 
   const fitting = forms.filter((form) => fits(value, form));
   const options = fitting.flatMap((form) => optionsOf(form) ?? []);
@@ -123,8 +125,9 @@ function formsOf(schema: JsonSchema): Form[] {
 }
 
 function fits(value: unknown, form: Form): boolean {
-  // A file is still a name at this point.
-  if (form.format === 'file' && typeof value === 'string') return true;
+  // A file is still a name at this point, unless it is rows that were written out as JSON.
+  if (form.format === 'file' && typeof value === 'string') return !(isTable(form) && /^\s*\[\s*\{/.test(value));
+  if (isTable(form) && Array.isArray(value)) return form.type === 'array' && areRows(value);
   return form.type === undefined || hasType(value, form.type);
 }
 

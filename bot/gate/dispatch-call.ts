@@ -3,12 +3,13 @@ import type { Logger } from 'pino';
 import { validate } from '../arguments/validate.ts';
 import { messageOf } from '../errors.ts';
 import type { FileStore } from '../files/file-store.ts';
-import { fileId, fileKey, filesIn, mapFiles } from '../files/run-files.ts';
+import { fileId, fileKey, filesIn, mapFiles, storeFile } from '../files/run-files.ts';
 import type { Invocation, Invoker } from '../invoke/invoker.ts';
 import type { Person } from '../people/directory.ts';
 import { type Input, isRecord } from '../registry/json-schema.ts';
 import type { Manifest } from '../registry/manifest.ts';
 import type { Skill } from '../registry/registry.ts';
+import { ROWS_FILE, withRowsAsFiles } from '../registry/table-parameter.ts';
 import type { Op, Reply, SkillEvent, StorageGrant, UploadSlot } from '../skill-api/protocol.ts';
 import { openInput } from './input.ts';
 import { redact } from './redact.ts';
@@ -93,8 +94,10 @@ async function eventFor(
   deadline: number,
 ): Promise<SkillEvent> {
   const lifetimeMs = manifest.timeout_ms + URL_GRACE_MS;
+  const storeRows = (json: Uint8Array): unknown => storeFile(parts.files, call.run, ROWS_FILE, json);
+  const input = await withRowsAsFiles(manifest.input, call.input, storeRows);
   const urls = new Map<string, string>();
-  for (const file of filesIn([call.input, call.output])) {
+  for (const file of filesIn([input, call.output])) {
     urls.set(file.id, await parts.files.signedUrl('GET', fileKey(file.id), lifetimeMs));
   }
   const withUrls = (value: unknown): unknown => mapFiles(value, (file) => ({ ...file, url: urls.get(file.id) }));
@@ -106,7 +109,7 @@ async function eventFor(
 
   return {
     op: call.op,
-    input: withUrls(openInput(manifest, call.input, parts.key)) as Input,
+    input: withUrls(openInput(manifest, input, parts.key)) as Input,
     output: withUrls(call.output),
     handle: call.handle,
     context: {

@@ -1,6 +1,7 @@
 import { validate } from '../arguments/validate.ts';
 import type { Input } from '../registry/json-schema.ts';
 import type { Manifest } from '../registry/manifest.ts';
+import { asTables } from '../registry/table-parameter.ts';
 import { isSealed, openValue, sealValue } from './sealed.ts';
 
 /**
@@ -12,6 +13,7 @@ export function completeInput(manifest: Manifest, given: Input, key: string, run
   for (const [name, schema] of Object.entries(manifest.input.properties ?? {})) {
     if (input[name] === null && !takesNull(manifest, name)) delete input[name];
     if (input[name] === undefined && schema.default !== undefined) input[name] = schema.default;
+    if (name in input) input[name] = asTables(schema, input[name]);
   }
   for (const name of manifest.sensitive) if (name in input) input[name] = sealValue(key, run, input[name]);
   return input;

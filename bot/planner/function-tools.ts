@@ -1,5 +1,6 @@
 import type { FunctionTool } from '../model/model.ts';
 import type { JsonSchema } from '../registry/json-schema.ts';
+import { isTable } from '../registry/table-parameter.ts';
 import { ASK, type FunctionNames, READ, SEARCH } from './names.ts';
 import type { Tool } from './planner.ts';
 
@@ -26,7 +27,12 @@ function withFilesAsNames(schema: JsonSchema): JsonSchema {
   return JSON.parse(JSON.stringify(schema), (_key, part: JsonSchema | null) => {
     if (part?.format !== 'file') return part;
     const kinds = Array.isArray(part['x-accept']) ? ` (${part['x-accept'].join(', ')})` : '';
-    return { type: 'string', description: `${part.description ?? ''} The name of a file${kinds}.`.trim() };
+    const description = `${part.description ?? ''} The name of a file${kinds}`.trim();
+    if (!isTable(part)) return { type: 'string', description: `${description}.` };
+    return {
+      anyOf: [{ type: 'string' }, { type: 'array', items: { type: 'object', additionalProperties: true } }],
+      description: `${description}, a reference to an earlier step's rows, or the rows themselves.`,
+    };
   });
 }
 

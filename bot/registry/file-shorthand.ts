@@ -1,4 +1,5 @@
 import { isRecord, type JsonSchema } from './json-schema.ts';
+import { OR_ROWS } from './table-parameter.ts';
 
 /** What `file()` gives in a TypeScript skill. */
 const FILE: JsonSchema = {
@@ -17,11 +18,15 @@ const FILE: JsonSchema = {
 const HOLDS_SCHEMAS = ['items', 'prefixItems', 'additionalProperties', 'anyOf', 'oneOf', 'allOf'];
 const HOLDS_NAMED_SCHEMAS = ['properties', 'patternProperties', '$defs'];
 
-/** Writes out each `{ type: file, accept: [csv] }`. Also drops `$schema`: every schema is read as draft 2020-12. */
+/**
+ * Writes out each `{ type: file, accept: [csv] }` and `{ type: table }`.
+ * Also drops `$schema`: every schema is read as draft 2020-12.
+ */
 export function expandFiles({ $schema: _draft, ...schema }: JsonSchema): JsonSchema {
-  if (schema.type === 'file') {
+  if (schema.type === 'file' || schema.type === 'table') {
     const { accept, ...rest } = schema;
-    return { ...rest, ...structuredClone(FILE), ...(accept !== undefined && { 'x-accept': accept }) };
+    const shape = schema.type === 'table' ? { ...FILE, ...OR_ROWS } : FILE;
+    return { ...rest, ...structuredClone(shape), ...(accept !== undefined && { 'x-accept': accept }) };
   }
   for (const [keyword, value] of Object.entries(schema)) {
     if (HOLDS_SCHEMAS.includes(keyword)) schema[keyword] = expandEach(value);

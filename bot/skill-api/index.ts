@@ -1,5 +1,7 @@
 import { z } from 'zod';
+import { OR_ROWS } from '../registry/table-parameter.ts';
 
+export { ROWS_FILE } from '../registry/table-parameter.ts';
 export type { Call, Done, Pending, SkillDefinition, Storage } from './define-skill.ts';
 export { defineSkill, SkillError } from './define-skill.ts';
 export type { CallContext, FileRef } from './protocol.ts';
@@ -11,4 +13,9 @@ const fileSchema = z.object({ id: z.string(), name: z.string(), size: z.number()
 /** A file parameter or result. `accept` lists extensions, and lets the bot match attachments to parameters. */
 export function file(description: string, accept?: string[]): typeof fileSchema {
   return fileSchema.meta({ format: 'file', description, ...(accept && { 'x-accept': accept }) });
+}
+
+/** A file parameter that also takes a list of row objects. The handler gets those as the JSON file `ROWS_FILE`. */
+export function table(description: string, accept?: string[]): typeof fileSchema {
+  return fileSchema.meta({ ...file(description, accept).meta(), ...OR_ROWS });
 }

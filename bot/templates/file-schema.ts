@@ -21,7 +21,7 @@ const approval = closed({
 
 const valueFields = {
   type: z
-    .enum('string text number integer boolean date list array object file files user channel'.split(' '))
+    .enum('string text number integer boolean date list array object file files table user channel'.split(' '))
     .default('string')
     .describe('text is a string of several lines, and array another name for list.'),
   enum: z.array(z.unknown()).min(1).optional().describe('The values that it takes, or that the items of a list take.'),

@@ -31,11 +31,11 @@ export function compileValue(value: FileParameter, place: Place, report: Report)
   const { name, description, sensitive } = value;
   const refuse = (key: string, message: string): void => report([...place, key], message);
   const schema = schemaOfType(value);
-  const isFile = value.type === 'file' || value.type === 'files';
+  const isFile = ['file', 'files', 'table'].includes(value.type);
   const faultOf = (given: unknown): string | undefined =>
     validate({ properties: { [name]: { ...schema } } }, { [name]: given })[0]?.message;
 
-  if (value.accept && !isFile) refuse('accept', 'is only for the types file and files.');
+  if (value.accept && !isFile) refuse('accept', 'is only for the types file, files and table.');
   if (sensitive && isFile) refuse('sensitive', 'is not for files.');
   Object.assign(schema, boundsOf(value, schema, refuse));
 
@@ -55,7 +55,7 @@ export function compileValue(value: FileParameter, place: Place, report: Report)
 }
 
 function schemaOfType({ type, accept, required }: FileParameter): JsonSchema {
-  if (type === 'file') return expandFiles({ type, accept });
+  if (type === 'file' || type === 'table') return expandFiles({ type, accept });
   if (type !== 'files') return { ...(SCHEMAS[type] ?? { type }) };
   return { type: 'array', items: expandFiles({ type: 'file', accept }), ...(required && { minItems: 1 }) };
 }

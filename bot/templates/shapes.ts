@@ -65,6 +65,8 @@ function formsMeet(from: JsonSchema, to: JsonSchema): boolean {
   if (from.type === undefined || to.type === undefined) return true;
   const family = ({ type }: JsonSchema): unknown => (type === 'integer' ? 'number' : type);
   if (family(from) !== family(to)) return false;
+  const listsFiles = formsOf(itemsOf(from)).some(({ format }) => format === 'file');
+  if (to.format === 'file' && from.type === 'array' && listsFiles) return false;
   if (from.type === 'array') return couldFit(itemsOf(from), itemsOf(to));
   if (from.type !== 'object') return true;
   const hasNeeded = (to.required ?? []).every((name) => propertyOf(from, name) !== undefined);
@@ -83,7 +85,7 @@ const NOUNS: Record<string, string> = {
 
 export function describeShape(schema: JsonSchema): string {
   const describe = (form: JsonSchema): string => {
-    if (form.format === 'file') return 'a file';
+    if (form.format === 'file') return form.type === 'array' ? 'a list of rows' : 'a file';
     if (form.type !== 'array') return NOUNS[String(form.type)] ?? 'anything';
     const items = describeShape(itemsOf(form));
     return items === 'anything' ? 'a list' : `a list (each item ${items})`;

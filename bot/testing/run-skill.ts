@@ -2,13 +2,14 @@ import { randomUUID } from 'node:crypto';
 import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { z } from 'zod';
-import { type Input, isRecord } from '../registry/json-schema.ts';
+import { z } from 'zod';
+import { type Input, isRecord, type JsonSchema } from '../registry/json-schema.ts';
 import { declarationSchema } from '../registry/manifest.ts';
+import { ROWS_FILE, withRowsAsFiles } from '../registry/table-parameter.ts';
 import type { SkillDefinition } from '../skill-api/define-skill.ts';
 import { dispatch } from '../skill-api/dispatch.ts';
 import type { CallContext, FileRef, Op, SkillEvent } from '../skill-api/protocol.ts';
-import { contents } from './attachments.ts';
+import { attach, contents } from './attachments.ts';
 import { type FileServer, startFileServer } from './file-server.ts';
 
 export interface RunSkillOptions {
@@ -39,11 +40,13 @@ export interface SkillResult<Data> {
 /** Calls a skill in this process, by the code that serves it in production. Rejects if the skill crashes. */
 export async function runSkill<In extends z.ZodObject, Out extends z.ZodType>(
   definition: SkillDefinition<In, Out>,
-  input: Input,
+  given: Input,
   options: RunSkillOptions = {},
 ): Promise<SkillResult<z.output<Out>>> {
   const { op = 'run', output, handle, env = {} } = options;
   const storageDir = options.storageDir ?? join(tmpdir(), `skillhand-storage-${randomUUID()}`);
+  const schema = z.toJSONSchema(definition.input, { io: 'input', unrepresentable: 'any' }) as JsonSchema;
+  const input = await withRowsAsFiles(schema, given, (json) => attach(ROWS_FILE, json));
   const server = await startFileServer();
   try {
     const context = contextFor(definition, server, { ...options, storageDir });

@@ -1,4 +1,4 @@
-import { file, z } from 'skillhand/skill';
+import { file, table, z } from 'skillhand/skill';
 
 export const MAX_TEXT_MB = 100;
 /** JSON and XLSX cannot be streamed, so they are held in memory whole. */
@@ -26,7 +26,7 @@ export const READER_PACKAGES = [
 export const WRITER_PACKAGES = ['csv-stringify', 'write-excel-file'];
 
 export function tableFile(description: string): ReturnType<typeof file> {
-  return file(description, ['csv', 'tsv', 'xlsx', 'json', 'jsonl', 'ndjson']);
+  return table(description, ['csv', 'tsv', 'xlsx', 'json', 'jsonl', 'ndjson']);
 }
 
 /** Each settles something that a file can leave open. The reader's messages name the one to set. */
@@ -56,5 +56,7 @@ export const formatOption = z
 export const tableResult = z.object({
   file: file('The whole result.'),
   rows: z.int(),
-  preview: z.array(z.record(z.string(), z.union([z.string(), z.number(), z.null()]))).describe('Its first rows.'),
+  preview: z
+    .array(z.record(z.string(), z.union([z.string(), z.number(), z.null()])))
+    .describe('Its first rows only. A later step takes `file`.'),
 });
