@@ -6,6 +6,7 @@ import type { Run } from '../runs/run.ts';
 import { indexRows, isMarkedOpen, pointerKeys, type RunSummary, summaryKey, summaryOf } from '../runs/run-index.ts';
 import type { RunLog } from '../runs/run-log.ts';
 import { threadRowsOf } from '../runs/threads.ts';
+import { waitingKeys } from '../runs/waiting.ts';
 import type { Break } from './check-chain.ts';
 import type { Stores } from './inspect.ts';
 import type { Removal } from './keeper.ts';
@@ -33,7 +34,8 @@ export async function removeRun(
   const summary = summaryOf(run);
   const places = [run.request, placeOf(run)].filter(({ thread }) => thread);
   const threadRows = await Promise.all(places.map((place) => threadRowsOf(state, place, run.id)));
-  const pending = { by, kind, remains: remainsOf(summary), keys: [...pointerKeys(summary), ...threadRows.flat()] };
+  const keys = [...pointerKeys(summary), ...waitingKeys(run), ...threadRows.flat()];
+  const pending = { by, kind, remains: remainsOf(summary), keys };
   await noteRemoval(state, pending);
 
   const body = breaks.length > 0 ? { by, breaks } : { by };

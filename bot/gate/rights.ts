@@ -112,6 +112,6 @@ function hasArguments(rule: Rule, input: Input): boolean {
   );
 }
 
-function whomToAsk({ admins }: Policy): string {
+export function whomToAsk({ admins }: Policy): string {
   return admins.length > 0 ? `Ask an admin: ${admins.join(', ')}.` : 'Ask whoever runs Skillhand.';
 }

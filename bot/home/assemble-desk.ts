@@ -30,6 +30,14 @@ export function noWorkspace(): Promise<never> {
   return Promise.reject(new Error('This run came from Slack, and SLACK_BOT_TOKEN is not set.'));
 }
 
+/** With no workspace to ask, a name is not known to be wrong, and stands for nobody yet. */
+const NOBODY: Directory = {
+  person: noWorkspace,
+  channel: noWorkspace,
+  idsOf: async () => [],
+  readersOf: async () => [],
+};
+
 /** Light enough for the ingress: it brings in no planner, router or skill runner. */
 export function assembleDesk(parts: DeskParts): Desk & { controls: Controls } {
   const { dynamo, tables, files, key, catalog, config, wake, log, now = Date.now } = parts;
@@ -40,7 +48,7 @@ export function assembleDesk(parts: DeskParts): Desk & { controls: Controls } {
     journal: new Journal({ client: dynamo, table: tables.journal, files, key }),
     state,
     controls,
-    directory: withOwnIdentities(parts.workspace ?? { person: noWorkspace, channel: noWorkspace }, timezone),
+    directory: withOwnIdentities(parts.workspace ?? NOBODY, timezone),
     policy: () => controls.policy(config()),
     catalog,
     config,

@@ -13,6 +13,7 @@ import { createPlanner } from '../planner/create-planner.ts';
 import type { Routable, Router } from '../router/router.ts';
 import type { Engine } from '../runs/engine.ts';
 import { allTools } from '../runs/tools.ts';
+import { refreshingHome } from '../slack/listeners/home.ts';
 import { SlackSurface } from '../slack/surface.ts';
 import type { Workspace } from '../slack/workspace.ts';
 import type { Catalog } from '../templates/catalog.ts';
@@ -63,7 +64,7 @@ export function assembleEngine(parts: EngineParts): Engine {
     dormancy: new Dormancy(desk),
     planner: (brief, user) => createPlanner(model && withinBudget(desk, model, user))(brief),
     surface: workspace
-      ? new SlackSurface(workspace, files)
+      ? refreshingHome(new SlackSurface(workspace, files), { desk, workspace })
       : { download: noWorkspace, deliver: noWorkspace, refresh: noWorkspace },
     router() {
       const catalog = desk.catalog();

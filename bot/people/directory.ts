@@ -18,6 +18,10 @@ export interface Channel {
 export interface Directory {
   person(id: string): Promise<Person>;
   channel(id: string): Promise<Channel>;
+  /** The user ids that a user id, an email address or an `@user-group` stands for. Undefined if it names nobody. */
+  idsOf(name: string): Promise<string[] | undefined>;
+  /** Who reads what the bot posts in a channel, as of now: nobody, if the bot is not in it. */
+  readersOf(channel: string): Promise<string[]>;
 }
 
 /** The user and the channel of everything that is done from the command line. */
@@ -43,5 +47,7 @@ export function withOwnIdentities(workspace: Directory, timezone: string): Direc
         ? workspace.person(id)
         : { id, kind: id === OPERATOR ? 'operator' : 'service', email: null, groups: [], timezone },
     channel: async (id) => (id === CLI_CHANNEL ? { id, shared: false } : workspace.channel(id)),
+    idsOf: (name) => workspace.idsOf(name),
+    readersOf: async (id) => (id === CLI_CHANNEL ? [] : workspace.readersOf(id)),
   };
 }

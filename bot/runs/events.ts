@@ -59,8 +59,11 @@ export interface Preview {
 
 /** What a run needs from a person. */
 export type Prompt =
-  /** `notify` is who the party stood for at the time. Who may approve is worked out again at the click. */
-  | { kind: 'approval'; party: Party; notify?: string[]; calls: Preview[]; expiresAt: number }
+  /**
+   * `notify` is who the party stood for at the time, and `direct` says that none of them was in the channel. Who may
+   * approve is worked out again at the click.
+   */
+  | { kind: 'approval'; party: Party; notify?: string[]; direct?: boolean; calls: Preview[]; expiresAt: number }
   /** With `fields` it can be answered in a form. Without `step`, the planner or the template's start is asking. */
   | { kind: 'question'; text: string; step?: string; fields?: JsonSchema; expiresAt: number }
   | { kind: 'trouble'; step: string; unknown: boolean; message: string };

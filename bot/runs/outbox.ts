@@ -2,16 +2,19 @@ import { messageOf } from '../errors.ts';
 import { CLI_CHANNEL } from '../people/directory.ts';
 import type { FileRef } from '../skill-api/protocol.ts';
 import { answerOf } from './answer.ts';
+import { copiedTo } from './approvers.ts';
 import type { Engine } from './engine.ts';
 import type { Posted, RunEvent } from './events.ts';
 import type { RemoteFile, Request } from './request.ts';
 import type { AskedPrompt, Run } from './run.ts';
 import { expectReply, linkToThread, type Thread } from './threads.ts';
+import { noteWaiting } from './waiting.ts';
 
 /** Something that a run owes its thread. Each is journalled before and after it is sent, under its key. */
 export type Notice = { key: string } & (
   | { kind: 'receipt' | 'final_receipt' | 'answer' }
   | { kind: 'prompt' | 'closed_prompt'; asked: AskedPrompt }
+  | { kind: 'copy' | 'closed_copy'; asked: AskedPrompt; to: string }
   | { kind: 'file'; file: FileRef }
 );
 
@@ -39,8 +42,8 @@ const FILE_ATTEMPTS = 3;
 
 /** The first notice that is neither delivered nor given up. They go out in order. */
 export function nextNotice(run: Run): Notice | undefined {
-  if (run.request.channel === CLI_CHANNEL) return undefined;
-  return noticesOf(run).find(({ key }) => {
+  const isUnheard = run.request.channel === CLI_CHANNEL;
+  return (isUnheard ? run.prompts.flatMap((asked) => copiesOf(run, asked)) : noticesOf(run)).find(({ key }) => {
     const delivery = run.deliveries.get(key);
     return !delivery?.posted && (delivery?.failure === undefined || delivery.retryAt !== undefined);
   });
@@ -71,6 +74,10 @@ export function promptKey({ id }: AskedPrompt): string {
   return `prompt:${id}`;
 }
 
+export function copyKey({ id }: AskedPrompt, to: string): string {
+  return `copy:${id}:${to}`;
+}
+
 export async function deliver(engine: Engine, run: Run, notice: Notice): Promise<RunEvent> {
   const { key } = notice;
   const attempts = run.deliveries.get(key)?.attempts ?? 1;
@@ -78,6 +85,7 @@ export async function deliver(engine: Engine, run: Run, notice: Notice): Promise
     if (notice.kind === 'prompt' && notice.asked.prompt.kind === 'question') {
       await expectReply(engine.state, placeOf(run), run);
     }
+    if (notice.kind === 'prompt' || notice.kind === 'copy') await noteWaiting(engine, run);
     const posted = await engine.surface.deliver(run, notice, attempts > 1);
     if (notice.kind === 'receipt' && posted.ts && !isKnownToThread(run.request)) {
       await linkToThread(engine.state, placeAfter(run.request, posted), posted.ts, run.id);
@@ -110,6 +118,7 @@ function noticesOf(run: Run): Notice[] {
     // A prompt that may have been posted is seen through, so that no live button is left behind.
     if (!asked.closed || delivery) notices.push({ key, kind: 'prompt', asked });
     if (asked.closed && delivery?.posted) notices.push({ key: `${key}:closed`, kind: 'closed_prompt', asked });
+    notices.push(...copiesOf(run, asked));
   }
   if (!run.outcome) return notices;
 
@@ -119,4 +128,13 @@ function noticesOf(run: Run): Notice[] {
   const answer: Notice = { key: `answer:${run.endings}`, kind: 'answer' };
   const isStuck = ({ key }: Notice): boolean => isLate(run, key) && !run.deliveries.get(key)?.posted;
   return [...notices, ...(files.some(isStuck) ? [answer, ...files] : [...files, answer])];
+}
+
+function copiesOf(run: Run, asked: AskedPrompt): Notice[] {
+  return copiedTo(run, asked).flatMap((to): Notice[] => {
+    const key = copyKey(asked, to);
+    const delivery = run.deliveries.get(key);
+    if (asked.closed && delivery?.posted) return [{ key: `${key}:closed`, kind: 'closed_copy', asked, to }];
+    return !asked.closed || delivery ? [{ key, kind: 'copy', asked, to }] : [];
+  });
 }

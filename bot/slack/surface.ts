@@ -2,8 +2,18 @@ import { messageOf } from '../errors.ts';
 import type { FileStore } from '../files/file-store.ts';
 import { loadFile } from '../files/run-files.ts';
 import { isSlackUser } from '../people/directory.ts';
+import { addressedTo } from '../runs/approvers.ts';
 import type { Posted } from '../runs/events.ts';
-import { isLate, type Notice, PermanentError, placeOf, promptKey, RECEIPT, type Surface } from '../runs/outbox.ts';
+import {
+  copyKey,
+  isLate,
+  type Notice,
+  PermanentError,
+  placeOf,
+  promptKey,
+  RECEIPT,
+  type Surface,
+} from '../runs/outbox.ts';
 import type { RemoteFile } from '../runs/request.ts';
 import type { Run } from '../runs/run.ts';
 import type { Thread } from '../runs/threads.ts';
@@ -11,6 +21,7 @@ import { download } from './download.ts';
 import { plain } from './markup.ts';
 import { renderAnswer } from './render/answer.ts';
 import { context, type Rendered } from './render/blocks.ts';
+import { renderCopy } from './render/copy.ts';
 import { renderPrompt } from './render/prompt.ts';
 import { renderReceipt } from './render/receipt.ts';
 import { slackErrorOf, unless, type Workspace } from './workspace.ts';
@@ -70,6 +81,14 @@ export class SlackSurface implements Surface {
         return post(renderPrompt(run, notice.asked));
       case 'closed_prompt':
         return (await this.#update(run, promptKey(notice.asked), renderPrompt(run, notice.asked))) ?? placeOf(run);
+      case 'copy': {
+        const there = addressedTo(run, notice.to, await this.#workspace.conversationOf(notice.to));
+        return this.#post(there, notice.key, renderCopy(run, notice.asked), maybeSent);
+      }
+      case 'closed_copy':
+        return (
+          (await this.#update(run, copyKey(notice.asked, notice.to), renderCopy(run, notice.asked))) ?? placeOf(run)
+        );
       case 'answer':
         return post(renderAnswer(run));
       case 'file': {

@@ -62,6 +62,27 @@ export class Workspace implements Directory {
     return (await this.client.conversations.open({ users: id })).channel?.id ?? id;
   }
 
+  async idsOf(name: string): Promise<string[] | undefined> {
+    if (name.startsWith('@')) return (await this.#groups('all')).find(({ handle }) => name === `@${handle}`)?.users;
+    if (!name.includes('@') && !/^[UW][A-Z0-9]+$/.test(name)) return undefined;
+    const { users } = this.client;
+    const asking = name.includes('@') ? users.lookupByEmail({ email: name }) : users.info({ user: name });
+    const found = await asking.catch(unless('user_not_found', 'users_not_found', 'user_not_visible'));
+    return found?.user?.id ? [found.user.id] : undefined;
+  }
+
+  async readersOf(channel: string): Promise<string[]> {
+    const ids: string[] = [];
+    try {
+      for await (const page of this.client.paginate('conversations.members', { channel, limit: 1_000 })) {
+        ids.push(...((page as { members?: string[] }).members ?? []));
+      }
+    } catch (error) {
+      unless('channel_not_found', 'unknown_method')(error);
+    }
+    return ids.includes((await this.identity()).botUserId) ? ids : [];
+  }
+
   async #fetchIdentity(): Promise<Identity> {
     const { user_id = '', bot_id = '', team_id = '', enterprise_id } = await this.client.auth.test();
     return { botUserId: user_id, botId: bot_id, teamId: team_id, enterpriseId: enterprise_id };

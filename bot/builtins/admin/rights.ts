@@ -6,10 +6,8 @@ import { SkillError, z } from '../../skill-api/index.ts';
 import { unknownSkill } from '../../templates/catalog.ts';
 import type { Builtin } from '../builtin.ts';
 import { adminSkill, NO_DATA } from './admin-skill.ts';
+import { checkLetIn, checkWho, who } from './who.ts';
 
-const WHO = /^([UW][A-Z0-9]+|@[\w.-]+|[^@\s]+@[^@\s]+|service:\w+|members|admins)$/;
-
-const who = z.string().describe('A user id, an email address, an @user-group, a role, service:NAME or members');
 const skill = z.string().describe('A skill id, or domain.*');
 const right = z.object({
   who,
@@ -20,12 +18,6 @@ const right = z.object({
     .optional()
     .describe('A channel id. Default: all, though a grant holds in a shared channel only by name'),
 });
-
-/** A name that is mistyped would be stored, and quietly do nothing. */
-function checkWho(engine: Engine, name: string): void {
-  if (WHO.test(name) || Object.hasOwn(engine.config().roles, name)) return;
-  throw new SkillError(400, `"${name}" names nobody. ${who.description} would.`);
-}
 
 function skillsNamed(engine: Engine, pattern: string): Manifest[] {
   if (pattern.includes('@')) throw new SkillError(400, 'This holds for every version. Leave the version out.');
@@ -50,14 +42,15 @@ function setRight(name: string, allowed: boolean, description: string): Builtin 
     input: right,
     output: NO_DATA,
     async run(engine, input) {
-      checkWho(engine, input.who);
+      if (!allowed) await checkWho(engine, input.who);
+      const caveat = allowed ? await checkLetIn(engine, input.who) : '';
       if (skillsNamed(engine, input.skill).every(({ permission }) => permission === 'admin')) {
         throw new SkillError(400, `${input.skill} is for admins alone. Use add-admin or remove-admin.`);
       }
       const next = { who: input.who, skills: input.skill, channel: input.channel, allowed };
       await engine.controls.change(({ rights }) => ({ rights: [...rights.filter((it) => !isAbout(input)(it)), next] }));
       const message = allowed
-        ? `${input.who} may now use ${describe(input)}, wherever no refusal covers them.`
+        ? `${input.who} may now use ${describe(input)}, wherever no refusal covers them.${caveat}`
         : `${input.who} may no longer use ${describe(input)}, whatever grants they have.`;
       return { message, data: {} };
     },
@@ -84,9 +77,9 @@ const addAdmin = adminSkill('add_admin', {
   input: z.object({ who }),
   output: NO_DATA,
   async run(engine, { who }) {
-    checkWho(engine, who);
+    const caveat = await checkLetIn(engine, who);
     await engine.controls.change(({ admins }) => ({ admins: [...new Set([...admins, who])] }));
-    return { message: `${who} is now an admin.`, data: {} };
+    return { message: `${who} is now an admin.${caveat}`, data: {} };
   },
 });
 

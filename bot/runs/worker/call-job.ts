@@ -1,10 +1,11 @@
 import { messageOf } from '../../errors.ts';
 import { effectOf } from '../../gate/consent.ts';
 import type { Clearance, GateCall, Verdict } from '../../gate/gate.ts';
-import { expandNames } from '../../gate/rights.ts';
+import { refused } from '../../gate/guard.ts';
 import type { Manifest } from '../../registry/manifest.ts';
 import type { CallSpec } from '../../templates/step-spec.ts';
 import type { Action } from '../action.ts';
+import { reachOf } from '../approvers.ts';
 import { type Engine, promptMs } from '../engine.ts';
 import type { Result, RunEvent } from '../events.ts';
 import { formFor } from '../form.ts';
@@ -99,9 +100,10 @@ async function instead(
       if (run.cancelled) return { type: 'step_closed', step: call.step, status: 'skipped', message: 'Never approved.' };
       if (openPrompts(run).some(({ prompt }) => prompt.kind === 'approval')) return undefined;
       const { party } = verdict;
+      const reach = await reachOf(engine, run, party);
+      if (typeof reach === 'string') return instead(engine, run, step, call, refused(403, reach));
       const calls = await previewOf(engine, run, party, step);
-      const notify = party === 'requester' ? undefined : expandNames(await engine.policy(), party);
-      return { type: 'prompted', kind: 'approval', party, notify, calls, expiresAt: engine.now() + promptMs(engine) };
+      return { type: 'prompted', kind: 'approval', party, ...reach, calls, expiresAt: engine.now() + promptMs(engine) };
     }
   }
 }

@@ -1,13 +1,14 @@
 import type { KnownBlock } from '@slack/types';
-import { type Policy, refusalOfPerson } from '../../gate/rights.ts';
+import { isAmong, type Policy, refusalOfPerson } from '../../gate/rights.ts';
 import type { Person } from '../../people/directory.ts';
 import type { Desk } from '../../runs/engine.ts';
 import { listRuns } from '../../runs/list-runs.ts';
-import { openPrompts, type Run } from '../../runs/run.ts';
-import { openRuns } from '../../runs/run-index.ts';
+import type { Surface } from '../../runs/outbox.ts';
+import { openPrompts } from '../../runs/run.ts';
 import { loadRun } from '../../runs/run-log.ts';
 import { refusalToDecide } from '../../runs/steering/authority.ts';
 import { offeredTo } from '../../runs/tools.ts';
+import { allWaits, type Wait } from '../../runs/waiting.ts';
 import { viewOfSchedule } from '../../triggers/schedule-view.ts';
 import { allSchedules } from '../../triggers/schedules.ts';
 import type { Edge } from '../commands/command.ts';
@@ -16,8 +17,6 @@ import { type Home, renderHome } from '../render/home.ts';
 import type { Workspace } from '../workspace.ts';
 
 const RUNS_LISTED = 10;
-/** Ended runs are never read, however many there are. Past this many open ones, the page says that it is partial. */
-const MAX_OPEN_RUNS = 400;
 const READ_AT_ONCE = 50;
 
 /** Never throws: a page that is not drawn is no reason for Slack to send the event again, or to fail a click. */
@@ -32,14 +31,32 @@ export async function publishHome(edge: Edge, user: string): Promise<void> {
     .catch((err: unknown) => desk.log.warn({ err, user }, 'The App Home was not published'));
 }
 
+/**
+ * What is started from the App Home goes on in direct messages, after the form has closed. So the page is drawn again
+ * as such a run shows its receipt, asks and ends.
+ */
+export function refreshingHome(surface: Surface, edge: Edge): Surface {
+  return {
+    download: surface.download.bind(surface),
+    refresh: surface.refresh.bind(surface),
+    async deliver(run, notice, maybeSent) {
+      const posted = await surface.deliver(run, notice, maybeSent);
+      const { via, user, channel } = run.request;
+      const isNews = ['receipt', 'prompt', 'final_receipt'].includes(notice.kind);
+      if (isNews && via === 'command' && channel.startsWith('D')) await publishHome(edge, user);
+      return posted;
+    },
+  };
+}
+
 async function blocksFor({ desk, workspace }: Edge, user: string): Promise<KnownBlock[]> {
   const [person, policy] = await Promise.all([desk.directory.person(user), desk.policy()]);
   const refusal = refusalOfPerson(policy, person);
   if (refusal) return plainMessage(refusal).blocks;
 
-  const [joined, open, runs, schedules] = await Promise.all([
+  const [joined, waits, runs, schedules] = await Promise.all([
     channelsOf(workspace, user),
-    readOpenRuns(desk),
+    allWaits(desk),
     listRuns(desk, { user }, RUNS_LISTED),
     allSchedules(desk.state),
   ]);
@@ -47,36 +64,35 @@ async function blocksFor({ desk, workspace }: Edge, user: string): Promise<Known
   const isVisible = (it: { user: string; channel: string }): boolean =>
     joined.has(it.channel) || (it.user === user && it.channel.startsWith('D'));
   const own = schedules.filter((schedule) => schedule.user === user && isVisible(schedule));
+  const theirs = waits.filter((wait) => (wait.isDirect || isVisible(wait)) && isAmong(policy, person, wait.names));
   return renderHome({
     // What is started here goes on in direct messages, so no channel's rules apply.
     ...offeredTo(desk.catalog(), policy, { person, channel: { id: user, shared: false } }),
-    waiting: open.runs.filter((run) => isVisible(run.request)).flatMap((run) => waitingFor(desk, policy, person, run)),
-    isPartial: open.isPartial,
+    ...(await stillWaiting(desk, policy, person, theirs)),
     runs: runs.filter(isVisible),
     schedules: await Promise.all(own.map((schedule) => viewOfSchedule(desk, schedule))),
   });
 }
 
-/** A question is answered in its thread, so it is not among these. */
-function waitingFor(desk: Desk, policy: Policy, person: Person, run: Run): Home['waiting'] {
-  return openPrompts(run).flatMap((asked) => {
-    const { prompt } = asked;
-    const isLive = prompt.kind === 'trouble' || (prompt.kind === 'approval' && prompt.expiresAt > desk.now());
-    return isLive && !refusalToDecide(policy, person, run, prompt) ? [{ run, asked }] : [];
-  });
-}
-
-async function readOpenRuns({ state, journal }: Desk): Promise<{ runs: Run[]; isPartial: boolean }> {
-  const ids: string[] = [];
-  for await (const id of openRuns(state)) if (ids.push(id) > MAX_OPEN_RUNS) break;
-  const isPartial = ids.splice(MAX_OPEN_RUNS).length > 0;
-
-  const runs: Run[] = [];
-  while (ids.length > 0) {
-    const batch = await Promise.all(ids.splice(0, READ_AT_ONCE).map((id) => loadRun(journal, id)));
-    runs.push(...batch.flatMap((run) => (run && !run.outcome ? [run] : [])));
+/** Reads the oldest of these, until there are more than a page can show. */
+async function stillWaiting(
+  desk: Desk,
+  policy: Policy,
+  person: Person,
+  waits: Wait[],
+): Promise<Pick<Home, 'waiting' | 'unread'>> {
+  const waiting: Home['waiting'] = [];
+  const read = async (wait: Wait): Promise<Home['waiting']> => {
+    const run = await loadRun(desk.journal, wait.run);
+    const asked = run && openPrompts(run).find(({ id }) => id === wait.prompt);
+    if (!run || !asked || (asked.prompt.kind !== 'trouble' && asked.prompt.expiresAt <= desk.now())) return [];
+    return refusalToDecide(policy, person, run, asked.prompt) ? [] : [{ run, asked, isDirect: wait.isDirect }];
+  };
+  let next = 0;
+  for (; next < waits.length && waiting.length < READ_AT_ONCE; next += READ_AT_ONCE) {
+    waiting.push(...(await Promise.all(waits.slice(next, next + READ_AT_ONCE).map(read))).flat());
   }
-  return { runs, isPartial };
+  return { waiting, unread: waits.slice(next).length };
 }
 
 async function channelsOf({ client }: Workspace, user: string): Promise<Set<string>> {

@@ -8,15 +8,17 @@ import type { ScheduleView } from '../../triggers/schedule-view.ts';
 import { code, plain } from '../markup.ts';
 import { label } from '../modal.ts';
 import { context, section } from './blocks.ts';
+import { renderCopy } from './copy.ts';
 import { renderRuns, renderSkills, renderTemplates } from './listings.ts';
 import { renderPrompt } from './prompt.ts';
 import { placeName, renderSchedules } from './schedules.ts';
 
 /** All of it is for one person's eyes. */
 export interface Home {
-  waiting: { run: Run; asked: AskedPrompt }[];
-  /** There were too many open runs to look through. */
-  isPartial: boolean;
+  /** Oldest first. `isDirect` marks an approval whose thread the person may not be able to read. */
+  waiting: { run: Run; asked: AskedPrompt; isDirect: boolean }[];
+  /** How many more may wait, which were not read as there is no room for them. */
+  unread: number;
   runs: RunSummary[];
   schedules: ScheduleView[];
   skills: Skill[];
@@ -44,24 +46,26 @@ function part(title: string, blocks: KnownBlock[]): KnownBlock[] {
   return [{ type: 'header', text: label(title, 150) }, { type: 'divider' }, ...blocks];
 }
 
-function waitingBlocks({ waiting, isPartial }: Home, room: number): KnownBlock[] {
+function waitingBlocks({ waiting, unread }: Home, room: number): KnownBlock[] {
   const blocks: KnownBlock[] = [];
-  let left = waiting.length;
-  for (const item of [...waiting].sort((a, b) => a.asked.at - b.asked.at)) {
+  let left = waiting.length + unread;
+  for (const item of waiting) {
     const next = promptBlocks(item);
     if (blocks.length + next.length > room) break;
     blocks.push(...next);
     left -= 1;
   }
-  const notes = [
-    ...(left > 0 ? [`${left} more will show as you decide these.`] : []),
-    ...(isPartial ? ['There are too many open runs to look through here, so more may wait in their threads.'] : []),
-  ];
-  return notes.length > 0 ? [...blocks, context(notes.join(' '))] : blocks;
+  const note = `${unread > 0 ? 'Up to ' : ''}${left} more will show as you decide these.`;
+  return left > 0 ? [...blocks, context(note)] : blocks;
 }
 
 /** Nobody approves what they could not see, so what needs its attachment gets no buttons here. */
-function promptBlocks({ run, asked }: Home['waiting'][number]): KnownBlock[] {
+function promptBlocks({ run, asked, isDirect }: Home['waiting'][number]): KnownBlock[] {
+  if (isDirect) {
+    const { blocks, overflow } = renderCopy(run, asked);
+    if (!overflow) return blocks;
+    return [...blocks.slice(0, 1), section(`It is too long to show here. Decide on ${code(run.id)} in our messages.`)];
+  }
   const { blocks, overflow } = renderPrompt(run, asked);
   const heading = `*${plain(titleOf(run))}* in ${placeName(run.request.channel)}`;
   if (overflow) return [section(`${heading}\nIt is too long to show here. Decide in the thread of ${code(run.id)}.`)];

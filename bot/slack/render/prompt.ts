@@ -63,13 +63,13 @@ function linesOf(run: Run, prompt: Exclude<Prompt, { kind: 'approval' }>): strin
 function approvalBody(
   run: Run,
   id: number,
-  { party, notify = [], calls }: Extract<Prompt, { kind: 'approval' }>,
+  { party, notify = [], direct, calls }: Extract<Prompt, { kind: 'approval' }>,
 ): Omit<Rendered, 'text'> {
   const requester = who(run.request.user);
   const heading =
     party === 'requester'
       ? `:raised_hand: ${requester} please confirm before I go on.`
-      : `:raised_hand: ${(notify.length > 0 ? notify : party).map(who).join(' or ')}: ${requester} needs your approval.`;
+      : `:raised_hand: ${(notify.length > 0 ? notify : party).map(who).join(' or ')}: ${requester} needs your approval.${direct ? ' This goes to each approver directly.' : ''}`;
   const texts = calls
     .slice(0, MAX_CALLS_SHOWN)
     .map((call) => cut(callText(run, call, MAX_VALUE_LENGTH), SECTION_LIMIT));
