@@ -17,6 +17,7 @@ export function describeRun(view: RunView): string {
     ...view.shown.texts,
     ...view.shown.tables.map(tableText),
     ...prompts.map((prompt) => advice(id, prompt)),
+    view.resumable ? `To go on: skillhand project resume ${id}` : '',
   ];
   return parts.filter(Boolean).join('\n\n');
 }

@@ -38,9 +38,8 @@ export function createPlanner(model: Model | undefined, bounds: Partial<Bounds> 
 /** A request that no keyword fits has failed if a model might have served it. */
 async function withoutModel(brief: Brief, cause: string, noFit: 'answer' | 'failure'): Promise<Decision> {
   const reason = cause.replace(/\.$/, '');
-  const steps = Object.entries(brief.results).map(([step, { status }]) => `\`${step}\` ${status}`);
-  if (steps.length > 0) {
-    return { by: 'model', note: `The request may be unfinished, because ${reason}. So far: ${steps.join(', ')}.` };
+  if (Object.keys(brief.results).length > 0) {
+    return { by: 'model', failure: `I could not finish the request, because ${reason}.` };
   }
   const note = `No model was used, because ${reason}.`;
   const decision = await keywordRound(brief);

@@ -30,11 +30,12 @@ export async function modelRound(model: Model, given: Brief, bounds: Bounds, tal
   const brief = withPrivacySpread(given);
   const transcript = { ...transcriptOf(undefined), strikes: transcriptOf(brief.rounds.at(-1)).strikes };
   const sitting: Sitting = { brief, known: knownIn(brief), names: functionNames(brief.tools), transcript };
-  const deadline = performance.now() + bounds.timeMs - sum(brief.rounds.map((round) => round.durationMs));
+  const counted = brief.rounds.slice(brief.resumedAfter);
+  const deadline = performance.now() + bounds.timeMs - sum(counted.map((round) => round.durationMs));
 
   for (let count = 0; count < bounds.completionsPerRound; count += 1) {
-    const spent = [...brief.rounds, tally].map(({ tokens }) => (tokens ? tokens.prompt + tokens.completion : 0));
-    if (brief.rounds.length >= bounds.rounds) return overBound(`${bounds.rounds} rounds`);
+    const spent = [...counted, tally].map(({ tokens }) => (tokens ? tokens.prompt + tokens.completion : 0));
+    if (counted.length >= bounds.rounds) return overBound(`${bounds.rounds} rounds`);
     if (sum(spent) >= bounds.tokens) return overBound(`${bounds.tokens.toLocaleString('en')} tokens`);
     if (performance.now() >= deadline) return overBound(`${Math.ceil(bounds.timeMs / 1000)} seconds`);
 
@@ -108,7 +109,7 @@ function silence({ brief, transcript }: Sitting, lastTry: boolean): Decision | u
 }
 
 function overBound(limit: string): Decision {
-  return { failure: `Planning stopped unfinished at its limit of ${limit}. Ask for what remains in smaller parts.` };
+  return { failure: `Planning stopped unfinished at its limit of ${limit}.` };
 }
 
 function sum(numbers: number[]): number {

@@ -48,6 +48,8 @@ export interface Brief {
   history: Turn[];
   shortlist: Shortlist;
   rounds: Round[];
+  /** How many of them came before a person resumed the run. The bounds on planning start afresh there. */
+  resumedAfter?: number;
   /** By step name. Every step of an earlier round has one. */
   results: Record<string, StepResult>;
   /** The requester's reply to each round's question, by the index of that round. */

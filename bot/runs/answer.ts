@@ -22,7 +22,8 @@ export interface RunAnswer extends Omit<Results, 'messages'> {
 
 export function answerOf(run: Run): RunAnswer {
   // The model's words stand only beside a success: it never gets to say that a failed run is done.
-  const isWorded = run.outcome?.status === 'completed' && run.endings === 1 && !run.project;
+  // Words from before the run was reopened are about a result that has changed since.
+  const isWorded = run.outcome?.status === 'completed' && run.rounds.length > run.resumedAfter && !run.project;
   const wording = isWorded ? run.rounds.at(-1)?.answer : undefined;
   const { messages, tables, files, texts: allTexts } = resultsOf(run, Boolean(wording));
   const trouble = run.outcome ? troubleOf(run) : openPrompts(run).map(({ prompt }) => describePrompt(prompt));
@@ -99,6 +100,7 @@ function labelOfLeftovers({ outcome, halt, request }: Run): string {
 
 function leftInPlace(run: Run): string[] {
   const isUndoRun = run.request.ask.kind === 'undo';
-  const steps = isUndoRun ? [...run.steps.values()].filter((step) => step.phase !== 'completed') : stepsWithEffect(run);
-  return steps.map((step) => step.spec.name);
+  const all = [...run.steps.values()];
+  const done = run.rounds.at(-1)?.failure ? all.filter((step) => step.phase === 'completed') : stepsWithEffect(run);
+  return (isUndoRun ? all.filter((step) => step.phase !== 'completed') : done).map((step) => step.spec.name);
 }

@@ -97,6 +97,8 @@ interface Bodies {
   files_fetched: { files: Record<string, FileRef> };
   routed: Shortlist;
   planned: { round: Round };
+  /** A person has asked for more planning, after a round that failed. */
+  planning_resumed: { by: string; source?: string };
   template_chosen: { template: string; input: Input };
   project_started: Project;
   /** Something to say under the answer. */

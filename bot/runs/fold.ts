@@ -22,6 +22,7 @@ export function fold(id: string, [first, ...rest]: Timed[]): Run {
     cancelled: false,
     fetched: {},
     rounds: [],
+    resumedAfter: 0,
     notes: request.note ? [request.note] : [],
     steps: new Map(),
     prompts: [],
@@ -61,6 +62,10 @@ const CHANGES: { [Type in RunEvent['type']]?: Change<Type> } = {
     run.rounds.push(round);
     if (round.note) run.notes.push(round.note);
     run.faults = 0;
+  },
+  planning_resumed(run, { source }) {
+    if (source) run.steeredBy.push(source);
+    reopen(run);
   },
   noted(run, { note }) {
     run.notes.push(note);
@@ -201,6 +206,8 @@ function reopen(run: Run): void {
   run.cancelled = false;
   if (run.halt?.kind === 'rollback') return;
   run.halt = undefined;
+  if (run.rounds.at(-1)?.failure) run.rounds.pop();
+  run.resumedAfter = run.rounds.length;
   const otherWorkRemains = [...run.steps.values()].some((step) => !step.spec.finally && step.phase === 'pending');
   if (!otherWorkRemains) return;
   for (const [name, { spec, consents, generation }] of run.steps) {

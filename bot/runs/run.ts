@@ -97,7 +97,10 @@ export interface Run {
   /** Files fetched from Slack, by their id there. */
   fetched: Record<string, FileRef>;
   shortlist?: Shortlist;
+  /** A round that failed is dropped when the run is reopened, and planned again. */
   rounds: Round[];
+  /** How many rounds there were when the run was last reopened. */
+  resumedAfter: number;
   notes: string[];
   /** The template that the requester or the planner asked for. */
   wanted?: { template: string; input: Input };
@@ -122,7 +125,7 @@ export interface Run {
   endings: number;
   /** The run that is undoing this one. */
   undoing?: string;
-  /** The messages that have retried, skipped or settled a step. */
+  /** The messages that have resumed the run, or retried, skipped or settled a step. */
   steeredBy: string[];
   ratings: Record<string, boolean>;
   deliveries: Map<string, Delivery>;

@@ -9,6 +9,7 @@ import type { Request } from './request.ts';
 import type { Results } from './results.ts';
 import { openPrompts, type Run, type Step } from './run.ts';
 import { type RunStatus, type StepStatus, statusOf, stepStatusOf, titleOf, visibleSteps } from './status.ts';
+import { canPlanOn, steerableSteps } from './steering/step-choices.ts';
 
 export interface StepView {
   status: StepStatus;
@@ -47,6 +48,8 @@ export interface RunView {
   /** What is shown under the answer. */
   shown: Pick<Results, 'texts' | 'tables'>;
   waiting_for: Prompt[];
+  /** It has failed, and `resume` would take it further. */
+  resumable: boolean;
   approvals: { by: string; at: string }[];
   shortlist?: Shortlist;
   rounds: Omit<Round, 'transcript'>[];
@@ -70,6 +73,7 @@ export function viewOf(run: Run): RunView {
     reply: text,
     shown: { texts, tables },
     waiting_for: withoutSealed(openPrompts(run).map((asked) => asked.prompt)),
+    resumable: run.outcome !== undefined && (canPlanOn(run) || steerableSteps(run).length > 0),
     approvals: run.prompts.flatMap(({ closed }) =>
       closed?.how === 'approved' && closed.by ? [{ by: closed.by, at: new Date(closed.at).toISOString() }] : [],
     ),

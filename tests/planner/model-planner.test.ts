@@ -259,18 +259,15 @@ test('endless searching is stopped within a round', async () => {
   expect((await plan(withSales)).failure).toMatch(/8 replies/);
 });
 
-test.each([{ status: 500 }, stats, {}])(
-  'if the model then gives only %j, the run ends with what was done',
-  async (turn) => {
-    const { plan } = await scripted(({ results }) => (results.length > 0 ? turn : stats));
-    const round = await plan(after(withSales, await plan(withSales)));
-    expect(round).toMatchObject({
-      final: true,
-      nominations: [],
-      note: expect.stringMatching(/unfinished.*`data_stats` completed/),
-    });
-  },
-);
+test.each([{ status: 500 }, stats, {}])('if the model then gives only %j, the run fails, unfinished', async (turn) => {
+  const { plan } = await scripted(({ results }) => (results.length > 0 ? turn : stats));
+  const round = await plan(after(withSales, await plan(withSales)));
+  expect(round).toMatchObject({
+    final: true,
+    nominations: [],
+    failure: expect.stringMatching(/could not finish the request, because/),
+  });
+});
 
 test('the model is told of two close skills with different effects, and no fit names the nearest', async () => {
   const { plan, requests } = await scripted(() => ({ text: 'I cannot.' }));

@@ -57,6 +57,7 @@ async function briefOf(engine: Engine, run: Run): Promise<Brief & { note?: strin
     history,
     ...(run.shortlist ? { shortlist: run.shortlist } : await route()),
     rounds: run.rounds,
+    resumedAfter: run.resumedAfter,
     results: resultsOf(run),
     replies: Object.fromEntries(replies),
     tools,

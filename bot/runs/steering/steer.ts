@@ -8,7 +8,7 @@ import { statusOf } from '../status.ts';
 import { answer } from './answers.ts';
 import { maySteer, ONLY_REQUESTER_OR_ADMIN, onPrompt } from './authority.ts';
 import { type Decision, type Hand, no, type Steered, type Steering, yes } from './decision.ts';
-import { chooseForStep, confirmation, steerableSteps } from './step-choices.ts';
+import { canPlanOn, chooseForStep, confirmation, steerableSteps } from './step-choices.ts';
 
 /** Checks that the person may, appends what they chose, and wakes the run. Of two that race, one takes effect. */
 export async function steer(desk: Desk, id: string, user: string, steering: Steering): Promise<Steered> {
@@ -63,11 +63,19 @@ function cancel({ run, person }: Hand): Decision {
   });
 }
 
-/** Confirms what waits if asked to, and retries what failed. It never retries a step whose outcome is unknown. */
+/** Confirms what waits if asked to, and plans on or retries what failed. It never retries a step whose outcome is unknown. */
 function resume(hand: Hand, { confirm, source }: Extract<Steering, { do: 'resume' }>): Decision {
   const { run, person } = hand;
   const approval = openPrompts(run).find(({ prompt }) => prompt.kind === 'approval');
   if (approval && confirm) return onPrompt(hand, approval.id, (asked) => decideApproval(hand, asked, true));
+  // The planner sees which steps failed, and decides whether to call them again.
+  if (canPlanOn(run)) {
+    return yes(
+      `Resuming ${run.id}.`,
+      { type: 'planning_resumed', by: person.id, source },
+      ...confirmation(hand, confirm),
+    );
+  }
 
   const stuck = steerableSteps(run).filter((name) => run.steps.get(name)?.phase !== 'unknown');
   const retries = stuck.map(

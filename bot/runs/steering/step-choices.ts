@@ -30,6 +30,12 @@ export function confirmation({ run, person }: Hand, confirm: boolean | undefined
   return confirm && mayConfirm && !run.confirmed ? [{ type: 'confirmed', by: person.id }] : [];
 }
 
+/** Planning failed, and nothing that the plan had done has been undone since. */
+export function canPlanOn({ outcome, undoing, rounds, steps }: Run): boolean {
+  const isIntact = !undoing && [...steps.values()].every(({ phase }) => phase !== 'undone');
+  return outcome?.status === 'failed' && rounds.at(-1)?.failure !== undefined && isIntact;
+}
+
 /** The steps that wait on a person, or that failed a run which nothing has undone. After a rollback: its undos. */
 export function steerableSteps(run: Run): string[] {
   if (!run.outcome) return openPrompts(run).flatMap(({ prompt }) => (prompt.kind === 'trouble' ? [prompt.step] : []));

@@ -1,7 +1,7 @@
 import type { Button } from '@slack/types';
 import type { Run, Step } from '../../runs/run.ts';
 import { type RunStatus, type StepStatus, statusOf, stepStatusOf, titleOf, visibleSteps } from '../../runs/status.ts';
-import { steerableSteps } from '../../runs/steering/step-choices.ts';
+import { canPlanOn, steerableSteps } from '../../runs/steering/step-choices.ts';
 import { reasonNotToUndo } from '../../runs/undo.ts';
 import { code, plain, shorten, who } from '../markup.ts';
 import { actions, button, context, duration, fallbackText, localTime, type Rendered, sections } from './blocks.ts';
@@ -100,7 +100,7 @@ function controls(run: Run): Button[] {
   // A request that was wrong will be wrong again.
   const isWorthRetrying = steerableSteps(run).some((name) => run.project || (run.steps.get(name)?.code ?? 0) >= 429);
   return [
-    ...(isWorthRetrying ? [button('Retry', 'resume', click)] : []),
+    ...(canPlanOn(run) || isWorthRetrying ? [button(canPlanOn(run) ? 'Resume' : 'Retry', 'resume', click)] : []),
     ...(reasonNotToUndo(run) ? [] : [button('Undo', 'undo', click)]),
   ];
 }
