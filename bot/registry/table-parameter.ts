@@ -32,7 +32,8 @@ export async function withRowsAsFiles(
     if (isTable(form)) return Array.isArray(value) ? store(Buffer.from(JSON.stringify(value))) : value;
     const list = asTables(form, value);
     if (Array.isArray(list)) return Promise.all(list.map((item) => convert(form.items, item)));
-    return isRecord(value) && form.properties ? withRowsAsFiles(form, value, store) : value;
+    const isGroup = isRecord(value) && form.properties && form.format !== 'file';
+    return isGroup ? withRowsAsFiles(form, value, store) : value;
   };
   const converted = { ...input };
   for (const [name, part] of Object.entries(schema.properties ?? {})) {
