@@ -1,6 +1,5 @@
-import { chooseEmbedder } from '../bot/embeddings/choose-embedder.ts';
+import { chooseEmbedder, LOCAL_NAME } from '../bot/embeddings/choose-embedder.ts';
 import type { Embedder } from '../bot/embeddings/embedder.ts';
-import { DEFAULT_MODEL } from '../bot/embeddings/model-hub.ts';
 import { embedCatalog, type SkillVectors } from '../bot/router/skill-vectors.ts';
 import { allTools } from '../bot/runs/tools.ts';
 import type { Catalog } from '../bot/templates/catalog.ts';
@@ -27,7 +26,7 @@ export async function planRouting(catalog: Catalog, settings: Settings, cacheDir
     if (!isLocal) return { vectors: NONE, notes: [] };
     if (embedder) return { model: embedder.model, ...(await embedInTime(catalog, embedder)) };
     const note = `No skill vectors were computed: \`skillhand eval\` fetches the model for that. ${CONSEQUENCE}`;
-    return { model: DEFAULT_MODEL.repository, vectors: NONE, notes: [note] };
+    return { model: LOCAL_NAME, vectors: NONE, notes: [note] };
   } finally {
     close();
   }

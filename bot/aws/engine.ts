@@ -45,6 +45,7 @@ async function openEngine(stage: Stage, env: Env, vectors: SkillVectors): Promis
   return assembleEngine({
     ...(await stage.parts(await stage.workspace())),
     model: await unlessFaulty(stage, async () => modelFromEnv(env)),
+    embedder,
     invoke: lambdaInvoker(lambda, ({ manifest }) => skillFunctionName(resources.stage, manifest)),
     scheduler: eventBridgeScheduler(new SchedulerClient(clientOptions), resources.schedules),
     keeper: keeperFunction(lambda, resources.stage),

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { awsSettings } from './aws.ts';
+import { channelSettings } from './channels.ts';
 import { limitSettings } from './limits.ts';
 import { retentionSettings } from './retention.ts';
 import { isTimeZone } from './time-zone.ts';
@@ -40,6 +41,7 @@ export const configSchema = z.strictObject({
   rules: z.array(rule).default([]).describe('Grants, refusals and second approvals. A refusal wins.'),
   approval_hours: z.number().positive().default(24).describe('How long an approval or a question stays open.'),
 
+  ...channelSettings,
   ...limitSettings,
   ...triggerSettings,
   ...retentionSettings,

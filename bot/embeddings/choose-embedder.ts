@@ -32,7 +32,7 @@ export interface Embeddings {
   close(): void;
 }
 
-const LOCAL_NAME = `${DEFAULT_MODEL.repository}@${DEFAULT_MODEL.revision.slice(0, 7)}`;
+export const LOCAL_NAME = `${DEFAULT_MODEL.repository}@${DEFAULT_MODEL.revision.slice(0, 7)}`;
 
 /** Reads `SKILLHAND_EMBEDDINGS`: `local` (the default), `endpoint` or `off`. */
 export async function chooseEmbedder(options: EmbeddingOptions): Promise<Embeddings> {

@@ -41,3 +41,12 @@ export function normalized(vector: Float32Array): Float32Array {
   const length = Math.sqrt(dot(vector, vector)) || 1;
   return vector.map((value) => value / length);
 }
+
+/** Stops waiting for vectors. The work itself goes on. */
+export function within<T>(ms: number, work: Promise<T>): Promise<T> {
+  if (ms === Number.POSITIVE_INFINITY) return work;
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(() => reject(new Error(`The embeddings took longer than ${ms} ms.`)), ms);
+    work.then(resolve, reject).finally(() => clearTimeout(timer));
+  });
+}

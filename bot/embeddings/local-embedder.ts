@@ -55,7 +55,12 @@ export function localEmbedder({ model, folder, idleMs = 120_000 }: LocalOptions)
 
   return {
     model,
-    embed: (texts) => oneAtATime(embed, texts),
+    async embed(texts) {
+      // Each text queues by itself, so that routing never waits for more than one passage of a long document.
+      const vectors: Float32Array[] = [];
+      for (const text of texts) vectors.push(...(await oneAtATime(embed, [text])));
+      return vectors;
+    },
     close() {
       closed = true;
       stop();

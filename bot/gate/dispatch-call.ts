@@ -10,7 +10,7 @@ import { type Input, isRecord } from '../registry/json-schema.ts';
 import type { Manifest } from '../registry/manifest.ts';
 import type { Skill } from '../registry/registry.ts';
 import { ROWS_FILE, withRowsAsFiles } from '../registry/table-parameter.ts';
-import type { Op, Reply, SkillEvent, StorageGrant, UploadSlot } from '../skill-api/protocol.ts';
+import type { CallContext, Op, Reply, SkillEvent, StorageGrant, UploadSlot } from '../skill-api/protocol.ts';
 import { openInput } from './input.ts';
 import { redact } from './redact.ts';
 
@@ -25,6 +25,10 @@ export interface Dispatch {
   idempotencyKey: string;
   user: string;
   channel: string;
+  /** The channel whose storage the call works on, if the operator named one. */
+  store?: string;
+  /** Set by the gate: the channels whose knowledge the person may read from here. */
+  sharing?: string[];
   input: Input;
   output?: unknown;
   handle?: unknown;
@@ -122,9 +126,23 @@ async function eventFor(
       channel: call.channel,
       timezone,
       uploads: returnsFiles ? await Promise.all(Array.from({ length: manifest.max_files }, newSlot)) : undefined,
-      storage: manifest.uses.storage && (await parts.grantStorage(manifest, call.channel)),
+      ...(manifest.uses.storage && (await grantsFor(parts, manifest, call))),
     },
   };
+}
+
+async function grantsFor(
+  { grantStorage }: DispatchParts,
+  manifest: Manifest,
+  { channel, store = channel, sharing = [] }: Dispatch,
+): Promise<Pick<CallContext, 'storage' | 'shared_knowledge'>> {
+  const reader: Manifest = { ...manifest, uses: { ...manifest.uses, storage: 'read' } };
+  const others = manifest.uses.shared_knowledge ? sharing.filter((id) => id !== store) : [];
+  const [storage, ...shared] = await Promise.all([
+    grantStorage(manifest, store),
+    ...others.map(async (id) => [id, await grantStorage(reader, id)] as const),
+  ]);
+  return { storage, shared_knowledge: shared.length > 0 ? Object.fromEntries(shared) : undefined };
 }
 
 function faultOfReply(manifest: Manifest, call: Dispatch, { code, data }: Reply): string | undefined {

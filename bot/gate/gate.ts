@@ -1,4 +1,5 @@
 import { validate } from '../arguments/validate.ts';
+import type { Config } from '../config/config.ts';
 import type { Invocation } from '../invoke/invoker.ts';
 import type { Directory } from '../people/directory.ts';
 import type { Input } from '../registry/json-schema.ts';
@@ -18,6 +19,7 @@ import {
   refusalOfSwitch,
   SKILLHAND_ITSELF,
 } from './rights.ts';
+import { sharedChannels } from './shared-knowledge.ts';
 
 export type { GateCall };
 
@@ -38,6 +40,7 @@ export interface GateParts extends DispatchParts {
   registry(): Registry;
   policy(): Promise<Policy>;
   directory: Directory;
+  channels(): Config['channels'];
   rollouts(): Promise<Record<string, Rollout>>;
   guards: Guard[];
   /** Aborted once the home is ending the calls in flight, which says nothing about their skills. */
@@ -93,7 +96,8 @@ export class Gate {
     }
 
     const invoke = async (deadline: number): Promise<Invocation> => {
-      const invocation = await dispatchCall(this.parts, skill, { ...call, input }, asker.person, deadline);
+      const sharing = sharedChannels(this.parts.channels(), asker);
+      const invocation = await dispatchCall(this.parts, skill, { ...call, input, sharing }, asker.person, deadline);
       await release(this.parts.closing?.aborted ? undefined : invocation);
       return invocation;
     };
@@ -116,6 +120,8 @@ export class Gate {
     }
     const refusal = refusalOfSkill(policy, asker, manifest, call.input);
     if (refusal) return refused(403, refusal);
+    if (call.unasked && manifest.effect !== 'none')
+      return refused(403, `Nobody asked for ${manifest.id}, and it has an effect.`);
 
     const faults = call.op === 'run' ? validate(manifest.input, openInput(manifest, call.input, this.parts.key)) : [];
     if (faults.length > 0) {

@@ -9,6 +9,8 @@ export interface GateCall extends Dispatch {
   provenance: Provenance;
   /** From the template: one of these, other than the requester, must approve an effect. */
   approvers?: string[];
+  /** The run answers a question that was not put to the bot. */
+  unasked?: boolean;
 }
 
 export interface Refusal {

@@ -1,5 +1,6 @@
 import type { Services } from '../builtins/builtin.ts';
 import { withBuiltins } from '../builtins/index.ts';
+import type { Embedder } from '../embeddings/embedder.ts';
 import type { DispatchParts } from '../gate/dispatch-call.ts';
 import { Gate } from '../gate/gate.ts';
 import { Breakers } from '../governance/breakers/breakers.ts';
@@ -8,6 +9,7 @@ import { waiterCaller } from '../governance/capacity/call-waiters.ts';
 import { Capacity } from '../governance/capacity/capacity.ts';
 import { canaryGuard } from '../governance/rollouts/watch-canary.ts';
 import { Dormancy } from '../governance/usage/dormancy.ts';
+import { withVectors } from '../invoke/with-vectors.ts';
 import type { Model } from '../model/model.ts';
 import { createPlanner } from '../planner/create-planner.ts';
 import type { Routable, Router } from '../router/router.ts';
@@ -25,6 +27,8 @@ export interface EngineParts
     Pick<Services, 'scheduler' | 'keeper'> {
   workspace?: Workspace;
   model?: Model;
+  /** The router's, which skills share. */
+  embedder?: Embedder;
   /** Set where this one process makes every call: the most processes that it starts for one skill. */
   poolSize?: number;
   /** Aborted once the home is ending the calls in flight. */
@@ -44,10 +48,11 @@ export function assembleEngine(parts: EngineParts): Engine {
     registry: () => desk.catalog().registry,
     policy: desk.policy,
     directory: desk.directory,
+    channels: () => desk.config().channels,
     rollouts: async () => (await desk.controls.read()).rollouts,
     guards: [breakers.guard.bind(breakers), capacity.guard.bind(capacity), canaryGuard(desk, desk.controls)],
     closing,
-    invoke: withBuiltins(parts.invoke, services),
+    invoke: withVectors(withBuiltins(parts.invoke, services), parts.embedder, desk.log),
     key: desk.key,
     log: desk.log,
     files,

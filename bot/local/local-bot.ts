@@ -88,6 +88,7 @@ export async function openLocalBot({
       key,
       workspace,
       model,
+      embedder: embeddings.embedder,
       log,
       catalog: () => live.catalog,
       config: (): Config => ({ ...live.config, admins: [...live.config.admins, ...admins] }),

@@ -19,6 +19,8 @@ const entrySchema = z.object({
   secrets: names,
   env: names,
   storage: z.string().nullable(),
+  shared_knowledge: z.boolean().optional(),
+  embeddings: z.boolean().optional(),
   iam: z.array(z.object({ actions: names, resources: names })),
 });
 const reportSchema = z.object({ version: z.literal(FORMAT_VERSION), skills: z.array(entrySchema) });
@@ -30,16 +32,18 @@ export type Report = z.output<typeof reportSchema>;
 export function reportOf(skills: Skill[]): Report {
   const entries = skills.map(({ manifest, source }): Entry => {
     const { id, version, effect, uses } = manifest;
-    const { network, secrets, env, storage = null, iam } = uses;
+    const { network, secrets, env, storage = null, shared_knowledge, embeddings, iam } = uses;
     const permission = permissionOf(manifest);
-    return { id, version, built_in: !source, effect, permission, network, secrets, env, storage, iam };
+    const reach = { network, secrets, env, storage, shared_knowledge, embeddings, iam };
+    return { id, version, built_in: !source, effect, permission, ...reach };
   });
   const order = ({ id, version }: Entry): string => `${id} ${version}`;
   return { version: FORMAT_VERSION, skills: entries.sort((a, b) => (order(a) < order(b) ? -1 : 1)) };
 }
 
 /** One line for each thing that the skill can reach. */
-export function reachOf({ id, built_in, network, secrets, env, storage, iam }: Entry): string[] {
+export function reachOf(entry: Entry): string[] {
+  const { id, built_in, network, secrets, env, storage, shared_knowledge, embeddings, iam } = entry;
   const [domain] = id.split('.');
   return [
     ...(built_in ? ["the bot's own rights"] : []),
@@ -48,6 +52,8 @@ export function reachOf({ id, built_in, network, secrets, env, storage, iam }: E
     ...env.map((name) => `setting: ${name}`),
     ...(storage ? [`storage: read ${domain}`] : []),
     ...(storage === 'write' ? [`storage: write ${domain}`] : []),
+    ...(shared_knowledge ? ['storage: read the knowledge that channels share'] : []),
+    ...(embeddings ? ["the bot's embedder"] : []),
     ...iam.flatMap(({ actions, resources }) =>
       actions.flatMap((action) => resources.map((resource) => `IAM: ${action} on ${resource}`)),
     ),

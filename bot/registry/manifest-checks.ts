@@ -26,7 +26,7 @@ export function checkManifest(manifest: Manifest): void {
   checkPatterns(manifest);
 }
 
-function checkUses({ uses, requires = [] }: Manifest): void {
+function checkUses({ domain, uses, requires = [] }: Manifest): void {
   const lists = { 'uses.secrets': uses.secrets, 'uses.env': uses.env, requires };
   for (const [field, names] of Object.entries(lists)) {
     const reserved = names.find((name) => RESERVED_VARIABLES.some((pattern) => pattern.test(name.toUpperCase())));
@@ -37,6 +37,12 @@ function checkUses({ uses, requires = [] }: Manifest): void {
   if (exposed) throw new ManifestError('uses.env', `${exposed} is also a secret. List it under secrets alone.`);
   if (uses.network === 'none' && (uses.secrets.length > 0 || uses.iam.length > 0)) {
     throw new ManifestError('uses.network', 'secrets and iam need a network. Set it to internet or vpc.');
+  }
+  if (uses.shared_knowledge && !(domain === 'knowledge' && uses.storage)) {
+    throw new ManifestError(
+      'uses.shared_knowledge',
+      'is for skills of the knowledge domain that declare uses.storage.',
+    );
   }
 }
 

@@ -16,6 +16,8 @@ const uses = z.strictObject({
     .array(z.strictObject({ actions: z.array(z.string()).min(1), resources: z.array(z.string()).min(1) }))
     .default([]),
   storage: z.enum(['read', 'write']).optional(),
+  shared_knowledge: z.boolean().optional(),
+  embeddings: z.boolean().optional(),
 });
 
 /** What an author declares, under the same names in `defineSkill` and in `skill.yaml`. */

@@ -1,4 +1,4 @@
-import type { Embedder } from '../embeddings/embedder.ts';
+import { type Embedder, within } from '../embeddings/embedder.ts';
 import type { Routable } from './router.ts';
 import { indexMeanings, type SemanticIndex, type SemanticScores } from './semantic-index.ts';
 import { catalogVectors, type SkillVectors } from './skill-vectors.ts';
@@ -46,12 +46,4 @@ export function meaningReader(catalog: Routable[], options: MeaningOptions): Mea
       return undefined;
     }
   };
-}
-
-function within<T>(ms: number, work: Promise<T>): Promise<T> {
-  if (ms === Number.POSITIVE_INFINITY) return work;
-  return new Promise((resolve, reject) => {
-    const timer = setTimeout(() => reject(new Error(`The embeddings took longer than ${ms} ms.`)), ms);
-    work.then(resolve, reject).finally(() => clearTimeout(timer));
-  });
 }

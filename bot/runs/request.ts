@@ -33,6 +33,10 @@ export interface Request {
   thread?: string;
   /** The timestamp of the message that asked. */
   ts?: string;
+  /** A question that was put to the channel, not to the bot. It gets an answer with a source, or nothing at all. */
+  unasked?: true;
+  /** The channel whose storage the operator's run works on. Nothing is posted there. */
+  store?: string;
   ask: Ask;
   attachments: Attachment[];
   /** Said under the answer: what started a run that no person asked for just now. */

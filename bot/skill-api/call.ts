@@ -16,7 +16,7 @@ export type Environment = Record<string, string | undefined>;
  */
 export function openCall(
   skill: SkillDefinition,
-  { uploads = [], storage, ...context }: CallContext,
+  { uploads = [], storage, shared_knowledge = {}, embeddings, ...context }: CallContext,
   urls: Map<string, string>,
   env: Environment,
 ): { call: Call; notes: Set<string>; close(): Promise<void> } {
@@ -53,6 +53,8 @@ export function openCall(
     secret: async (name) => readSecret(declared('secrets', name), env, signal),
     setting: (name) => env[declared('env', name)] || undefined,
     storage: openStorage(storage, signal),
+    sharedKnowledge: new Map(Object.entries(shared_knowledge).map(([id, grant]) => [id, openStorage(grant, signal)])),
+    embeddings: embeddings && { model: embeddings.model, vectors: embeddings.vectors?.map(vectorOf) },
   };
 
   async function close(): Promise<void> {
@@ -61,4 +63,8 @@ export function openCall(
     await root?.then((path) => rm(path, { recursive: true, force: true })).catch(console.error);
   }
   return { call, notes, close };
+}
+
+function vectorOf(base64: string): Float32Array {
+  return new Float32Array(new Uint8Array(Buffer.from(base64, 'base64')).buffer);
 }

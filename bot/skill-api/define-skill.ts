@@ -35,6 +35,13 @@ export interface Call {
   setting(name: string): string | undefined;
   /** Needs `uses.storage`. */
   storage: Storage;
+  /** With `uses.shared_knowledge`: the other channels' stores that this person may read from here, by channel. */
+  sharedKnowledge: Map<string, Storage>;
+  /**
+   * Needs `uses.embeddings`, and is absent while the bot has no embedder that works. `vectors` have length 1, and are
+   * those of the latest `embed`. A poll that lacks them asks again.
+   */
+  embeddings?: { model: string; vectors?: Float32Array[] };
 }
 
 export interface Done<Data> {
@@ -47,6 +54,8 @@ export interface Pending {
   message: string;
   handle: string;
   retry_after_ms: number;
+  /** Up to 64 texts, whose vectors `poll` gets in `call.embeddings` as soon as they are made. */
+  embed?: string[];
 }
 
 type Awaitable<T> = T | Promise<T>;

@@ -52,7 +52,8 @@ async function toReply(skill: SkillDefinition, result: Done<unknown> | Pending):
   const { message } = result;
   if ('handle' in result) {
     if (!skill.poll) throw new Error('The skill returned a handle but has no poll function. Add one.');
-    return { code: 202, message, data: { handle: result.handle, retry_after_ms: result.retry_after_ms } };
+    const { handle, retry_after_ms, embed } = result;
+    return { code: 202, message, data: { handle, retry_after_ms, ...(embed && { embed }) } };
   }
   const parsed = await skill.output.safeParseAsync(result.data);
   if (!parsed.success) throw new Error(`The data does not match the output schema: ${explain(parsed.error, 'data')}`);

@@ -43,6 +43,13 @@ export interface CallContext {
   timezone: string;
   uploads?: UploadSlot[];
   storage?: StorageGrant;
+  /** With `uses.shared_knowledge`: the other channels' stores that this person may read from here, by channel. */
+  shared_knowledge?: Record<string, StorageGrant>;
+  /**
+   * With `uses.embeddings`, while the bot has an embedder that works. `vectors` are those of the texts that the latest
+   * 202 reply listed under `embed`, as little-endian float32 values in base64. A poll that lacks them asks again.
+   */
+  embeddings?: { model: string; vectors?: string[] };
 }
 
 export interface SkillEvent {

@@ -59,7 +59,8 @@ function section({ manifest, source, lacks }: Skill): string[] {
     Settings: uses.env.map(code),
     Network: uses.network === 'none' ? [] : [uses.network],
     IAM: uses.iam.flatMap(({ actions }) => actions).map(code),
-    Storage: [uses.storage],
+    Storage: uses.shared_knowledge ? [uses.storage, 'and reads what channels share'] : [uses.storage],
+    Embeddings: uses.embeddings ? ["the bot's"] : [],
     Libraries: packages.filter((name) => name in peerDependencies).map(code),
   };
   const lines = Object.entries(facts)

@@ -23,9 +23,9 @@ export async function requestUndo(
   const refusal = maySteer(policy, person, target) ? reasonNotToUndo(target) : ONLY_REQUESTER_OR_ADMIN;
   if (refusal) return no(refusal);
 
-  const { channel } = target.request;
+  const { channel, store } = target.request;
   const place = placeOf(target);
   const thread = place.channel === channel ? place.thread : undefined;
-  await openRun(desk, id, { ...asking, channel, thread, ask: { kind: 'undo', run: targetId }, attachments: [] });
+  await openRun(desk, id, { ...asking, channel, store, thread, ask: { kind: 'undo', run: targetId }, attachments: [] });
   return { ok: true, message: `Undoing ${targetId}, as run ${id}.` };
 }

@@ -18,6 +18,8 @@ export function gateCallOf(run: Run, step: Step, op: Op, input: Input): GateCall
     idempotencyKey: [run.id, spec.name, ...(step.generation > 0 ? [step.generation] : [])].join(':'),
     user: run.request.user,
     channel: run.request.channel,
+    store: run.request.store,
+    unasked: run.request.unasked,
     skill: spec.skill,
     input,
     output: spec.undoes && (spec.undoes.output ?? null),
