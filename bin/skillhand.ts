@@ -9,4 +9,7 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   if (error.code !== 'EPIPE') throw error;
 });
 
+// A warning that cannot be written, as to a full disk, must not end a run.
+process.stderr.on('error', () => {});
+
 await main(process.argv);

@@ -2,9 +2,13 @@ import { type Logger, pino } from 'pino';
 import { UsageError } from '../errors.ts';
 import type { Env } from '../local/settings.ts';
 
+const MAX_WAITING_BYTES = 16 * 1024 * 1024;
+
 /** One JSON object a line. Each line about a run has its id under `run`. */
 export function serverLog(env: Env): Logger {
-  return pino({ level: levelOf(env, 'info'), base: undefined }, pino.destination({ fd: 1, sync: true }));
+  // The log may lie on the disk that is full. Its lines then wait, up to a limit, and the bot goes on.
+  const destination = pino.destination({ fd: 1, sync: true, maxLength: MAX_WAITING_BYTES }).on('error', () => {});
+  return pino({ level: levelOf(env, 'info'), base: undefined }, destination);
 }
 
 /** For a person at a terminal: warnings in words, unless SKILLHAND_LOG asks for the structured log. */

@@ -19,10 +19,13 @@ export async function writeAnchor({ options: { files, key } }: Journal, head: He
 
 export async function readAnchor({ options }: Journal, run: string): Promise<Head | 'invalid' | undefined> {
   const bytes = await options.files.get(anchorKey(run));
-  if (!bytes) return undefined;
+  return bytes && parseAnchor(options.key, run, bytes);
+}
+
+export function parseAnchor(key: string, run: string, bytes: Buffer): Head | 'invalid' {
   try {
     const { length, hash, mac } = anchorSchema.parse(JSON.parse(bytes.toString()));
-    return mac === macOf(options.key, { run, length, hash }) ? { run, length, hash } : 'invalid';
+    return mac === macOf(key, { run, length, hash }) ? { run, length, hash } : 'invalid';
   } catch {
     return 'invalid';
   }

@@ -13,7 +13,7 @@ interface Drive {
 
 /** A timer cannot wait for more than about 24 days, and drifts while the machine sleeps. */
 const MAX_SLEEP_MS = 60_000;
-const MAX_BACKOFF_MS = 30_000;
+const MAX_BACKOFF_MS = 5_000;
 
 /**
  * Keeps calling `advance` on one machine. It never advances one run twice at once, and it owns the data folder, so

@@ -1,5 +1,8 @@
+import { randomBytes, randomUUID } from 'node:crypto';
 import { mkdir, open, rename, rm, writeFile } from 'node:fs/promises';
-import { dirname } from 'node:path';
+import { dirname, join } from 'node:path';
+
+export const PROBE_PREFIX = 'probe-';
 
 /**
  * Writes a file so that a crash leaves the old content or the new, and resolves once it is on disk.
@@ -28,7 +31,14 @@ export async function makeFolderDurably(root: string, folder: string): Promise<v
   await Promise.all(parents.map(sync));
 }
 
-async function sync(path: string): Promise<void> {
+/** Throws what a write of this size to the folder would throw. */
+export async function proveRoom(folder: string, bytes: number): Promise<void> {
+  const path = join(folder, `${PROBE_PREFIX}${randomUUID()}`);
+  // Random, so that a file system that compresses has to find the room too.
+  await writeFile(path, randomBytes(Math.ceil(bytes)), { mode: 0o600 }).finally(() => rm(path, { force: true }));
+}
+
+export async function sync(path: string): Promise<void> {
   const handle = await open(path, 'r');
   await handle.sync().finally(() => handle.close());
 }

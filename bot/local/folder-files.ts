@@ -7,14 +7,20 @@ import type { FileStore } from '../files/file-store.ts';
 import { prepareDataFolder } from './data-folder.ts';
 import { makeFolderDurably, writeDurably } from './durable-file.ts';
 import { urlSigner } from './file-urls.ts';
+import { Inventory } from './folder/inventory.ts';
 import { HttpError, limitedBody, serveLoopback } from './loopback-server.ts';
 
 const MAX_UPLOAD_BYTES = 500 * 1024 * 1024;
 
+interface FolderFilesOptions {
+  maxUploadBytes?: number;
+  inventory?: Inventory;
+}
+
 /** The files of one machine, in a data folder that this process owns. */
 export async function openFolderFiles(
   dataDir: string,
-  { maxUploadBytes = MAX_UPLOAD_BYTES }: { maxUploadBytes?: number } = {},
+  { maxUploadBytes = MAX_UPLOAD_BYTES, inventory = new Inventory(dataDir) }: FolderFilesOptions = {},
 ): Promise<FileStore & { close(): Promise<void> }> {
   const folder = await prepareDataFolder(dataDir);
   const unfinished = join(folder, 'unfinished-files');
@@ -24,7 +30,7 @@ export async function openFolderFiles(
   const pathOf = (key: string): string => join(folder, 'files', checkedKey(key));
   async function write(key: string, content: Uint8Array | AsyncIterable<Uint8Array>): Promise<void> {
     await makeFolderDurably(folder, dirname(pathOf(key)));
-    await writeDurably(pathOf(key), join(unfinished, randomUUID()), content);
+    await inventory.write(key, () => writeDurably(pathOf(key), join(unfinished, randomUUID()), content));
   }
 
   async function* list(prefix: string): AsyncIterable<string> {
@@ -47,7 +53,7 @@ export async function openFolderFiles(
   return {
     put: write,
     get: async (key) => readFile(pathOf(key)).catch(ignoreAbsent),
-    delete: async (key) => unlink(pathOf(key)).catch(ignoreAbsent),
+    delete: async (key) => inventory.delete(checkedKey(key), () => unlink(pathOf(key)).catch(ignoreAbsent)),
     list,
     signedUrl: async (method, key, lifetimeMs) =>
       `http://${server.host}${signer.sign(method, checkedKey(key), lifetimeMs)}`,

@@ -13,14 +13,13 @@ import type { Engine } from '../runs/engine.ts';
 import { openRuns } from '../runs/run-index.ts';
 import { Workspace } from '../slack/workspace.ts';
 import { LocalDriver } from './driver.ts';
+import { type OpenFolder, openFolder } from './folder/open-folder.ts';
 import { openFolderFiles } from './folder-files.ts';
-import { journalKey } from './journal-key.ts';
 import { openCatalog, reportProblems } from './live-catalog.ts';
 import { lull } from './lull.ts';
 import { POOL_SIZE, startRunner } from './runner/index.ts';
 import { LocalScheduler } from './scheduler.ts';
 import { type Settings, slackAccessOf } from './settings.ts';
-import { openLocalStore } from './store/index.ts';
 
 export interface LocalBotOptions {
   settings: Settings;
@@ -38,6 +37,7 @@ export interface LocalBot {
   workspace?: Workspace;
   modelName?: string;
   driver: LocalDriver;
+  folder: OpenFolder;
   /** Gives the calls in flight a moment to end, then frees the data folder. */
   close(): Promise<void>;
 }
@@ -59,11 +59,11 @@ export async function openLocalBot({
   const workspace = access && new Workspace(access);
   const live = await openCatalog(settings, { workspace: workspace !== undefined, model: model !== undefined });
 
-  const store = await openLocalStore(dataDir);
-  const [files, runner, key, embeddings] = await Promise.all([
-    openFolderFiles(dataDir),
+  const folder = await openFolder(settings);
+  const { store, key, inventory } = folder;
+  const [files, runner, embeddings] = await Promise.all([
+    openFolderFiles(dataDir, { inventory }),
     startRunner({ dataDir, settings: live.skillSettings, log }),
-    journalKey(settings),
     chooseEmbedder({
       env,
       cacheDir,
@@ -99,7 +99,7 @@ export async function openLocalBot({
       scheduler,
       async keeper(removal) {
         const removed = await createKeeper(engine)(removal);
-        if (removed.runs + removed.files > 0) await store.compact();
+        if (removed.runs + removed.files > 0) await folder.compact();
         return removed;
       },
       createRouter: (tools) => createRouter(tools, { embedder: embeddings.embedder, onFallback }),
@@ -130,9 +130,9 @@ export async function openLocalBot({
     await driver.stop();
     clearTimeout(impatience);
     await runner.close();
-    await Promise.all([files.close(), store.close()]);
+    await Promise.all([files.close(), folder.close()]);
   }
-  return { engine, workspace, modelName: model?.name, driver, close };
+  return { engine, workspace, modelName: model?.name, driver, folder, close };
 }
 
 /** Does what DynamoDB's TTL and a daily rule do on AWS. Returns the function that stops it. */

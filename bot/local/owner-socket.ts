@@ -115,7 +115,7 @@ async function dial(dataDir: string): Promise<Socket | undefined> {
   });
 }
 
-async function hasOwner(dataDir: string): Promise<boolean> {
+export async function hasOwner(dataDir: string): Promise<boolean> {
   const socket = await dial(dataDir);
   socket?.destroy();
   return socket !== undefined;

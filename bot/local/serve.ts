@@ -45,7 +45,7 @@ export async function serve(options: Omit<LocalBotOptions, 'role'>): Promise<Ser
     const http = new HTTPReceiver({
       signingSecret: signingSecret || randomUUID(),
       endpoints: signingSecret ? ['/slack/events'] : [],
-      customRoutes: [HEALTH, webhookRoute(bot.engine, env)],
+      customRoutes: [healthRoute(bot), webhookRoute(bot.engine, env)],
       logger,
     });
     createSlackApp(edge, http);
@@ -79,11 +79,26 @@ export async function serve(options: Omit<LocalBotOptions, 'role'>): Promise<Ser
   }
 }
 
-const HEALTH: CustomRoute = {
-  path: '/health',
-  method: 'GET',
-  handler: (_, response) => void response.writeHead(200, { 'content-type': 'application/json' }).end('{"ok":true}'),
-};
+/** Anyone may ask, so the cause, which names paths, goes to the log alone. */
+function healthRoute({ folder, engine }: LocalBot): CustomRoute {
+  let checking: Promise<string | undefined> | undefined;
+  return {
+    path: '/health',
+    method: 'GET',
+    async handler(_, response) {
+      checking ??= folder.fault().finally(() => {
+        checking = undefined;
+      });
+      const fault = await checking;
+      if (fault) engine.log.error({ fault }, 'Nothing can be stored, so requests are refused');
+      const reason = /no space|quota/i.test(fault ?? '')
+        ? 'The data disk is full.'
+        : 'The data folder cannot be written to.';
+      const body = JSON.stringify(fault ? { ok: false, error: reason } : { ok: true });
+      response.writeHead(fault ? 503 : 200, { 'content-type': 'application/json' }).end(body);
+    },
+  };
+}
 
 function webhookRoute(desk: Desk, env: Env): CustomRoute {
   const failure = (error: unknown): WebhookReply => {

@@ -6,6 +6,7 @@ import { isAscii } from 'node:buffer';
 import { createRequire } from 'node:module';
 import { promisify } from 'node:util';
 import { groupCommit } from './group-commit.ts';
+import { logMarker } from './log-mark.ts';
 
 type Callback<T = void> = (error: unknown, result?: T) => void;
 type Write = { type: 'put'; key: string; value: unknown } | { type: 'del'; key: string };
@@ -36,6 +37,8 @@ export interface Dynalite {
   /** Creates the table unless it exists, and leaves it active. */
   ensureTable(definition: { TableName: string }): Promise<void>;
   compact(): Promise<void>;
+  /** The error of a write that failed. From then on every write fails with it. */
+  failure(): unknown;
   close(): Promise<void>;
 }
 
@@ -46,6 +49,11 @@ export interface Refusal {
 
 const require = createRequire(import.meta.url);
 const internals = require('dynalite/db');
+
+/** LevelDB itself, in the version that dynalite uses. */
+export const { Level: LevelDb } = createRequire(require.resolve('dynalite'))('level') as {
+  Level: (new (path: string) => Pick<Level, 'open' | 'close'>) & { repair(path: string): Promise<void> };
+};
 
 // dynalite stores keys in UTF-8 order, as DynamoDB does, but checks a query's range and cursor in UTF-16 order.
 const { compare } = internals;
@@ -59,19 +67,33 @@ export async function openDynalite(path: string): Promise<Dynalite> {
   // dynalite hides these methods behind its own, which drop their options.
   const level: Level = Object.getPrototypeOf(store.db);
   await store.db.open();
-  syncWrites(store.db, level);
+  const { commit, failure } = await syncWrites(path, store.db, level);
   closeIterators(store.db, level);
   readInline(store.db);
 
   const running = new Set<Promise<unknown>>();
-  function run(operation: string, request: Buffer): Promise<unknown> {
-    const result = runOperation(store, operation, request).finally(() => running.delete(result));
+  function tracked<T>(work: Promise<T>): Promise<T> {
+    const result = work.finally(() => running.delete(result));
     running.add(result);
     return result;
+  }
+  const run: Dynalite['run'] = (operation, request) => tracked(runOperation(store, operation, request));
+
+  async function compact(): Promise<void> {
+    // LevelDB rewrites its deepest files only when something above overlaps them, so two deletions span every key.
+    // They are also how a compaction that failed comes to light.
+    const deleteEnds = (): Promise<unknown> => Promise.all(['\0', '\ufffe'].map((key) => commit({ type: 'del', key })));
+    for (let round = 0; round < 2; round++) {
+      if (failure()) throw failure();
+      await level.compactRange.call(store.db, '', '\uffff');
+      await deleteEnds();
+    }
   }
 
   return {
     run,
+    failure,
+    compact: () => tracked(compact()),
     async ensureTable(definition) {
       const read = promisify(store.tableDb.get);
       if (!(await read(definition.TableName))) await run('CreateTable', Buffer.from(JSON.stringify(definition)));
@@ -79,13 +101,6 @@ export async function openDynalite(path: string): Promise<Dynalite> {
       const table = await read(definition.TableName);
       if (table?.TableStatus === 'ACTIVE') return;
       await promisify(store.tableDb.put)(definition.TableName, { ...table, TableStatus: 'ACTIVE' });
-    },
-    async compact() {
-      // LevelDB rewrites its deepest files only when something above overlaps them, so two deletions span every key.
-      await level.compactRange.call(store.db, '', '\uffff');
-      const ends = ['\0', '\ufffe'].map((key): Write => ({ type: 'del', key }));
-      await level.batch.call(store.db, ends, { sync: true });
-      await level.compactRange.call(store.db, '', '\uffff');
     },
     async close() {
       await Promise.allSettled(running);
@@ -109,10 +124,29 @@ async function runOperation(store: Store, operation: string, request: Buffer): P
   return promisify(require(`dynalite/actions/${name}`))(store, validated('utf8'));
 }
 
-function syncWrites(db: Level, level: Level): void {
-  const commit = groupCommit((writes: Write[]) => level.batch.call(db, writes, { sync: true }));
+/** After a failed write, LevelDB would go on appending to its log, and drop all of that when it is next opened. */
+async function syncWrites(
+  path: string,
+  db: Level,
+  level: Level,
+): Promise<Pick<Dynalite, 'failure'> & { commit(write: Write): Promise<void> }> {
+  const markLog = logMarker(path);
+  let failure: unknown;
+  const unlessFailed = async (write?: () => Promise<void>): Promise<void> => {
+    if (failure) throw failure;
+    try {
+      await write?.();
+      markLog();
+    } catch (error) {
+      failure = error;
+      throw error;
+    }
+  };
+  await unlessFailed().catch(() => {});
+  const commit = groupCommit((writes: Write[]) => unlessFailed(() => level.batch.call(db, writes, { sync: true })));
   db.put = (key, value, done) => commit({ type: 'put', key, value }).then(() => done(null), done);
   db.del = (key, done) => commit({ type: 'del', key }).then(() => done(null), done);
+  return { commit, failure: () => failure };
 }
 
 /** dynalite ends a query by calling `return`, which LevelDB's iterators lack, so each one would stay open. */

@@ -1,11 +1,15 @@
+import { realpath } from 'node:fs/promises';
 import { join } from 'node:path';
-import { type CreateTableInput, DynamoDBClient } from '@aws-sdk/client-dynamodb';
+import type { DynamoDBClient } from '@aws-sdk/client-dynamodb';
 import { messageOf, UsageError } from '../../errors.ts';
 import { isRecord } from '../../registry/json-schema.ts';
-import { TABLE_KEYS, type TableNames } from '../../state/tables.ts';
-import { FolderInUseError, prepareDataFolder } from '../data-folder.ts';
-import { inProcessClientOptions, type ServiceRequest, type ServiceResponse } from '../in-process-client.ts';
-import { type Dynalite, openDynalite, type Refusal } from './dynalite.ts';
+import type { TableNames } from '../../state/tables.ts';
+import { DamagedFolderError, FolderInUseError, prepareDataFolder } from '../data-folder.ts';
+import { hasOwner } from '../owner-socket.ts';
+import { storeDamage } from './damage.ts';
+import { RecoveringStore } from './recovering.ts';
+import { whileLocked, withStandIn } from './stand-in.ts';
+import { clientOf, openTables, TABLES } from './tables.ts';
 
 export { FolderInUseError };
 
@@ -14,84 +18,85 @@ export interface LocalStore {
   tables: TableNames;
   /** Drops overwritten and deleted values from the disk, where LevelDB would keep them for a while. */
   compact(): Promise<void>;
+  /** Why no write would be taken now, if so. After a failed write, none is until the store is sound again. */
+  fault(): Promise<string | undefined>;
+  /** Runs `task` while the store's files stand still. Requests wait. */
+  whileClosed<T>(task: () => Promise<T>): Promise<T>;
   /** Lets requests in flight finish, then frees the folder. */
   close(): Promise<void>;
 }
 
-const TABLES: TableNames = { journal: 'journal', state: 'state' };
-
 /** LevelDB's lock belongs to the process, and a second, failed open from the same process would release it. */
 const heldFolders = new Set<string>();
 
-/** Opens the DynamoDB tables of one machine. While they are open, this process owns the data folder. */
-export async function openLocalStore(dataDir: string): Promise<LocalStore> {
+/**
+ * Opens the DynamoDB tables of one machine. While they are open, this process owns the data folder. It is refused,
+ * untouched, if `findDamage` finds any.
+ */
+export async function openLocalStore(
+  dataDir: string,
+  findDamage = (folder: string): Promise<string[]> => storeDamage(join(folder, 'store')),
+): Promise<LocalStore> {
   const folder = await prepareDataFolder(dataDir);
+  const path = join(folder, 'store');
   if (heldFolders.has(folder)) throw new FolderInUseError(dataDir);
   heldFolders.add(folder);
-  const dynalite = await openTables(join(folder, 'store')).catch((error: unknown) => {
+  let store: RecoveringStore;
+  try {
+    // An owner that is reopening its store holds no lock for that moment, but it answers.
+    if (await hasOwner(dataDir)) throw new FolderInUseError(dataDir);
+    // The files of a store in use change as they are read, so only what is found under its lock counts.
+    const isSuspect = (await findDamage(folder).catch(() => [''])).length > 0;
+    const damage = isSuspect ? await whileLocked(path, () => findDamage(folder)) : [];
+    if (damage.length > 0) throw new DamagedFolderError(dataDir, damage);
+    store = new RecoveringStore(path, await openTables(path), () => openTables(path));
+  } catch (error) {
     heldFolders.delete(folder);
     throw explainOpenFailure(dataDir, error);
-  });
+  }
 
   let closed: Promise<void> | undefined;
   return {
-    client: new DynamoDBClient(inProcessClientOptions((request) => answer(dynalite, request))),
+    client: clientOf(store),
     tables: TABLES,
-    compact: dynalite.compact,
+    compact: () => store.compact(),
+    fault: () => store.fault(),
+    whileClosed: (task) => store.whileClosed(task),
     close() {
-      closed ??= dynalite.close().finally(() => heldFolders.delete(folder));
+      closed ??= store.close().finally(() => heldFolders.delete(folder));
       return closed;
     },
   };
 }
 
-async function openTables(path: string): Promise<Dynalite> {
-  const dynalite = await openDynalite(path);
-  try {
-    await dynalite.ensureTable(definitionOf('journal'));
-    await dynalite.ensureTable(definitionOf('state'));
-    return dynalite;
-  } catch (error) {
-    await dynalite.close();
-    throw error;
-  }
+/** Reads a store that nobody has open. Opening one rewrites its files, so this opens a stand-in. */
+export function readStore<T>(
+  path: string,
+  read: (store: Pick<LocalStore, 'client' | 'tables'>) => Promise<T>,
+): Promise<T> {
+  return withStandIn(path, async (standIn) => {
+    const dynalite = await openTables(standIn);
+    return read({ client: clientOf(dynalite), tables: TABLES }).finally(dynalite.close);
+  });
 }
 
-/** No table may have an index: dynalite writes an item and its index rows apart, so a kill can split them. */
-function definitionOf(table: keyof TableNames): CreateTableInput & { TableName: string } {
-  const { partition, sort } = TABLE_KEYS[table];
-  return {
-    TableName: TABLES[table],
-    BillingMode: 'PAY_PER_REQUEST',
-    AttributeDefinitions: [partition, sort].map(({ name, type }) => ({ AttributeName: name, AttributeType: type })),
-    KeySchema: [
-      { AttributeName: partition.name, KeyType: 'HASH' },
-      { AttributeName: sort.name, KeyType: 'RANGE' },
-    ],
-  };
+/** Keeps every process from opening the folder's store, without opening it. */
+export async function whileUnowned<T>(dataDir: string, task: () => Promise<T>): Promise<T> {
+  const folder = await realpath(dataDir);
+  if (heldFolders.has(folder) || (await hasOwner(dataDir))) throw new FolderInUseError(dataDir);
+  return whileLocked(join(folder, 'store'), task).catch((error: unknown) => {
+    throw isLocked(error) ? new FolderInUseError(dataDir) : error;
+  });
 }
 
 function explainOpenFailure(dataDir: string, error: unknown): Error {
+  if (error instanceof UsageError) return error;
+  if (isLocked(error)) return new FolderInUseError(dataDir);
   const cause = (isRecord(error) && error.cause) || error;
-  if (isRecord(cause) && cause.code === 'LEVEL_LOCKED') return new FolderInUseError(dataDir);
-  const fix = 'Check the disk, or restore the folder from a backup.';
+  const fix = 'Check that the disk has room and can be written to. If it does, run `skillhand restore FILE`.';
   return new UsageError(`Cannot open the store in ${dataDir}: ${messageOf(cause)}. ${fix}`, { cause });
 }
 
-async function answer(dynalite: Dynalite, { headers, body }: ServiceRequest): Promise<ServiceResponse> {
-  const [, operation = ''] = (headers['x-amz-target'] ?? '').split('.');
-  try {
-    return jsonResponse(200, await dynalite.run(operation, body));
-  } catch (error) {
-    if (isRefusal(error)) return jsonResponse(error.statusCode, error.body);
-    return jsonResponse(500, { __type: 'InternalServerError', message: `The store failed: ${messageOf(error)}` });
-  }
-}
-
-function isRefusal(error: unknown): error is Refusal {
-  return isRecord(error) && typeof error.statusCode === 'number';
-}
-
-function jsonResponse(statusCode: number, body: unknown): ServiceResponse {
-  return { statusCode, headers: {}, body: Buffer.from(JSON.stringify(body ?? {})) };
+function isLocked(error: unknown): boolean {
+  return isRecord(error) && isRecord(error.cause) && error.cause.code === 'LEVEL_LOCKED';
 }

@@ -32,6 +32,7 @@ interface Leaving {
 const LEASE_MS = 60_000;
 const LOOK_MS = 2_000;
 const STORE_ATTEMPTS = 8;
+const HOLD_MS = 1_000;
 
 /**
  * One tenure of a run's lease. Each turn stages what has happened and what follows from it, commits all of that in
@@ -48,6 +49,7 @@ export class Worker {
   readonly #inFlight = new Map<string, Promise<void>>();
   /** What finished jobs have reported. Unlike decisions, these stay true when another writer comes first. */
   readonly #facts: RunEvent[] = [];
+  #isHolding = false;
 
   constructor(engine: Engine, log: RunLog, options: WorkerOptions) {
     this.#engine = engine;
@@ -62,7 +64,7 @@ export class Worker {
   async work(): Promise<Leaving> {
     try {
       for (;;) {
-        const turn = await this.#takeTurn();
+        const turn = await this.#takeTurn().catch((error: unknown) => this.#holdOn(error));
         if (typeof turn === 'object') return turn;
         if (turn === 'committed' && this.#facts.length > 0) continue;
         const news = await this.#patiently(() => this.#log.catchUp());
@@ -169,10 +171,22 @@ export class Worker {
       try {
         return await attempt();
       } catch (error) {
-        if (count === STORE_ATTEMPTS) throw error;
-        this.#engine.log.warn({ run: this.#log.run.id, err: error }, 'The store failed');
-        await sleep(10 * 3 ** (count - 1));
+        if (count >= STORE_ATTEMPTS) await this.#holdOn(error);
+        else {
+          this.#engine.log.warn({ run: this.#log.run.id, err: error }, 'The store failed');
+          await sleep(Math.min(10 * 3 ** (count - 1), this.#options.sole ? HOLD_MS : Infinity));
+        }
       }
     }
+  }
+
+  /** A sole worker has no time limit and no successor, so it keeps its results for as long as the fault lasts. */
+  async #holdOn(error: unknown): Promise<'outrun'> {
+    const { sole, signal } = this.#options;
+    if (!sole || signal?.aborted || this.#facts.length + this.#inFlight.size === 0) throw error;
+    if (!this.#isHolding) this.#engine.log.error({ run: this.#log.run.id, err: error }, 'Results wait to be stored');
+    this.#isHolding = true;
+    await sleep(HOLD_MS);
+    return 'outrun';
   }
 }

@@ -159,5 +159,7 @@ test('a newer format and a damaged store are each refused with the cause', async
   await expect(openLocalStore(newer)).rejects.toThrow(/format "2".*Upgrade Skillhand/);
   await mkdir(join(damaged, 'store'));
   await writeFile(join(damaged, 'store/CURRENT'), 'nonsense');
-  await expect(openLocalStore(damaged)).rejects.toThrow(/Cannot open the store.*Corruption/);
+  await expect(openLocalStore(damaged)).rejects.toThrow(
+    /damaged or incomplete.*CURRENT names no manifest.*skillhand restore/s,
+  );
 });
