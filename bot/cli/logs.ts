@@ -7,7 +7,8 @@ const MAX_WAITING_BYTES = 16 * 1024 * 1024;
 /** One JSON object a line. Each line about a run has its id under `run`. */
 export function serverLog(env: Env): Logger {
   // The log may lie on the disk that is full. Its lines then wait, up to a limit, and the bot goes on.
-  const destination = pino.destination({ fd: 1, sync: true, maxLength: MAX_WAITING_BYTES }).on('error', () => {});
+  const destination = pino.destination({ fd: 1, sync: true, maxLength: MAX_WAITING_BYTES });
+  destination.on('error', () => {}).on('drop', () => destination.write(''));
   return pino({ level: levelOf(env, 'info'), base: undefined }, destination);
 }
 

@@ -14,8 +14,19 @@ export interface Turn {
 }
 
 /** Decides and stages until nothing more follows. Returns the jobs to start once all of that is committed. */
-export async function stageDecisions({ engine, log, now, fits, busy }: Turn): Promise<Job[]> {
+export async function stageDecisions(turn: Turn): Promise<Job[]> {
   const jobs: Job[] = [];
+  try {
+    await stageInto(jobs, turn);
+    return jobs;
+  } catch (error) {
+    // The calls that were cleared before the fault hold permits.
+    await Promise.all(jobs.map((job) => job.abandon?.()));
+    throw error;
+  }
+}
+
+async function stageInto(jobs: Job[], { engine, log, now, fits, busy }: Turn): Promise<void> {
   const taken = new Set(busy);
   const stage = (job: Job | undefined): void => {
     for (const event of job?.before ?? []) log.stage(event, now);
@@ -45,5 +56,4 @@ export async function stageDecisions({ engine, log, now, fits, busy }: Turn): Pr
     }
   }
   if (!taken.has(NOTICE_KEY)) stage(noticeJob(engine, log.run, now, fits));
-  return jobs;
 }
