@@ -91,7 +91,7 @@ function writtenDay(words: string): number | undefined {
   return date.getUTCMonth() === monthIndex && date.getUTCFullYear() === Number(year) ? date.getTime() : undefined;
 }
 
-function wallTime(instant: number, timeZone: string): number {
+export function wallTime(instant: number, timeZone: string): number {
   // Swedish writes dates in ISO order.
   return Date.parse(`${new Date(instant).toLocaleString('sv-SE', { timeZone }).replace(' ', 'T')}Z`);
 }

@@ -1,11 +1,18 @@
 import { z } from 'zod';
-import { conditionOf, expressionsIn, syntaxFault } from '../templates/expressions.ts';
+import { conditionOf, expressionsIn, readingOf } from '../templates/expressions.ts';
+import { syntaxFault, TEXT_AS_CONDITION } from '../templates/syntax-fault.ts';
 
 function checkExpressions(value: unknown, context: z.RefinementCtx): void {
   for (const [path, text] of expressionsIn(value)) {
     const message = syntaxFault(text);
     if (message) context.addIssue({ code: 'custom', path, message });
   }
+}
+
+function checkCondition(written: string, context: z.RefinementCtx): void {
+  const condition = conditionOf(written);
+  const message = syntaxFault(condition) ?? (readingOf(condition) === 'text' && TEXT_AS_CONDITION);
+  if (message) context.addIssue({ code: 'custom', message });
 }
 
 const serviceName = z.string().regex(/^[a-z][a-z0-9_]*$/);
@@ -18,7 +25,7 @@ const trigger = z.strictObject({
     .describe('The id of the channel that the run reports to.'),
   if: z
     .string()
-    .superRefine((text, context) => checkExpressions(conditionOf(text), context))
+    .superRefine(checkCondition)
     .optional()
     .describe('Starts nothing unless this holds, such as body.action == "published".'),
   parameters: z

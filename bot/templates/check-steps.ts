@@ -11,6 +11,7 @@ import { conditionOf, expressionsIn, readingOf } from './expressions.ts';
 import type { Place, Report } from './read-file.ts';
 import { ANYTHING, closedObject, couldFit, describeShape, shapeAt, unionOf } from './shapes.ts';
 import type { CallSpec } from './step-spec.ts';
+import { TEXT_AS_CONDITION } from './syntax-fault.ts';
 
 /** The shape of `steps` in an expression. Members come before their group in `nodes`. */
 export function shapeOfSteps(nodes: Node[], registry: Registry): JsonSchema {
@@ -51,9 +52,7 @@ export function checkStep(node: Node, outerScope: Scope, registry: Registry, rep
   if (written.if !== undefined) {
     const condition = conditionOf(written.if);
     checkReferences(condition, scope, ['if'], report);
-    if (readingOf(condition) === 'text') {
-      report(['if'], 'This is text, which always holds. Put the whole condition inside one pair of {{ }}.');
-    }
+    if (readingOf(condition) === 'text') report(['if'], TEXT_AS_CONDITION);
   }
   if (spec.kind === 'ask') checkReferences(spec.question, scope, ['ask', 'question'], report);
   if (spec.kind === 'sleep') checkSleep(spec.duration, scope, report);

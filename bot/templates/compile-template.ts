@@ -5,13 +5,14 @@ import type { Registry } from '../registry/registry.ts';
 import { checkReferences, RUN_SHAPE, type Scope, shapeOf } from './check-references.ts';
 import { checkStep, shapeOfSteps } from './check-steps.ts';
 import { callOf, compileSteps, type Node } from './compile-steps.ts';
-import { expressionsIn, syntaxFault } from './expressions.ts';
+import { expressionsIn } from './expressions.ts';
 import type { TemplateFile } from './file-schema.ts';
 import { expressionParts, inOrder, linkSteps, unknownStep } from './graph.ts';
 import { markModelWritten } from './model-written.ts';
 import { compileParameters } from './parameters.ts';
 import type { Place, ReadFile, Report } from './read-file.ts';
 import { MAX_STEPS } from './step-spec.ts';
+import { syntaxFault } from './syntax-fault.ts';
 import type { Template } from './template.ts';
 
 const RESERVED = new Set('steps run item index true false nil null empty blank and or not contains'.split(' '));

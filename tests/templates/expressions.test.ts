@@ -1,6 +1,7 @@
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
-import { evaluate, holds, referencedSteps, syntaxFault } from '../../bot/templates/expressions.ts';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { evaluate, holds, referencedSteps } from '../../bot/templates/expressions.ts';
+import { syntaxFault } from '../../bot/templates/syntax-fault.ts';
 
 const settings = { seed: 5, numRuns: 200 };
 const json = fc.jsonValue({ maxDepth: 3 }).map((value) => JSON.parse(JSON.stringify(value)));
@@ -90,6 +91,63 @@ test.each([
   '{{ (1..999999999) }}',
   `{{ 'aaaaaaaaaa' ${"| replace: 'a', 'aaaaaaaaaa' ".repeat(9)}}}`,
   "{{ 0 | date: '%999999999d' }}",
+  '{{ (1..19000000) }}',
+  '{{ (1..5000000) | sum }}',
 ])('an expression cannot use much memory: %s', (text) => {
   expect(() => evaluate(text, {})).toThrow(/limit/);
+});
+
+test('a condition that loads means what the usual precedence says', () => {
+  const term = fc.tuple(
+    fc.constantFrom('', 'not '),
+    fc.constantFrom('true', 'false', '(true and false)', '(false or true)'),
+  );
+  const terms = fc.array(fc.tuple(term, fc.constantFrom(' and ', ' or ')), { maxLength: 4 });
+  const property = fc.property(terms, term, (first, last) => {
+    const text = [first, last].flat(3).join('');
+    const fault = syntaxFault(`{{ ${text} }}`);
+    const usual = text
+      .replaceAll('(true and false)', 'false')
+      .replaceAll('(false or true)', 'true')
+      .split(' or ')
+      .some((all) => all.split(' and ').every((one) => one === 'true' || one === 'not false'));
+    if (fault) expect(fault).toContain('Add parentheses');
+    else expect(holds(`{{ ${text} }}`, {})).toBe(usual);
+  });
+  fc.assert(property, settings);
+});
+
+test.each([
+  ['(a and b or c) or d', 'two readings'],
+  ['(a b) or c', 'not one expression'],
+  ['(not a and b) or c', 'cannot open with not'],
+  ['(a | upcas) or c', 'upcase'],
+  ['a | default: (b and c or d)', 'two readings'],
+])('%s is refused with the way to write it', (text, fault) => {
+  expect(syntaxFault(`{{ ${text} }}`)).toContain(fault);
+});
+
+test('a step that is read inside parentheses is needed', () => {
+  expect(referencedSteps('{{ (steps.a.output | size) > 1 or (x and steps.b.output) }}')).toEqual(['a', 'b']);
+});
+
+describe.each(['UTC', 'America/New_York', 'Asia/Kolkata'])('on a host in %s', (host) => {
+  const run = { timezone: 'Europe/Berlin', started_at: '2026-06-30T22:30:00.000Z' };
+  test.each([
+    ["'2026-03-04 02:00' | date: '%Y-%m-%d %H:%M %z'", '2026-03-04 02:00 +0100'],
+    ["'2026-03-08T02:30' | date: '%-d %b %H:%M %s'", '8 Mar 02:30 1772933400'],
+    ["'2026-03-04 02:00' | date: '%d %H:%M %Z', 'Asia/Tokyo'", '04 10:00 Asia/Tokyo'],
+    ["'2026-03-04' | date: '%A %-d %B', 'America/Los_Angeles'", 'Wednesday 4 March'],
+    ["'March 4, 2026 2:00 pm' | date: '%c'", '3/4/2026, 2:00:00 PM'],
+    ["'2026-03-04T23:30:00-05:00' | date: '%d %H:%M'", '05 05:30'],
+    ["'now' | date: '%Y-%m-%d %H:%M'", '2026-07-01 00:30'],
+    ["'now' | date: '%d %H:%M', 0", '30 22:30'],
+    ["0 | date: '%Y %H'", '1970 01'],
+    ["'soon' | date: '%Y'", 'soon'],
+    ["missing | date: '%Y'", null],
+  ])('%s is %s', (text, expected) => {
+    vi.stubEnv('TZ', host);
+    onTestFinished(() => void vi.unstubAllEnvs());
+    expect(evaluate(`{{ ${text} }}`, { run })).toBe(expected);
+  });
 });

@@ -1,0 +1,73 @@
+/** Liquid, cut down to values and filters, and bounded. */
+import { Context, Drop, defaultOperators, Liquid, toValue, toValueSync } from 'liquidjs';
+import { dateFilter, type Filter } from './date-filter.ts';
+
+/** In characters, for all the expressions of one value, and for any one thing that they make. */
+const MAX_WORK = 20_000_000;
+const MAX_PIECE = 6_500_000;
+/** A filter takes about as long over one item of a list as over this many characters. */
+const ITEM_WEIGHT = 10;
+
+/** Each is pure and takes time in proportion to its input. */
+export const FILTERS = new Set(
+  `abs append at_least at_most capitalize ceil compact concat date default divided_by downcase first floor join json
+   last map minus modulo plus prepend reject remove replace reverse round size slice sort split strip sum times
+   truncate uniq upcase url_encode where`.split(/\s+/),
+);
+
+/** Liquid does not count null as `empty`, but the output of a skipped step should be. */
+function equals(left: unknown, right: unknown, context: Context): boolean {
+  const isEmptyWord = (side: unknown): boolean => side instanceof Drop && toValue(side) === '';
+  const [a, b] = [isEmptyWord(right) ? (left ?? '') : left, isEmptyWord(left) ? (right ?? '') : right];
+  // Liquid's own operators are generators, whose result must be drawn out before it can be negated.
+  return toValueSync((defaultOperators['=='] as typeof equals)(a, b, context));
+}
+
+/** False, null, zero, and empty text or lists do not hold. */
+export function isTrue(given: unknown): boolean {
+  const value = toValue(given);
+  return Array.isArray(value) ? value.length > 0 : Boolean(value);
+}
+
+export const liquid = new Liquid({
+  operators: {
+    ...defaultOperators,
+    '==': equals,
+    '!=': (left: unknown, right: unknown, context: Context) => !equals(left, right, context),
+    and: (left: unknown, right: unknown) => isTrue(left) && isTrue(right),
+    or: (left: unknown, right: unknown) => isTrue(left) || isTrue(right),
+    not: (operand: unknown) => !isTrue(operand),
+  },
+  strictFilters: true,
+  ownPropertyOnly: true,
+  jsTruthy: true,
+  groupedExpressions: true,
+  locale: 'en-US',
+  parseLimit: 100_000,
+});
+liquid.registerFilter('date', dateFilter(liquid.filters.date as Filter));
+for (const [name, filter] of Object.entries(liquid.filters as Record<string, Filter | { handler: Filter }>)) {
+  if (FILTERS.has(name)) liquid.registerFilter(name, weighed(typeof filter === 'function' ? filter : filter.handler));
+  else delete liquid.filters[name];
+}
+// Without tags there are no loops and no includes: an expression is one value and its filters.
+for (const name of Object.keys(liquid.tags)) delete liquid.tags[name];
+
+function weighed(filter: Filter): Filter {
+  return function (value, ...args) {
+    if (Array.isArray(value)) this.context.memoryLimit.use(value.length * ITEM_WEIGHT);
+    return filter.call(this, value, ...args);
+  };
+}
+
+/** Its `memoryLimit` throws once the expressions that share it have made too much. */
+export function contextOf(scope: object): Context {
+  let used = 0;
+  function use(size: number): void {
+    used += Math.max(size || 0, 0);
+    if (size > MAX_PIECE || used > MAX_WORK) throw new Error('The expression passed its limit of size and work.');
+  }
+  const memoryLimit = { use } as Context['memoryLimit'];
+  // Liquid would otherwise answer an absent parameter named `size` with a count.
+  return new Context({ size: null, ...scope }, liquid.options, { sync: true }, { memoryLimit, liquid });
+}
