@@ -1,74 +1,58 @@
-import { isAscii } from 'node:buffer';
-import { PassThrough, pipeline, Readable } from 'node:stream';
+import { PassThrough, pipeline, type Readable } from 'node:stream';
+import { buffer } from 'node:stream/consumers';
 import { SkillError } from './define-skill.ts';
-
-const UNICODE = ['utf-8', 'utf-8-sig', 'utf-16', 'utf-16-le', 'utf-16-be'];
-/** A few words fit almost any code page, so each further candidate would cost these some right readings. */
-const CODE_PAGES = ['windows-1252', 'gb18030', 'cp932'];
 
 export interface TextOptions {
   /** What to call the text in a message. */
   name?: string;
   /** Skips detection. */
   encoding?: string;
-  /** The code pages that it may be in, if it is not Unicode. */
-  codePages?: string[];
+  /** It may be in a DOS code page too, as the names in a zip may. */
+  dos?: boolean;
 }
 
-export interface TextStream {
-  /** Decodes from the start, each time that it is called. */
-  stream(): Readable;
+export interface DecodedText {
+  text: string;
   /** The code page that was detected. Bytes cannot prove one, so tell the requester. */
   guess?: string;
 }
 
 /** The one place where bytes become text. The libraries load on first use, so other skills do not pay for them. */
-export async function readTextStream(open: () => Readable, options: TextOptions = {}): Promise<TextStream> {
-  const { name = 'This', encoding: named, codePages = CODE_PAGES } = options;
-  const { default: iconv } = await import('iconv-lite');
-  const encoding = named ?? (await detect(await sampleOf(open()), codePages));
-  if (!encoding || !iconv.encodingExists(encoding)) {
+export async function readText(bytes: Uint8Array, options: TextOptions = {}): Promise<DecodedText> {
+  const { name = 'This', encoding: named, dos = false } = options;
+  const { decode } = await import('iconv-lite');
+  const encoding = named ?? (await encodingOf(bytes, dos));
+  try {
+    const text = decode(bytes, encoding, { fatal: true });
+    return { text, guess: named || /^(utf|ascii)/i.test(encoding) ? undefined : encoding };
+  } catch {
     if (named) throw new SkillError(400, `Cannot read ${name} as ${named}. Set encoding to one such as utf-8 or gbk.`);
     throw new SkillError(415, `${name} is not a text file that can be read. Save it as UTF-8 text.`);
   }
-  return {
-    // pipeline() destroys the last stream on failure, so its reader gets the error and the callback need not.
-    stream: () => pipeline(open(), iconv.decodeStream(encoding), new PassThrough({ encoding: 'utf8' }), () => {}),
-    guess: named || /^utf/i.test(encoding) ? undefined : encoding,
-  };
 }
 
-export async function readText(bytes: Uint8Array, options?: TextOptions): Promise<{ text: string; guess?: string }> {
-  const { stream, guess } = await readTextStream(() => Readable.from([bytes]), options);
-  return { text: (await stream().toArray()).join(''), guess };
+export async function readTextStream(
+  open: () => Readable,
+  options?: TextOptions,
+): Promise<{ stream(): Readable; guess?: string }> {
+  const bytes = await buffer(open());
+  const { guess } = await readText(bytes, options);
+  const encoding = options?.encoding ?? (await encodingOf(bytes, false));
+  const { decodeStream } = (await import('iconv-lite')).default;
+  const stream = (): Readable =>
+    pipeline(open(), decodeStream(encoding), new PassThrough({ encoding: 'utf8' }), () => {});
+  return { stream, guess };
 }
 
 export async function decodeText(bytes: Uint8Array, name: string): Promise<string> {
   return (await readText(bytes, { name })).text;
 }
 
-async function detect(sample: Buffer, codePages: string[]): Promise<string | undefined> {
+/** In the decoder's names, which have no variant for a byte order mark. The default is strict UTF-8. */
+async function encodingOf(bytes: Uint8Array, dos: boolean): Promise<string> {
   const { chardet } = await import('jschardet');
-  const { encoding } = chardet.detect(sample, { includeEncodings: [...UNICODE, ...codePages] });
-  // The detector names both byte orders "UTF-16", which iconv-lite takes as little-endian whatever the mark says.
-  return encoding === 'UTF-16' && sample[0] === 0xfe ? 'utf-16be' : encoding?.replace(/-sig$/i, '');
-}
-
-/**
- * The distinct words that are not plain ASCII: shown pages of English, the detector overlooks a Chinese name.
- * It knows a PDF only by its signature, so that stays.
- */
-async function sampleOf(chunks: AsyncIterable<Uint8Array>): Promise<Buffer> {
-  for await (const chunk of chunks) {
-    // UTF-16 and binary formats have no words to split.
-    if (chunk.includes(0)) return Buffer.from(chunk);
-    // The first accent may be far down the file.
-    if (isAscii(chunk)) continue;
-    const words = Buffer.from(chunk)
-      .toString('latin1')
-      .split(/[\t\r\n ,;"]+/);
-    const telling = new Set(words.filter((word) => /[^ -~]|^%PDF-/.test(word)));
-    return Buffer.from([...telling].join(' '), 'latin1');
-  }
-  return Buffer.alloc(0);
+  const { MODERN_WEB, DOS } = chardet.EncodingEra;
+  const encodingEra = dos ? MODERN_WEB | DOS : MODERN_WEB;
+  const { encoding } = chardet.detect(bytes, { encodingEra, maxBytes: bytes.length + 1 });
+  return encoding === 'UTF-16' && bytes[0] === 0xfe ? 'utf-16be' : (encoding?.replace('-SIG', '') ?? 'utf-8');
 }

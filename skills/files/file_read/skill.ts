@@ -18,7 +18,10 @@ export default defineSkill({
   ],
   examples: ['open notes/plan.txt', 'get the stored file reports/q3.pdf', '读取文件 notes/plan.txt'],
   limits: `${MAX_FILE_MB} MB. Text is shown for text files of up to ${MAX_TEXT_KB} KB; the file is always returned whole.`,
-  input: z.object({ path: z.string().describe('The stored file, such as reports/week.md.') }),
+  input: z.object({
+    path: z.string().describe('The stored file, such as reports/week.md.'),
+    encoding: z.string().optional().describe('The text encoding, such as gbk. Default: detected.'),
+  }),
   output: z.object({
     path: z.string(),
     file: file('The stored file, byte for byte.'),
@@ -36,7 +39,9 @@ export default defineSkill({
     const bytes = await readStored(call.storage, path);
     const name = posix.basename(path);
     const text =
-      TEXT_NAME.test(name) && bytes.length <= MAX_TEXT_KB * 1024 ? await textOf(bytes, name, call) : undefined;
+      TEXT_NAME.test(name) && bytes.length <= MAX_TEXT_KB * 1024
+        ? await textOf(bytes, { name, encoding: input.encoding }, call)
+        : undefined;
     return {
       message: `Fetched ${path} (${formatSize(bytes.length)}).`,
       data: { path, file: await call.write(name, bytes), text },
@@ -45,11 +50,15 @@ export default defineSkill({
 });
 
 /** A binary file under a text file's name is still handed over. */
-async function textOf(bytes: Buffer, name: string, call: Call): Promise<string | undefined> {
+async function textOf(
+  bytes: Buffer,
+  options: { name: string; encoding?: string },
+  call: Call,
+): Promise<string | undefined> {
   try {
-    return await call.readText(bytes, { name });
+    return await call.readText(bytes, options);
   } catch (error) {
-    if (error instanceof SkillError) return undefined;
+    if (error instanceof SkillError && error.code === 415) return undefined;
     throw error;
   }
 }

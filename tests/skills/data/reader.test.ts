@@ -33,7 +33,6 @@ describe("a file as people save it gives the clean file's values", () => {
     ['as it is', CLEAN],
     ['with a byte-order mark and mixed line ends', `\uFEFF${HEADER}\r\n${FIRST}\r${SECOND}`],
     ['in UTF-16 with tabs', iconv.encode(CLEAN.replaceAll(',', '\t'), 'utf16')],
-    ['in a Windows code page', iconv.encode(CLEAN, 'win1252')],
     ['with decomposed accents and padding', CLEAN.normalize('NFD').replaceAll(',', ' , ')],
     ['with titles above it', `Sales, by city\nExported:,2026-03-01\n\n${CLEAN}`],
     ['with group names above it', `Order,Order,Place,Money\n${CLEAN}`],
@@ -53,6 +52,10 @@ describe("a file as people save it gives the clean file's values", () => {
     ['with month names', CLEAN.replace('2026-01-15', '15 Jan 2026').replace('2026-02-03', '"February 3, 2026"')],
   ])('%s', async (_, content) => {
     expect(await values(content)).toEqual(ROWS);
+  });
+
+  test('in a code page that is named', async () => {
+    expect(await values(iconv.encode(CLEAN, 'win1252'), { encoding: 'windows-1252' })).toEqual(ROWS);
   });
 
   test('as JSON or JSON Lines, even when an 18-digit ID is a bare number', async () => {
