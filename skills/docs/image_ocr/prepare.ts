@@ -1,6 +1,6 @@
 import sharp from 'sharp';
 import { type Call, type FileRef, SkillError } from 'skillhand/skill';
-import { MAX_IMAGE_MB, MAX_MEGAPIXELS, READ_MEGAPIXELS } from './limits.ts';
+import { MAX_IMAGE_MB, MAX_MEGAPIXELS, READ_MEGAPIXELS } from '../../_shared/ocr/limits.ts';
 
 /** Screen text is about half the height that the engine reads best. */
 const MAX_ENLARGEMENT = 2;

@@ -1,13 +1,14 @@
 import type { Call, Done, FileRef } from 'skillhand/skill';
+import { closeUpChinese, recognize } from '../../_shared/ocr/engine.ts';
 import { counted } from '../../_shared/wording.ts';
-import { type Line, recognize } from './engine.ts';
 import { prepare } from './prepare.ts';
 
-const CHINESE = String.raw`[\p{Script=Han}\u3001-\u303f\uff01-\uff5e]`;
-/** The engine puts a space between Chinese characters. */
-const SPACE_IN_CHINESE = new RegExp(`(?<=${CHINESE}) (?=${CHINESE})`, 'gu');
-
 const FRAGMENT_CONFIDENCE = 80;
+
+interface Line {
+  text: string;
+  confidence: number;
+}
 
 interface Reading {
   text: string;
@@ -18,7 +19,7 @@ interface Reading {
 
 export async function readImage(image: FileRef, minConfidence: number, call: Call): Promise<Done<Reading>> {
   const { png, scale, pages } = await prepare(image, call);
-  const lines = (await recognize(png, call)).map(tidy).filter((line) => line.text !== '');
+  const lines = (await recognize(png, 'screen', call)).map(tidy).filter((line) => line.text !== '');
   const kept = lines.filter((line) => isSure(line, minConfidence));
   const doubtful = lines.filter((line) => !isSure(line, minConfidence));
   const confidence = meanConfidence(kept);
@@ -49,7 +50,7 @@ function isSure({ text, confidence }: Line, minConfidence: number): boolean {
 }
 
 function tidy({ text, confidence }: Line): Line {
-  return { text: text.trim().replace(/\s+/g, ' ').replace(SPACE_IN_CHINESE, ''), confidence: Math.round(confidence) };
+  return { text: closeUpChinese(text.trim().replace(/\s+/g, ' ')), confidence: Math.round(confidence) };
 }
 
 /** Weighted by length, so that a stray mark counts for little. */

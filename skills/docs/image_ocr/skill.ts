@@ -1,5 +1,5 @@
 import { defineSkill, file, z } from 'skillhand/skill';
-import { MAX_IMAGE_MB, MAX_MEGAPIXELS, READ_MEGAPIXELS } from './limits.ts';
+import { MAX_IMAGE_MB, MAX_MEGAPIXELS, OCR_PACKAGES, READ_MEGAPIXELS } from '../../_shared/ocr/limits.ts';
 
 const percent = z.int().min(0).max(100);
 
@@ -7,7 +7,7 @@ export default defineSkill({
   version: '1.0.0',
   display_name: 'Read text in an image',
   description: 'Reads the English and Chinese text in a screenshot, scan or photo (OCR), and says how sure it is.',
-  not_for: 'PDFs (docs.pdf_extract), handwriting, or describing what a picture shows.',
+  not_for: 'PDFs (docs.document_read), handwriting, or describing what a picture shows.',
   keywords: [
     'ocr',
     'screenshot',
@@ -50,7 +50,7 @@ export default defineSkill({
   timeout_ms: 120_000,
   memory_mb: 2048,
   max_files: 0,
-  packages: ['sharp', 'tesseract.js', '@tesseract.js-data/eng', '@tesseract.js-data/chi_sim'],
+  packages: ['sharp', ...OCR_PACKAGES],
   async run({ image, min_confidence }, call) {
     const { readImage } = await import('./read-image.ts');
     return readImage(image, min_confidence, call);

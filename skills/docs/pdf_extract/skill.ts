@@ -1,11 +1,8 @@
-import { defineSkill, file, SkillError, z } from 'skillhand/skill';
-import { MAX_PDF_MB, MAX_PDF_PAGES, PDF_PACKAGES } from '../../_shared/pdf-limits.ts';
+import { defineSkill, file, z } from 'skillhand/skill';
+import { MAX_DOCUMENT_MB, MAX_PDF_PAGES, PDF_PACKAGES } from '../../_shared/documents/limits.ts';
+import { pageList } from '../../_shared/documents/page-range.ts';
 import { counted } from '../../_shared/wording.ts';
-
-/** A Lambda reply holds 6 MB. */
-const MAX_TEXT_MB = 4;
-/** More than a Slack message shows well. */
-const LONG_TEXT_CHARACTERS = 3000;
+import { MAX_TEXT_MB, withCopyIfLong } from '../_shared/long-text.ts';
 
 const PAGES = String.raw`(?=(?:.*?(?:\bpages? |第 ?)(?<first_page>\d+))?)(?=(?:.*?(?:\bpages? |第 ?)(?:\d+ ?(?:-|–|to|到|至) ?)?(?<last_page>\d+))?)`;
 
@@ -13,7 +10,8 @@ export default defineSkill({
   version: '1.0.0',
   display_name: 'Extract text from a PDF',
   description: 'Extracts the text of a PDF, or of a range of its pages. Says so when it is scanned or locked.',
-  not_for: 'Screenshots and photos (docs.image_ocr), or making a PDF searchable (knowledge.add_document).',
+  not_for:
+    'Scans and tables (docs.document_read), photos (docs.image_ocr), or making a PDF searchable (knowledge.add_document).',
   keywords: ['pdf', 'extract text', 'pages', 'pdf to text', '提取', '文字', '文本', '页'],
   patterns: [
     String.raw`^${PAGES}(?=.*\b(?:extract|read|text)\b)(?=.*(?<![.\w])pdf\b)`,
@@ -25,7 +23,7 @@ export default defineSkill({
     '提取这个 PDF 的文字',
     '读取 PDF 第 2 到 4 页',
   ],
-  limits: `${MAX_PDF_MB} MB, ${MAX_PDF_PAGES} pages and ${MAX_TEXT_MB} MB of text a call. No OCR; tables come out as lines.`,
+  limits: `${MAX_DOCUMENT_MB} MB, ${MAX_PDF_PAGES} pages and ${MAX_TEXT_MB} MB of text a call. No OCR; tables come out as lines.`,
   input: z.object({
     pdf: file('The PDF to read.', ['pdf']),
     first_page: z.int().min(1).optional().describe('Default: 1.'),
@@ -44,18 +42,14 @@ export default defineSkill({
   max_files: 1,
   packages: PDF_PACKAGES,
   async run({ pdf, first_page: first, last_page: last }, call) {
-    const { readPdf, blankPagesNote } = await import('../../_shared/pdf-pages.ts');
-    const { pageCount, pages, blank } = await readPdf(pdf, call, { first, last });
-    const text = pages.map((page) => page.text).join('\n\n');
-    if (Buffer.byteLength(text) > MAX_TEXT_MB * 2 ** 20) {
-      throw new SkillError(413, `${pdf.name} holds over ${MAX_TEXT_MB} MB of text. Set first_page and last_page.`);
-    }
-    const isLong = text.length > LONG_TEXT_CHARACTERS;
-    const copy = isLong ? await call.write(`${pdf.name.replace(/\.pdf$/i, '')}.txt`, text) : undefined;
+    const { extractText } = await import('./extract.ts');
+    const { pageCount, pages, blank } = await extractText(pdf, call, { first, last });
+    const text = await withCopyIfLong(pages.join('\n\n'), `${pdf.name.replace(/\.pdf$/i, '')}.txt`, call);
     const part = pages.length === pageCount ? '' : `${pages.length} of `;
+    const note = blank.length > 0 ? ` No text was found on ${pageList(blank)}. docs.document_read reads scans.` : '';
     return {
-      message: `Read ${part}${counted(pageCount, 'page')} of ${pdf.name}.${blankPagesNote(blank)}`,
-      data: { text, pages: pageCount, pages_without_text: blank, file: copy },
+      message: `Read ${part}${counted(pageCount, 'page')} of ${pdf.name}.${note}`,
+      data: { ...text, pages: pageCount, pages_without_text: blank },
     };
   },
 });

@@ -109,6 +109,10 @@ export const REQUESTS: Record<string, (store: Store) => Request | Promise<Reques
     data: { handle: expect.any(String) },
     env: (await startGitHub()).env,
   }),
+  'docs.document_read': () => ({
+    input: { document: attachFile('tests/skills/docs/fixtures/partly-scanned.pdf') },
+    data: { text: containing('480 EUR') },
+  }),
   'docs.image_ocr': () => ({
     input: { image: sample('screenshot-support.png') },
     data: { text: containing('本周客户满意度达到新高') },

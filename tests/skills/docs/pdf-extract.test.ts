@@ -15,6 +15,10 @@ describe('pdf_extract', () => {
     expect(message).toContain('No text was found on page 2');
   });
 
+  it("gives a form's values", async () => {
+    expect((await runSkill(skill, { pdf: fixture('form.pdf') })).data.text).toMatch(/^Name: Ada\nCountry: Germany\n/);
+  });
+
   it('reads only the pages asked for', async () => {
     const { data } = await runSkill(skill, { pdf: fixture('handbook.pdf'), first_page: 3, last_page: 9 });
     expect(data.text).toBe('差旅报销需要在三十天内提交发票。');

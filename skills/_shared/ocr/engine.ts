@@ -10,21 +10,30 @@ const LANGUAGES = ['eng', 'chi_sim'];
 /** tesseract.js exposes its thread but leaves it out of its types. */
 type Engine = Tesseract.Worker & { worker: Thread };
 
-export interface Line {
-  text: string;
-  confidence: number;
+const CHINESE = String.raw`[\p{Script=Han}\u3001-\u303f\uff01-\uff5e]`;
+const SPACE_IN_CHINESE = new RegExp(`(?<=${CHINESE}) (?=${CHINESE})`, 'gu');
+
+/** The engine puts a space between Chinese characters. */
+export function closeUpChinese(text: string): string {
+  return text.replace(SPACE_IN_CHINESE, '');
 }
 
 /** Starting takes longer than reading a screenshot, so one engine serves every call to this process. */
 let warm: Promise<Engine> | undefined;
 
-export async function recognize(png: Buffer, call: Call): Promise<Line[]> {
+/** On paper, the engine must straighten the page, and set aside its rules and pictures. */
+const LAYOUTS = { screen: {}, paper: { rotateAuto: true, tessedit_pageseg_mode: Tesseract.PSM.SINGLE_COLUMN } };
+
+export async function recognize(png: Buffer, layout: keyof typeof LAYOUTS, call: Call): Promise<Tesseract.Line[]> {
   warm ??= start(call);
   let engine: Engine | undefined;
   try {
     engine = await warm;
     engine.worker.ref();
-    const { data } = await Promise.race([engine.recognize(png, {}, { blocks: true }), aborted(call.signal)]);
+    const { data } = await Promise.race([
+      engine.recognize(png, LAYOUTS[layout], { blocks: true }),
+      aborted(call.signal),
+    ]);
     engine.worker.unref();
     return (data.blocks ?? []).flatMap((block) => block.paragraphs).flatMap((paragraph) => paragraph.lines);
   } catch (error) {

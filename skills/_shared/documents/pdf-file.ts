@@ -1,0 +1,56 @@
+import { createRequire } from 'node:module';
+import { dirname, join } from 'node:path';
+import { getDocument, type PDFDocumentProxy, type PDFPageProxy, Util } from 'pdfjs-dist/legacy/build/pdf.mjs';
+import { SkillError } from 'skillhand/skill';
+import { withFormValues } from './pdf-form.ts';
+
+const PACKAGE = dirname(createRequire(import.meta.url).resolve('pdfjs-dist/package.json'));
+const OPTIONS = {
+  // Many Chinese PDFs name a standard character map in place of embedding one. Without it their text is lost.
+  cMapUrl: join(PACKAGE, 'cmaps/'),
+  // The decoders of JBIG2 and JPEG 2000, in which scanners save pages.
+  wasmUrl: join(PACKAGE, 'wasm/'),
+  maxImageSize: 150e6,
+  isEvalSupported: false,
+  verbosity: 0,
+};
+/** Some fonts map common Chinese characters to look-alike radicals, which no search would match. */
+const LOOK_ALIKES = /[\u2e80-\u2fdf\ufb00-\ufb06]/g;
+
+/** Text on a page as it is shown: `y` is its baseline, from the top, and `size` that of its font. */
+export interface Piece {
+  text: string;
+  x: number;
+  y: number;
+  width: number;
+  size: number;
+}
+
+export async function withPdf<T>(bytes: Buffer, name: string, use: (pdf: PDFDocumentProxy) => Promise<T>): Promise<T> {
+  const loading = getDocument({ data: new Uint8Array(bytes), ...OPTIONS });
+  try {
+    return await use(await loading.promise);
+  } catch (cause) {
+    // The library's own errors, and only they, are named so.
+    if (!(cause instanceof Error && cause.name.endsWith('Exception'))) throw cause;
+    if (cause.name === 'PasswordException') {
+      throw new SkillError(422, `${name} is locked with a password. Send a copy without one.`, { cause });
+    }
+    throw new SkillError(400, `${name} is damaged or is not a PDF. Export it again.`, { cause });
+  } finally {
+    await loading.destroy();
+  }
+}
+
+/** A page's text in the order in which it was written, with the values of its form fields. */
+export async function piecesOf(page: PDFPageProxy): Promise<Piece[]> {
+  const viewport = page.getViewport({ scale: 1 });
+  const { items } = await page.getTextContent();
+  const pieces = items.flatMap((item) => {
+    if (!('str' in item) || item.str.trim() === '') return [];
+    const [, , skew = 0, height = 0, x = 0, y = 0] = Util.transform(viewport.transform, item.transform);
+    const text = item.str.replace(LOOK_ALIKES, (character) => character.normalize('NFKC'));
+    return [{ text, x, y, width: item.width, size: Math.hypot(skew, height) }];
+  });
+  return withFormValues(pieces, await page.getAnnotations(), viewport);
+}

@@ -1,0 +1,74 @@
+import { strToU8, zipSync } from 'fflate';
+import { attach, attachFile, runSkill } from 'skillhand/testing';
+import { describe, expect, it } from 'vitest';
+import skill from '../../../skills/docs/document_read/skill.ts';
+
+const fixture = (name: string) => attachFile(new URL(`fixtures/${name}`, import.meta.url));
+const textOf = async (document: object, more = {}) => (await runSkill(skill, { document, ...more })).data.text;
+const html = (source: string) => textOf(attach('page.html', source));
+
+describe('document_read', () => {
+  it.each(['travel.docx', 'travel.pdf'])('gives the headings, table and lists of %s', async (name) => {
+    const text = await textOf(fixture(name));
+    expect(text).toMatch(/^# Travel policy\n\n#+ Limits 限额\n\nStaff in R&D set user_id and write to ops@example.com/);
+    expect(text).toContain(
+      String.raw`\<b>anything\</b>. ${'Claims are paid within thirty days of the trip. '.repeat(3)}`,
+    );
+    expect(text.slice(text.indexOf('| City'))).toBe(String.raw`| City | Hotel | Notes |
+| - | - | - |
+| Berlin | 120 EUR | Breakfast is included in the nightly rate here |
+| San Francisco and the wider Bay Area | 300 USD | a \| b |
+| 上海 | | 需要发票 second |
+
+- Book early
+- Keep receipts
+
+1. Ask
+2. Claim`);
+  });
+
+  it("gives a deck's titles, bullets, notes, tables and the figures of its charts", async () => {
+    const first = '## Slide 1: Roadmap 路线图\n\n- Ship\n  - in March\n- Hire\n\n> Notes: Mention the budget';
+    const second =
+      '## Slide 2: Numbers\n\n| Plan | Fee |\n| - | - |\n| Pro | 5 |\n\n| | Sales |\n| - | - |\n| Q1 | 10 |\n| Q2 | 20 |';
+    expect(await textOf(fixture('roadmap.pptx'))).toBe(`${first}\n\n${second}`);
+    expect(await textOf(fixture('roadmap.pptx'), { first_page: 2 })).toBe(second);
+  });
+
+  it("puts a PDF form's values beside their labels", async () => {
+    const text = await textOf(fixture('form.pdf'));
+    expect(text).toMatch(
+      /Name:\W+Ada.*Country:\W+Germany.*☑ I have receipts\s+☐ Paid in advance\s+Remarks: Late train/s,
+    );
+  });
+
+  it("gives an HTML form's values, and not its hints or what is hidden", async () => {
+    const text = await html(`<script>x()</script><p hidden>no</p><p>Name: <input value="Ada" disabled>
+      Town: <input placeholder="Paris"></p><p>Plan: <select><option>Free<option selected>Pro</select></p>`);
+    expect(text.trim()).toMatch(/^Name: Ada Town:\s+Plan: Pro$/);
+  });
+
+  it('keeps a table inside a table that only lays out the page', async () => {
+    const inner = '<table><caption>Fees</caption><tr><td colspan=2>Plan<tr><td>Pro<td><p>5</p><p>EUR</p></table>';
+    expect(await html(`<table><tr><td><h1>Offer</h1><td>${inner}</table>`)).toBe(
+      '# Offer\n\nFees\n\n| Plan | |\n| - | - |\n| Pro | 5 EUR |',
+    );
+  });
+
+  const bomb = zipSync({ 'word/document.xml': new Uint8Array(21 * 2 ** 20) }, { level: 1 });
+  const lying = Buffer.from(bomb);
+  lying.writeUInt32LE(100, lying.lastIndexOf('PK\x01\x02') + 24);
+  it.each([
+    [attach('bomb.docx', bomb), 413, 'unpacks to over 20 MB'],
+    [attach('lying.docx', lying), 400, 'damaged'],
+    [{ ...attach('huge.pptx', ''), size: 2 ** 30 }, 413, 'over the limit of 50 MB'],
+    [attach('other.docx', zipSync({ 'a.xml': strToU8('<a/>') })), 400, 'not what its name says'],
+    [attach('other.pptx', zipSync({ 'a.xml': strToU8('<a/>') })), 400, 'not what its name says'],
+    [attach('old.docx', Buffer.from('d0cf11e0a1b11ae1', 'hex')), 422, 'password'],
+    [fixture('locked.pdf'), 422, 'password'],
+    [attach('deep.html', '<div>'.repeat(100_000)), 422, 'nested too deeply'],
+    [attach('empty.html', '<div id="app"></div>'), 422, 'holds no text'],
+  ])('says why it cannot read $name', async (document, code, words) => {
+    expect(await runSkill(skill, { document })).toMatchObject({ code, message: expect.stringContaining(words) });
+  });
+});
