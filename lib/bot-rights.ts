@@ -24,7 +24,7 @@ export function botRights(plan: Plan, data: Data, places: Places): Record<BotFun
   const recording = [
     allow(dynamo('GetItem', 'Query', 'PutItem'), [journal.tableArn]),
     allow(dynamo('GetItem', 'Query', 'PutItem', 'DeleteItem', 'BatchWriteItem'), [state.tableArn]),
-    allow(['s3:GetObject', 's3:PutObject'], [files.arnForObjects('*')]),
+    allow(['s3:GetObject', 's3:PutObject', 's3:AbortMultipartUpload'], [files.arnForObjects('*')]),
     allow(['s3:ListBucket'], [files.bucketArn]),
     ...data.usingKey('dynamodb', 's3'),
   ];

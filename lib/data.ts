@@ -95,7 +95,13 @@ export class Data extends Construct {
       encryptionKey: this.key,
       bucketKeyEnabled: this.key && true,
       versioned: true,
-      lifecycleRules: [{ noncurrentVersionExpiration: RECOVERY, expiredObjectDeleteMarker: true }],
+      lifecycleRules: [
+        {
+          noncurrentVersionExpiration: RECOVERY,
+          expiredObjectDeleteMarker: true,
+          abortIncompleteMultipartUploadAfter: Duration.days(1),
+        },
+      ],
       removalPolicy: KEPT,
     });
     acknowledge(

@@ -1,10 +1,12 @@
-import { strToU8, type Zippable, zipSync } from 'fflate';
-import { fileId, filesIn, loadFile } from '../files/run-files.ts';
+import { Zip, ZipPassThrough } from 'fflate';
+import type { Chunks, FileStore } from '../files/file-store.ts';
+import { fileId, fileKey, filesIn } from '../files/run-files.ts';
 import { type Entry, emptyHead } from '../journal/chain.ts';
 import { isRecord } from '../registry/json-schema.ts';
 import type { Engine } from '../runs/engine.ts';
 import { cursorOf, indexedRuns } from '../runs/run-index.ts';
 import { loadRun } from '../runs/run-log.ts';
+import type { FileRef } from '../skill-api/protocol.ts';
 import { allSchedules } from '../triggers/schedules.ts';
 import { concealer } from './conceal.ts';
 import { jsonLine } from './export.ts';
@@ -18,7 +20,7 @@ export interface Bookmark {
 }
 
 export interface Part {
-  zip: Uint8Array;
+  zip: Chunks;
   runs: number;
   next?: Bookmark;
 }
@@ -33,7 +35,7 @@ export async function exportPart(engine: Engine, user: string, from: Bookmark): 
   const stopAt = engine.now() + PART_MS;
   const records: string[] = [];
   const events: string[] = [];
-  const files: Zippable = {};
+  const files: FileRef[] = [];
   let bytes = 0;
   let next: Bookmark | undefined;
 
@@ -49,20 +51,22 @@ export async function exportPart(engine: Engine, user: string, from: Bookmark): 
       bytes += line.length;
     }
     // The archive that an admin made of somebody else is not the admin's data.
-    if (exportedBy(run).length === 0) bytes += await addFiles(engine, id, entries, files);
+    for (const file of exportedBy(run).length === 0 ? ownFiles(id, entries) : []) {
+      files.push(file);
+      bytes += file.size;
+    }
     next = bytes > PART_BYTES || engine.now() > stopAt ? bookmark : undefined;
     if (next) break;
   }
 
-  const text = (lines: string[]): Uint8Array => strToU8(lines.map((line) => `${line}\n`).join(''));
+  const text = (lines: string[]): Uint8Array => Buffer.from(lines.map((line) => `${line}\n`).join(''));
   const schedules = next ? [] : conceal((await allSchedules(engine.state)).filter((it) => it.user === user));
   const lists = {
     'runs.jsonl': text(records),
     'events.jsonl': text(events),
     'schedules.jsonl': text(schedules.map(jsonLine)),
   };
-  const zip = zipSync({ ...lists, ...files }, { level: 0 });
-  return { zip, runs: records.length, next };
+  return { zip: zipOf(lists, files, engine.files), runs: records.length, next };
 }
 
 async function* runsOf(
@@ -78,15 +82,32 @@ async function* runsOf(
   }
 }
 
-/** Only the files that the run itself stored, since one that it reused may be someone else's. Returns their size. */
-async function addFiles(engine: Engine, run: string, entries: Entry[], archive: Zippable): Promise<number> {
-  let size = 0;
-  for (const file of filesIn(entries).filter(({ id }) => id.startsWith(fileId(run, '')))) {
-    const content = await loadFile(engine.files, file);
-    if (!content) continue;
-    const name = file.name.replace(/[\\/:\p{Cc}]|^\.*$/gu, '_');
-    archive[`files/${file.id}/${name}`] = content;
-    size += content.length;
+/** Only the files that the run itself stored, since one that it reused may be someone else's. */
+function ownFiles(run: string, entries: Entry[]): FileRef[] {
+  return filesIn(entries).filter(({ id }) => id.startsWith(fileId(run, '')));
+}
+
+async function* zipOf(lists: Record<string, Uint8Array>, files: FileRef[], store: FileStore): Chunks {
+  const written: Uint8Array[] = [];
+  const zip = new Zip((error, chunk) => {
+    if (error) throw error;
+    written.push(chunk);
+  });
+  async function* add(path: string, content: Chunks | Uint8Array[]): Chunks {
+    const entry = new ZipPassThrough(path);
+    zip.add(entry);
+    for await (const chunk of content) {
+      entry.push(chunk);
+      yield* written.splice(0);
+    }
+    entry.push(new Uint8Array(), true);
   }
-  return size;
+
+  for (const [path, bytes] of Object.entries(lists)) yield* add(path, [bytes]);
+  for (const { id, name } of files) {
+    const content = await store.read(fileKey(id));
+    if (content) yield* add(`files/${id}/${name.replace(/[\\/:\p{Cc}]|^\.*$/gu, '_')}`, content);
+  }
+  zip.end();
+  yield* written;
 }

@@ -1,3 +1,4 @@
+import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import {
   DeleteObjectCommand,
@@ -8,8 +9,9 @@ import {
   S3Client,
   type S3ClientConfig,
 } from '@aws-sdk/client-s3';
+import { Upload } from '@aws-sdk/lib-storage';
 import { getSignedUrl } from '@aws-sdk/s3-request-presigner';
-import type { FileStore } from '../files/file-store.ts';
+import type { Chunks, FileStore } from '../files/file-store.ts';
 
 export function s3Files(bucket: string, options: S3ClientConfig): FileStore {
   // By default a signed PUT would carry the checksum of an empty body, and refuse every other.
@@ -20,20 +22,32 @@ export function s3Files(bucket: string, options: S3ClientConfig): FileStore {
   });
   const at = (key: string): { Bucket: string; Key: string } => ({ Bucket: bucket, Key: key });
 
+  async function read(key: string): Promise<Chunks | undefined> {
+    try {
+      return (await client.send(new GetObjectCommand(at(key)))).Body?.transformToWebStream();
+    } catch (error) {
+      if (error instanceof NoSuchKey) return undefined;
+      throw error;
+    }
+  }
+
   return {
-    async put(key, bytes) {
-      await client.send(new PutObjectCommand({ ...at(key), Body: bytes }));
+    async put(key, content) {
+      if (content instanceof Uint8Array) {
+        await client.send(new PutObjectCommand({ ...at(key), Body: content }));
+      } else {
+        // Each part in the queue is 5 MB in memory.
+        const Body = Readable.from(content, { objectMode: false });
+        await new Upload({ client, params: { ...at(key), Body }, queueSize: 2 }).done();
+      }
     },
 
     async get(key) {
-      try {
-        const { Body } = await client.send(new GetObjectCommand(at(key)));
-        return Body && (await buffer(Body.transformToWebStream()));
-      } catch (error) {
-        if (error instanceof NoSuchKey) return undefined;
-        throw error;
-      }
+      const chunks = await read(key);
+      return chunks && buffer(chunks);
     },
+
+    read,
 
     async delete(key) {
       await client.send(new DeleteObjectCommand(at(key)));

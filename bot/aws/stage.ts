@@ -80,7 +80,8 @@ function onFirstUse(open: () => Promise<FileStore>): FileStore {
     return opened;
   };
   return {
-    put: async (key, bytes) => (await store()).put(key, bytes),
+    put: async (key, content) => (await store()).put(key, content),
+    read: async (key) => (await store()).read(key),
     get: async (key) => (await store()).get(key),
     delete: async (key) => (await store()).delete(key),
     signedUrl: async (method, key, lifetimeMs) => (await store()).signedUrl(method, key, lifetimeMs),

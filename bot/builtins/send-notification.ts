@@ -1,8 +1,11 @@
+import { messageOf } from '../errors.ts';
 import { isSlackUser } from '../people/directory.ts';
+import { PermanentError } from '../runs/outbox.ts';
 import { defineSkill, file, SkillError, z } from '../skill-api/index.ts';
 import { who } from '../slack/markup.ts';
 import { context, plainMessage } from '../slack/render/blocks.ts';
 import { INERT } from '../slack/surface.ts';
+import { type Staged, share, stage, storedFile } from '../slack/upload.ts';
 import { unless, type Workspace } from '../slack/workspace.ts';
 import type { Builtin } from './builtin.ts';
 import { asSkillError } from './slack-faults.ts';
@@ -23,7 +26,7 @@ export const sendNotification: Builtin = {
       destinations: ['to'],
       aliases: { to: ['channel', 'user', 'recipient'], text: ['message'] },
       max_retries: 3,
-      timeout_ms: 60_000,
+      timeout_ms: 300_000,
       input: z.object({
         to: z.string().min(1).describe('A user id, an email address, a channel id or a #channel'),
         text: z.string().min(1).max(3_000).describe('The message, as plain text'),
@@ -32,21 +35,29 @@ export const sendNotification: Builtin = {
       output: z.object({ channel: z.string(), ts: z.string(), file_ids: z.array(z.string()) }),
 
       async run({ to, text, files = [] }, call) {
-        const { workspace } = services();
+        const { workspace, engine } = services();
         const sender = call.context.user.id;
         const channel = await destinationOf(workspace, to, sender).catch(asSkillError);
-        const uploads = await Promise.all(files.map(async (it) => ({ file: await call.read(it), filename: it.name })));
+        const staged: Staged[] = [];
+        for (const it of files) {
+          const refuse = (error: unknown): never => {
+            throw new SkillError(
+              error instanceof PermanentError ? 422 : 502,
+              `${it.name} was not sent. ${messageOf(error)}`,
+            );
+          };
+          staged.push(await stage(workspace, storedFile(engine.files, it)).catch(refuse));
+        }
+        call.signal.throwIfAborted();
         const message = plainMessage(text);
         const blocks = [...message.blocks, context(`Sent for ${who(sender)}`)];
         const { ts = '' } = await workspace.client.chat
           .postMessage({ ...INERT, channel, text: message.text, blocks })
           .catch(asSkillError);
 
-        const sent =
-          uploads.length > 0 &&
-          (await workspace.client.filesUploadV2({ channel_id: channel, thread_ts: ts, file_uploads: uploads }));
-        const fileIds = sent ? sent.files.flatMap((part) => part.files?.flatMap(({ id }) => id ?? []) ?? []) : [];
-        return { message: `Sent the message to ${to}.`, data: { channel, ts, file_ids: fileIds } };
+        const [first, ...rest] = staged;
+        if (first) await share(workspace, { channel, thread: ts }, [first, ...rest]);
+        return { message: `Sent the message to ${to}.`, data: { channel, ts, file_ids: staged.map(({ id }) => id) } };
       },
 
       async undo({ to }, { channel, ts, file_ids }) {

@@ -1,11 +1,8 @@
-import { mkdir, readFile, writeFile } from 'node:fs/promises';
-import { basename, join, parse } from 'node:path';
-import { messageOf, UsageError } from '../errors.ts';
 import type { Operations, Progress } from '../operator/operations.ts';
 import type { RunView } from '../runs/view.ts';
-import type { FileRef } from '../skill-api/protocol.ts';
 import { EXIT, print, printJson, tell } from './output.ts';
 import { describeRun, stepLine } from './run-text.ts';
+import { saveFiles } from './save-files.ts';
 import type { Session } from './session.ts';
 
 export interface ResultOptions {
@@ -53,30 +50,5 @@ function showChanges({ steps }: RunView, shown: Map<string, string>): void {
     const line = stepLine(name, step).join('  ');
     if (shown.get(name) !== line) tell(line);
     shown.set(name, line);
-  }
-}
-
-/** A file that is already there with other content is kept, and the new one gets a number. */
-export async function saveFiles(session: Session, files: FileRef[], folder: string): Promise<void> {
-  for (const file of files) {
-    const bytes = await session.call((operations) => operations.file(file));
-    if (!bytes) {
-      tell(`${file.name} is no longer in the file store.`);
-      continue;
-    }
-    const { name, ext } = parse(basename(file.name.replaceAll('\\', '/')).replace(/^\.+$|^$/, 'file'));
-    try {
-      await mkdir(folder, { recursive: true });
-      for (let copy = 1; ; copy++) {
-        const path = join(folder, `${name}${copy > 1 ? `-${copy}` : ''}${ext}`);
-        const existing = await readFile(path).catch(() => undefined);
-        if (existing && !existing.equals(bytes)) continue;
-        await writeFile(path, bytes);
-        tell(`Saved ${path}`);
-        break;
-      }
-    } catch (error) {
-      throw new UsageError(`Cannot save ${file.name} in ${folder}: ${messageOf(error)}.`);
-    }
   }
 }

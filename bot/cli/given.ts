@@ -1,9 +1,13 @@
-import { readFile, stat } from 'node:fs/promises';
+import { createReadStream, openAsBlob } from 'node:fs';
+import { access, constants, stat } from 'node:fs/promises';
 import { basename } from 'node:path';
+import { blob } from 'node:stream/consumers';
 import { messageOf, UsageError } from '../errors.ts';
 import { MAX_ATTACHMENT_BYTES } from '../files/run-files.ts';
 import type { Upload } from '../operator/operations.ts';
 import { type Input, isRecord } from '../registry/json-schema.ts';
+
+const TOO_LARGE = `it is larger than the limit of ${MAX_ATTACHMENT_BYTES / 2 ** 20} MB`;
 
 /** Each is `PATH`, or `PARAM=PATH` if parameters can be named. */
 export function readUploads(given: string[] = [], { named }: { named: boolean }): Promise<Upload[]> {
@@ -11,15 +15,24 @@ export function readUploads(given: string[] = [], { named }: { named: boolean })
     given.map(async (argument) => {
       const { parameter, path = argument } = (named && /^(?<parameter>\w+)=(?<path>.+)$/s.exec(argument)?.groups) || {};
       try {
-        if ((await stat(path)).size > MAX_ATTACHMENT_BYTES)
-          throw new Error(`it is larger than the limit of ${MAX_ATTACHMENT_BYTES / 2 ** 20} MB`);
-        return { name: basename(path), bytes: await readFile(path), parameter };
+        return { name: basename(path), content: await blobOf(path), parameter };
       } catch (error) {
         const isAbsent = (error as NodeJS.ErrnoException).code === 'ENOENT';
         throw new UsageError(`Cannot read ${path}: ${isAbsent ? 'there is no such file' : messageOf(error)}.`);
       }
     }),
   );
+}
+
+/** A pipe can be read only once and has no size, so it is read here, up to a byte past the limit. */
+async function blobOf(path: string): Promise<Blob> {
+  await access(path, constants.R_OK);
+  const stats = await stat(path);
+  if (stats.size > MAX_ATTACHMENT_BYTES) throw new Error(TOO_LARGE);
+  if (stats.isFile() && stats.size > 0) return openAsBlob(path);
+  const piped = await blob(createReadStream(path, { end: MAX_ATTACHMENT_BYTES }));
+  if (piped.size > MAX_ATTACHMENT_BYTES) throw new Error(TOO_LARGE);
+  return piped as Blob;
 }
 
 export function parsePairs(given: string[] = []): [string, string][] {

@@ -1,4 +1,5 @@
-import express, { Router } from 'express';
+import { Router } from 'express';
+import { partsOf } from './multipart.ts';
 import type { Site } from './site.ts';
 
 const SIGN_IN_PAGE =
@@ -8,13 +9,13 @@ const SIGN_IN_PAGE =
 export function fileRoutes({ files, settings }: Site): Router {
   const router = Router();
 
-  router.post('/upload/v1/:id', express.raw({ type: () => true, limit: '1gb' }), async (request, response) => {
+  router.post('/upload/v1/:id', async (request, response) => {
     const stored = files.get(request.params.id);
     if (!stored || stored.stage === 'complete' || stored.stage === 'deleted') return void response.sendStatus(404);
-    stored.bytes = await fileIn(request.body ?? Buffer.alloc(0), request.get('content-type') ?? '');
-    stored.file.size = stored.bytes.length;
-    stored.stage = 'sent';
-    response.send(`OK - ${stored.bytes.length}`);
+    // Slack takes the bytes raw or as the one part of a form.
+    if (!request.is('multipart/form-data')) await files.receive(stored, request);
+    else for await (const { content } of partsOf(request)) await files.receive(stored, content);
+    response.send(`OK - ${stored.file.size}`);
   });
 
   router.get('/files-pri/:team-:id/*name', (request, response) => {
@@ -23,16 +24,9 @@ export function fileRoutes({ files, settings }: Site): Router {
     if (!mayRead) return void response.type('html').send(SIGN_IN_PAGE);
     const stored = files.get(request.params.id);
     if (stored?.stage !== 'complete') return void response.sendStatus(404);
-    response.attachment(stored.file.name).setHeader('content-type', stored.file.mimetype).end(stored.bytes);
+    response.attachment(stored.file.name).setHeader('content-type', stored.file.mimetype);
+    response.sendFile(stored.path, { dotfiles: 'allow' });
   });
 
   return router;
-}
-
-/** Slack takes the bytes raw or as the one part of a form. */
-async function fileIn(body: Buffer<ArrayBuffer>, contentType: string): Promise<Buffer> {
-  if (!contentType.startsWith('multipart/form-data')) return body;
-  const form = await new Response(body, { headers: { 'content-type': contentType } }).formData();
-  const [part = ''] = form.values();
-  return typeof part === 'string' ? Buffer.from(part) : Buffer.from(await part.arrayBuffer());
 }

@@ -3,11 +3,11 @@ import { Delivery, type DeliveryOptions, type EventAck } from './delivery.ts';
 import { addExamples, type Examples } from './example-workspace.ts';
 import { type Fault, Faults, type RandomFaults } from './faults.ts';
 import { fileRoutes } from './file-routes.ts';
-import { FileShelf } from './file-shelf.ts';
+import { FileShelf, type Keeping } from './file-shelf.ts';
 import { type Click, type Command, click, command, type Sent, type Shortcut, shortcut } from './interactions.ts';
 import { listen } from './listen.ts';
 import { dismiss, type Submission, type Submitted, submit } from './modals.ts';
-import { type Ack, APP, type Channel, type MessageRef, TEAM, type User, type UserRef } from './model.ts';
+import { type Ack, APP, type Channel, type Message, type MessageRef, TEAM, type User, type UserRef } from './model.ts';
 import { type Observing, observing } from './observing.ts';
 import { responseRoutes } from './response-url.ts';
 import { defaultSettings, type Settings, type Site } from './site.ts';
@@ -24,9 +24,11 @@ export { mentionsIn, textOf } from './plain-text.ts';
 export interface FakeSlackOptions extends Partial<Settings> {
   port?: number;
   host?: string;
+  /** Without it, the workspace ends with `close`. */
+  keeping?: Keeping;
 }
 
-/** A Slack workspace in memory, which real Slack clients reach over HTTP and WebSocket. */
+/** A Slack workspace which real Slack clients reach over HTTP and WebSocket. */
 export interface FakeSlack extends Examples, Observing {
   /** Ends in `/api/`. */
   apiUrl: string;
@@ -64,11 +66,15 @@ export interface FakeSlack extends Examples, Observing {
 }
 
 export async function startFakeSlack(options: FakeSlackOptions = {}): Promise<FakeSlack> {
-  const { port = 0, host = '127.0.0.1', ...overrides } = options;
+  const { port = 0, host = '127.0.0.1', keeping, ...overrides } = options;
   const { server, origin, close } = await listen(port, host);
   const settings = { ...defaultSettings(), ...overrides };
   const workspace = new Workspace();
-  const site: Site = { origin, settings, workspace, files: new FileShelf(origin), tickets: new Tickets() };
+  const examples = addExamples(workspace);
+  const files = await openKept(workspace, origin, keeping).catch((error: unknown) =>
+    close().then(() => Promise.reject(error)),
+  );
+  const site: Site = { origin, settings, workspace, files, tickets: new Tickets() };
   const faults = new Faults();
   const calls: ApiCall[] = [];
   const sockets = new Sockets(server, site);
@@ -78,7 +84,7 @@ export async function startFakeSlack(options: FakeSlackOptions = {}): Promise<Fa
   workspace.on('post', (message) => echo(site, delivery, message));
 
   return {
-    ...addExamples(workspace),
+    ...examples,
     ...observing(site, calls),
     apiUrl: `${origin}/api/`,
     botToken: settings.botToken,
@@ -88,7 +94,7 @@ export async function startFakeSlack(options: FakeSlackOptions = {}): Promise<Fa
     teamId: TEAM.id,
     settings,
     workspace,
-    files: site.files,
+    files,
     sockets,
     connect(eventsUrl) {
       delivery.eventsUrl = eventsUrl;
@@ -111,7 +117,17 @@ export async function startFakeSlack(options: FakeSlackOptions = {}): Promise<Fa
     close() {
       delivery.close();
       sockets.close();
-      return close();
+      return close().then(() => files.close());
     },
   };
+}
+
+async function openKept(workspace: Workspace, origin: string, keeping?: Keeping): Promise<FileShelf> {
+  const shelf = new FileShelf(origin, keeping);
+  const restore = (message: Message): Message => ({
+    ...message,
+    files: message.files?.map((it) => shelf.addressed(it)),
+  });
+  if (keeping) workspace.keepIn(keeping.folder, restore);
+  return shelf;
 }

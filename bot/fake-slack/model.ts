@@ -89,8 +89,9 @@ export type UserRef = string | User;
 export type ChannelRef = string | Channel;
 export type MessageRef = Pick<Message, 'channel' | 'ts'>;
 
-/** A path on disk, or a file given by its content. */
-export type Upload = string | { name: string; content: string | Uint8Array; mimetype?: string };
+/** A path on disk, or a file given by its name and content. */
+export type Upload =
+  string | { name: string; content: string | Uint8Array | Blob | { path: string }; mimetype?: string };
 
 export const TEAM = { id: 'T0EXAMPLE', name: 'Example workspace', domain: 'example' };
 export const PARTNER_TEAM_ID = 'T0PARTNER';

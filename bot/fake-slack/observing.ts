@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { isModalOf } from './methods/views.ts';
 import type { ChannelRef, Message, Ping, SlackFile, UserRef, View } from './model.ts';
 import { APP } from './model.ts';
@@ -61,11 +62,12 @@ export function observing({ workspace, files }: Site, calls: ApiCall[]): Observi
     ephemerals: (user) => workspace.messages.filter(({ visibleTo }) => (user ? visibleTo === idOf(user) : visibleTo)),
     modal: (user) => workspace.views.findLast(isModalOf(idOf(user))),
     home: (user) => workspace.views.find((view) => view.type === 'home' && view.user === idOf(user)),
-    uploads: () => files.all().flatMap(({ file, bytes }) => (file.user === APP.userId ? { ...file, bytes } : [])),
+    uploads: () =>
+      files.all().flatMap(({ file, path }) => (file.user === APP.userId ? { ...file, bytes: readFileSync(path) } : [])),
     bytes(file) {
       const stored = files.get(typeof file === 'string' ? file : file.id);
-      if (!stored) throw new Error('This workspace has no such file.');
-      return stored.bytes;
+      if (stored?.stage !== 'complete') throw new Error('This workspace has no such file.');
+      return readFileSync(stored.path);
     },
     calls: (method) => calls.filter((call) => !method || call.method === method),
     pings: () => [...workspace.pings],

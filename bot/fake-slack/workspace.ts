@@ -12,6 +12,7 @@ import {
   type View,
 } from './model.ts';
 import { mentionsIn } from './plain-text.ts';
+import { recordsIn } from './records.ts';
 
 export type NewUser = Partial<User> & Pick<User, 'name'>;
 /** By default a channel is public, and holds the bot and every full member. */
@@ -27,10 +28,22 @@ export class Workspace extends EventEmitter<{ change: []; post: [Message] }> {
   readonly views: View[] = [];
   readonly pings: Ping[] = [];
   #lastMicros = 0;
+  #keptChannels = recordsIn<Channel>(undefined, 'channels');
+  #keptMessages = recordsIn<Message>(undefined, 'messages');
 
   constructor() {
     super();
     this.setMaxListeners(0);
+  }
+
+  /** Takes up the conversations that a folder holds, and keeps each later channel and message there. */
+  keepIn(folder: string, restore: (message: Message) => Message): void {
+    this.#keptChannels = recordsIn(folder, 'channels');
+    this.#keptMessages = recordsIn(folder, 'messages');
+    this.channels.push(...this.#keptChannels.load());
+    for (const message of this.#keptMessages.load()) this.messages.push(restore(message));
+    // Timestamps go on rising, even if the clock was set back.
+    this.#lastMicros = Number(this.messages.at(-1)?.ts.replace('.', '') ?? 0);
   }
 
   changed(): void {
@@ -51,6 +64,7 @@ export class Workspace extends EventEmitter<{ change: []; post: [Message] }> {
     const everyone = this.users.filter(({ id, role }) => id === APP.userId || role === 'member' || role === 'admin');
     const members = (given.members ?? everyone).map((ref) => this.user(ref).id);
     const channel: Channel = { id: newId('C'), kind: 'public', topic: '', ...given, members };
+    this.#keptChannels.save(channel.id, channel);
     this.channels.push(channel);
     this.changed();
     return channel;
@@ -89,6 +103,7 @@ export class Workspace extends EventEmitter<{ change: []; post: [Message] }> {
     const parent = content.thread_ts && this.find({ channel: content.channel, ts: content.thread_ts });
     if (parent) message.thread_ts = parent.thread_ts ?? parent.ts;
     else delete message.thread_ts;
+    this.#keptMessages.save(message.ts, message);
     this.messages.push(message);
     if (message.user === APP.userId && !message.visibleTo) {
       this.pings.push(...mentionsIn(message).map((target) => ({ target, channel: message.channel, ts: message.ts })));
@@ -105,12 +120,14 @@ export class Workspace extends EventEmitter<{ change: []; post: [Message] }> {
   /** Replaces rather than edits, so that a message which a caller holds stays as it was when they read it. */
   revise(message: Message, changes: Partial<Message>): Message {
     const revised = { ...message, ...changes };
+    this.#keptMessages.save(message.ts, revised);
     this.messages[this.messages.indexOf(message)] = revised;
     this.changed();
     return revised;
   }
 
   remove(message: Message): void {
+    this.#keptMessages.remove(message.ts);
     this.messages.splice(this.messages.indexOf(message), 1);
     this.changed();
   }

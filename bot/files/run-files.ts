@@ -1,7 +1,7 @@
-import { createHash } from 'node:crypto';
+import { createHash, randomUUID } from 'node:crypto';
 import { isRecord } from '../registry/json-schema.ts';
 import type { FileRef } from '../skill-api/protocol.ts';
-import type { FileStore } from './file-store.ts';
+import type { Chunks, FileStore } from './file-store.ts';
 
 /** The largest file that a request may bring. */
 export const MAX_ATTACHMENT_BYTES = 200 * 1024 * 1024;
@@ -55,15 +55,52 @@ export function mapFiles(value: unknown, change: (file: FileRef) => unknown): un
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapFiles(item, change)]));
 }
 
-export async function storeFile(files: FileStore, run: string, name: string, bytes: Uint8Array): Promise<FileRef> {
-  const hash = sha256(bytes);
-  const id = fileId(run, sha256(`${hash}/${name}`).slice(0, 16));
-  await files.put(fileKey(id), bytes);
-  return { id, name, size: bytes.length, sha256: hash };
+/** Storing again under one `source`, such as the file's id in Slack, takes no more room. */
+export async function storeFile(
+  files: FileStore,
+  run: string,
+  name: string,
+  content: Chunks,
+  source: string = randomUUID(),
+): Promise<FileRef> {
+  const id = fileId(run, sha256(source).slice(0, 16));
+  const hash = createHash('sha256');
+  let size = 0;
+  async function* measured(): Chunks {
+    for await (const chunk of content) {
+      hash.update(chunk);
+      size += chunk.length;
+      yield chunk;
+    }
+  }
+  await files.put(fileKey(id), measured());
+  return { id, name, size, sha256: hash.digest('hex') };
 }
 
-/** Undefined when the file is gone, or is no longer what was journalled. */
-export async function loadFile(files: FileStore, file: FileRef): Promise<Buffer | undefined> {
-  const bytes = await files.get(fileKey(file.id));
-  return bytes && sha256(bytes) === file.sha256 ? bytes : undefined;
+/** A stored file is no longer what was journalled. */
+export class ChangedFileError extends Error {
+  override readonly name = 'ChangedFileError';
+}
+
+/** Undefined when the file is gone. One that has changed fails before its last chunk, so nobody takes it for whole. */
+export async function readStored(files: FileStore, file: FileRef): Promise<Chunks | undefined> {
+  const chunks = await files.read(fileKey(file.id));
+  return chunks && verified(chunks, file);
+}
+
+async function* verified(chunks: Chunks, file: FileRef): Chunks {
+  const hash = createHash('sha256');
+  let size = 0;
+  let held: Uint8Array | undefined;
+  for await (const chunk of chunks) {
+    hash.update(chunk);
+    size += chunk.length;
+    if (size > file.size) break;
+    if (held) yield held;
+    held = chunk;
+  }
+  if (size !== file.size || hash.digest('hex') !== file.sha256) {
+    throw new ChangedFileError(`${file.name} has changed in the file store since it was stored.`);
+  }
+  if (held) yield held;
 }

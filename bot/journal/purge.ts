@@ -44,7 +44,7 @@ export async function emptyFolder(journal: Journal, run: string): Promise<number
   for await (const key of files.list(runFolder(run))) {
     if (inUse.has(key)) continue;
     await files.delete(key);
-    if (!key.startsWith(spillKey(run, ''))) count += 1;
+    if (key.startsWith(`${runFolder(run)}files/`)) count += 1;
   }
   return count;
 }

@@ -1,4 +1,4 @@
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { startFakeSlack } from '../fake-slack/index.ts';
 import { packageRoot } from '../package-root.ts';
 import { startPlayground } from '../playground/index.ts';
@@ -7,6 +7,7 @@ import { loadRun } from '../runs/run-log.ts';
 import { allTools } from '../runs/tools.ts';
 import { viewOf } from '../runs/view.ts';
 import { SHORTCUT } from '../slack/app-manifest.ts';
+import { scratchFolder } from './folder-files.ts';
 import type { LocalBotOptions } from './local-bot.ts';
 import { type Serving, serve } from './serve.ts';
 import { explainListenFault, portOf } from './settings.ts';
@@ -45,7 +46,10 @@ const SUGGESTIONS: (Suggestion & { shows?: string })[] = [
 /** The bot as `serve` runs it, with a fake Slack in place of a workspace, and the playground as that Slack's client. */
 export async function dev({ settings, log }: Pick<LocalBotOptions, 'settings' | 'log'>): Promise<Serving> {
   const port = portOf(settings.env);
-  const slack = await startFakeSlack();
+  const dataDir = resolve(settings.dataDir);
+  const slack = await startFakeSlack({
+    keeping: { folder: join(dataDir, 'playground'), scratch: scratchFolder(dataDir) },
+  });
   const stops: (() => Promise<unknown>)[] = [slack.close];
   const close = async (): Promise<void> => {
     for (const stop of stops.splice(0).reverse()) await stop();

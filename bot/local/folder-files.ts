@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import type { ReadStream } from 'node:fs';
 import { mkdir, open, readdir, readFile, rm, unlink } from 'node:fs/promises';
 import type { ServerResponse } from 'node:http';
 import { dirname, join } from 'node:path';
@@ -17,13 +18,18 @@ interface FolderFilesOptions {
   inventory?: Inventory;
 }
 
+/** Where a file lies while it arrives. Whoever comes to own the data folder empties it. */
+export function scratchFolder(dataDir: string): string {
+  return join(dataDir, 'unfinished-files');
+}
+
 /** The files of one machine, in a data folder that this process owns. */
 export async function openFolderFiles(
   dataDir: string,
   { maxUploadBytes = MAX_UPLOAD_BYTES, inventory = new Inventory(dataDir) }: FolderFilesOptions = {},
 ): Promise<FileStore & { close(): Promise<void> }> {
   const folder = await prepareDataFolder(dataDir);
-  const unfinished = join(folder, 'unfinished-files');
+  const unfinished = scratchFolder(folder);
   await rm(unfinished, { recursive: true, force: true });
   await mkdir(unfinished);
 
@@ -54,6 +60,7 @@ export async function openFolderFiles(
     put: write,
     get: async (key) => readFile(pathOf(key)).catch(ignoreAbsent),
     delete: async (key) => inventory.delete(checkedKey(key), () => unlink(pathOf(key)).catch(ignoreAbsent)),
+    read: async (key) => (await openFile(pathOf(key)))?.content,
     list,
     signedUrl: async (method, key, lifetimeMs) =>
       `http://${server.host}${signer.sign(method, checkedKey(key), lifetimeMs)}`,
@@ -67,20 +74,23 @@ function checkedKey(key: string): string {
   throw new Error(`The file key ${JSON.stringify(key)} must be a plain relative path, such as runs/1/chart.png.`);
 }
 
-async function sendFile(path: string, response: ServerResponse): Promise<void> {
+async function openFile(path: string): Promise<{ size: number; content: ReadStream } | undefined> {
   const file = await open(path).catch(ignoreAbsent);
-  try {
-    const stats = await file?.stat();
-    if (!file || !stats?.isFile()) throw new HttpError(404, 'There is no such file.');
-    response.writeHead(200, {
-      'Content-Length': stats.size,
-      'Content-Type': 'application/octet-stream',
-      'X-Content-Type-Options': 'nosniff',
-    });
-    await pipeline(file.createReadStream(), response);
-  } finally {
-    await file?.close();
-  }
+  const stats = await file?.stat();
+  if (file && stats?.isFile()) return { size: stats.size, content: file.createReadStream() };
+  await file?.close();
+  return undefined;
+}
+
+async function sendFile(path: string, response: ServerResponse): Promise<void> {
+  const file = await openFile(path);
+  if (!file) throw new HttpError(404, 'There is no such file.');
+  response.writeHead(200, {
+    'Content-Length': file.size,
+    'Content-Type': 'application/octet-stream',
+    'X-Content-Type-Options': 'nosniff',
+  });
+  await pipeline(file.content, response);
 }
 
 /** To a store of keys, a folder is no file, and nothing lies below a file. */

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, UsageError } from '../errors.ts';
-import type { FileStore } from '../files/file-store.ts';
-import { loadFile, storeFile } from '../files/run-files.ts';
+import type { Chunks, FileStore } from '../files/file-store.ts';
+import { readStored, storeFile } from '../files/run-files.ts';
 import { CLI_CHANNEL, OPERATOR } from '../people/directory.ts';
 import type { Input } from '../registry/json-schema.ts';
 import type { Desk } from '../runs/engine.ts';
@@ -25,7 +25,8 @@ import { type AuditOperations, auditOperationsOf } from './audit-operations.ts';
 
 export interface Upload {
   name: string;
-  bytes: Buffer;
+  /** From `openAsBlob`, it stays on disk. */
+  content: Blob;
   parameter?: string;
 }
 
@@ -57,7 +58,7 @@ export interface Operations extends AuditOperations {
   /** Returns once the run is at rest or, after a moment, once it has grown past `length`. */
   progress(id: string, length?: number): Promise<Progress>;
   list(filter: RunFilter, limit: number): Promise<RunView[]>;
-  file(file: FileRef): Promise<Buffer | undefined>;
+  file(file: FileRef): Promise<Chunks | undefined>;
 }
 
 const REPORT_MS = 500;
@@ -77,8 +78,8 @@ export function operationsOf(desk: Desk & { files: FileStore }): Operations {
   };
   const attach = (id: string, uploads: Upload[]): Promise<Attachment[]> =>
     Promise.all(
-      uploads.map(async ({ name, bytes, parameter }) => ({
-        file: await storeFile(desk.files, id, name, bytes),
+      uploads.map(async ({ name, content, parameter }) => ({
+        file: await storeFile(desk.files, id, name, content.stream()),
         parameter,
       })),
     );
@@ -166,7 +167,7 @@ export function operationsOf(desk: Desk & { files: FileStore }): Operations {
       return logs.flatMap((log) => (log ? [viewOf(log.run)] : []));
     },
 
-    file: (file) => loadFile(desk.files, file),
+    file: (file) => readStored(desk.files, file),
     ...auditOperationsOf(desk),
   };
 }

@@ -1,16 +1,17 @@
 import { isAcknowledged } from '../fake-slack/delivery.ts';
 import type { FormValues } from '../fake-slack/form-state.ts';
-import type { Ack, FakeSlack, Upload, User, View } from '../fake-slack/index.ts';
+import type { Ack, FakeSlack, User, View } from '../fake-slack/index.ts';
 import type { PlaygroundOptions } from './options.ts';
+import type { PostedForm } from './posted-form.ts';
 import { action, type Outcome } from './protocol.ts';
 
 /** Does in the workspace what a person did on the page. */
-export async function perform(options: PlaygroundOptions, user: User, form: FormData): Promise<Outcome> {
+export async function perform(options: PlaygroundOptions, user: User, form: PostedForm): Promise<Outcome> {
   const { slack } = options;
-  const given = action.parse(JSON.parse(String(form.get('action'))));
+  const given = action.parse(JSON.parse(String(form.texts('action')[0])));
   switch (given.type) {
     case 'say': {
-      const said = await slack.say({ ...given, user, files: await uploads(form.getAll('files')) });
+      const said = await slack.say({ ...given, user, files: form.uploads('files') });
       return { ...outcomeOf(said), ts: said.ts };
     }
     case 'command':
@@ -25,7 +26,7 @@ export async function perform(options: PlaygroundOptions, user: User, form: Form
     }
     case 'submit': {
       const view = openView(slack, user, given.viewId);
-      const { errors, ...ack } = await slack.submit({ user, view, values: await formValues(view, form) });
+      const { errors, ...ack } = await slack.submit({ user, view, values: formValues(view, form) });
       return Object.keys(errors).length > 0 ? { errors } : outcomeOf(ack);
     }
     case 'dismiss':
@@ -69,22 +70,14 @@ function openView({ workspace }: FakeSlack, user: User, id: string): View {
 }
 
 /** A file field takes only uploaded bytes: the fake would read text there as a path on this machine. */
-async function formValues(view: View, form: FormData): Promise<FormValues> {
+function formValues(view: View, form: PostedForm): FormValues {
   const values: FormValues = {};
   for (const { block_id = '', element } of view.blocks.filter((block) => block.type === 'input')) {
-    const parts = form.getAll(`field:${block_id}`);
-    const texts = parts.filter((part) => typeof part === 'string').map((text) => text.replaceAll('\r\n', '\n'));
-    values[block_id] = element.type === 'file_input' ? await uploads(parts) : texts;
+    const field = `field:${block_id}`;
+    const texts = form.texts(field).map((text) => text.replaceAll('\r\n', '\n'));
+    values[block_id] = element.type === 'file_input' ? form.uploads(field) : texts;
   }
   return values;
-}
-
-function uploads(parts: ReturnType<FormData['getAll']>): Promise<Upload[]> {
-  // A file input with nothing chosen sends one part without a name.
-  const files = parts.filter((part) => typeof part !== 'string').filter(({ name }) => name !== '');
-  return Promise.all(
-    files.map(async (file) => ({ name: file.name, content: new Uint8Array(await file.arrayBuffer()) })),
-  );
 }
 
 function outcomeOf(ack: Ack): Outcome {

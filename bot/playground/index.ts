@@ -7,11 +7,10 @@ import { ownOriginOnly } from './guard.ts';
 import { streamSnapshots } from './live.ts';
 import type { PlaygroundOptions } from './options.ts';
 import { isPicture } from './pictures.ts';
+import { TooLargeError, withForm } from './posted-form.ts';
 
 export type { PlaygroundOptions, Suggestion } from './options.ts';
 export type { CommandHint, MessageShortcut } from './protocol.ts';
-
-const UPLOAD_MB = 200;
 
 export interface Playground {
   url: string;
@@ -34,23 +33,18 @@ function workspaceRoutes(options: PlaygroundOptions): Router {
     streamSnapshots(options, slack.workspace.user(request.params.user), response);
   });
 
-  router.post(
-    '/users/:user/actions',
-    express.raw({ type: () => true, limit: `${UPLOAD_MB}mb` }),
-    async (request, response) => {
-      const headers = { 'content-type': request.get('content-type') ?? '' };
-      const form = await new Response(request.body, { headers }).formData();
-      response.json(await perform(options, slack.workspace.user(request.params.user), form));
-    },
-  );
+  router.post('/users/:user/actions', async (request, response) => {
+    const user = slack.workspace.user(request.params.user);
+    response.json(await withForm(request, slack, (form) => perform(options, user, form)));
+  });
 
   router.get('/files/:id', (request, response) => {
     const stored = slack.files.get(request.params.id);
-    if (!stored) return void response.status(404).json({ problem: 'There is no such file.' });
+    if (stored?.stage !== 'complete') return void response.status(404).json({ problem: 'There is no such file.' });
     // Anything that could hold a script, SVG included, is only ever a download.
     const type = isPicture(stored.file) ? stored.file.mimetype : 'application/octet-stream';
     response.attachment(stored.file.name).type(type).set('content-security-policy', "sandbox; default-src 'none'");
-    response.send(stored.bytes);
+    response.sendFile(stored.path, { dotfiles: 'allow' });
   });
 
   router.get('/runs/:id', async (request, response) => {
@@ -63,7 +57,5 @@ function workspaceRoutes(options: PlaygroundOptions): Router {
 }
 
 const explain: ErrorRequestHandler = (error, _request, response, _next) => {
-  const isTooLarge = error?.status === 413;
-  const problem = isTooLarge ? `The playground takes up to ${UPLOAD_MB} MB at a time.` : messageOf(error);
-  response.status(isTooLarge ? 413 : 400).json({ problem });
+  response.status(error instanceof TooLargeError ? 413 : 400).json({ problem: messageOf(error) });
 };

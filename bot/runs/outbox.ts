@@ -25,7 +25,8 @@ export class PermanentError extends Error {
 
 /** Where runs meet people. Any error but a `PermanentError` is tried again, after its `retryAfter` seconds if any. */
 export interface Surface {
-  download(file: RemoteFile): Promise<{ name: string; bytes: Buffer }>;
+  /** Copies an attachment into the run's files. */
+  download(run: string, file: RemoteFile): Promise<FileRef>;
   /** With `maybeSent`, an earlier attempt may have landed, so look before sending again. */
   deliver(run: Run, notice: Notice, maybeSent: boolean): Promise<Posted>;
   /** Brings the receipt up to date. It is not journalled, as the final receipt makes up for any that is lost. */

@@ -61,7 +61,8 @@ export function fileAccess({ urls, uploads, signal, newFolder }: Transfers): Pic
       const body = inMemory ? new Blob([content]) : await openAsBlob(content.path);
       const hash = createHash('sha256');
       for await (const chunk of body.stream()) hash.update(chunk);
-      const response = await fetch(slot.url, { method: 'PUT', body, signal });
+      // To be able to follow a redirect, `fetch` would keep all that it has sent.
+      const response = await fetch(slot.url, { method: 'PUT', body, signal, redirect: 'error' });
       await response.body?.cancel();
       if (!response.ok) throw new Error(`Could not store ${name}: the file store answered ${response.status}.`);
       return { id: slot.id, name, size: body.size, sha256: hash.digest('hex') };

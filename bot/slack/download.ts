@@ -1,38 +1,56 @@
-import { MAX_ATTACHMENT_BYTES } from '../files/run-files.ts';
+import type { Chunks, FileStore } from '../files/file-store.ts';
+import { MAX_ATTACHMENT_BYTES, storeFile } from '../files/run-files.ts';
 import { PermanentError } from '../runs/outbox.ts';
 import type { RemoteFile } from '../runs/request.ts';
+import type { FileRef } from '../skill-api/protocol.ts';
+import { transferring } from './transfer.ts';
 import { slackErrorOf, type Workspace } from './workspace.ts';
 
 const MAX_REDIRECTS = 3;
-const TIMEOUT_MS = 120_000;
 
-/** Fetches an attachment. A file in a shared channel arrives as a bare id, and is looked up first. */
-export async function download(workspace: Workspace, remote: RemoteFile): Promise<{ name: string; bytes: Buffer }> {
-  const { name, url, size, mimetype } = remote.url ? remote : await lookUp(workspace, remote);
+/**
+ * Copies an attachment into a run's files. It is looked up first if it came as a bare id, as in a shared channel, or
+ * under an address that is not Slack's, as the playground's is after a restart.
+ */
+export async function download(
+  workspace: Workspace,
+  files: FileStore,
+  run: string,
+  remote: RemoteFile,
+): Promise<FileRef> {
+  const isHere = (url?: string): url is string => url !== undefined && workspace.trusts(url);
+  const { name, url, size, mimetype } = isHere(remote.url) ? remote : await lookUp(workspace, remote);
   const unreadable = (why: string): Error => new PermanentError(`I could not read ${name}: ${why}`);
-  const tooLarge = (): Error => unreadable(`it is larger than the limit of ${MAX_ATTACHMENT_BYTES / 2 ** 20} MB.`);
-  if ((size ?? 0) > MAX_ATTACHMENT_BYTES) throw tooLarge();
-  if (!url || !workspace.trusts(url)) throw unreadable('it is not stored in Slack. Upload the file itself.');
+  const checkSize = (bytes = 0): void => {
+    if (bytes > MAX_ATTACHMENT_BYTES)
+      throw unreadable(`it is larger than the limit of ${MAX_ATTACHMENT_BYTES / 2 ** 20} MB.`);
+  };
+  checkSize(size);
+  if (!isHere(url)) throw unreadable('it is not stored in Slack. Upload the file itself.');
 
-  const response = await fetchFromSlack(workspace, url);
-  if (response.status === 429 || response.status >= 500)
-    throw new Error(`Slack answered ${response.status} for ${name}.`);
-  // Slack answers a token without the scope with its sign-in page, and status 200.
-  const isPage = response.headers.get('content-type')?.startsWith('text/html');
-  const isSignIn = isPage && mimetype !== 'text/html' && !/\.html?$/i.test(name);
-  if (isSignIn || response.status === 401 || response.status === 403) throw unreadable(NEEDS_SCOPE);
-  if (!response.ok) throw unreadable(`Slack answered ${response.status}. It may have been deleted.`);
+  async function* contentOf(response: Response): Chunks {
+    if (response.status === 429 || response.status >= 500)
+      throw new Error(`Slack answered ${response.status} for ${name}.`);
+    // Slack answers a token without the scope with its sign-in page, and status 200.
+    const isPage = response.headers.get('content-type')?.startsWith('text/html');
+    const isSignIn = isPage && mimetype !== 'text/html' && !/\.html?$/i.test(name);
+    if (isSignIn || response.status === 401 || response.status === 403) throw unreadable(NEEDS_SCOPE);
+    if (!response.ok) throw unreadable(`Slack answered ${response.status}. It may have been deleted.`);
+    checkSize(Number(response.headers.get('content-length')));
 
-  const chunks: Uint8Array[] = [];
-  let received = 0;
-  for await (const chunk of response.body ?? []) {
-    received += chunk.length;
-    if (received > MAX_ATTACHMENT_BYTES) throw tooLarge();
-    chunks.push(chunk);
+    let received = 0;
+    for await (const chunk of response.body ?? []) {
+      received += chunk.length;
+      checkSize(received);
+      yield chunk;
+    }
+    if (isPage && size !== undefined && received !== size) throw unreadable(NEEDS_SCOPE);
   }
-  const bytes = Buffer.concat(chunks);
-  if (isPage && size !== undefined && bytes.length !== size) throw unreadable(NEEDS_SCOPE);
-  return { name, bytes };
+
+  return transferring(async ({ signal, watch }) => {
+    const response = await fetchFromSlack(workspace, url, signal);
+    return storeFile(files, run, name, watch(contentOf(response)), remote.remote);
+  });
 }
 
 const NEEDS_SCOPE = 'Slack would not hand it over. Give the app the files:read scope and reinstall it.';
@@ -63,15 +81,20 @@ async function lookUp(workspace: Workspace, { remote, name }: RemoteFile): Promi
 }
 
 /** Follows redirects by hand: `fetch` would drop the token between Slack's own hosts. No other host is asked. */
-async function fetchFromSlack(workspace: Workspace, url: string, redirects = 0): Promise<Response> {
+async function fetchFromSlack(
+  workspace: Workspace,
+  url: string,
+  signal: AbortSignal,
+  redirects = 0,
+): Promise<Response> {
   const response = await fetch(url, {
     headers: { authorization: `Bearer ${workspace.access.token}` },
     redirect: 'manual',
-    signal: AbortSignal.timeout(TIMEOUT_MS),
+    signal,
   });
   const location = response.headers.get('location');
   const next = location && new URL(location, url).href;
   if (!next || redirects === MAX_REDIRECTS || !workspace.trusts(next)) return response;
   await response.body?.cancel();
-  return fetchFromSlack(workspace, next, redirects + 1);
+  return fetchFromSlack(workspace, next, signal, redirects + 1);
 }

@@ -1,6 +1,6 @@
 import { messageOf } from '../errors.ts';
 import type { FileStore } from '../files/file-store.ts';
-import { loadFile } from '../files/run-files.ts';
+import { ChangedFileError, runFolder, sha256 } from '../files/run-files.ts';
 import { isSlackUser } from '../people/directory.ts';
 import { addressedTo } from '../runs/approvers.ts';
 import type { Posted } from '../runs/events.ts';
@@ -17,6 +17,7 @@ import {
 import type { RemoteFile } from '../runs/request.ts';
 import type { Run } from '../runs/run.ts';
 import type { Thread } from '../runs/threads.ts';
+import type { FileRef } from '../skill-api/protocol.ts';
 import { download } from './download.ts';
 import { plain } from './markup.ts';
 import { renderAnswer } from './render/answer.ts';
@@ -24,6 +25,7 @@ import { context, type Rendered } from './render/blocks.ts';
 import { renderCopy } from './render/copy.ts';
 import { renderPrompt } from './render/prompt.ts';
 import { renderReceipt } from './render/receipt.ts';
+import { type Outgoing, share, stage, storedFile, textFile } from './upload.ts';
 import { slackErrorOf, unless, type Workspace } from './workspace.ts';
 
 /** Refusals that pass by themselves. A revoked token is among them, since an operator can replace it. */
@@ -54,8 +56,8 @@ export class SlackSurface implements Surface {
     this.#files = files;
   }
 
-  download(file: RemoteFile): Promise<{ name: string; bytes: Buffer }> {
-    return download(this.#workspace, file);
+  download(run: string, file: RemoteFile): Promise<FileRef> {
+    return download(this.#workspace, this.#files, run, file);
   }
 
   async refresh(run: Run): Promise<void> {
@@ -91,11 +93,8 @@ export class SlackSurface implements Surface {
         );
       case 'answer':
         return post(renderAnswer(run));
-      case 'file': {
-        const bytes = await loadFile(this.#files, notice.file);
-        if (!bytes) throw new PermanentError('It is no longer in the file store.');
-        return this.#upload(run, notice.file.name, bytes, maybeSent);
-      }
+      case 'file':
+        return this.#upload(run, notice.key, storedFile(this.#files, notice.file), maybeSent);
     }
   }
 
@@ -125,7 +124,7 @@ export class SlackSurface implements Surface {
     const { overflow, blocks } = message;
     if (!overflow) return message;
     try {
-      await this.#upload(run, overflow.name, Buffer.from(overflow.content), maybeSent);
+      await this.#upload(run, key, textFile(overflow.name, overflow.content), maybeSent);
       return message;
     } catch (error) {
       const permanent = asPermanent(error);
@@ -143,23 +142,26 @@ export class SlackSurface implements Surface {
     return (await this.#workspace.client.chat.update(update).catch(unlessPermanent)) && posted;
   }
 
-  /** An upload carries no metadata, so an earlier attempt is known by its name and size. */
-  async #upload(run: Run, name: string, bytes: Buffer, maybeSent: boolean): Promise<Posted> {
-    if (bytes.length === 0) throw new PermanentError('It is empty, and Slack takes no empty files.');
-    const { channel, thread } = placeOf(run);
-    const { botUserId } = await this.#workspace.identity();
-    const earlier = maybeSent ? await this.#history(run, { channel, thread }) : [];
-    const isThere = earlier.some(
-      (it) => it.user === botUserId && it.files?.some((file) => file.name === name && file.size === bytes.length),
-    );
-    const upload = {
-      channel_id: await this.#workspace.conversationOf(channel),
-      file: bytes,
-      filename: name,
-      title: name,
-    };
-    if (!isThere) await this.#workspace.client.filesUploadV2(thread ? { ...upload, thread_ts: thread } : upload);
-    return { channel };
+  /** An upload carries no metadata, so its id is noted before anybody can see it, for a later attempt to ask about. */
+  async #upload(run: Run, key: string, file: Outgoing, maybeSent: boolean): Promise<Posted> {
+    const place = placeOf(run);
+    const note = `${runFolder(run.id)}uploads/${sha256(key)}`;
+    const earlier = maybeSent && (await this.#files.get(note))?.toString();
+    if (!earlier || !(await this.#keepIfShared(earlier))) {
+      const staged = await stage(this.#workspace, file);
+      await this.#files.put(note, Buffer.from(staged.id));
+      await share(this.#workspace, place, [staged]);
+    }
+    return { channel: place.channel };
+  }
+
+  /** A file that is not known to be shared is deleted, since Slack may yet be about to share it. */
+  async #keepIfShared(file: string): Promise<boolean> {
+    const { files } = this.#workspace.client;
+    const shares = (await files.info({ file }).catch(unlessPermanent))?.file?.shares;
+    if (Object.keys({ ...shares?.public, ...shares?.private }).length > 0) return true;
+    await files.delete({ file }).catch(unlessPermanent);
+    return false;
   }
 
   /** What has been said in a place since the run began. Empty if the bot may not read it. */
@@ -179,6 +181,8 @@ export class SlackSurface implements Surface {
 
 /** Undefined if trying again may help. */
 function asPermanent(error: unknown): PermanentError | undefined {
+  if (error instanceof PermanentError) return error;
+  if (error instanceof ChangedFileError) return new PermanentError(error.message);
   const refusal = slackErrorOf(error);
   return refusal && !PASSING.test(refusal) ? new PermanentError(`Slack says ${refusal}.`) : undefined;
 }
@@ -189,8 +193,6 @@ function unlessPermanent(error: unknown): undefined {
 
 interface Said {
   ts?: string;
-  user?: string;
-  files?: { name?: string; size?: number }[];
   metadata?: { event_payload?: { run?: string; key?: string } };
 }
 

@@ -1,3 +1,4 @@
+import { buffer } from 'node:stream/consumers';
 import type { Saying } from '../fake-slack/speaking.ts';
 import type { LocalBot } from '../local/local-bot.ts';
 import { type Operations, operationsOf, type Upload } from '../operator/operations.ts';
@@ -55,7 +56,7 @@ export async function startByName(bot: LocalBot, name: string, input: Input): Pr
 export function uploadOf(file: FileRef): Upload {
   const bytes = contents.get(file);
   if (!bytes) throw new Error(`${file.name} has no content. Make it with attach() or attachFile().`);
-  return { name: file.name, bytes };
+  return { name: file.name, content: new Blob([bytes]) };
 }
 
 function isAttached(value: unknown): value is FileRef {
@@ -63,8 +64,9 @@ function isAttached(value: unknown): value is FileRef {
 }
 
 async function withBytes(operations: Operations, file: FileRef): Promise<Outcome['files'][number]> {
-  const bytes = await operations.file(file);
-  if (!bytes) throw new Error(`${file.name} is no longer stored.`);
+  const chunks = await operations.file(file);
+  if (!chunks) throw new Error(`${file.name} is no longer stored.`);
+  const bytes = await buffer(chunks);
   const made = { ...file, bytes };
   contents.set(made, bytes);
   return made;

@@ -99,8 +99,7 @@ export async function startTestBot(options: TestBotOptions = {}): Promise<TestBo
     local: serving.bot,
     url: serving.url,
     async chat(text, { files = [], ...place } = {}) {
-      const uploads = files.map(uploadOf).map(({ name, bytes }) => ({ name, content: bytes }));
-      const { run, ts } = await bot.ask(text, { ...place, files: uploads });
+      const { run, ts } = await bot.ask(text, { ...place, files: files.map(uploadOf) });
       return { ...(await bot.outcome(run)), threadTs: ts };
     },
     run: async (name, input = {}) => bot.outcome(await startByName(bot.local, name, input)),

@@ -21,7 +21,11 @@ const uploads = [
   ['notes', 'notes.md'],
   ['bundle', 'project.bundle'],
   ...['dashboard', 'deploy', 'support'].map((name) => ['screenshots', `screenshot-${name}.png`]),
-].map(([parameter, name = '']) => ({ parameter, name, bytes: readFileSync(join(packageRoot(), 'samples', name)) }));
+].map(([parameter, name = '']) => ({
+  parameter,
+  name,
+  content: new Blob([readFileSync(join(packageRoot(), 'samples', name))]),
+}));
 
 interface Timing {
   succeeded: boolean;

@@ -4,9 +4,10 @@ import { valuesOfPairs } from '../../runs/form.ts';
 import { newRunId } from '../../runs/request.ts';
 import type { RunFilter } from '../../runs/run-index.ts';
 import type { Steering } from '../../runs/steering/decision.ts';
-import { follow, type ResultOptions, report, saveFiles } from '../follow.ts';
+import { follow, type ResultOptions, report } from '../follow.ts';
 import { parseJsonObject, parsePairs, readUploads } from '../given.ts';
 import { columns, EXIT, print, printJson, tell } from '../output.ts';
+import { saveFiles } from '../save-files.ts';
 import { type Session, withSession } from '../session.ts';
 
 interface Options extends ResultOptions {

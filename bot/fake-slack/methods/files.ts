@@ -4,6 +4,7 @@ import { acceptBlocks } from '../block-limits.ts';
 import type { FileShelf, StoredFile } from '../file-shelf.ts';
 import { APP, type SlackFile } from '../model.ts';
 import { wireFile } from '../wire.ts';
+import type { Workspace } from '../workspace.ts';
 import { FROM_BOT } from './chat.ts';
 import { joinedChannel, type Methods } from './method.ts';
 
@@ -14,14 +15,17 @@ const completed = z.array(z.object({ id: z.string(), title: z.string().optional(
 export const fileMethods: Methods = {
   'files.info': {
     scope: 'files:read',
-    run: ({ files }, args) => ({ file: wireFile(existing(files, args.file).file) }),
+    run({ files, workspace }, args) {
+      const { file } = existing(files, args.file);
+      return { file: { ...wireFile(file), shares: sharesOf(workspace, file) } };
+    },
   },
   'files.delete': {
     scope: 'files:write',
     run({ files, workspace }, args) {
       const stored = existing(files, args.file);
       if (stored.file.user !== APP.userId) throw new ApiError('cant_delete_file');
-      stored.stage = 'deleted';
+      files.delete(stored);
       const isKept = ({ id }: SlackFile): boolean => id !== stored.file.id;
       for (const message of workspace.messages.filter((it) => it.files && !it.files.every(isKept))) {
         const kept = message.files?.filter(isKept) ?? [];
@@ -58,8 +62,8 @@ export const fileMethods: Methods = {
         return { stored, title };
       });
       for (const { stored, title } of uploads) {
-        stored.stage = 'complete';
         stored.file.title = title ?? stored.file.name;
+        site.files.complete(stored);
       }
       const files = uploads.map(({ stored }) => stored.file);
       const content = { ...FROM_BOT, subtype: 'file_share', text: args.initial_comment ?? '', blocks, files };
@@ -68,6 +72,18 @@ export const fileMethods: Methods = {
     },
   },
 };
+
+/** The messages that hold a file, by kind of conversation and then by its id. */
+function sharesOf(workspace: Workspace, { id }: SlackFile): Record<string, Record<string, object[]>> {
+  const shares: Record<string, Record<string, object[]>> = {};
+  for (const { channel, ts, thread_ts } of workspace.messages.filter((it) =>
+    it.files?.some((file) => file.id === id),
+  )) {
+    const kind = ['public', 'shared'].includes(workspace.channel(channel).kind) ? 'public' : 'private';
+    shares[kind] = { ...shares[kind], [channel]: [...(shares[kind]?.[channel] ?? []), { ts, thread_ts }] };
+  }
+  return shares;
+}
 
 function existing(files: FileShelf, id = ''): StoredFile {
   const stored = files.get(id);

@@ -6,7 +6,7 @@ import { Modal } from './modal.tsx';
 import { ChannelPane, HomePane, ThreadPane } from './panes.tsx';
 import { RunPanel } from './run-panel.tsx';
 import { sendAction, useSnapshot } from './server.ts';
-import { type Screen, type Session, SessionContext } from './session.ts';
+import { runOf, type Screen, type Session, SessionContext } from './session.ts';
 import { Sidebar } from './sidebar.tsx';
 
 const NOTICE_MS = 7000;
@@ -30,13 +30,16 @@ function Workspace({ snapshot, onSwitch }: { snapshot: Snapshot; onSwitch(user: 
   const [screen, setScreen] = useState<Screen>({});
   const [notice, setNotice] = useNotice();
   const { channels, messages, modal } = snapshot;
+  // What one person opened is not shown to the next, unless they can see where it came from.
+  const runId = messages.some((message) => runOf(message) === screen.runId) ? screen.runId : undefined;
+  const picture = messages.flatMap(({ files = [] }) => files).find(({ id }) => id === screen.picture?.id);
   const channel = screen.place === 'home' ? undefined : (channels.find(({ id }) => id === screen.place) ?? channels[0]);
   const inChannel = messages.filter((message) => message.channel === channel?.id);
   const parent = inChannel.find(({ ts }) => ts === screen.threadTs);
 
   const session: Session = {
     ...snapshot,
-    screen: { ...screen, place: channel?.id ?? 'home' },
+    screen: { ...screen, runId, picture, place: channel?.id ?? 'home' },
     show: (changes) => setScreen((current) => ({ ...current, ...changes })),
     visit: (place) => setScreen({ place }),
     async act(action, form) {
@@ -61,11 +64,11 @@ function Workspace({ snapshot, onSwitch }: { snapshot: Snapshot; onSwitch(user: 
         <main class="panes">
           {channel ? <ChannelPane key={channel.id} channel={channel} /> : <HomePane />}
           {channel && parent && <ThreadPane key={parent.ts} channel={channel} parent={parent} />}
-          {screen.runId && <RunPanel key={screen.runId} id={screen.runId} />}
+          {runId && <RunPanel key={runId} id={runId} />}
         </main>
       </div>
       {modal && <Modal key={modal.id} view={modal} />}
-      {screen.picture && <PictureViewer file={screen.picture} />}
+      {picture && <PictureViewer file={picture} />}
       {notice && (
         <p class="notice" role="alert">
           {notice}

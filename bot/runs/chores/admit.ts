@@ -1,5 +1,4 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { storeFile } from '../../files/run-files.ts';
 import { isAdmin, refusalOfPerson, SKILLHAND_ITSELF } from '../../gate/rights.ts';
 import { refusalOfRate } from '../../governance/budgets/rate-limit.ts';
 import type { FileRef } from '../../skill-api/protocol.ts';
@@ -52,9 +51,9 @@ async function awaitTurn(engine: Engine, previous: string | undefined): Promise<
 export async function fetchFiles(engine: Engine, run: Run): Promise<RunEvent[]> {
   const files: Record<string, FileRef> = {};
   try {
-    for (const remote of unfetchedFiles(run)) {
-      const { name, bytes } = await engine.surface.download(remote);
-      files[remote.remote] = await storeFile(engine.files, run.id, name, bytes);
+    // The largest is first, so that one past the limit is refused before any is fetched.
+    for (const remote of unfetchedFiles(run).sort((a, b) => (b.size ?? 0) - (a.size ?? 0))) {
+      files[remote.remote] = await engine.surface.download(run.id, remote);
     }
   } catch (error) {
     if (error instanceof PermanentError) return failure(error.message);

@@ -1,4 +1,5 @@
 import { randomBytes, randomUUID } from 'node:crypto';
+import { buffer } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
 import type { FileStore } from '../../../bot/files/file-store.ts';
@@ -32,10 +33,25 @@ export function fileStoreContract(open: () => Promise<FileStore & { close?(): Pr
     expect(await files.get(key)).toBeUndefined();
   });
 
+  test('chunks come back whole, and chunks that fail leave the key as it was', async () => {
+    const [key, part] = [`${base}/a`, randomBytes(3_000_000)];
+    async function* chunks(count: number, fault?: Error) {
+      for (let sent = 0; sent < count; sent++) yield part;
+      if (fault) throw fault;
+    }
+    for (const count of [0, 4]) {
+      await files.put(key, chunks(count));
+      await expect(files.put(key, chunks(2, new Error('cut off')))).rejects.toThrow('cut off');
+      const stored = await files.read(key);
+      expect(stored && (await buffer(stored)).equals(Buffer.concat(Array(count).fill(part)))).toBe(true);
+    }
+  });
+
   test('a prefix of a key, or a path below one, holds nothing', async () => {
     await files.put(`${base}/a`, Buffer.from('x'));
     for (const key of [base, `${base}/a/b`]) {
       expect(await files.get(key)).toBeUndefined();
+      expect(await files.read(key)).toBeUndefined();
       expect((await fetch(await files.signedUrl('GET', key, 60_000))).status).toBe(404);
     }
   });

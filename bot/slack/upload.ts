@@ -1,0 +1,59 @@
+import { Readable } from 'node:stream';
+import type { Chunks, FileStore } from '../files/file-store.ts';
+import { readStored } from '../files/run-files.ts';
+import { PermanentError } from '../runs/outbox.ts';
+import type { Thread } from '../runs/threads.ts';
+import type { FileRef } from '../skill-api/protocol.ts';
+import { transferring } from './transfer.ts';
+import type { Workspace } from './workspace.ts';
+
+/* `filesUploadV2` holds a whole file in memory, under the time limit of a Web API call. So its steps are taken here. */
+
+export interface Outgoing {
+  name: string;
+  size: number;
+  open(): Promise<Chunks>;
+}
+
+/** A file that Slack has, and that nobody can see until it is shared. */
+export interface Staged {
+  id: string;
+  title: string;
+}
+
+export function storedFile(files: FileStore, file: FileRef): Outgoing {
+  async function open(): Promise<Chunks> {
+    const chunks = await readStored(files, file);
+    if (!chunks) throw new PermanentError('It is no longer in the file store.');
+    return chunks;
+  }
+  return { name: file.name, size: file.size, open };
+}
+
+export function textFile(name: string, text: string): Outgoing {
+  return { name, size: Buffer.byteLength(text), open: async () => Readable.from(Buffer.from(text)) };
+}
+
+export async function stage({ client }: Workspace, { name, size, open }: Outgoing): Promise<Staged> {
+  if (size === 0) throw new PermanentError('It is empty, and Slack takes no empty files.');
+  const { file_id = '', upload_url = '' } = await client.files.getUploadURLExternal({ filename: name, length: size });
+  await transferring(async ({ signal, watch }) => {
+    const body = Readable.from(watch(await open()), { objectMode: false, signal });
+    const response = await fetch(upload_url, {
+      method: 'POST',
+      headers: { 'content-type': 'application/octet-stream', 'content-length': String(size) },
+      body,
+      duplex: 'half',
+      // To be able to follow one, `fetch` would keep all that it has sent.
+      redirect: 'error',
+      signal,
+    }).catch((error: unknown) => Promise.reject(body.errored ?? error));
+    if (!response.ok) throw new Error(`Slack answered ${response.status} to the upload of ${name}.`);
+  });
+  return { id: file_id, title: name };
+}
+
+export async function share(workspace: Workspace, place: Thread, files: [Staged, ...Staged[]]): Promise<void> {
+  const sharing = { channel_id: await workspace.conversationOf(place.channel), files };
+  await workspace.client.files.completeUploadExternal(place.thread ? { ...sharing, thread_ts: place.thread } : sharing);
+}
