@@ -60,14 +60,14 @@ export async function storeFile(
   files: FileStore,
   run: string,
   name: string,
-  content: Chunks,
+  content: Uint8Array | Chunks,
   source: string = randomUUID(),
 ): Promise<FileRef> {
   const id = fileId(run, sha256(source).slice(0, 16));
   const hash = createHash('sha256');
   let size = 0;
   async function* measured(): Chunks {
-    for await (const chunk of content) {
+    for await (const chunk of content instanceof Uint8Array ? [content] : content) {
       hash.update(chunk);
       size += chunk.length;
       yield chunk;
