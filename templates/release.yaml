@@ -39,12 +39,14 @@ steps:
       undo_workflow: rollback.yml
       undo_on_failure: true
 
+  # If a person skips a failed deploy, there is no release to check.
   - name: settle
-    needs: [deploy]
+    if: steps.deploy.status == 'completed'
     sleep: "{{ settle_seconds }}s"
 
   # A status of 400 or more fails the step, and the rollback then undoes the deploy.
   - name: verify
+    if: steps.deploy.status == 'completed'
     needs: [settle]
     skill: web.http_request@^1
     input: { url: "{{ health_url }}" }

@@ -72,6 +72,5 @@ function decisionsOn({ prompt, closed }: AskedPrompt): Decision[] {
   if (!closed?.by) return [];
   const calls =
     prompt.kind === 'approval' ? prompt.calls.map(({ step, skill, input }) => ({ step, skill, input })) : [];
-  const decision = closed.how === 'dropped' ? 'declined' : closed.how;
-  return [{ by: closed.by, at: new Date(closed.at).toISOString(), decision, calls }];
+  return [{ by: closed.by, at: new Date(closed.at).toISOString(), decision: closed.how, calls }];
 }

@@ -5,10 +5,12 @@ import type { RunFilter } from '../runs/run-index.ts';
 
 const OUTCOMES = [
   'completed',
+  'partial',
   'failed',
   'refused',
   'cancelled',
   'rolled_back',
+  'partly_rolled_back',
   'running',
   'waiting',
   'cancelling',

@@ -1,11 +1,11 @@
-import { mapFiles } from '../files/run-files.ts';
 import { fileArity } from '../registry/json-schema.ts';
 import type { Prompt } from '../runs/events.ts';
 import { cellText, type Row } from '../runs/results.ts';
+import { shownArguments } from '../runs/shown-arguments.ts';
 import type { RunView, StepView } from '../runs/view.ts';
 import { columns, paint } from './output.ts';
 
-const COLOURS = { completed: 'green', failed: 'red', waiting: 'yellow' } as const;
+const COLOURS = { completed: 'green', partial: 'yellow', failed: 'red', waiting: 'yellow' } as const;
 
 export function describeRun(view: RunView): string {
   const { id, status, title, steps, reply, waiting_for: prompts } = view;
@@ -45,10 +45,12 @@ function advice(id: string, prompt: Prompt): string {
     return `To go on: skillhand project ${prompt.unknown ? 'settle|' : ''}retry|skip ${id} ${prompt.step}`;
 
   const consequence = { none: 'changes nothing', reversible: 'can be undone', irreversible: 'CANNOT BE UNDONE' };
-  const calls = prompt.calls.map(({ step, skill, op, effect, input, unknown }) => {
-    const known = JSON.stringify(mapFiles(input, (file) => file.name));
+  const calls = prompt.calls.map((call) => {
+    const { step, skill, op, effect, unknown, missingResults } = call;
+    const known = JSON.stringify(shownArguments(call));
+    const lacks = missingResults ? `\n    It lacks the result of ${missingResults.join(', ')}.` : '';
     const later = unknown.length > 0 ? `, and not known yet: ${unknown.join(', ')}` : '';
-    return `  ${step}: ${skill} (${op === 'undo' ? 'undo' : consequence[effect]})\n    ${known}${later}`;
+    return `  ${step}: ${skill} (${op === 'undo' ? 'undo' : consequence[effect]})\n    ${known}${later}${lacks}`;
   });
   return [...calls, `To confirm: skillhand project resume ${id} --yes`].join('\n');
 }

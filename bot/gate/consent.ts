@@ -13,6 +13,8 @@ export interface Consent {
   skill: string;
   /** The digest of the exact arguments. Absent when they were approved before they were known. */
   digest?: string;
+  /** What the party was told that the call would do. A skill can be edited without a new version. */
+  effect: Effect;
 }
 
 /** Where a call's arguments came from, and what has been approved for it. */
@@ -24,7 +26,11 @@ export interface Provenance {
   /** The requester, or a trigger's creator, confirmed the run's calls in advance. */
   confirmed: boolean;
   consents: Consent[];
+  /** The earlier steps whose results the arguments were meant to hold, and lack. */
+  missingResults?: string[];
 }
+
+const GRAVITY: Record<Effect, number> = { none: 0, reversible: 1, irreversible: 2 };
 
 export function digestOf(input: Input): string {
   return sha256(stringify(input));
@@ -62,13 +68,17 @@ export function missingParty(
   provenance: Provenance,
   approvers: string[][],
 ): Party | undefined {
-  // Such a destination is never approved in advance: somebody must have seen the very value.
-  const mustBeSeen = modelDestinations(manifest, input, provenance).length > 0;
-  const needsRequester = mustBeSeen || (effectOf(manifest, input) !== 'none' && !provenance.confirmed);
+  const effect = effectOf(manifest, input);
+  // Neither such a destination nor such a blank is approved in advance: somebody must have seen the very value.
+  const writesBlank = effect !== 'none' && (provenance.missingResults ?? []).length > 0;
+  const mustBeSeen = writesBlank || modelDestinations(manifest, input, provenance).length > 0;
+  const needsRequester = mustBeSeen || (effect !== 'none' && !provenance.confirmed);
   const parties: Party[] = needsRequester ? ['requester', ...approvers] : approvers;
 
   const covers = (consent: Consent): boolean =>
-    consent.skill === versionedId(manifest) && (consent.digest ? consent.digest === digestOf(input) : !mustBeSeen);
+    consent.skill === versionedId(manifest) &&
+    GRAVITY[effect] <= GRAVITY[consent.effect] &&
+    (consent.digest ? consent.digest === digestOf(input) : !mustBeSeen);
   return parties.find((party) => !provenance.consents.some((it) => isSameParty(it.party, party) && covers(it)));
 }
 

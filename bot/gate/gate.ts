@@ -6,6 +6,7 @@ import type { Input } from '../registry/json-schema.ts';
 import type { Manifest } from '../registry/manifest.ts';
 import type { Registry, Skill } from '../registry/registry.ts';
 import { chooseVersion, type Rollout } from '../registry/rollout.ts';
+import { judgedBy } from './authority.ts';
 import { effectOf, missingParty, type Party } from './consent.ts';
 import { type DispatchParts, dispatchCall } from './dispatch-call.ts';
 import { type Busy, type GateCall, type Guard, type Permit, type Refusal, refused } from './guard.ts';
@@ -105,10 +106,11 @@ export class Gate {
   }
 
   /** The first party whose approval a call with a completed input still lacks. */
-  async unapprovedBy(manifest: Manifest, call: GateCall, { channel }: Asker): Promise<Party | undefined> {
+  async unapprovedBy(manifest: Manifest, call: GateCall, asker: Asker): Promise<Party | undefined> {
     const { input, provenance } = call;
+    const { policy } = judgedBy({ policy: await this.parts.policy(), asker }, call.authority, manifest, input);
     const fromTemplate = call.approvers && effectOf(manifest, input) !== 'none' ? [call.approvers] : [];
-    const approvers = [...fromTemplate, ...approversOf(await this.parts.policy(), channel, manifest, input)];
+    const approvers = [...fromTemplate, ...approversOf(policy, asker.channel, manifest, input)];
     return missingParty(manifest, input, provenance, approvers);
   }
 
@@ -118,7 +120,11 @@ export class Gate {
       const refusal = isAdmin(policy, asker.person) ? refusalOfSwitch(policy, manifest) : 'Only admins check health.';
       return refusal ? refused(403, refusal) : undefined;
     }
-    const refusal = refusalOfSkill(policy, asker, manifest, call.input);
+    // A skill that an admin has turned off is off for clean-up too.
+    const judged = judgedBy({ policy, asker }, call.authority, manifest, call.input);
+    const refusal =
+      refusalOfSwitch(policy, manifest) ??
+      (call.isRollback ? undefined : refusalOfSkill(judged.policy, judged.asker, manifest, call.input));
     if (refusal) return refused(403, refusal);
     if (call.unasked && manifest.effect !== 'none')
       return refused(403, `Nobody asked for ${manifest.id}, and it has an effect.`);
@@ -131,7 +137,7 @@ export class Gate {
     }
 
     // A bad canary does not wait for a second person.
-    if (call.user === SKILLHAND_ITSELF) return undefined;
+    if (call.isRollback || call.user === SKILLHAND_ITSELF) return undefined;
     const party = await this.unapprovedBy(manifest, call, asker);
     return party && { kind: 'unapproved', party };
   }

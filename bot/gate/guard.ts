@@ -1,5 +1,6 @@
 import type { Invocation } from '../invoke/invoker.ts';
 import type { Skill } from '../registry/registry.ts';
+import type { Authority } from './authority.ts';
 import type { Provenance } from './consent.ts';
 import type { Dispatch } from './dispatch-call.ts';
 
@@ -11,6 +12,10 @@ export interface GateCall extends Dispatch {
   approvers?: string[];
   /** The run answers a question that was not put to the bot. */
   unasked?: boolean;
+  /** For a `finally` step: the rights that its requester had when the run was approved. */
+  authority?: Authority;
+  /** It reverses a call of its own run, which was permitted and approved together with it. */
+  isRollback?: boolean;
 }
 
 export interface Refusal {

@@ -35,6 +35,7 @@ const NOBODY: Directory = {
   person: noWorkspace,
   channel: noWorkspace,
   idsOf: async () => [],
+  nameOf: async () => undefined,
   readersOf: async () => [],
 };
 

@@ -20,6 +20,8 @@ export interface Directory {
   channel(id: string): Promise<Channel>;
   /** The user ids that a user id, an email address or an `@user-group` stands for. Undefined if it names nobody. */
   idsOf(name: string): Promise<string[] | undefined>;
+  /** `@Person` or `#channel`, as it may be shown in the channel `here`. A private channel has a name only in itself. */
+  nameOf(id: string, here: string): Promise<string | undefined>;
   /** Who reads what the bot posts in a channel, as of now: nobody, if the bot is not in it. */
   readersOf(channel: string): Promise<string[]>;
 }
@@ -48,6 +50,7 @@ export function withOwnIdentities(workspace: Directory, timezone: string): Direc
         : { id, kind: id === OPERATOR ? 'operator' : 'service', email: null, groups: [], timezone },
     channel: async (id) => (id === CLI_CHANNEL ? { id, shared: false } : workspace.channel(id)),
     idsOf: (name) => workspace.idsOf(name),
+    nameOf: (id, here) => workspace.nameOf(id, here),
     readersOf: async (id) => (id === CLI_CHANNEL ? [] : workspace.readersOf(id)),
   };
 }

@@ -1,7 +1,7 @@
 import type { RunEvent } from './events.ts';
 
 /** Work that needs the world outside. Each ends by giving events to record. */
-export type Chore = 'admit' | 'fetch' | 'start' | 'plan' | 'lock' | 'unlock';
+export type Chore = 'admit' | 'fetch' | 'start' | 'plan' | 'lock' | 'unlock' | 'keep_authority' | 'tell_admins';
 
 export type Action =
   | { do: 'record'; event: RunEvent }

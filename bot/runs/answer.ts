@@ -1,15 +1,20 @@
 import { messageOf } from '../errors.ts';
-import { asText } from '../templates/expressions.ts';
+import { asText, referencedSteps } from '../templates/expressions.ts';
+import { endingOfSteps } from './ending.ts';
 import type { Prompt } from './events.ts';
 import { type Results, resultsOf } from './results.ts';
-import { openPrompts, type Run, type Step } from './run.ts';
+import { openPrompts, type Run } from './run.ts';
 import { evaluateIn } from './scope.ts';
+import { describeShortfall, shortfallsOf } from './shortfalls.ts';
 import { stepStatusOf } from './status.ts';
-import { stepsWithEffect } from './undo.ts';
+import { hasUndos, stepsWithEffect } from './undo.ts';
+
+/** More would push the answer itself out of sight, so the rest go under it. */
+const MAX_LEADING_SHORTFALLS = 5;
 
 /** What a run has to say. All of it but `wording` is read from the journal. */
 export interface RunAnswer extends Omit<Results, 'messages'> {
-  /** What went wrong, or what the run waits for. */
+  /** What went wrong or was left out, or what the run waits for. */
   trouble: string[];
   /** The model's wording, in Markdown. */
   wording?: string;
@@ -26,10 +31,19 @@ export function answerOf(run: Run): RunAnswer {
   const isWorded = run.outcome?.status === 'completed' && run.rounds.length > run.resumedAfter && !run.project;
   const wording = isWorded ? run.rounds.at(-1)?.answer : undefined;
   const { messages, tables, files, texts: allTexts } = resultsOf(run, Boolean(wording));
-  const trouble = run.outcome ? troubleOf(run) : openPrompts(run).map(({ prompt }) => describePrompt(prompt));
+  const shortfalls = run.outcome ? shortfallsOf(run).map(describeShortfall) : [];
+  const more = shortfalls.splice(MAX_LEADING_SHORTFALLS);
+  if (more.length > 0) shortfalls.push(`… and ${more.length} more, below.`);
+  const trouble = run.outcome
+    ? troubleOf(run, shortfalls)
+    : openPrompts(run).map(({ prompt }) => describePrompt(prompt));
   const summary = wording ? [] : summaryOf(run, messages);
   const texts = allTexts.filter((text) => !summary.some((line) => line.includes(text)));
-  const notes = run.outcome ? [...new Set([...[...run.steps.values()].flatMap(caveatsOf), ...run.notes])] : [];
+  const told =
+    run.told?.length && run.outcome?.status !== 'completed'
+      ? ['The admins were told of the clean-up that did not go through.']
+      : [];
+  const notes = run.outcome ? [...new Set([...told, ...run.notes, ...more])] : [];
   const text = [...trouble, ...(wording ? [wording] : []), ...summary, ...notes].join('\n');
   return { trouble, wording, summary, notes, text, texts, tables, files };
 }
@@ -51,12 +65,17 @@ export function describePrompt(prompt: Prompt): string {
 }
 
 function summaryOf(run: Run, messages: string[]): string[] {
-  if (run.outcome?.status !== 'completed') return messages;
+  const status = run.outcome?.status;
+  if (status !== 'completed' && status !== 'partial') return messages;
   if (run.request.ask.kind === 'undo') {
     const undone = [...run.steps.values()].filter(({ phase }) => phase === 'completed').map(({ spec }) => spec.name);
     return [`Undone: ${undone.join(', ') || 'nothing'}.`, ...messages];
   }
-  if (run.project?.reply === undefined) return messages.length > 0 ? messages : ['Done.'];
+  // Release 0.1.0 completed runs that would now be partial, so the steps decide here, and not the status.
+  if (endingOfSteps([...run.steps.values()]) !== 'completed') return messages;
+  if (run.project?.reply === undefined || readsUnknownResult(run, run.project.reply)) {
+    return messages.length > 0 ? messages : ['Done.'];
+  }
   try {
     return [asText(evaluateIn(run, run.project.reply))];
   } catch (error) {
@@ -64,19 +83,16 @@ function summaryOf(run: Run, messages: string[]): string[] {
   }
 }
 
-/** What went wrong with a step beyond what the run's status says. */
-function caveatsOf({ spec, phase, fault, message, mayHaveActed }: Step): string[] {
-  const isInDoubt = mayHaveActed && !['completed', 'undone', 'unknown'].includes(phase);
-  return [
-    ...(fault && phase === 'completed' ? [`${spec.name}: ${message}`] : []),
-    ...(fault && phase === 'skipped' ? [`${spec.name} was skipped: ${message}`] : []),
-    ...(isInDoubt ? [`${spec.name} was cut off, and may have had its effect all the same.`] : []),
-  ];
+function readsUnknownResult({ steps }: Run, reply: string): boolean {
+  return referencedSteps(reply).some((name) => {
+    const bypass = steps.get(name)?.bypass;
+    return bypass?.kind === 'settled' && !bypass.hasOutput;
+  });
 }
 
-function troubleOf(run: Run): string[] {
+function troubleOf(run: Run, shortfalls: string[]): string[] {
   const status = run.outcome?.status;
-  if (status === 'completed') return [];
+  if (status === 'completed') return shortfalls;
   const steps = [...run.steps.values()];
   const faults = steps.flatMap((step) => {
     const { spec, message } = step;
@@ -84,7 +100,7 @@ function troubleOf(run: Run): string[] {
     if (stepStatus === 'unknown') return [`${spec.name} may or may not have had its effect: ${message}`];
     return stepStatus === 'failed' && message ? [`${spec.name} failed: ${message}`] : [];
   });
-  const lines = [run.halt?.message ?? '', ...faults].filter(Boolean);
+  const lines = [run.halt?.message ?? '', ...faults, ...shortfalls].filter(Boolean);
 
   const undone = steps.filter((step) => step.phase === 'undone').map((step) => step.spec.name);
   if (undone.length > 0) lines.push(`Undone: ${undone.join(', ')}.`);
@@ -93,12 +109,12 @@ function troubleOf(run: Run): string[] {
   return left.length > 0 ? [...lines, `${labelOfLeftovers(run)}: ${left.join(', ')}.`] : lines;
 }
 
-function labelOfLeftovers({ outcome, halt, request }: Run): string {
-  if (outcome?.status === 'rolled_back') return 'Cannot be undone';
+function labelOfLeftovers({ halt, request }: Run): string {
   return halt?.kind === 'rollback' || request.ask.kind === 'undo' ? 'Left to clean up' : 'Already done';
 }
 
 function leftInPlace(run: Run): string[] {
+  if (run.outcome?.status.endsWith('rolled_back') && !hasUndos(run)) return [];
   const isUndoRun = run.request.ask.kind === 'undo';
   const all = [...run.steps.values()];
   const done = run.rounds.at(-1)?.failure ? all.filter((step) => step.phase === 'completed') : stepsWithEffect(run);

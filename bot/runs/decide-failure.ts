@@ -43,6 +43,7 @@ export function fail({ spec }: Step, message: string, onError?: OnError): RunEve
     step: spec.name,
     status: policy === 'skip' ? 'skipped' : 'failed',
     message,
+    cause: 'failure',
   };
   if (policy === 'skip' || policy === 'report') return [closed];
   return [closed, { type: 'halted', kind: policy === 'rollback' ? 'rollback' : 'failed', message: '' }];

@@ -1,6 +1,8 @@
 import { type Action, type Chore, type Moment, record } from './action.ts';
+import { lacksAuthority, unreportedCleanup } from './cleanup.ts';
 import { isBusy, movesOfSteps } from './decide-steps.ts';
-import type { Ending, Halt } from './events.ts';
+import { endingOf } from './ending.ts';
+import type { Halt } from './events.ts';
 import { hasOpenPrompt, openPrompts, type Run, type Step, unfetchedFiles } from './run.ts';
 import { undoSteps } from './undo.ts';
 
@@ -16,6 +18,7 @@ export function decide(run: Run, moment: Moment): Action[] {
 
   const preparation = run.halt ? undefined : prepare(run);
   if (preparation) return preparation;
+  if (lacksAuthority(run)) return [chore('keep_authority')];
 
   const steps = [...run.steps.values()];
   const work = steps.filter((step) => !step.isCleanup);
@@ -83,32 +86,16 @@ function windDown(run: Run, steps: Step[], moment: Moment): Action[] {
   const rollback = run.halt?.kind === 'rollback' && undos.length === 0 ? undoSteps(run, 'rollback') : [];
   if (rollback.length > 0) return [record({ type: 'steps_added', steps: rollback })];
 
+  // The admins get one notice at the end, unless a step waits for a person, who may be gone.
+  const unreported = unreportedCleanup(run);
+  if (unreported.some(({ phase }) => phase === 'paused' || phase === 'unknown')) return [chore('tell_admins')];
+
   // A run that never got its lock has touched nothing, and must not clean up under the run that holds it.
   const mayCleanUp = !lacksLock(run) || run.lock === 'released';
   for (const stage of mayCleanUp ? [undos, steps.filter((step) => step.spec.finally)] : []) {
     if (!stage.some((step) => isBusy(run, step))) continue;
     return lacksLock(run) ? [chore('lock')] : movesOfSteps(run, stage, moment);
   }
-  return run.lock === 'held' ? [chore('unlock')] : [record({ type: 'ended', status: endingOf(run, steps, undos) })];
-}
-
-function endingOf(run: Run, steps: Step[], undos: Step[]): Ending {
-  if (run.halt?.kind === 'rollback')
-    return undos.every((step) => step.phase === 'completed') ? 'rolled_back' : 'failed';
-  if (run.halt) return run.halt.kind;
-  return steps.some((step, index) => step.phase === 'failed' && !isMadeGood(step, steps.slice(index + 1)))
-    ? 'failed'
-    : 'completed';
-}
-
-/** The planner saw the failure, and in a later round called the same skill with success. */
-function isMadeGood({ spec, endedAt = 0 }: Step, later: Step[]): boolean {
-  if (spec.kind !== 'call' || spec.author !== 'model') return false;
-  return later.some(
-    (step) =>
-      step.phase === 'completed' &&
-      step.spec.kind === 'call' &&
-      step.spec.skill === spec.skill &&
-      (step.startedAt ?? 0) > endedAt,
-  );
+  if (unreported.length > 0) return [chore('tell_admins')];
+  return run.lock === 'held' ? [chore('unlock')] : [record({ type: 'ended', status: endingOf(run) })];
 }

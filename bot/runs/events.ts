@@ -1,3 +1,4 @@
+import type { Authority } from '../gate/authority.ts';
 import type { Party } from '../gate/consent.ts';
 import type { Invocation } from '../invoke/invoker.ts';
 import type { Person } from '../people/directory.ts';
@@ -51,6 +52,10 @@ export interface Preview {
   unknown: string[];
   /** Destinations that a model chose. */
   chosenByModel: string[];
+  /** Earlier steps whose results the arguments were meant to hold, and lack. */
+  missingResults?: string[];
+  /** The names of the people and channels whose ids are among the arguments. */
+  names?: Record<string, string>;
   effect: Effect;
   op: 'run' | 'undo';
   /** Whether approving covers it. If not, it is put to the party again once its arguments are known. */
@@ -79,9 +84,18 @@ export interface Halt {
   kind: 'failed' | 'cancelled' | 'rollback';
   message: string;
   by?: string;
+  /** The approval that was declined. */
+  declined?: number;
 }
 
-export type Ending = 'completed' | 'failed' | 'cancelled' | 'rolled_back';
+/** A `partial` run went on to its end without something that was asked for. */
+export type Ending = 'completed' | 'partial' | 'failed' | 'cancelled' | 'rolled_back' | 'partly_rolled_back';
+
+/** An effect that no undo can reverse. A step that was settled by hand lacks the result that its undo needs. */
+export interface Lasting {
+  step: string;
+  kind: 'irreversible' | 'no_result' | 'in_doubt';
+}
 
 /** Where a message landed. */
 export interface Posted {
@@ -116,13 +130,20 @@ interface Bodies {
   unlocked: { name?: string };
 
   step_claimed: Claim;
-  /** `serial` is absent when the gate refused, so that nothing was claimed. */
-  step_returned: { step: string; serial?: number; result: Result };
+  /** `serial` is absent when the gate refused, so that nothing was claimed. `effect` is what it would have had. */
+  step_returned: { step: string; serial?: number; result: Result; effect?: Effect };
   /** A sleep, a question or a `for_each` is under way. */
   step_started: { step: string; until?: number; members?: string[] };
   step_deferred: { step: string; until: number; message: string; reason: 'retry' | 'recovery' | 'capacity' | 'poll' };
   step_fell_back: { step: string; spec: CallSpec };
-  step_closed: { step: string; status: 'completed' | 'failed' | 'skipped'; message: string; output?: unknown };
+  step_closed: {
+    step: string;
+    status: 'completed' | 'failed' | 'skipped';
+    message: string;
+    output?: unknown;
+    /** Absent for a step that ended as its template meant it to, such as by its `if`. */
+    cause?: 'failure' | 'unapproved';
+  };
   /** `source` names the message that chose, against redelivery. */
   step_steered: { step: string; by: string; choice: 'retry' | 'skip' | 'settle'; output?: unknown; source?: string };
 
@@ -131,12 +152,19 @@ interface Bodies {
   approved: { prompt: number; by: string };
   answered: { prompt: number; by: string; source?: string } & Answer;
   confirmed: { by: string };
+  /** The requester's rights as the run was approved, which its `finally` steps keep. */
+  authority_kept: Authority;
+  /** These steps' clean-up did not happen. `admins` are those who could be reached. */
+  admins_told: { steps: string[]; admins: string[] };
   halted: Halt;
   ended: { status: Ending };
 
   /** Appended to an ended run by the run that undoes it. */
   undo_started: { run: string };
-  undo_ended: { run: string; steps: string[]; complete: boolean };
+  /** `complete` says that every undo went well, and `partly` that some effects are gone and others stand. */
+  undo_ended: { run: string; steps: string[]; complete: boolean; partly?: boolean };
+  /** In the run that undoes another: what it cannot reverse. */
+  left_standing: { steps: Lasting[] };
   rated: { by: string; helpful: boolean };
 
   posting: { key: string };

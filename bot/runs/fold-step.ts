@@ -2,7 +2,7 @@ import { isRecord } from '../registry/json-schema.ts';
 import type { Reply } from '../skill-api/protocol.ts';
 import type { CallSpec, StepSpec } from '../templates/step-spec.ts';
 import type { EventOf, RunEvent } from './events.ts';
-import { type Run, type Step, stepNamed } from './run.ts';
+import { type Bypass, type Run, type Step, stepNamed } from './run.ts';
 
 const DEFAULT_POLL_MS = 5_000;
 const MAX_POLL_FLOOR_MS = 300_000;
@@ -31,11 +31,13 @@ export function applyToStep(run: Run, event: Extract<RunEvent, { type: `step_${s
       const { type: _, ...claim } = event;
       Object.assign(step, { phase: 'calling', claim: { ...claim, worker: run.lease?.worker }, dueAt: undefined });
       step.input = claim.input ?? step.input;
+      step.effect = claim.effect;
       step.startedAt ??= at;
       if (claim.op === 'run' || claim.op === 'undo') step.attempts += 1;
       break;
     }
     case 'step_returned':
+      step.effect = event.effect ?? step.effect;
       applyResult(run, step, event, at);
       break;
     case 'step_started':
@@ -58,11 +60,21 @@ export function applyToStep(run: Run, event: Extract<RunEvent, { type: `step_${s
       });
       break;
     case 'step_closed':
+      step.bypass = bypassOf(step, event);
       Object.assign(step, { phase: event.status, message: event.message, output: event.output, endedAt: at });
       break;
     case 'step_steered':
       applyChoice(run, step, event, at);
   }
+}
+
+/** Events without a `cause` may be older than it, and then the step's fault tells. */
+function bypassOf(step: Step, { status, cause, message }: EventOf<'step_closed'>): Bypass | undefined {
+  if (cause === 'unapproved') return { kind: cause };
+  if (status === 'failed' || !(cause ?? step.fault)) return undefined;
+  return status === 'skipped'
+    ? { kind: 'skipped', failure: message }
+    : { kind: 'fallback_value', failure: step.message };
 }
 
 function applyResult(run: Run, step: Step, { serial, result }: EventOf<'step_returned'>, at: number): void {
@@ -121,14 +133,17 @@ function complete(run: Run, step: Step, output: unknown, at: number): void {
   }
 }
 
-function applyChoice(run: Run, step: Step, { choice, output }: EventOf<'step_steered'>, at: number): void {
-  if (step.phase === 'unknown') step.mayHaveActed = false;
+function applyChoice(run: Run, step: Step, { choice, output, by }: EventOf<'step_steered'>, at: number): void {
+  // To retry or to settle is to say what happened. To skip is not.
+  if (step.phase === 'unknown') step.mayHaveActed = choice === 'skip';
   Object.assign(step, { fault: undefined, dueAt: undefined, endedAt: undefined, setbacks: noSetbacks() });
   if (choice === 'retry') {
     Object.assign(step, { phase: step.handle === undefined ? 'pending' : 'polling', message: '' });
   } else if (choice === 'skip') {
+    step.bypass = { kind: 'skipped', failure: step.message, by };
     Object.assign(step, { phase: 'skipped', message: 'Skipped by a person.', endedAt: at });
   } else {
+    step.bypass = { kind: 'settled', by, hasOutput: output !== undefined };
     Object.assign(step, { code: 200, message: 'Settled as done by a person.' });
     complete(run, step, output, at);
   }

@@ -1,6 +1,7 @@
 import { digestOf } from '../gate/consent.ts';
-import type { EventOf, RunEvent } from './events.ts';
+import type { EventOf, Halt, RunEvent } from './events.ts';
 import { applyToStep, newStep } from './fold-step.ts';
+import { reopen } from './reopen.ts';
 import { type AskedPrompt, type Delivery, openPrompts, type Run, stepNamed } from './run.ts';
 
 export interface Timed {
@@ -19,6 +20,7 @@ export function fold(id: string, [first, ...rest]: Timed[]): Run {
     requestedAt: first.at,
     confirmed: request.confirmed !== undefined,
     wanted: request.ask.kind === 'template' ? request.ask : undefined,
+    approvedBy: [],
     cancelled: false,
     fetched: {},
     rounds: [],
@@ -136,10 +138,16 @@ const CHANGES: { [Type in RunEvent['type']]?: Change<Type> } = {
   approved(run, { prompt: id, by }, at) {
     const { prompt } = close(run, id, { how: 'approved', by, at });
     if (prompt.kind !== 'approval') return;
-    for (const { step, skill, input, unknown } of prompt.calls.filter((call) => call.covered)) {
+    run.approvedBy.push(prompt.party);
+    for (const { step, skill, input, unknown, effect } of prompt.calls.filter((call) => call.covered)) {
       // The copies that a `for_each` makes may have no step yet, so their consents are kept by their parent.
       const holder = stepNamed(run, step.replace(/\[\d+]$/, ''));
-      holder.consents.push({ party: prompt.party, skill, digest: unknown.length > 0 ? undefined : digestOf(input) });
+      holder.consents.push({
+        party: prompt.party,
+        skill,
+        effect,
+        digest: unknown.length > 0 ? undefined : digestOf(input),
+      });
     }
   },
   answered(run, { type: _, prompt, by, ...answer }, at) {
@@ -147,6 +155,14 @@ const CHANGES: { [Type in RunEvent['type']]?: Change<Type> } = {
   },
   confirmed(run) {
     run.confirmed = true;
+    run.isConfirmationSpent = false;
+  },
+  authority_kept(run, { person, policy }) {
+    run.authority = { person, policy };
+  },
+  admins_told(run, { steps, admins }) {
+    for (const name of steps) Object.assign(run.steps.get(name) ?? {}, { isReported: true });
+    run.told = admins;
   },
   halted(run, { type: _, ...halt }, at) {
     if (!run.halt || (run.halt.kind === 'failed' && halt.kind === 'rollback')) run.halt = halt;
@@ -155,7 +171,7 @@ const CHANGES: { [Type in RunEvent['type']]?: Change<Type> } = {
     for (const asked of openPrompts(run)) {
       // After a failure, an unknown outcome still needs a person: it decides what there is to undo.
       const staysOpen = asked.prompt.kind === 'trouble' && asked.prompt.unknown && halt.kind !== 'cancelled';
-      if (!staysOpen) asked.closed = { how: 'dropped', by: halt.by, at };
+      if (!staysOpen) asked.closed = { how: closingBy(halt, asked), by: halt.by, at };
     }
   },
   ended(run, { status }, at) {
@@ -167,10 +183,13 @@ const CHANGES: { [Type in RunEvent['type']]?: Change<Type> } = {
   undo_started(run, event) {
     run.undoing = event.run;
   },
-  undo_ended(run, { steps, complete }) {
+  undo_ended(run, { steps, complete, partly }) {
     run.undoing = undefined;
     for (const name of steps) stepNamed(run, name).phase = 'undone';
-    if (complete && run.outcome) run.outcome.status = 'rolled_back';
+    if (run.outcome && (complete || partly)) run.outcome.status = partly ? 'partly_rolled_back' : 'rolled_back';
+  },
+  left_standing(run, { steps }) {
+    run.leftStanding = steps;
   },
   rated(run, { by, helpful }) {
     run.ratings[by] = helpful;
@@ -193,27 +212,17 @@ function close(run: Run, id: number, closed: AskedPrompt['closed']): AskedPrompt
   return Object.assign(asked, { closed });
 }
 
+/** Release 0.1.0 told a decline from a cancel by its words alone. */
+function closingBy({ by, declined, message }: Halt, { id }: AskedPrompt): 'declined' | 'cancelled' | 'dropped' {
+  if (!by) return 'dropped';
+  return (declined === undefined ? message === 'The approval was declined.' : declined === id)
+    ? 'declined'
+    : 'cancelled';
+}
+
 function closeTrouble(run: Run, step: string, closed: AskedPrompt['closed']): void {
   for (const asked of openPrompts(run)) {
     if (asked.prompt.kind === 'trouble' && asked.prompt.step === step) asked.closed = closed;
-  }
-}
-
-/** A failed run goes on after a retry or a skip. Its `finally` steps will run again at its new end. */
-function reopen(run: Run): void {
-  run.outcome = undefined;
-  run.faults = 0;
-  run.cancelled = false;
-  if (run.halt?.kind === 'rollback') return;
-  run.halt = undefined;
-  if (run.rounds.at(-1)?.failure) run.rounds.pop();
-  run.resumedAfter = run.rounds.length;
-  const otherWorkRemains = [...run.steps.values()].some((step) => !step.spec.finally && step.phase === 'pending');
-  if (!otherWorkRemains) return;
-  for (const [name, { spec, consents, generation }] of run.steps) {
-    if (!spec.finally) continue;
-    if (spec.kind === 'call' && spec.each) run.steps.delete(name);
-    else run.steps.set(name, { ...newStep(run, spec, generation + 1), consents });
   }
 }
 

@@ -18,11 +18,12 @@ export interface Results {
 
 /** With `isWorded`, a model has put the results into words, so only the last step's tables are added. */
 export function resultsOf(run: Run, isWorded: boolean): Results {
-  if (!run.outcome || run.outcome.status === 'rolled_back') return { messages: [], texts: [], tables: [], files: [] };
+  if (!run.outcome || run.outcome.status.endsWith('rolled_back'))
+    return { messages: [], texts: [], tables: [], files: [] };
   const shown = shownSteps(run);
   const outputs = shown.map(({ output }) => (isRecord(output) ? output : {}));
   return {
-    messages: shown.map((step) => step.message).filter(Boolean),
+    messages: shown.map((step) => (step.bypass ? '' : step.message)).filter(Boolean),
     texts: isWorded ? [] : outputs.flatMap(({ text }) => (typeof text === 'string' && text.trim() ? [text] : [])),
     tables: (isWorded ? outputs.slice(-1) : outputs).flatMap(tablesIn),
     files: madeFiles(run.project?.show ? shown : completedCalls(run)),

@@ -59,7 +59,7 @@ interface OpenMark {
 
 const OPEN = 'open';
 const RUNS = 'runs';
-const ENDINGS: RunStatus[] = ['completed', 'failed', 'cancelled', 'rolled_back'];
+const ENDINGS: RunStatus[] = ['completed', 'partial', 'failed', 'cancelled', 'rolled_back', 'partly_rolled_back'];
 
 export async function markOpen(state: StateStore, run: string, mark: OpenMark): Promise<void> {
   await state.put(OPEN, run, mark);

@@ -1,11 +1,13 @@
-import type { Consent } from '../gate/consent.ts';
+import type { Authority } from '../gate/authority.ts';
+import type { Consent, Party } from '../gate/consent.ts';
 import type { Person } from '../people/directory.ts';
 import type { Round } from '../planner/planner.ts';
 import { fileArity, type Input, type JsonSchema } from '../registry/json-schema.ts';
+import type { Effect } from '../registry/manifest.ts';
 import type { Shortlist } from '../router/router.ts';
 import type { FileRef } from '../skill-api/protocol.ts';
 import type { StepSpec } from '../templates/step-spec.ts';
-import type { Answer, Claim, Ending, Halt, Posted, Project, Prompt, Result } from './events.ts';
+import type { Answer, Claim, Ending, Halt, Lasting, Posted, Project, Prompt, Result } from './events.ts';
 import type { Attachment, RemoteFile, Request } from './request.ts';
 
 /**
@@ -30,6 +32,12 @@ export type Phase =
   | 'skipped'
   | 'undone';
 
+/** How a step came to be passed with no result from its skill. Without `by`, its template said so. */
+export type Bypass =
+  | { kind: 'skipped' | 'fallback_value'; failure: string; by?: string }
+  | { kind: 'settled'; by: string; hasOutput: boolean }
+  | { kind: 'unapproved' };
+
 export interface Step {
   spec: StepSpec;
   phase: Phase;
@@ -41,6 +49,11 @@ export interface Step {
   dueAt?: number;
   /** The latest claim, and the worker that made it. */
   claim?: Claim & { worker: string };
+  /** What its latest call had, or would have had. Absent if it never came to the gate. */
+  effect?: Effect;
+  bypass?: Bypass;
+  /** The admins have been told that this clean-up did not happen. */
+  isReported?: boolean;
   /** Why it is `faulted`. */
   fault?: Result;
   /** An attempt with an effect was lost. Even if the step then fails, that effect may be there. */
@@ -74,7 +87,11 @@ export interface AskedPrompt {
   at: number;
   /** How many planner rounds there had been. */
   rounds: number;
-  closed?: { how: 'approved' | 'answered' | 'retry' | 'skip' | 'settle' | 'dropped'; by?: string; at: number };
+  closed?: {
+    how: 'approved' | 'declined' | 'answered' | 'retry' | 'skip' | 'settle' | 'cancelled' | 'dropped';
+    by?: string;
+    at: number;
+  };
   answer?: Answer & { source?: string };
 }
 
@@ -93,6 +110,14 @@ export interface Run {
   request: Request;
   requestedAt: number;
   confirmed: boolean;
+  /** It was confirmed in advance, and a retry now repeats an effect that this has already paid for. */
+  isConfirmationSpent?: boolean;
+  /** The parties that have been shown every call to come, and have approved. */
+  approvedBy: Party[];
+  /** What its `finally` steps act with. */
+  authority?: Authority;
+  /** The admins who were told of clean-up that did not happen. */
+  told?: string[];
   admission?: { person: Person; history: string[]; threadText: string };
   /** Files fetched from Slack, by their id there. */
   fetched: Record<string, FileRef>;
@@ -125,14 +150,26 @@ export interface Run {
   endings: number;
   /** The run that is undoing this one. */
   undoing?: string;
+  /** What this run, being an undo, cannot reverse. */
+  leftStanding?: Lasting[];
   /** The messages that have resumed the run, or retried, skipped or settled a step. */
   steeredBy: string[];
   ratings: Record<string, boolean>;
   deliveries: Map<string, Delivery>;
 }
 
+export function isConfirmed({ confirmed, isConfirmationSpent }: Run): boolean {
+  return confirmed && !isConfirmationSpent;
+}
+
 export function isOver({ phase }: Step): boolean {
   return phase === 'completed' || phase === 'failed' || phase === 'skipped' || phase === 'undone';
+}
+
+/** Its effect may be there, though nothing says so. */
+export function isInDoubt({ phase, mayHaveActed, bypass }: Step): boolean {
+  const isKnown = phase === 'undone' || (phase === 'completed' && bypass?.kind !== 'fallback_value');
+  return phase === 'unknown' || (mayHaveActed === true && !isKnown);
 }
 
 export function stepNamed(run: Run, name: string): Step {

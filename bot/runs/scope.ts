@@ -1,6 +1,7 @@
 import type { Input } from '../registry/json-schema.ts';
 import { evaluate, referencedSteps } from '../templates/expressions.ts';
 import type { CallSpec } from '../templates/step-spec.ts';
+import { isOk } from './ending.ts';
 import { answeredValues, isOver, type Run } from './run.ts';
 import { stepStatusOf } from './status.ts';
 
@@ -41,6 +42,9 @@ export function runFacts(run: Run): Record<string, unknown> {
     timezone,
     date: format.format(run.requestedAt),
     started_at: new Date(run.requestedAt).toISOString(),
-    ok: run.halt === undefined,
+    // It looks at every step, so it is worked out only for an expression that reads it.
+    get ok() {
+      return isOk(run);
+    },
   };
 }

@@ -14,6 +14,7 @@ export function statusOf(run: Run): RunStatus {
 export function stepStatusOf(run: Run, step: Step): StepStatus {
   const { phase } = step;
   if (phase === 'unknown' || isOver(step)) return phase as StepStatus;
+  if (phase === 'paused') return 'failed';
   if (run.outcome) return hasFailed(run, step) ? 'failed' : 'skipped';
   if (isAwaitingPerson(run, step)) return 'waiting';
   return phase === 'pending' && step.attempts === 0 ? 'pending' : 'running';

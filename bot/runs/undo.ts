@@ -1,5 +1,7 @@
 import type { CallSpec } from '../templates/step-spec.ts';
-import type { Run, Step } from './run.ts';
+import { dependentsIn } from './blocked.ts';
+import type { Lasting } from './events.ts';
+import { isInDoubt, type Run, type Step } from './run.ts';
 
 /** The completed steps that changed something, apart from `finally` steps and undos. */
 export function stepsWithEffect(run: Run): Step[] {
@@ -15,12 +17,29 @@ export function stepsWithEffect(run: Run): Step[] {
   );
 }
 
+/** What would still stand after every undo. A rollback comes before the `finally` steps, and so is not about them. */
+export function lastingEffects(run: Run): Lasting[] {
+  const effects = new Set(stepsWithEffect(run));
+  return [...run.steps.values()].flatMap((step): Lasting[] => {
+    const { spec, claim, phase, fault } = step;
+    if (step.isCleanup && (!spec.finally || run.halt?.kind === 'rollback')) return [];
+    if (isInDoubt(step)) return [{ step: spec.name, kind: 'in_doubt' }];
+    if (phase === 'completed' && !fault && claim?.effect === 'irreversible')
+      return [{ step: spec.name, kind: 'irreversible' }];
+    return effects.has(step) && !canBeUndone(step) ? [{ step: spec.name, kind: 'no_result' }] : [];
+  });
+}
+
+function canBeUndone({ claim, bypass }: Step): boolean {
+  return claim?.effect === 'reversible' && (bypass?.kind !== 'settled' || bypass.hasOutput);
+}
+
 /**
  * The steps that reverse a run: one for each reversible step, with the graph's edges turned around. An undo that
  * fails holds back those of the steps that its original was built on. In a rollback they are named `undo:STEP`.
  */
 export function undoSteps(run: Run, purpose: 'rollback' | 'undo'): CallSpec[] {
-  const reversible = stepsWithEffect(run).filter((step) => step.claim?.effect === 'reversible');
+  const reversible = stepsWithEffect(run).filter(canBeUndone);
   const undoName = (name: string): string => (purpose === 'rollback' ? `undo:${name}` : name);
   const builtOn = nearestDependents(run, new Set(reversible.map((step) => step.spec.name)));
 
@@ -40,10 +59,7 @@ export function undoSteps(run: Run, purpose: 'rollback' | 'undo'): CallSpec[] {
 
 /** For a step, the closest of `among` that depend on it, directly or through other steps. */
 function nearestDependents(run: Run, among: Set<string>): (name: string) => string[] {
-  const dependents = new Map<string, string[]>([...run.steps.keys()].map((name) => [name, []]));
-  for (const { spec, members = [] } of run.steps.values()) {
-    for (const need of [...spec.needs, ...members]) dependents.get(need)?.push(spec.name);
-  }
+  const dependents = dependentsIn(run);
   const known = new Map<string, string[]>();
   const nearest = (name: string): string[] => {
     const found = known.get(name) ?? [
@@ -55,11 +71,6 @@ function nearestDependents(run: Run, among: Set<string>): (name: string) => stri
   return nearest;
 }
 
-/** Why a run cannot be undone at all. */
-export function reasonNotToUndo(target: Run): string | undefined {
-  if (!target.outcome) return `${target.id} has not ended. Cancel it first.`;
-  const effects = stepsWithEffect(target);
-  if (effects.some((step) => step.claim?.effect === 'reversible')) return undefined;
-  const names = effects.map((step) => step.spec.name).join(', ');
-  return `${target.id} has nothing left to undo.${names && ` These steps cannot be undone: ${names}.`}`;
+export function hasUndos(run: Run): boolean {
+  return stepsWithEffect(run).some(canBeUndone);
 }

@@ -8,6 +8,7 @@ import type { Prompt } from './events.ts';
 import type { Request } from './request.ts';
 import type { Results } from './results.ts';
 import { openPrompts, type Run, type Step } from './run.ts';
+import { type Shortfall, shortfallsOf } from './shortfalls.ts';
 import { type RunStatus, type StepStatus, statusOf, stepStatusOf, titleOf, visibleSteps } from './status.ts';
 import { canPlanOn, steerableSteps } from './steering/step-choices.ts';
 
@@ -45,6 +46,8 @@ export interface RunView {
   steps: Record<string, StepView>;
   /** The answer, or what the run is waiting for. Plain text. */
   reply: string;
+  /** What was skipped, stood in for or left standing, as the reply's first lines say. */
+  shortfalls: Shortfall[];
   /** What is shown under the answer. */
   shown: Pick<Results, 'texts' | 'tables'>;
   waiting_for: Prompt[];
@@ -71,6 +74,7 @@ export function viewOf(run: Run): RunView {
     ended_at: iso(run.outcome?.at),
     steps: Object.fromEntries(visibleSteps(run).map((step) => [step.spec.name, viewOfStep(run, step)])),
     reply: text,
+    shortfalls: shortfallsOf(run),
     shown: { texts, tables },
     waiting_for: withoutSealed(openPrompts(run).map((asked) => asked.prompt)),
     resumable: run.outcome !== undefined && (canPlanOn(run) || steerableSteps(run).length > 0),

@@ -71,6 +71,16 @@ export class Workspace implements Directory {
     return found?.user?.id ? [found.user.id] : undefined;
   }
 
+  async nameOf(id: string, here: string): Promise<string | undefined> {
+    if (/^[UW]/.test(id)) {
+      const { real_name: name, name: handle } = (await this.client.users.info({ user: id })).user ?? {};
+      // Anyone can take another's full name, but not their handle.
+      return handle && (name && name.toLowerCase() !== handle ? `@${name} (${handle})` : `@${name || handle}`);
+    }
+    const { name, is_private } = (await this.client.conversations.info({ channel: id })).channel ?? {};
+    return name && (!is_private || id === here) ? `#${name}` : undefined;
+  }
+
   async readersOf(channel: string): Promise<string[]> {
     const ids: string[] = [];
     try {

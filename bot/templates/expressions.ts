@@ -59,6 +59,14 @@ export function references(value: unknown): unknown[][] {
   return paths;
 }
 
+/** The same, less those in an expression that says by `default` what to use when they hold nothing. */
+export function referencesWithoutDefault(value: unknown): unknown[][] {
+  return expressionsIn(value)
+    .flatMap(([, text]) => parse(text))
+    .filter((part) => part instanceof Output && !part.value.filters.some(({ name }) => name === 'default'))
+    .flatMap((part) => references((part as Output).token.getText()));
+}
+
 /** The steps that a JSON value's expressions read. */
 export function referencedSteps(value: unknown): string[] {
   return [...new Set(references(value).flatMap(([root, name]) => (root === 'steps' ? [String(name)] : [])))];

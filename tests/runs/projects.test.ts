@@ -156,10 +156,10 @@ describe('when a step fails', () => {
     },
   );
 
-  test('finally runs again when a failed run is reopened, as new work under its first approval', async () => {
+  test('finally runs again when a failed run is reopened, as new work under a new approval', async () => {
     const run = await approved('tidying');
     await slack.command({ command: '/project', text: `retry ${run}` });
-    await bot.local.driver.idle();
+    await bot.press(run, 'Approve');
     const tidies = bot.ledger(run).filter(({ context }) => context.step === 'tidy[0]');
     expect(new Set(tidies.map(({ context }) => context.idempotency_key)).size).toBe(2);
     expect((await bot.view(run))?.status).toBe('completed');
@@ -187,7 +187,7 @@ describe('when a step fails', () => {
     const run = await approved('saga fault=500');
     const view = await bot.finished(run);
     expect(bot.calls(run).slice(3)).toEqual(['run check', 'undo second', 'undo first', 'run tidy']);
-    expect(view).toMatchObject({ status: 'rolled_back', approvals: [{ by: 'U0MEMBER' }] });
+    expect(view).toMatchObject({ status: 'partly_rolled_back', approvals: [{ by: 'U0MEMBER' }] });
     expect(statuses(view)).toEqual({
       first: 'undone',
       notice: 'completed',
@@ -232,18 +232,18 @@ describe('undo', () => {
     await bot.finished(run);
     const undos = [await bot.command(`/project undo ${run}`)];
     await bot.message(undos[0], 'prompt');
-    undos.push(await bot.command(`/project undo ${run}`));
-    expect((await bot.finished(undos[1])).reply).toContain('already being undone');
+    const again = await slack.command({ command: '/project', text: `undo ${run}` });
+    expect(again.body.text).toContain(`already open, as run ${undos[0]}`);
     await bot.press(undos[0], 'Approve');
 
     expect(await bot.finished(undos[0])).toMatchObject({
-      status: 'completed',
+      status: 'partial',
       undoes: run,
       reply: expect.stringContaining('Cannot be undone: notice'),
     });
     expect(bot.calls(undos[0])).toEqual(['undo second', 'undo first']);
     expect(bot.ledger(undos[0])[0]).toMatchObject({ input: { undo_code: 0 }, output: { undo_code: 0 } });
-    expect(await bot.view(run)).toMatchObject({ status: 'rolled_back', steps: { first: { status: 'undone' } } });
+    expect(await bot.view(run)).toMatchObject({ status: 'partly_rolled_back', steps: { first: { status: 'undone' } } });
     expect((await slack.command({ command: '/project', text: `undo ${run}` })).body.text).toContain(
       'nothing left to undo',
     );

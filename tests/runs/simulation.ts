@@ -11,6 +11,7 @@ import { newRunId } from '../../bot/runs/request.ts';
 import { openPrompts } from '../../bot/runs/run.ts';
 import { loadRun } from '../../bot/runs/run-log.ts';
 import { steer } from '../../bot/runs/steering/steer.ts';
+import { steerableSteps } from '../../bot/runs/steering/step-choices.ts';
 
 export const KINDS = {
   read: { effect: 'none' },
@@ -21,6 +22,9 @@ export const KINDS = {
 
 /** What a call comes to. `lost_after` did its work first; `lost_before` did not. */
 export const FATES = ['ok', 'poll', 'rejected', 'broken', 'throttled', 'lost_before', 'lost_after'];
+
+/** The template's reply. */
+export const SUCCESS = 'All is well.';
 
 const registry = new Registry(
   Object.entries(KINDS).map(([name, fields]) => ({
@@ -41,8 +45,9 @@ const config = configSchema.parse({});
 /**
  * Drives one project through the real engine and a real store, on a clock of its own. Skills are simulated. Each round
  * starts one or two workers, of which one may freeze at a write, and thaw after its lease has gone, or never.
+ * `choices` are what a person does, in turn, each time that the run has failed.
  */
-export async function simulate({ store, files }, { steps, fates, rounds, cancelAt }) {
+export async function simulate({ store, files }, { steps, fates, rounds = [], cancelAt, choices = [], confirmed }) {
   const id = newRunId();
   const template = {
     name: 'sim',
@@ -51,12 +56,16 @@ export async function simulate({ store, files }, { steps, fates, rounds, cancelA
     parameters: { type: 'object' },
     variables: {},
     steps,
+    reply: SUCCESS,
     lacks: [],
   };
   const catalog = { registry, templates: [template], problems: [] };
   /** Every Invoke in order, with the run as it was stored at that moment. */
   const calls = [];
   const fateOf = fates[Symbol.iterator]();
+  const choiceOf = choices[Symbol.iterator]();
+  /** What the person chose, and had accepted. */
+  const chosen = [];
   let now = Date.now();
 
   async function invoke(_skill, { op, context }) {
@@ -113,15 +122,18 @@ export async function simulate({ store, files }, { steps, fates, rounds, cancelA
   /** A careful person: approves, and looks at the world before deciding an unknown outcome. */
   async function actAsPerson(run) {
     for (const { id: prompt, prompt: asked } of openPrompts(run)) {
-      const didAct = calls.some((call) => call.step === asked.step && call.acted);
+      const own = calls.filter((call) => call.step === asked.step);
+      const didAct = own.some((call) => call.acted && call.key === own.at(-1).key);
       const choice = asked.unknown ? (didAct ? 'settle' : 'retry') : 'skip';
-      await steer(
-        engine,
-        id,
-        'operator',
-        asked.kind === 'approval' ? { do: 'approve', prompt } : { do: choice, step: asked.step, prompt },
-      );
+      await choose(asked.kind === 'approval' ? { do: 'approve', prompt } : { do: choice, step: asked.step, prompt });
     }
+    const [step] = run.outcome ? steerableSteps(run) : [];
+    const choice = step && choiceOf.next().value;
+    if (choice) await choose({ do: choice, step });
+  }
+
+  async function choose(steering) {
+    if ((await steer(engine, id, 'operator', steering)).ok) chosen.push(steering);
   }
 
   await openRun(engine, id, {
@@ -130,6 +142,7 @@ export async function simulate({ store, files }, { steps, fates, rounds, cancelA
     channel: 'cli',
     ask: { kind: 'template', template: 'sim', input: {} },
     attachments: [],
+    confirmed: confirmed ? {} : undefined,
   });
   for (let round = 0; round < 400; round++) {
     const late = thaws.splice(0);
@@ -144,5 +157,5 @@ export async function simulate({ store, files }, { steps, fates, rounds, cancelA
   }
   for (const thaw of thaws) thaw();
   await Promise.all(stragglers);
-  return { run: await loadRun(engine.journal, id), calls };
+  return { run: await loadRun(engine.journal, id), calls, chosen };
 }

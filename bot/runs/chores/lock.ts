@@ -33,7 +33,8 @@ export async function unlock(engine: Engine, run: Run): Promise<RunEvent[]> {
     const steps = [...run.steps.values()];
     const undone = steps.filter((step) => step.phase === 'completed').map((step) => step.spec.name);
     const complete = steps.length > 0 && undone.length === steps.length;
-    await appendTo(engine, ask.run, () => [{ type: 'undo_ended', run: run.id, steps: undone, complete }]);
+    const partly = undone.length > 0 && (!complete || run.leftStanding !== undefined);
+    await appendTo(engine, ask.run, () => [{ type: 'undo_ended', run: run.id, steps: undone, complete, partly }]);
   }
   const name = await lockNameOf(engine, run);
   if (name !== undefined) await leave(engine, name, run.id);

@@ -12,8 +12,9 @@ import { formFor } from '../form.ts';
 import { answeredValues, type Run, withAttachments } from '../run.ts';
 import { loadRun } from '../run-log.ts';
 import { runFacts } from '../scope.ts';
+import { reasonNotToUndo } from '../shortfalls.ts';
 import { refusalOfTemplate } from '../tools.ts';
-import { reasonNotToUndo, stepsWithEffect, undoSteps } from '../undo.ts';
+import { lastingEffects, undoSteps } from '../undo.ts';
 import { failure } from './admit.ts';
 import { deprecationNotes } from './deprecation.ts';
 import { pin } from './pin.ts';
@@ -38,11 +39,10 @@ async function startUndo(engine: Engine, targetId: string): Promise<RunEvent[]> 
   const target = await loadRun(engine.journal, targetId);
   const reason = target ? reasonNotToUndo(target) : `There is no run ${targetId}.`;
   if (!target || reason) return failure(reason ?? '');
-  const lasting = stepsWithEffect(target).filter((step) => step.claim?.effect === 'irreversible');
-  const note = `Cannot be undone: ${lasting.map((step) => step.spec.name).join(', ')}.`;
+  const lasting = lastingEffects(target);
   return [
     { type: 'steps_added', steps: undoSteps(target, 'undo') },
-    ...(lasting.length > 0 ? [{ type: 'noted', note } as const] : []),
+    ...(lasting.length > 0 ? [{ type: 'left_standing', steps: lasting } as const] : []),
   ];
 }
 

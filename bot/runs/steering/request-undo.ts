@@ -3,9 +3,20 @@ import { openRun } from '../open-run.ts';
 import { placeOf } from '../outbox.ts';
 import type { Request } from '../request.ts';
 import { loadRun } from '../run-log.ts';
-import { reasonNotToUndo } from '../undo.ts';
+import { reasonNotToUndo } from '../shortfalls.ts';
 import { maySteer, ONLY_REQUESTER_OR_ADMIN } from './authority.ts';
 import { no, type Steered } from './decision.ts';
+
+/** In the state table under `undo`, by target: the latest run that was opened to undo it. */
+interface Undoer {
+  run: string;
+  at: number;
+}
+
+/** An undoer that is still not stored after this long never will be. */
+const OPENING_MS = 30_000;
+/** After this, an undo that is still open is kept apart from a second by the lock on its target. */
+const KEPT_MS = 7 * 86_400_000;
 
 /** Opens the run `id`, which undoes `targetId`. It works in the same channel, as that is where the effects are. */
 export async function requestUndo(
@@ -22,10 +33,25 @@ export async function requestUndo(
   if (!target) return no(`There is no run ${targetId}.`);
   const refusal = maySteer(policy, person, target) ? reasonNotToUndo(target) : ONLY_REQUESTER_OR_ADMIN;
   if (refusal) return no(refusal);
+  const undoer = await claim(desk, targetId, id);
+  if (undoer !== id) return no(`An undo of ${targetId} is already open, as run ${undoer}.`);
 
   const { channel, store } = target.request;
   const place = placeOf(target);
   const thread = place.channel === channel ? place.thread : undefined;
   await openRun(desk, id, { ...asking, channel, store, thread, ask: { kind: 'undo', run: targetId }, attachments: [] });
-  return { ok: true, message: `Undoing ${targetId}, as run ${id}.` };
+  const message = asking.confirmed
+    ? `Undoing ${targetId}, as run ${id}.`
+    : `Run ${id} will ask before it undoes ${targetId}. Nothing is undone yet.`;
+  return { ok: true, message };
+}
+
+/** Returns the run that gets to undo the target, so that a double click opens one. */
+async function claim({ state, journal, now }: Desk, targetId: string, id: string): Promise<string> {
+  const seen = await state.get<Undoer>('undo', targetId);
+  const rival = seen && (await loadRun(journal, seen.run));
+  if (seen && (rival ? !rival.outcome : seen.at > now() - OPENING_MS)) return seen.run;
+  const mine = { run: id, at: now() };
+  const change = (current: Undoer | undefined): Undoer => (current && current.run !== seen?.run ? current : mine);
+  return (await state.update('undo', targetId, change, { expiresAt: mine.at + KEPT_MS }))?.run ?? id;
 }

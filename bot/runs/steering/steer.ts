@@ -49,7 +49,13 @@ function decideOn(hand: Hand, steering: Steering): Decision {
 function decideApproval({ person }: Hand, { id, prompt }: AskedPrompt, isApproved: boolean): Decision {
   if (prompt.kind !== 'approval') return no('That is not an approval.');
   if (isApproved) return yes('Approved.', { type: 'approved', prompt: id, by: person.id });
-  return yes('Declined.', { type: 'halted', kind: 'cancelled', message: 'The approval was declined.', by: person.id });
+  return yes('Declined.', {
+    type: 'halted',
+    kind: 'cancelled',
+    message: 'The approval was declined.',
+    by: person.id,
+    declined: id,
+  });
 }
 
 function cancel({ run, person }: Hand): Decision {
@@ -77,7 +83,10 @@ function resume(hand: Hand, { confirm, source }: Extract<Steering, { do: 'resume
     );
   }
 
-  const stuck = steerableSteps(run).filter((name) => run.steps.get(name)?.phase !== 'unknown');
+  const failed = steerableSteps(run).filter((name) => run.steps.get(name)?.phase !== 'unknown');
+  // Once the work goes on, the `finally` steps start afresh by themselves.
+  const work = failed.filter((name) => !run.steps.get(name)?.spec.finally);
+  const stuck = work.length > 0 ? work : failed;
   const retries = stuck.map(
     (step): RunEvent => ({ type: 'step_steered', step, by: person.id, choice: 'retry', source }),
   );

@@ -1,5 +1,7 @@
+import { validate } from '../../arguments/validate.ts';
+import { isMadeGood } from '../ending.ts';
 import type { RunEvent } from '../events.ts';
-import { openPrompts, type Run } from '../run.ts';
+import { openPrompts, type Run, type Step } from '../run.ts';
 import { statusOf, stepStatusOf } from '../status.ts';
 import { type Decision, type Hand, no, type Steering, yes } from './decision.ts';
 
@@ -17,6 +19,9 @@ export function chooseForStep(hand: Hand, steering: Extract<Steering, { step: st
     );
   }
   if (choice === 'settle' && step?.phase !== 'unknown') return no(`${name} is known to have failed. Retry or skip it.`);
+  const schema = step?.spec.kind === 'call' && hand.desk.catalog().registry.resolve(step.spec.skill)?.manifest.output;
+  const faults = schema && output !== undefined && !isUndo(step) ? validate(schema, output) : [];
+  if (faults.length > 0) return no(`That is not an output of ${name}. ${faults.map((it) => it.message).join(' ')}`);
   const message = { retry: `Retrying ${name}.`, skip: `Skipping ${name}.`, settle: `${name} counts as done.` }[choice];
   return yes(
     message,
@@ -27,7 +32,7 @@ export function chooseForStep(hand: Hand, steering: Extract<Steering, { step: st
 
 export function confirmation({ run, person }: Hand, confirm: boolean | undefined): RunEvent[] {
   const mayConfirm = person.id === run.request.user || person.kind === 'operator';
-  return confirm && mayConfirm && !run.confirmed ? [{ type: 'confirmed', by: person.id }] : [];
+  return confirm && mayConfirm ? [{ type: 'confirmed', by: person.id }] : [];
 }
 
 /** Planning failed, and nothing that the plan had done has been undone since. */
@@ -45,6 +50,10 @@ export function steerableSteps(run: Run): string[] {
   if (!isRollback && steps.some((step) => step.phase === 'undone')) return [];
   return steps
     .filter(({ phase }) => phase === 'failed' || phase === 'paused' || phase === 'unknown')
-    .filter(({ spec }) => !isRollback || (spec.kind === 'call' && spec.undoes))
+    .filter((step) => (isRollback ? isUndo(step) : !isMadeGood(step, steps)))
     .map(({ spec }) => spec.name);
+}
+
+function isUndo({ spec }: Step): boolean {
+  return spec.kind === 'call' && spec.undoes !== undefined;
 }

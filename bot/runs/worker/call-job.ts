@@ -7,7 +7,7 @@ import type { CallSpec } from '../../templates/step-spec.ts';
 import type { Action } from '../action.ts';
 import { reachOf } from '../approvers.ts';
 import { type Engine, promptMs } from '../engine.ts';
-import type { Result, RunEvent } from '../events.ts';
+import type { EventOf, Result, RunEvent } from '../events.ts';
 import { formFor } from '../form.ts';
 import { answeredValues, openPrompts, type Run, type Step, stepNamed } from '../run.ts';
 import { inputOf } from '../scope.ts';
@@ -38,12 +38,17 @@ export async function callJob(
   try {
     call = gateCallOf(run, step, op, op === 'run' ? inputOf(run, spec) : (step.input ?? spec.input));
   } catch (error) {
-    return only(returned(step, { kind: 'refused', code: 400, message: messageOf(error) }));
+    return only({
+      ...returned(step, { kind: 'refused', code: 400, message: messageOf(error) }),
+      effect: manifest?.effect,
+    });
   }
   const verdict = await engine.gate.check(call);
-  return verdict.kind === 'cleared'
-    ? claimJob(engine, step, call, verdict)
-    : only(await instead(engine, run, step, call, verdict));
+  if (verdict.kind === 'cleared') return claimJob(engine, step, call, verdict);
+  const event = await instead(engine, run, step, call, verdict);
+  return only(
+    event?.type === 'step_returned' && manifest ? { ...event, effect: effectOf(manifest, call.input) } : event,
+  );
 }
 
 function claimJob(engine: Engine, step: Step, call: GateCall, clearance: Clearance): Job {
@@ -97,7 +102,14 @@ async function instead(
       return returned(step, { ...verdict, input: step.handle === undefined ? input : step.input });
     }
     case 'unapproved': {
-      if (run.cancelled) return { type: 'step_closed', step: call.step, status: 'skipped', message: 'Never approved.' };
+      if (run.cancelled)
+        return {
+          type: 'step_closed',
+          step: call.step,
+          status: 'skipped',
+          message: 'Never approved.',
+          cause: 'unapproved',
+        };
       if (openPrompts(run).some(({ prompt }) => prompt.kind === 'approval')) return undefined;
       const { party } = verdict;
       const reach = await reachOf(engine, run, party);
@@ -108,7 +120,7 @@ async function instead(
   }
 }
 
-function returned(step: Step, result: Result): RunEvent {
+function returned(step: Step, result: Result): EventOf<'step_returned'> {
   return { type: 'step_returned', step: step.spec.name, result };
 }
 

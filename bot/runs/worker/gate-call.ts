@@ -1,9 +1,10 @@
-import { digestOf, type Provenance } from '../../gate/consent.ts';
+import type { Provenance } from '../../gate/consent.ts';
 import type { GateCall } from '../../gate/gate.ts';
 import type { Input } from '../../registry/json-schema.ts';
 import type { Op } from '../../skill-api/protocol.ts';
 import type { CallSpec } from '../../templates/step-spec.ts';
-import { answeredValues, type Run, type Step, stepNamed } from '../run.ts';
+import { missingResults } from '../missing-results.ts';
+import { answeredValues, isConfirmed, type Run, type Step, stepNamed } from '../run.ts';
 
 /** A step as the gate sees it. */
 export function gateCallOf(run: Run, step: Step, op: Op, input: Input): GateCall {
@@ -25,6 +26,8 @@ export function gateCallOf(run: Run, step: Step, op: Op, input: Input): GateCall
     output: spec.undoes && (spec.undoes.output ?? null),
     handle: step.handle,
     approvers: spec.approvers,
+    authority: spec.finally ? run.authority : undefined,
+    isRollback: step.isCleanup && spec.undoes !== undefined,
     provenance: provenanceOf(run, step, spec),
   };
 }
@@ -39,21 +42,12 @@ function provenanceOf(run: Run, step: Step, spec: CallSpec): Provenance {
     ask.kind === 'text' && ask.text,
     ...run.prompts.map(({ answer }) => answer?.text),
   ];
-  const provenance = {
+  return {
     modelWritten: modelWritten ?? [],
     requesterText: typed.filter(Boolean).join('\n'),
-    confirmed: run.confirmed,
+    confirmed: isConfirmed(run),
+    // Nobody is asked anything in a cancelled run, and its clean-up must still go ahead.
+    missingResults: run.cancelled ? [] : missingResults(run, spec),
     consents: [...step.consents, ...(spec.each ? stepNamed(run, spec.each.parent).consents : [])],
-  };
-  if (!spec.undoes || ask.kind === 'undo') return provenance;
-
-  // Whoever approved a step approved its rollback with it.
-  const original = stepNamed(run, spec.undoes.step);
-  const { consents } = provenanceOf(run, original, original.spec as CallSpec);
-  const digest = digestOf(spec.input);
-  return {
-    ...provenance,
-    confirmed: true,
-    consents: [...step.consents, ...consents.filter((it) => (it.digest ?? digest) === digest)],
   };
 }

@@ -1,6 +1,7 @@
 import { messageOf } from '../../errors.ts';
 import type { Action, Chore } from '../action.ts';
 import { admit, fetchFiles } from '../chores/admit.ts';
+import { keepAuthority, tellAdmins } from '../chores/cleanup.ts';
 import { lock, unlock } from '../chores/lock.ts';
 import { plan } from '../chores/plan.ts';
 import { start } from '../chores/start.ts';
@@ -31,6 +32,8 @@ const CHORES: Record<Chore, (engine: Engine, run: Run) => Promise<RunEvent[]>> =
   plan,
   lock,
   unlock,
+  keep_authority: keepAuthority,
+  tell_admins: tellAdmins,
 };
 const CHORE_MS = 180_000;
 const NOTICE_MS = 10_000;
@@ -60,7 +63,10 @@ export async function jobFor(
   if (!fits(CHORE_MS)) return undefined;
   const work = (): Promise<RunEvent[]> => CHORES[action.chore](engine, run).catch(hold);
   // These are quick and safe to repeat, so they share a write with the first claims. A follow-up's admission may wait.
-  const isQuick = action.chore === 'start' || (action.chore === 'admit' && run.request.ask.kind !== 'text');
+  const isQuick =
+    action.chore === 'start' ||
+    action.chore === 'keep_authority' ||
+    (action.chore === 'admit' && run.request.ask.kind !== 'text');
   return isQuick ? { key: CHORE_KEY, before: await work() } : { key: CHORE_KEY, before: [], run: work };
 }
 

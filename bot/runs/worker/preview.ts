@@ -1,14 +1,20 @@
 import { effectOf, isSameParty, modelDestinations, type Party } from '../../gate/consent.ts';
+import type { GateCall } from '../../gate/gate.ts';
 import { completeInput } from '../../gate/input.ts';
+import { type Policy, refusalOfSwitch } from '../../gate/rights.ts';
 import type { Input } from '../../registry/json-schema.ts';
+import type { Manifest } from '../../registry/manifest.ts';
+import type { Skill } from '../../registry/registry.ts';
 import { holds, references } from '../../templates/expressions.ts';
 import type { CallSpec } from '../../templates/step-spec.ts';
+import { blockedSteps } from '../blocked.ts';
 import { copiesOf } from '../decide-steps.ts';
 import type { Engine } from '../engine.ts';
 import type { Preview } from '../events.ts';
 import { newStep } from '../fold-step.ts';
 import { answeredValues, isOver, type Run, type Step, stepNamed } from '../run.ts';
 import { inputOf, scopeFor } from '../scope.ts';
+import { withNames } from '../shown-arguments.ts';
 import { gateCallOf } from './gate-call.ts';
 
 /**
@@ -16,45 +22,55 @@ import { gateCallOf } from './gate-call.ts';
  * whose arguments have become known since. `asking` is the step that cannot go on without it.
  */
 export async function previewOf(engine: Engine, run: Run, party: Party, asking: Step): Promise<Preview[]> {
-  const isFirst = !run.prompts.some(
-    ({ prompt, closed }) =>
-      closed?.how === 'approved' && prompt.kind === 'approval' && isSameParty(prompt.party, party),
-  );
-  const asker = await engine.gate.asker(run.request);
+  const isFirst = !run.approvedBy.some((other) => isSameParty(other, party));
+  const [asker, policy] = await Promise.all([engine.gate.asker(run.request), engine.policy()]);
   const previews: Preview[] = [];
 
   for (const step of callsToCome(run, asking)) {
     const spec = step.spec as CallSpec;
-    const manifest = engine.catalog().registry.resolve(spec.skill)?.manifest;
-    if (!manifest || isRuledOut(run, spec)) continue;
+    const skill = engine.catalog().registry.resolve(spec.skill);
+    // A skill that is off will be refused. Should it be on by then, it is asked about then.
+    if (!skill || isRuledOut(run, spec) || (step !== asking && isOff(policy, skill))) continue;
+    const { manifest } = skill;
     const unknown = step === asking ? [] : unknownParameters(run, spec);
     const known = knownInput(run, spec, unknown);
     if (!known) continue;
     const input = omit(completeInput(manifest, known, engine.key, run.id), unknown);
-    const op = spec.undoes ? 'undo' : 'run';
-    const call = gateCallOf(run, step, op, input);
+    const call = gateCallOf(run, step, spec.undoes ? 'undo' : 'run', input);
 
     const lacking = unknown.length === 0 && (await engine.gate.unapprovedBy(manifest, call, asker));
-    if (!isFirst && !(lacking && isSameParty(lacking, party))) continue;
-    const isEffectKnown = !unknown.some((name) => name in (manifest.no_effect_when ?? {}));
-    previews.push({
-      step: spec.name,
-      skill: spec.skill,
-      op,
-      input,
-      unknown,
-      chosenByModel: modelDestinations(manifest, input, call.provenance),
-      effect: isEffectKnown ? effectOf(manifest, input) : manifest.effect,
-      covered: unknown.length === 0 || spec.preapproved === true || spec.finally === true,
-    });
+    if (isFirst || (lacking && isSameParty(lacking, party))) previews.push(describe(spec, manifest, call, unknown));
   }
-  return previews;
+  return withNames(engine.directory, run.request.channel, previews);
+}
+
+function isOff(policy: Policy, { manifest, lacks }: Skill): boolean {
+  return lacks.length > 0 || refusalOfSwitch(policy, manifest) !== undefined;
+}
+
+function describe(spec: CallSpec, manifest: Manifest, { input, provenance }: GateCall, unknown: string[]): Preview {
+  const isEffectKnown = !unknown.some((name) => name in (manifest.no_effect_when ?? {}));
+  const effect = isEffectKnown ? effectOf(manifest, input) : manifest.effect;
+  const missingResults = effect !== 'none' && provenance.missingResults?.length ? provenance.missingResults : undefined;
+  return {
+    step: spec.name,
+    skill: spec.skill,
+    op: spec.undoes ? 'undo' : 'run',
+    input,
+    unknown,
+    chosenByModel: modelDestinations(manifest, input, provenance),
+    missingResults,
+    effect,
+    covered: unknown.length === 0 || (!missingResults && (spec.preapproved === true || spec.finally === true)),
+  };
 }
 
 /** A `for_each` counts as its copies if its list is known, and as one call otherwise. */
 function callsToCome(run: Run, asking: Step): Step[] {
+  const blocked = blockedSteps(run);
   const pending = [...run.steps.values()].filter(
-    (step) => step.phase === 'pending' && (!run.halt || step === asking || step.spec.finally),
+    (step) =>
+      step.phase === 'pending' && (step === asking || step.spec.finally || !(run.halt || blocked.has(step.spec.name))),
   );
   return pending.flatMap((step): Step[] => {
     const { spec } = step;

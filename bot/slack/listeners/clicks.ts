@@ -26,6 +26,7 @@ const HANDLERS: Record<string, Handler> = {
   decline: steering(({ prompt }) => ({ do: 'decline', prompt })),
   retry: steering(({ prompt, step }) => ({ do: 'retry', prompt, step })),
   skip: steering(({ prompt, step }) => ({ do: 'skip', prompt, step })),
+  skip_failed: steering(({ step }) => ({ do: 'skip', step })),
   settle: steering(({ prompt, step }) => ({ do: 'settle', prompt, step })),
   resume: steering(() => ({ do: 'resume' })),
   cancel: steering(() => ({ do: 'cancel' })),
@@ -61,7 +62,8 @@ const HANDLERS: Record<string, Handler> = {
 export async function onClick(edge: Edge, body: BlockButtonAction): Promise<void> {
   const { desk, workspace } = edge;
   const [action] = body.actions;
-  if (!action || !Object.hasOwn(HANDLERS, action.action_id)) return;
+  const name = action?.action_id.replace(/:\d+$/, '') ?? '';
+  if (!action || !Object.hasOwn(HANDLERS, name)) return;
   const user = body.user.id;
   // The App Home has no channel, so what starts there goes on in direct messages.
   const channel = body.channel?.id ?? body.container?.channel_id ?? (await workspace.conversationOf(user));
@@ -70,7 +72,7 @@ export async function onClick(edge: Edge, body: BlockButtonAction): Promise<void
   const clicked = { run: '', prompt: -1, step: '', ...click, user, channel, thread, triggerId: body.trigger_id };
 
   const refusal = refusalOfPerson(await desk.policy(), await desk.directory.person(user));
-  const answer = refusal ? plainMessage(refusal) : await HANDLERS[action.action_id]?.(edge, clicked);
+  const answer = refusal ? plainMessage(refusal) : await HANDLERS[name]?.(edge, clicked);
   if (!answer) return;
   // The click has taken effect by now, so a lost answer must not make Slack report that it failed.
   await workspace.client.chat

@@ -1,9 +1,9 @@
 import type { Button, KnownBlock } from '@slack/types';
-import { mapFiles } from '../../files/run-files.ts';
 import { withoutSealed } from '../../gate/sealed.ts';
 import { describePrompt } from '../../runs/answer.ts';
 import type { Preview, Prompt } from '../../runs/events.ts';
 import type { AskedPrompt, Run } from '../../runs/run.ts';
+import { shownArguments } from '../../runs/shown-arguments.ts';
 import { code, codeBlock, plain, shorten, who } from '../markup.ts';
 import {
   actions,
@@ -86,7 +86,7 @@ function approvalBody(
 }
 
 function callText(run: Run, call: Preview, valueLimit: number): string {
-  const input = mapFiles(withoutSealed(call.input), (file) => file.name) as Preview['input'];
+  const input = shownArguments(call);
   const later = call.covered ? 'not known yet; this approval covers it' : 'not known yet; you will be asked when it is';
   const lines = [
     ...Object.entries(input).flatMap(([name, value]) => argumentLines(name, value, valueLimit)),
@@ -97,6 +97,7 @@ function callText(run: Run, call: Preview, valueLimit: number): string {
     `${call.op === 'undo' ? 'Undo ' : ''}${run.project || call.op === 'undo' ? `*${plain(call.step)}* ` : ''}${code(call.skill)}`,
     call.op === 'undo' ? '' : consequence[call.effect],
     call.chosenByModel.length > 0 ? `*the model chose ${call.chosenByModel.map(code).join(', ')}*` : '',
+    call.missingResults ? `*it lacks the result of ${plain(call.missingResults.join(', '))}*` : '',
   ];
   return [facts.filter(Boolean).join(' · '), ...(lines.length > 0 ? [codeBlock(lines.join('\n'))] : [])].join('\n');
 }
@@ -127,14 +128,15 @@ function buttonsOf(run: Run, { id, prompt }: AskedPrompt): Button[] {
 }
 
 function closing({ how, by }: NonNullable<AskedPrompt['closed']>): string {
-  if (!by) return 'No longer open';
+  if (!by || how === 'dropped') return 'No longer open';
   const verbs = {
     approved: 'Approved',
     answered: 'Answered',
     retry: 'Retried',
     skip: 'Skipped',
     settle: 'Settled as done',
-    dropped: 'Declined',
+    declined: 'Declined',
+    cancelled: 'Run cancelled',
   };
   return `${verbs[how]} by ${who(by)}`;
 }

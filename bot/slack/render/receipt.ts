@@ -2,7 +2,7 @@ import type { Button } from '@slack/types';
 import type { Run, Step } from '../../runs/run.ts';
 import { type RunStatus, type StepStatus, statusOf, stepStatusOf, titleOf, visibleSteps } from '../../runs/status.ts';
 import { canPlanOn, steerableSteps } from '../../runs/steering/step-choices.ts';
-import { reasonNotToUndo } from '../../runs/undo.ts';
+import { hasUndos } from '../../runs/undo.ts';
 import { code, plain, shorten, who } from '../markup.ts';
 import { actions, button, context, duration, fallbackText, localTime, type Rendered, sections } from './blocks.ts';
 
@@ -11,9 +11,11 @@ export const RUN_LABELS: Record<RunStatus, [emoji: string, label: string]> = {
   waiting: [':raised_hand:', 'Waiting for a person'],
   cancelling: [':hourglass_flowing_sand:', 'Cancelling'],
   completed: [':white_check_mark:', 'Completed'],
+  partial: [':warning:', 'Partly done'],
   failed: [':x:', 'Failed'],
   cancelled: [':no_entry_sign:', 'Cancelled'],
   rolled_back: [':leftwards_arrow_with_hook:', 'Rolled back'],
+  partly_rolled_back: [':warning:', 'Partly undone'],
 };
 
 const STEP_MARKS: Record<StepStatus, string> = {
@@ -28,13 +30,13 @@ const STEP_MARKS: Record<StepStatus, string> = {
 };
 
 const MAX_STEPS_SHOWN = 30;
+const MAX_SKIP_BUTTONS = 5;
 
 /** One message for the whole run. Every word of it is read from the journal. */
 export function renderReceipt(run: Run): Rendered {
   const status = statusOf(run);
   const steps = visibleSteps(run);
-  const [emoji, label] =
-    status === 'completed' && steps.length === 0 ? [':speech_balloon:', 'No skill was run'] : RUN_LABELS[status];
+  const [emoji, label] = status === 'completed' ? labelOfSuccess(steps) : RUN_LABELS[status];
   const title = run.request.ask.kind === 'text' && !run.project ? '' : ` · ${plain(titleOf(run))}`;
   const hold = run.hold && !run.outcome && run.hold.until > Date.now() ? [plain(shorten(run.hold.reason, 200))] : [];
   return {
@@ -45,6 +47,13 @@ export function renderReceipt(run: Run): Rendered {
       ...actions(controls(run)),
     ],
   };
+}
+
+/** The green tick is for a run that needed none of its template's allowances. */
+function labelOfSuccess(steps: Step[]): [emoji: string, label: string] {
+  if (steps.length === 0) return [':speech_balloon:', 'No skill was run'];
+  const missed = steps.filter(({ bypass }) => bypass && bypass.kind !== 'settled').length;
+  return missed > 0 ? [':warning:', `Completed without ${missed} of its steps`] : RUN_LABELS.completed;
 }
 
 /** In a long run, the steps that need attention are the ones that are shown. */
@@ -66,12 +75,13 @@ function stepLines(run: Run, steps: Step[]): string[] {
 }
 
 function stepLine(run: Run, step: Step): string {
-  const { spec, startedAt, endedAt, attempts, phase, dueAt } = step;
+  const { spec, startedAt, endedAt, attempts, phase, dueAt, bypass } = step;
   const status = stepStatusOf(run, step);
   const skill = spec.kind === 'call' ? code(spec.skill.replace(/@.*/, '')) : '';
   const name = run.project || run.request.ask.kind === 'undo' ? `*${plain(spec.name)}* ${skill}`.trim() : skill;
+  const shownStatus = status === 'completed' || status === 'pending' ? '' : status;
   const details = [
-    status === 'completed' || status === 'pending' ? '' : status,
+    bypass && 'by' in bypass && bypass.by && phase !== 'undone' ? `${bypass.kind} by ${who(bypass.by)}` : shownStatus,
     startedAt !== undefined && endedAt !== undefined ? duration(endedAt - startedAt) : '',
     attempts > 1 ? `${attempts} attempts` : '',
     spec.kind === 'sleep' && phase === 'open' && dueAt && !run.outcome ? `until ${localTime(dueAt)}` : '',
@@ -101,6 +111,17 @@ function controls(run: Run): Button[] {
   const isWorthRetrying = steerableSteps(run).some((name) => run.project || (run.steps.get(name)?.code ?? 0) >= 429);
   return [
     ...(canPlanOn(run) || isWorthRetrying ? [button(canPlanOn(run) ? 'Resume' : 'Retry', 'resume', click)] : []),
-    ...(reasonNotToUndo(run) ? [] : [button('Undo', 'undo', click)]),
+    ...skipButtons(run),
+    ...(hasUndos(run) ? [button('Undo', 'undo', click)] : []),
   ];
+}
+
+/** Only a project has something to go on with. Slack wants each button of a block to have its own action id. */
+function skipButtons(run: Run): Button[] {
+  const steps = run.project && run.halt?.kind !== 'rollback' ? steerableSteps(run) : [];
+  return steps
+    .slice(0, MAX_SKIP_BUTTONS)
+    .map((step, index) =>
+      button(steps.length > 1 ? shorten(`Skip ${step}`, 75) : 'Skip', `skip_failed:${index}`, { run: run.id, step }),
+    );
 }
