@@ -2,9 +2,12 @@ import { copyFile, mkdir, writeFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { dirname, extname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { FileSystem } from 'aws-cdk-lib';
 import { type BuildOptions, build } from 'esbuild';
 import { RELEASE_FILE, VECTORS_FILE } from '../bot/aws/release.ts';
+import { versionedId } from '../bot/gate/consent.ts';
 import { stageImage } from '../bot/images/stage-image.ts';
+import type { Skill } from '../bot/registry/registry.ts';
 import type { Plan } from './plan.ts';
 import type { DeployedSkill } from './skill-problems.ts';
 
@@ -39,7 +42,10 @@ export const BUNDLE_OPTIONS = {
 const ONNX_RUNTIME = ['ort-wasm-simd-threaded.mjs', 'ort-wasm-simd-threaded.wasm'];
 
 export async function writeBundles(plan: Plan, outDir: string): Promise<Bundles> {
-  const release = JSON.stringify(plan.release);
+  const images: Bundles['images'] = new Map();
+  for (const skill of plan.skills) images.set(skill, (await stageImage(skill, join(outDir, 'skills'))).directory);
+
+  const release = JSON.stringify({ ...plan.release, skills: withDigests(plan.release.skills, images) });
   const functions = {} as Bundles['functions'];
   for (const name of BOT_FUNCTIONS) {
     functions[name] = await bundleFunction(name, outDir);
@@ -47,10 +53,20 @@ export async function writeBundles(plan: Plan, outDir: string): Promise<Bundles>
   }
   await writeFile(join(functions.worker, VECTORS_FILE), JSON.stringify(plan.vectors));
 
-  const images: Bundles['images'] = new Map();
-  for (const skill of plan.skills) images.set(skill, (await stageImage(skill, join(outDir, 'skills'))).directory);
   const embedder = plan.release.embeddingModel && (await stageEmbedder(outDir));
   return { functions, releaseFile: join(functions.ingress, RELEASE_FILE), embedder, images };
+}
+
+/** Breakers and health are kept by digest. This one follows the manifest and the image, and is alike on any machine. */
+function withDigests(skills: Skill[], images: Bundles['images']): Skill[] {
+  const folders = new Map([...images].map(([{ manifest }, folder]) => [versionedId(manifest), folder]));
+  return skills.map((skill) => {
+    const { manifest, source } = skill;
+    const folder = folders.get(versionedId(manifest));
+    if (!source || !folder) return skill;
+    const digest = FileSystem.fingerprint(folder, { extraHash: JSON.stringify(manifest) });
+    return { ...skill, source: { ...source, digest } };
+  });
 }
 
 export async function bundleFunction(name: BotFunction | 'embedder', outDir: string): Promise<string> {

@@ -16,6 +16,8 @@ export interface GateCall extends Dispatch {
   authority?: Authority;
   /** It reverses a call of its own run, which was permitted and approved together with it. */
   isRollback?: boolean;
+  /** Nobody is there to try again, and the number of schedules is bounded, so it waits in a queue of any length. */
+  isScheduled?: boolean;
 }
 
 export interface Refusal {

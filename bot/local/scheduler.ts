@@ -6,6 +6,8 @@ import { lastDueTime, nextTimes } from '../triggers/timing.ts';
 
 interface Alarm {
   timing: Timing;
+  /** When it was set, by a clock that may have been ahead. */
+  after: number;
   at: number;
 }
 
@@ -14,7 +16,8 @@ const RETRY_MS = 10_000;
 
 /**
  * Compares each schedule's next time with the clock, once a second. So a time that passed while the bot was down or
- * the machine was asleep fires like any other, and several of them fire as one, for the latest.
+ * the machine was asleep fires like any other, and several of them fire as one, for the latest. When the clock
+ * is put back, the next time is worked out anew.
  */
 export class LocalScheduler implements Scheduler {
   readonly #alarms = new Map<string, Alarm>();
@@ -44,17 +47,20 @@ export class LocalScheduler implements Scheduler {
 
   #arm(timing: Timing, after: number): void {
     const [at = Number.POSITIVE_INFINITY] = nextTimes(timing, after, 1);
-    this.#alarms.set(timing.id, { timing, at });
+    this.#alarms.set(timing.id, { timing, after, at });
   }
 
   #tick(desk: Desk): void {
     const now = desk.now();
-    for (const alarm of this.#alarms.values()) if (alarm.at <= now) void this.#ring(desk, alarm, now);
+    for (const alarm of this.#alarms.values()) {
+      if (alarm.after > now) this.#arm(alarm.timing, now);
+      else if (alarm.at <= now) void this.#ring(desk, alarm, now);
+    }
   }
 
   async #ring(desk: Desk, alarm: Alarm, now: number): Promise<void> {
     const { timing } = alarm;
-    alarm.at = Number.POSITIVE_INFINITY;
+    Object.assign(alarm, { after: now, at: Number.POSITIVE_INFINITY });
     try {
       await fireSchedule(desk, timing.id, lastDueTime(timing, now) ?? now);
       if (this.#alarms.get(timing.id) === alarm) this.#arm(timing, now);

@@ -28,8 +28,10 @@ export async function fireSchedule(desk: Desk, id: string, dueAt: number): Promi
     confirmed: { templateDigest },
     note: noteOf(schedule, dueAt, desk.now()),
   });
+  // A time that is still to come was served by a clock that has since been put back.
+  const isBehind = ({ servedUntil }: Schedule): boolean => servedUntil < dueAt || servedUntil > desk.now() + LATE_MS;
   await updateSchedule(desk.state, id, (current) =>
-    current && current.servedUntil < dueAt ? { ...current, servedUntil: dueAt, lastRun: runId } : current,
+    current && isBehind(current) ? { ...current, servedUntil: dueAt, lastRun: runId } : current,
   );
   return runId;
 }

@@ -93,3 +93,13 @@ test.for([
   expect(await admin(bot, words)).toMatchObject({ status: 'failed', reply: expect.stringMatching(reason) });
   expect(await bot.local.engine.controls.read()).toMatchObject({ rights: [], admins: [] });
 });
+
+test('a revoked skill that is asked for by name is refused, with whom to ask and nothing in its place', async () => {
+  await admin(bot, 'revoke @engineering probe.ping');
+  const { run } = await bot.ask('use probe.ping to read the gauge');
+  expect(textOf(await bot.message(run, 'answer'))).toMatch(
+    /probe\.ping is not allowed for you here.*Ask an admin.*U0ADMIN/,
+  );
+  expect(textOf(await bot.message(run, 'answer'))).not.toContain('probe.read');
+  expect(bot.calls(run)).toEqual([]);
+});

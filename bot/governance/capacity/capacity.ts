@@ -48,7 +48,18 @@ export class Capacity {
     const { run, step, user } = call;
     const now = this.#parts.now();
     const hold = { id: randomUUID().slice(0, 8), process: this.#process };
-    const wanted = { run, step, user, skill: id, most, hold, since: now, until: now + timeout_ms + HOLD_GRACE_MS };
+    const until = now + timeout_ms + HOLD_GRACE_MS;
+    const wanted = {
+      run,
+      step,
+      user,
+      skill: id,
+      most,
+      hold,
+      since: now,
+      until,
+      uncounted: call.isScheduled || undefined,
+    };
     // A rollback must not fail for being late.
     const bounds = call.op === 'undo' ? { ...limit, queue: Infinity } : limit;
     const line = await this.#change(limit, (current) => join(current, wanted, bounds, now));

@@ -16,6 +16,8 @@ export interface Ticket {
   hold?: { id: string; process: string };
   /** Its turn has come, and its run has been told. */
   called?: boolean;
+  /** It is neither held to the length of the queue, nor makes that longer for others. */
+  uncounted?: boolean;
 }
 
 export interface Bounds {
@@ -89,9 +91,10 @@ function entitled(line: Ticket[], { slots }: Bounds): Ticket[] {
 }
 
 /** A run that is already here may add its other steps, since refusing them would fail it half-way. */
-function isFull(line: Ticket[], { run }: Ticket, { queue }: Bounds): boolean {
+function isFull(line: Ticket[], { run, uncounted }: Ticket, { queue }: Bounds): boolean {
   if (line.length >= MAX_TICKETS) return true;
-  const waitingRuns = new Set(line.flatMap((ticket) => (ticket.hold ? [] : [ticket.run])));
+  if (uncounted) return false;
+  const waitingRuns = new Set(line.flatMap((ticket) => (ticket.hold || ticket.uncounted ? [] : [ticket.run])));
   return waitingRuns.size >= queue && !line.some((ticket) => ticket.run === run);
 }
 

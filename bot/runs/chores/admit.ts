@@ -5,6 +5,7 @@ import type { FileRef } from '../../skill-api/protocol.ts';
 import type { Engine } from '../engine.ts';
 import type { RunEvent } from '../events.ts';
 import { PermanentError } from '../outbox.ts';
+import { refusalOfNamed } from '../refused-by-name.ts';
 import { type Run, unfetchedFiles } from '../run.ts';
 import { loadRun } from '../run-log.ts';
 import { statusOf } from '../status.ts';
@@ -24,9 +25,12 @@ export async function admit(engine: Engine, run: Run): Promise<RunEvent[]> {
   const person = await engine.directory.person(user);
   const policy = await engine.policy();
   const isAdministration = ask.kind === 'skill' && ask.skill.startsWith('admin.') && isAdmin(policy, person);
-  const isCounted = person.kind !== 'operator' && user !== SKILLHAND_ITSELF && !isAdministration;
+  const isUnasked = user === SKILLHAND_ITSELF || run.request.via === 'schedule';
+  const isCounted = person.kind !== 'operator' && !isUnasked && !isAdministration;
   const refusal = refusalOfPerson(policy, person) ?? (isCounted && (await refusalOfRate(engine, user)));
   if (refusal) return failure(refusal);
+  const denial = await refusalOfNamed(engine, policy, run.request);
+  if (denial) return failure(denial);
 
   const ids = ts && ask.kind === 'text' ? await earlierRuns(engine.state, run.request, ts) : [];
   await awaitTurn(engine, ids.at(-1));

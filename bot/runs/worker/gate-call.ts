@@ -28,6 +28,7 @@ export function gateCallOf(run: Run, step: Step, op: Op, input: Input): GateCall
     approvers: spec.approvers,
     authority: spec.finally ? run.authority : undefined,
     isRollback: step.isCleanup && spec.undoes !== undefined,
+    isScheduled: run.request.via === 'schedule',
     provenance: provenanceOf(run, step, spec),
   };
 }
