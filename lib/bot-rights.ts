@@ -16,7 +16,7 @@ export function storageRolePath(stage: string): string {
 
 /** All that each of the bot's functions may do, beside writing its log. */
 export function botRights(plan: Plan, data: Data, places: Places): Record<BotFunction, PolicyStatement[]> {
-  const { journal, state, files } = data;
+  const { journal, state, files, storage } = data;
   const { stateMachineArn, schedules } = places;
   const functionArn = (part: string): string => arnOf('lambda', `function:${resourceName(plan.stage, part)}`);
 
@@ -57,7 +57,8 @@ export function botRights(plan: Plan, data: Data, places: Places): Record<BotFun
       ...recording,
       ...data.readingSecrets([JOURNAL_KEY]),
       allow(dynamo('DeleteItem'), [journal.tableArn]),
-      allow(['s3:DeleteObject'], [files.arnForObjects('runs/*')]),
+      allow(['s3:DeleteObject'], [files.arnForObjects('runs/*'), storage.arnForObjects('*')]),
+      allow(['s3:ListBucket'], [storage.bucketArn]),
     ],
   };
 }

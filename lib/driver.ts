@@ -14,7 +14,7 @@ import { acknowledge, allow, roleWith } from './rights.ts';
 export class Driver extends Construct {
   readonly stateMachine: StateMachine;
 
-  constructor(scope: Construct, id: string, { worker, waker, resources }: BotFunctions, { journal }: Data) {
+  constructor(scope: Construct, id: string, { worker, waker, keeper, resources }: BotFunctions, { journal }: Data) {
     super(scope, id);
     const role = roleWith(this, 'Role', new ServicePrincipal('states.amazonaws.com'), [
       allow(['lambda:InvokeFunction'], [worker.functionArn]),
@@ -46,7 +46,7 @@ export class Driver extends Construct {
     });
     new Rule(this, 'Daily', {
       schedule: Schedule.cron({ hour: '3', minute: '17' }),
-      targets: [new LambdaFunction(waker)],
+      targets: [new LambdaFunction(waker), new LambdaFunction(keeper)],
     });
   }
 }

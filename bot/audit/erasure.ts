@@ -4,6 +4,7 @@ import { indexedRuns, openRuns } from '../runs/run-index.ts';
 import { loadRun, RunLog } from '../runs/run-log.ts';
 import { inspectRun, type Stores } from './inspect.ts';
 import type { Outcome, Removal } from './keeper.ts';
+import { clearChannel, isInOwnMessages } from './lasting-storage.ts';
 import { exportedBy, holdsWordsOf } from './people.ts';
 import type { KeeperParts } from './remove.ts';
 import { isIdle, removeRun } from './remove-run.ts';
@@ -35,6 +36,13 @@ export async function* erase(parts: KeeperParts, erasure: Erasure): AsyncIterabl
       else if (log && exportedBy(log.run).includes(user)) yield* deleteExport(parts, log.run);
     }
   }
+  // Retention may have removed the runs that stored things there.
+  if (erasure.messages) yield* clearMessages(parts, erasure.messages);
+}
+
+async function* clearMessages({ storage }: KeeperParts, channel: string): AsyncIterable<Outcome> {
+  const files = await clearChannel(storage, channel);
+  if (files > 0) yield { runs: 0, files };
 }
 
 /** An undo run repeats its original's arguments and results. It goes first, as only the original leads to it. */
@@ -48,6 +56,8 @@ async function* eraseWithUndos(parts: KeeperParts, erasure: Erasure, log: RunLog
       if (outcome === 'busy') return;
     }
   }
+  // This goes first, as nothing says where it is once the run has gone.
+  if (await isInOwnMessages(parts.state, log.run, erasure.user)) yield* clearMessages(parts, log.run.request.channel);
   const files = await removeRun(parts, erasure, log, breaks);
   yield files === undefined ? 'busy' : { runs: 1, files };
 }

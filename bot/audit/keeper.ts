@@ -1,5 +1,9 @@
 /** What to remove. `run` is the run that asked for it, which is its audit record. */
-export type Removal = { run: string } & ({ kind: 'retention'; before: string } | { kind: 'erasure'; user: string });
+export type Removal = { run: string } & (
+  | { kind: 'retention'; before: string }
+  /** `messages` is the channel of the person's direct messages with the bot, if Slack can say. */
+  | { kind: 'erasure'; user: string; messages?: string }
+);
 
 export interface Removed {
   runs: number;
@@ -8,7 +12,7 @@ export interface Removed {
   done: boolean;
 }
 
-/** The only part that may delete from the journal or the files. On AWS it is a function with a role of its own. */
+/** The only part that may delete from the journal, the files or any channel's storage. On AWS it is a function with a role of its own. */
 export type Keeper = (removal: Removal) => Promise<Removed>;
 
 /** What came of one piece of a removal. `busy` means that a run is still at work, and must be come back to. */

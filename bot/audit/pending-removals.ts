@@ -4,6 +4,7 @@
  */
 import type { Key, RunSummary } from '../runs/run-index.ts';
 import type { StateStore } from '../state/state-store.ts';
+import type { Kept } from './lasting-storage.ts';
 
 export interface PendingRemoval {
   /** The run that asked. */
@@ -13,6 +14,8 @@ export interface PendingRemoval {
   remains: RunSummary;
   /** The rows of the state table that name the run. */
   keys: Key[];
+  /** What it kept for an undo that can now never come. */
+  kept?: Kept[];
 }
 
 const REMOVING = 'removing';

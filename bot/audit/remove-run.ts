@@ -10,9 +10,10 @@ import { waitingKeys } from '../runs/waiting.ts';
 import type { Break } from './check-chain.ts';
 import type { Stores } from './inspect.ts';
 import type { Removal } from './keeper.ts';
+import { freeKept, keptBy, type LastingStorage } from './lasting-storage.ts';
 import { forgetRemoval, noteRemoval, type PendingRemoval } from './pending-removals.ts';
 
-type Parts = Stores & { now(): number };
+type Parts = Stores & { storage: LastingStorage; now(): number };
 
 /** The run has ended, and nothing is at work on it. It may still owe Slack a message that cannot be delivered. */
 export async function isIdle({ state, now }: Parts, run: Run): Promise<boolean> {
@@ -35,7 +36,7 @@ export async function removeRun(
   const places = [run.request, placeOf(run)].filter(({ thread }) => thread);
   const threadRows = await Promise.all(places.map((place) => threadRowsOf(state, place, run.id)));
   const keys = [...pointerKeys(summary), ...waitingKeys(run), ...threadRows.flat()];
-  const pending = { by, kind, remains: remainsOf(summary), keys };
+  const pending = { by, kind, remains: remainsOf(summary), keys, kept: keptBy(run) };
   await noteRemoval(state, pending);
 
   const body = breaks.length > 0 ? { by, breaks } : { by };
@@ -59,7 +60,7 @@ export async function finishRemoval(parts: Parts, pending: PendingRemoval): Prom
   let files: number | undefined;
   if (closing) {
     await purge(parts, pending, closing.type === ERASED ? headAfter(closing) : undefined);
-    files = await emptyFolder(journal, id);
+    files = (await emptyFolder(journal, id)) + (await freeKept(parts.storage, pending.kept ?? []));
   }
   await forgetRemoval(state, id);
   return files;

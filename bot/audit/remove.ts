@@ -3,6 +3,7 @@ import type { Journal } from '../journal/journal.ts';
 import type { StateStore } from '../state/state-store.ts';
 import { erase } from './erasure.ts';
 import type { Keeper, Outcome, Removal } from './keeper.ts';
+import type { LastingStorage } from './lasting-storage.ts';
 import { pendingRemovals } from './pending-removals.ts';
 import { finishRemoval } from './remove-run.ts';
 import { expire } from './retention.ts';
@@ -11,6 +12,7 @@ export interface KeeperParts {
   journal: Journal;
   state: StateStore;
   files: FileStore;
+  storage: LastingStorage;
   now(): number;
 }
 

@@ -3,6 +3,7 @@ import { indexedRuns, isEnding, type RunSummary } from '../runs/run-index.ts';
 import { RunLog } from '../runs/run-log.ts';
 import { inspectRun } from './inspect.ts';
 import type { Outcome, Removal } from './keeper.ts';
+import { freeLapsed } from './lasting-storage.ts';
 import type { KeeperParts } from './remove.ts';
 import { isIdle, removeErased, removeRun } from './remove-run.ts';
 
@@ -14,6 +15,8 @@ export async function* expire(parts: KeeperParts, retention: Retention): AsyncIt
     const files = isEnding(summary.status) ? await removeIfExpired(parts, retention, summary) : undefined;
     if (files !== undefined) yield { runs: 1, files };
   }
+  const files = await freeLapsed(parts);
+  if (files > 0) yield { runs: 0, files };
 }
 
 /** A run that does not verify stays, as evidence. */

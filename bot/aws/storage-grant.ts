@@ -1,6 +1,7 @@
 import { AssumeRoleCommand, type STSClient } from '@aws-sdk/client-sts';
 import type { Manifest } from '../registry/manifest.ts';
 import type { StorageGrant } from '../skill-api/protocol.ts';
+import { storagePrefix } from './names.ts';
 import type { Resources } from './release.ts';
 
 /** The shortest that STS gives, and longer than any call. */
@@ -14,8 +15,7 @@ export async function grantStorage(
   channel: string,
 ): Promise<StorageGrant> {
   const { storageRoleArn, storageBucket: bucket, region } = resources;
-  // A policy would read a star as a wildcard, and it is the one such character that the encoding leaves.
-  const prefix = `${manifest.domain}/${encodeURIComponent(channel).replaceAll('*', '%2A')}/`;
+  const prefix = storagePrefix({ domain: manifest.domain, channel });
   const writable = manifest.uses.storage === 'write';
   const { Credentials } = await client.send(
     new AssumeRoleCommand({

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import type { Logger } from 'pino';
+import { freeLapsed, type LastingStorage } from '../audit/lasting-storage.ts';
 import { createKeeper } from '../audit/remove.ts';
 import { upkeep } from '../audit/upkeep.ts';
 import type { Config } from '../config/config.ts';
@@ -15,6 +16,7 @@ import { Workspace } from '../slack/workspace.ts';
 import { LocalDriver } from './driver.ts';
 import { type OpenFolder, openFolder } from './folder/open-folder.ts';
 import { openFolderFiles } from './folder-files.ts';
+import { lastingFolders } from './lasting-storage.ts';
 import { openCatalog, reportProblems } from './live-catalog.ts';
 import { lull } from './lull.ts';
 import { POOL_SIZE, startRunner } from './runner/index.ts';
@@ -80,6 +82,7 @@ export async function openLocalBot({
   );
   const closing = new AbortController();
   const scheduler = new LocalScheduler();
+  const storage = lastingFolders(dataDir);
   const engine: Engine = assembleEngine(
     adapt({
       dynamo: store.client,
@@ -98,7 +101,7 @@ export async function openLocalBot({
       closing: closing.signal,
       scheduler,
       async keeper(removal) {
-        const removed = await createKeeper(engine)(removal);
+        const removed = await createKeeper({ ...engine, storage })(removal);
         if (removed.runs + removed.files > 0) await folder.compact();
         return removed;
       },
@@ -117,7 +120,7 @@ export async function openLocalBot({
     reportProblems(log, live.catalog);
     stops.push(live.watch(log, () => runner.retire(live.catalog.registry.skills)));
     await scheduler.start(engine);
-    stops.push(() => scheduler.stop(), keepTidy(engine));
+    stops.push(() => scheduler.stop(), keepTidy(engine, storage));
     for await (const run of openRuns(engine.state)) driver.wake(run);
   }
 
@@ -136,9 +139,13 @@ export async function openLocalBot({
 }
 
 /** Does what DynamoDB's TTL and a daily rule do on AWS. Returns the function that stops it. */
-function keepTidy(engine: Engine): () => void {
+function keepTidy(engine: Engine, storage: LastingStorage): () => void {
   const every = (intervalMs: number, chore: () => Promise<unknown>): NodeJS.Timeout =>
     setInterval(() => chore().catch((err: unknown) => engine.log.warn({ err }, 'Upkeep failed')), intervalMs);
-  const timers = [every(HOUR_MS, () => upkeep(engine)), every(24 * HOUR_MS, () => engine.state.sweep())];
+  const timers = [
+    every(HOUR_MS, () => upkeep(engine)),
+    every(HOUR_MS, () => freeLapsed({ ...engine, storage })),
+    every(24 * HOUR_MS, () => engine.state.sweep()),
+  ];
   return () => timers.forEach(clearInterval);
 }

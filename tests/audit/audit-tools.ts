@@ -3,8 +3,10 @@ import { ExportChecker, readLine } from '../../bot/audit/check-export.ts';
 import type { Conceal } from '../../bot/audit/conceal.ts';
 import { type ExportCursor, exportPage } from '../../bot/audit/export.ts';
 import type { Stores } from '../../bot/audit/inspect.ts';
+import { lastingFolders } from '../../bot/local/lasting-storage.ts';
 import type { Run } from '../../bot/runs/run.ts';
 import { viewOf } from '../../bot/runs/view.ts';
+import type { TestBot } from '../../bot/testing/index.ts';
 
 /** A whole export, and the breaks that it found in the store. */
 export async function exportAll(stores: Stores, conceal: Conceal = (value) => value) {
@@ -42,3 +44,9 @@ export function outlineOf(run: Run) {
   }));
   return { id, status, user, approvals, steps: outlines };
 }
+
+/** What a test bot's keeper works with. */
+export const keeperParts = (bot: TestBot) => ({
+  ...bot.local.engine,
+  storage: lastingFolders(bot.env.SKILLHAND_DATA_DIR),
+});

@@ -1,3 +1,6 @@
+import { randomUUID } from 'node:crypto';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { inspectRun } from '../../bot/audit/inspect.ts';
 import { createKeeper } from '../../bot/audit/remove.ts';
@@ -5,13 +8,14 @@ import { storeFile } from '../../bot/files/run-files.ts';
 import { writeAnchor } from '../../bot/journal/anchors.ts';
 import { emptyHead } from '../../bot/journal/chain.ts';
 import { Journal } from '../../bot/journal/journal.ts';
+import { lastingFolders } from '../../bot/local/lasting-storage.ts';
 import { newRunId } from '../../bot/runs/request.ts';
 import { indexRun } from '../../bot/runs/run-index.ts';
 import { RunLog } from '../../bot/runs/run-log.ts';
 import { putItem, sharedStores } from '../journal/test-journal.ts';
 import { collect } from './audit-tools.ts';
 
-const stores = await sharedStores();
+const stores = { ...(await sharedStores()), storage: lastingFolders(join(tmpdir(), randomUUID())) };
 const { journal, state, files } = stores;
 const erasure = { run: 'r0', kind: 'erasure', user: 'U1' } as const;
 const retention = { run: 'r0', kind: 'retention', before: '2020-01-01T00:00:00.000Z' } as const;

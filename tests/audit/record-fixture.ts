@@ -9,7 +9,7 @@ import { loadRun } from '../../bot/runs/run-log.ts';
 import { steer } from '../../bot/runs/steering/steer.ts';
 import { startTestBot } from '../../bot/testing/index.ts';
 import { probe, probeFolder } from '../support/probes.ts';
-import { collect, exportAll, outlineOf } from './audit-tools.ts';
+import { collect, exportAll, keeperParts, outlineOf } from './audit-tools.ts';
 
 const templates = {
   tour: `lock: tour
@@ -40,7 +40,7 @@ const start = async (line: string, user = 'member') => {
 };
 
 await start('/skill run probe.read');
-await createKeeper(engine)({ run: 'r0000000000000000', kind: 'retention', before: new Date().toISOString() });
+await createKeeper(keeperParts(bot))({ run: 'r0000000000000000', kind: 'retention', before: new Date().toISOString() });
 await start('/skill run probe.read', 'approver');
 await bot.press(await start('/skill user erase U0APPROVER', 'admin'), 'Approve', 'admin');
 
@@ -84,7 +84,7 @@ const path = (ending: string) => new URL(`fixtures/${process.argv[2]}.${ending}`
 writeFileSync(path('store.jsonl'), records.map((record) => `${JSON.stringify(record)}\n`).join(''), { flag: 'wx' });
 
 // The export is of a later day, on which little is left, to keep it small.
-await createKeeper(engine)({ run: 'r0000000000000000', kind: 'retention', before: new Date().toISOString() });
+await createKeeper(keeperParts(bot))({ run: 'r0000000000000000', kind: 'retention', before: new Date().toISOString() });
 writeFileSync(path('export.jsonl'), `${(await exportAll(engine)).lines.join('\n')}\n`, { flag: 'wx' });
 await bot.close();
 folder.remove();

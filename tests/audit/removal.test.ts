@@ -17,7 +17,7 @@ import { markOpen } from '../../bot/runs/run-index.ts';
 import { RunLog } from '../../bot/runs/run-log.ts';
 import { allSchedules, updateSchedule } from '../../bot/triggers/schedules.ts';
 import { probeBot } from '../support/bot.ts';
-import { checkLines, collect, exportAll } from './audit-tools.ts';
+import { checkLines, collect, exportAll, keeperParts } from './audit-tools.ts';
 
 const DAY_MS = 86_400_000;
 
@@ -109,7 +109,7 @@ test('upkeep removes only old, ended runs, over several polls, in one audited ru
   let aheadMs = 0;
   let ticks = 0;
   // Each look at this clock uses up the keeper's time.
-  const keeper = (removal) => createKeeper({ ...bot.local.engine, now: () => Date.now() + 60_000 * ticks++ })(removal);
+  const keeper = (removal) => createKeeper({ ...keeperParts(bot), now: () => Date.now() + 60_000 * ticks++ })(removal);
   const bot = await probeBot({
     config: { retention_days: 30, approval_hours: 2_000 },
     adapt: (parts) => ({ ...parts, keeper, now: () => Date.now() + aheadMs }),

@@ -6,6 +6,7 @@ import { Scheduler } from '@aws-sdk/client-scheduler';
 import { SFN } from '@aws-sdk/client-sfn';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { Executions, MAX_TURNS, type Turn } from '../../bot/aws/driver.ts';
+import { lastingBucket } from '../../bot/aws/lasting-storage.ts';
 import { s3Files } from '../../bot/aws/s3-files.ts';
 import { type Due, eventBridgeScheduler } from '../../bot/aws/scheduler.ts';
 import { wakeFor } from '../../bot/aws/waker.ts';
@@ -14,6 +15,7 @@ import { TABLE_KEYS } from '../../bot/state/tables.ts';
 import { driverDefinition } from '../../lib/driver.ts';
 import { driverContract } from '../support/contracts/driver.ts';
 import { fileStoreContract } from '../support/contracts/files.ts';
+import { lastingStorageContract } from '../support/contracts/lasting-storage.ts';
 import { schedulerContract } from '../support/contracts/scheduler.ts';
 import { stateStoreContract } from '../support/contracts/state-store.ts';
 import { ACCOUNT, type Emulator, serveFunctions, startEmulator } from './emulator.ts';
@@ -127,4 +129,15 @@ describe('schedules on EventBridge Scheduler', () =>
     });
     const scheduler = eventBridgeScheduler(client, { group: 'schedules', targetArn: waker.arn, roleArn: ROLE });
     return { scheduler, followsDeskClock: false, close: waker.close };
+  }));
+
+describe('lasting storage in S3', () =>
+  lastingStorageContract(async () => {
+    const s3 = new S3(aws.clientOptions);
+    const Bucket = randomUUID();
+    await s3.createBucket({ Bucket });
+    return {
+      storage: lastingBucket(Bucket, aws.clientOptions),
+      put: (domain, channel, key) => s3.putObject({ Bucket, Key: `${domain}/${channel}/${key}`, Body: 'x' }),
+    };
   }));

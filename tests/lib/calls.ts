@@ -38,6 +38,10 @@ export const USING_KEY = [
 ];
 export const WAKING = on(arn('states', 'stateMachine:skillhand-prod-driver'), 'states', 'StartExecution');
 export const DELETING = [...on(table('journal'), 'dynamodb', 'DeleteItem'), ...on(FILE, 's3', 'DeleteObject')];
+export const CLEARING = [
+  ...on(bucket('prod', 'storage'), 's3', 'ListBucket'),
+  ...on(`${bucket('prod', 'storage')}/files/D1/a`, 's3', 'DeleteObject'),
+];
 export const REWRITING = [
   ...on(table('journal'), 'dynamodb', 'UpdateItem BatchWriteItem PartiQLUpdate PartiQLDelete DeleteTable'),
   ...on(FILE, 's3', 'DeleteObjectVersion'),

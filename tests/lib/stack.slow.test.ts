@@ -15,6 +15,7 @@ import { loadShippedSkills } from '../support/shipped-skills.ts';
 import {
   bucket,
   type Call,
+  CLEARING,
   DELETING,
   FILE,
   KEY,
@@ -196,7 +197,7 @@ function callsOfTheBot(): Record<string, Call[]> {
       ...WAKING,
       ...on(`${table('journal')}/stream/2026`, 'dynamodb', 'DescribeStream GetRecords GetShardIterator'),
     ],
-    keeper: [...RECORDING, ...DELETING],
+    keeper: [...RECORDING, ...DELETING, ...CLEARING],
   };
 }
 
@@ -301,7 +302,9 @@ describe('under an IAM simulator', () => {
     ];
     for (const name of ['ingress', 'waker', 'keeper', 'embedder'])
       await refuses(prod.of(name), ...workers, ...REWRITING);
-    for (const name of ['ingress', 'waker', 'worker']) await refuses(prod.of(name), ...DELETING, ...REWRITING);
+    for (const name of ['ingress', 'waker', 'worker'])
+      await refuses(prod.of(name), ...DELETING, ...CLEARING, ...REWRITING);
+    await refuses(prod.of('keeper'), ...STORED.filter(([action]) => action !== 's3:DeleteObject'));
   });
 
   test('staging reaches nothing of prod', async () => {

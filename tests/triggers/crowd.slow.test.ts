@@ -13,7 +13,7 @@ const templates = {
 
 async function scheduled(template: string, config = {}) {
   const clock = rig();
-  const bot = await probeBot({ templates, config: { skills: ['files'], ...config }, adapt: clock.adapt });
+  const bot = await probeBot({ templates, config: { skills: ['files.*'], ...config }, adapt: clock.adapt });
   await bot.press(await bot.command(`/project schedule ${template} when="daily 09:00"`), 'Approve');
   const [schedule] = await allSchedules(bot.local.engine.state);
   return { bot, clock, schedule };

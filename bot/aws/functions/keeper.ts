@@ -1,9 +1,14 @@
 import type { Removal, Removed } from '../../audit/keeper.ts';
+import { freeLapsed } from '../../audit/lasting-storage.ts';
 import { createKeeper } from '../../audit/remove.ts';
+import { lastingBucket } from '../lasting-storage.ts';
 import { ownStage } from '../own-stage.ts';
 
 const stage = ownStage();
+const storage = lastingBucket(stage.resources.storageBucket, stage.clientOptions);
 
-export async function handler(removal: Removal): Promise<Removed> {
-  return createKeeper(await stage.desk())(removal);
+/** The worker sends a removal. Any other event is the daily rule's. */
+export async function handler(event: Removal | { time: string }): Promise<Removed> {
+  const parts = { ...(await stage.desk()), storage };
+  return 'kind' in event ? createKeeper(parts)(event) : { runs: 0, files: await freeLapsed(parts), done: true };
 }

@@ -3,9 +3,11 @@ import type { Removal } from '../../audit/keeper.ts';
 import { RETENTION, USER_ERASE } from '../../audit/people.ts';
 import { personSchema } from '../../audit/search-filter.ts';
 import { MAX_RETENTION_DAYS } from '../../config/retention.ts';
+import { isSlackUser } from '../../people/directory.ts';
 import { isSettled } from '../../runs/outbox.ts';
 import { steer } from '../../runs/steering/steer.ts';
 import { type Call, type Done, defineSkill, type Pending, SkillError, z } from '../../skill-api/index.ts';
+import { unless } from '../../slack/workspace.ts';
 import { allSchedules } from '../../triggers/schedules.ts';
 import type { Builtin, Services } from '../builtin.ts';
 import { removeSchedule } from '../schedules/change.ts';
@@ -31,14 +33,19 @@ export const userErase: Builtin = {
   id: USER_ERASE,
   define(services) {
     async function work(user: string, { context }: Call, handle?: string): Promise<Done<Tally> | Pending> {
-      const erasure: Erasure = { run: context.run_id, kind: 'erasure', user };
+      const erasure: Erasure = {
+        run: context.run_id,
+        kind: 'erasure',
+        user,
+        messages: await messagesOf(services(), user),
+      };
       await stopWorkOf(services(), erasure, context.user.id);
       return remove(services(), erasure, handle);
     }
     return defineSkill({
       ...COMMON,
       description:
-        "Deletes a person's schedules, cancels their open runs, and erases their runs' words, results and files.",
+        "Deletes a person's schedules, cancels their open runs, and erases their runs and what is stored in their direct messages.",
       input: z.object({ user: personSchema.describe('The Slack user id of the person') }),
       run: ({ user }, call) => work(user, call),
       poll: ({ user }, handle, call) => work(user, call, handle),
@@ -63,6 +70,14 @@ export const retention: Builtin = {
       poll: (_, handle) => remove(services(), JSON.parse(handle).removal, handle),
     }),
 };
+
+/** Slack opens no conversation with someone who has left. Their runs then say where it was. */
+async function messagesOf({ workspace }: Partial<Services>, user: string): Promise<string | undefined> {
+  if (!workspace || !isSlackUser(user)) return undefined;
+  return workspace
+    .conversationOf(user)
+    .catch(unless('user_not_found', 'user_not_visible', 'user_disabled', 'cannot_dm_bot'));
+}
 
 /** Schedules go first, as they would start more. A settled run is woken in case a crash has left it marked open. */
 async function stopWorkOf(services: Services, erasure: Erasure, admin: string): Promise<void> {
