@@ -1,7 +1,7 @@
-import { isSealed } from '../gate/sealed.ts';
+import { withoutCredentials } from '../gate/credentials.ts';
+import { withoutSealed } from '../gate/sealed.ts';
 import { hideTypedSecrets } from '../planner/typed-secrets.ts';
 import { allTools } from '../runs/tools.ts';
-import { HIDDEN } from '../skill-api/redact.ts';
 import type { Catalog } from '../templates/catalog.ts';
 
 export type Conceal = <Value>(value: Value) => Value;
@@ -11,15 +11,14 @@ const TYPED = ['text', 'threadText', 'asked'];
 const LINK = /https?:\/\/[^\s"'<>\\]+/g;
 const SIGNATURE = /[?&](x-amz-signature|x-goog-signature|signature|sig)=/i;
 
-/** Copies a JSON value without its sealed values, its signed URLs, and any secret that was typed as `name=value`. */
+/** Copies a JSON value without its sealed values, its credentials, its signed URLs, and any secret that was typed as `name=value`. */
 export function concealer(catalog: Catalog): Conceal {
   const skills = catalog.registry.skills.map(({ manifest }) => manifest);
   const tools = [...new Set([...skills, ...allTools(catalog)])].filter(({ sensitive }) => sensitive?.length);
   const hide = (field: string, value: unknown): unknown => {
-    if (isSealed(value)) return HIDDEN;
     if (typeof value !== 'string' || !value.includes('=')) return value;
     const text = TYPED.includes(field) ? hideTypedSecrets(value, tools) : value;
     return text.replace(LINK, (link) => (SIGNATURE.test(link) ? '(signed URL)' : link));
   };
-  return (value) => JSON.parse(JSON.stringify(value, hide));
+  return (value) => withoutSealed(withoutCredentials(JSON.parse(JSON.stringify(value, hide))));
 }

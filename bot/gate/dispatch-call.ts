@@ -11,7 +11,6 @@ import type { Manifest } from '../registry/manifest.ts';
 import type { Skill } from '../registry/registry.ts';
 import { ROWS_FILE, withRowsAsFiles } from '../registry/table-parameter.ts';
 import type { CallContext, Op, Reply, SkillEvent, StorageGrant, UploadSlot } from '../skill-api/protocol.ts';
-import { openInput } from './input.ts';
 import { redact } from './redact.ts';
 
 /** One call, as the engine describes it. */
@@ -50,7 +49,7 @@ const URL_GRACE_MS = 60_000;
 /** Much that reads a reply is recursive, and a few thousand levels would overflow the stack. */
 const MAX_DEPTH = 200;
 
-/** Builds the event for a cleared call, invokes the skill once, and checks what it replied. Never throws. */
+/** Builds the event for a cleared and opened call, invokes the skill once, and checks what it replied. Never throws. */
 export async function dispatchCall(
   parts: DispatchParts,
   skill: Skill,
@@ -113,7 +112,7 @@ async function eventFor(
 
   return {
     op: call.op,
-    input: withUrls(openInput(manifest, input, parts.key)) as Input,
+    input: withUrls(input) as Input,
     output: withUrls(call.output),
     handle: call.handle,
     context: {

@@ -10,7 +10,7 @@ import { judgedBy } from './authority.ts';
 import { effectOf, missingParty, type Party } from './consent.ts';
 import { type DispatchParts, dispatchCall } from './dispatch-call.ts';
 import { type Busy, type GateCall, type Guard, type Permit, type Refusal, refused } from './guard.ts';
-import { completeInput, openInput } from './input.ts';
+import { completeInput, openCall } from './input.ts';
 import {
   type Asker,
   approversOf,
@@ -20,6 +20,7 @@ import {
   refusalOfSwitch,
   SKILLHAND_ITSELF,
 } from './rights.ts';
+import { holdsSealed } from './sealed.ts';
 import { sharedChannels } from './shared-knowledge.ts';
 
 export type { GateCall };
@@ -75,10 +76,14 @@ export class Gate {
     if (skill.lacks.length > 0) return refused(503, `${manifest.id} is off, as it lacks ${skill.lacks.join(', ')}.`);
 
     const asker = await this.asker(call);
-    const input = completeInput(manifest, call.input, this.parts.key, call.run);
+    const input = completeInput(manifest, call.input, this.parts.key, call);
+    const opened = openCall(manifest, { ...call, input }, this.parts.key);
+    if (!opened) return refused(400, 'A hidden credential in this call is damaged, or is not yours. Give it again.');
     // Polling and cancelling only follow work that has passed these checks already.
     const isNewWork = call.op !== 'poll' && call.op !== 'cancel';
-    const objection = isNewWork ? await this.#objection(manifest, { ...call, input }, asker) : undefined;
+    const objection = isNewWork
+      ? await this.#objection(manifest, { ...call, input }, asker, opened.value.input)
+      : undefined;
     if (objection) return objection;
 
     const permits: Permit[] = [];
@@ -98,9 +103,10 @@ export class Gate {
 
     const invoke = async (deadline: number): Promise<Invocation> => {
       const sharing = sharedChannels(this.parts.channels(), asker);
-      const invocation = await dispatchCall(this.parts, skill, { ...call, input, sharing }, asker.person, deadline);
+      const sent = { ...call, ...opened.value, sharing };
+      const invocation = await dispatchCall(this.parts, skill, sent, asker.person, deadline);
       await release(this.parts.closing?.aborted ? undefined : invocation);
-      return invocation;
+      return opened.reseal(invocation);
     };
     return { kind: 'cleared', manifest, input, invoke, abandon: release };
   }
@@ -108,31 +114,35 @@ export class Gate {
   /** The first party whose approval a call with a completed input still lacks. */
   async unapprovedBy(manifest: Manifest, call: GateCall, asker: Asker): Promise<Party | undefined> {
     const { input, provenance } = call;
-    const { policy } = judgedBy({ policy: await this.parts.policy(), asker }, call.authority, manifest, input);
+    // Rules read what the skill will get, or sealing a value would take it past them.
+    const plain = openCall(manifest, call, this.parts.key)?.value.input ?? input;
+    const { policy } = judgedBy({ policy: await this.parts.policy(), asker }, call.authority, manifest, plain);
     const fromTemplate = call.approvers && effectOf(manifest, input) !== 'none' ? [call.approvers] : [];
-    const approvers = [...fromTemplate, ...approversOf(policy, asker.channel, manifest, input)];
+    const approvers = [...fromTemplate, ...approversOf(policy, asker.channel, manifest, plain)];
     return missingParty(manifest, input, provenance, approvers);
   }
 
-  async #objection(manifest: Manifest, call: GateCall, asker: Asker): Promise<Verdict | undefined> {
+  async #objection(manifest: Manifest, call: GateCall, asker: Asker, plain: Input): Promise<Verdict | undefined> {
     const policy = await this.parts.policy();
     if (call.op === 'health') {
       const refusal = isAdmin(policy, asker.person) ? refusalOfSwitch(policy, manifest) : 'Only admins check health.';
       return refusal ? refused(403, refusal) : undefined;
     }
     // A skill that an admin has turned off is off for clean-up too.
-    const judged = judgedBy({ policy, asker }, call.authority, manifest, call.input);
+    const judged = judgedBy({ policy, asker }, call.authority, manifest, plain);
     const refusal =
       refusalOfSwitch(policy, manifest) ??
-      (call.isRollback ? undefined : refusalOfSkill(judged.policy, judged.asker, manifest, call.input));
+      (call.isRollback ? undefined : refusalOfSkill(judged.policy, judged.asker, manifest, plain));
     if (refusal) return refused(403, refusal);
     if (call.unasked && manifest.effect !== 'none')
       return refused(403, `Nobody asked for ${manifest.id}, and it has an effect.`);
 
-    const faults = call.op === 'run' ? validate(manifest.input, openInput(manifest, call.input, this.parts.key)) : [];
+    const faults = call.op === 'run' ? validate(manifest.input, plain) : [];
     if (faults.length > 0) {
       const explain = ({ field, message }: (typeof faults)[number]): string =>
-        manifest.sensitive.includes(field) ? `${field} is missing or not valid.` : message;
+        manifest.sensitive.includes(field) || holdsSealed(call.input[field.replace(/\..*/, '')])
+          ? `${field} is missing or not valid.`
+          : message;
       return refused(400, faults.map(explain).join(' '));
     }
 

@@ -1,4 +1,5 @@
 import { messageOf } from '../errors.ts';
+import { withoutSealed } from '../gate/sealed.ts';
 import { asText, referencedSteps } from '../templates/expressions.ts';
 import { endingOfSteps } from './ending.ts';
 import type { Prompt } from './events.ts';
@@ -26,6 +27,10 @@ export interface RunAnswer extends Omit<Results, 'messages'> {
 }
 
 export function answerOf(run: Run): RunAnswer {
+  return withoutSealed(wholeAnswerOf(run));
+}
+
+function wholeAnswerOf(run: Run): RunAnswer {
   // The model's words stand only beside a success: it never gets to say that a failed run is done.
   // Words from before the run was reopened are about a result that has changed since.
   const isWorded = run.outcome?.status === 'completed' && run.rounds.length > run.resumedAfter && !run.project;

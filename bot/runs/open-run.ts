@@ -5,6 +5,7 @@ import type { Request } from './request.ts';
 import type { Run } from './run.ts';
 import { markOpen } from './run-index.ts';
 import { RunLog } from './run-log.ts';
+import { sealRequest } from './sealing.ts';
 
 /**
  * Stores a request and wakes its driver. Only after this may the request be acknowledged. For a run that exists,
@@ -15,7 +16,7 @@ export async function openRun(desk: Desk, id: string, request: Request): Promise
   // The mark comes first, so that a crash between the two writes cannot hide a stored run.
   await markOpen(desk.state, id, { at, length: 1 });
   const isNew = await desk.journal
-    .append(emptyHead(id), [{ type: 'requested', at, body: request }])
+    .append(emptyHead(id), [{ type: 'requested', at, body: sealRequest(desk, request) }])
     .catch(wakeAnyway(desk, emptyHead(id)));
   desk.log.info({ run: id, via: request.via, user: request.user }, isNew ? 'Request stored' : 'Request seen before');
   await desk.wake(id, 1);

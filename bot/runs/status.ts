@@ -1,3 +1,4 @@
+import { withoutSealed } from '../gate/sealed.ts';
 import type { Ending } from './events.ts';
 import { isOver, openPrompts, type Run, type Step, stepNamed } from './run.ts';
 
@@ -53,7 +54,7 @@ export function titleOf({ request: { ask }, project }: Run): string {
   if (project) return project.template;
   switch (ask.kind) {
     case 'text':
-      return ask.text.replace(/\s+/g, ' ').trim().slice(0, 120) || 'Attached files';
+      return withoutSealed(ask.text).replace(/\s+/g, ' ').trim().slice(0, 120) || 'Attached files';
     case 'skill':
       return ask.skill;
     case 'template':

@@ -1,3 +1,4 @@
+import { withoutSealed } from '../gate/sealed.ts';
 import type { Input } from '../registry/json-schema.ts';
 import type { Desk } from '../runs/engine.ts';
 import { loadRun } from '../runs/run-log.ts';
@@ -25,7 +26,7 @@ export async function viewOfSchedule(desk: Desk, schedule: Schedule): Promise<Sc
   const catalog = desk.catalog();
   const isChanged = findTemplate(catalog, template)?.digest !== schedule.templateDigest;
   return {
-    ...{ id, template, parameters, cron, timezone, user, channel, paused },
+    ...{ id, template, parameters: withoutSealed(parameters), cron, timezone, user, channel, paused },
     next_at: next === undefined ? undefined : new Date(next).toISOString(),
     last_run: run && { id: run.id, status: statusOf(run) },
     warning: faultOfTemplate(catalog, template) ?? (isChanged ? CHANGED : undefined),

@@ -6,6 +6,7 @@ import { fileArity, type Input } from '../registry/json-schema.ts';
 import type { Registry } from '../registry/registry.ts';
 import type { Desk } from '../runs/engine.ts';
 import { fillForm } from '../runs/form.ts';
+import { sealParameters } from '../runs/sealing.ts';
 import { refusalOfTemplate } from '../runs/tools.ts';
 import { callsOf, faultOfTemplate, findTemplate } from '../templates/catalog.ts';
 import type { CallSpec } from '../templates/step-spec.ts';
@@ -52,7 +53,7 @@ export async function termsOf(desk: Desk, asker: Asker, wish: Wish): Promise<Ter
   const effects = callsOf(template).flatMap((call) => effectsOf(catalog.registry, template, call));
   return {
     template: template.name,
-    parameters,
+    parameters: sealParameters(desk, asker.person.id, template.name, parameters),
     cron,
     timezone,
     next_times: nextTimes({ cron, timezone }, desk.now(), TIMES_SHOWN).map((time) => wallTime(time, timezone)),

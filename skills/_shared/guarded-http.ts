@@ -20,7 +20,7 @@ export function parseWebUrl(text: string, base?: URL): URL {
     throw new SkillError(400, 'Only full addresses that start with http:// or https:// can be opened.');
   }
   if (url.username || url.password) {
-    throw new SkillError(400, 'The address holds a user name or password, which would be recorded. Leave it out.');
+    throw new SkillError(400, 'The address holds a user name or password, which only web.http_request can send.');
   }
   return url;
 }

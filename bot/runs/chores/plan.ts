@@ -1,4 +1,4 @@
-import { withoutSealed } from '../../gate/sealed.ts';
+import { withoutSealedValues } from '../../gate/sealed.ts';
 import type { Brief, Nomination, Round, StepResult, Tool, Turn } from '../../planner/planner.ts';
 import { derivedSteps } from '../../planner/transcript.ts';
 import type { CallSpec } from '../../templates/step-spec.ts';
@@ -7,6 +7,7 @@ import { type Engine, promptMs } from '../engine.ts';
 import type { RunEvent } from '../events.ts';
 import { type Run, storedFiles } from '../run.ts';
 import { loadRun } from '../run-log.ts';
+import { sealRound } from '../sealing.ts';
 import { titleOf } from '../status.ts';
 import { toolsFor } from '../tools.ts';
 import { failure } from './admit.ts';
@@ -17,7 +18,7 @@ import { liveShortlist } from './shortlist.ts';
 /** One round of planning: the shortlist if there is none yet, the planner's decision, and the steps that follow. */
 export async function plan(engine: Engine, run: Run): Promise<RunEvent[]> {
   const { note, ...brief } = await briefOf(engine, run);
-  const round = await engine.planner(brief, run.request.user);
+  const round = sealRound(engine, run.request.user, await engine.planner(brief, run.request.user));
   const { by, tokens, durationMs, rejections } = round;
   engine.log.info({ run: run.id, by, tokens, ms: durationMs, rejections: rejections.length }, 'Round planned');
 
@@ -77,7 +78,7 @@ function resultsOf(run: Run): Record<string, StepResult> {
     results[spec.name] = {
       skill: spec.skill.replace(/@.*/, ''),
       status: phase === 'completed' || phase === 'failed' ? phase : 'skipped',
-      input: withoutSealed(input ?? {}),
+      input: withoutSealedValues(input ?? {}),
       message,
       output: output ?? null,
       private: claim?.private || derived.has(spec.name),

@@ -1,6 +1,6 @@
 import { validate } from '../../arguments/validate.ts';
 import { messageOf } from '../../errors.ts';
-import { isSealed } from '../../gate/sealed.ts';
+import { holdsSealed } from '../../gate/sealed.ts';
 import type { Input, JsonSchema } from '../../registry/json-schema.ts';
 import { faultOfTemplate, findTemplate, unknownSkill } from '../../templates/catalog.ts';
 import { asText, evaluate, references } from '../../templates/expressions.ts';
@@ -12,6 +12,7 @@ import { formFor } from '../form.ts';
 import { answeredValues, type Run, withAttachments } from '../run.ts';
 import { loadRun } from '../run-log.ts';
 import { runFacts } from '../scope.ts';
+import { sealLiterals, sealParameters } from '../sealing.ts';
 import { reasonNotToUndo } from '../shortfalls.ts';
 import { refusalOfTemplate } from '../tools.ts';
 import { lastingEffects, undoSteps } from '../undo.ts';
@@ -60,7 +61,7 @@ async function startProject(engine: Engine, run: Run, wanted: NonNullable<Run['w
     ...answeredValues(run, undefined),
   };
   const values = withDefaults(parameters, given);
-  const faults = validate(parameters, values).filter(({ field }) => !isSealed(values[field]));
+  const faults = validate(parameters, values).filter(({ field }) => !holdsSealed(values[field]));
   if (faults.length > 0) {
     const canAsk = run.request.ask.kind === 'text' && !answeredValues(run, undefined);
     if (!canAsk) return failure(faults.map(({ message }) => message).join(' '));
@@ -71,7 +72,9 @@ async function startProject(engine: Engine, run: Run, wanted: NonNullable<Run['w
   }
 
   const { name, digest, reply, show } = template;
-  const steps = await Promise.all(template.steps.map((spec) => pinStep(engine, run, template, spec)));
+  const steps = await Promise.all(
+    sealLiterals(engine, run.request.user, template.steps).map((spec) => pinStep(engine, run, template, spec)),
+  );
   const clash = steps.find((step) => run.steps.has(step.name));
   if (clash) return failure(`This run already has a step named ${clash.name}. Start ${name} by itself.`);
   const notes = await deprecationNotes(engine, run, steps);
@@ -81,8 +84,9 @@ async function startProject(engine: Engine, run: Run, wanted: NonNullable<Run['w
       values[variable] = evaluate(expression, scope());
     const lock = template.lock && asText(evaluate(template.lock, scope())).trim().toLowerCase().slice(0, 200);
     if (lock === '') return failure(`The lock of ${name} has an empty name.`);
+    const sealed = sealParameters(engine, run.request.user, name, values);
     return [
-      { type: 'project_started', template: name, digest, values, lock, reply, show },
+      { type: 'project_started', template: name, digest, values: sealed, lock, reply, show },
       { type: 'steps_added', steps },
       ...notes,
     ];

@@ -1,3 +1,4 @@
+import { sealCredentials } from '../../gate/credentials.ts';
 import { refusalOfPerson } from '../../gate/rights.ts';
 import { describePrompt } from '../answer.ts';
 import type { Desk } from '../engine.ts';
@@ -19,7 +20,7 @@ export async function steer(desk: Desk, id: string, user: string, steering: Stee
   let decision: Decision = no(`There is no run ${id}.`);
   await appendTo(desk, id, (run) => {
     decision = decideOn({ desk, policy, person, run }, steering);
-    return decision.events ?? [];
+    return sealCredentials(desk.key, run.request.user, decision.events ?? []);
   });
   const { events: _, ...steered } = decision;
   desk.log.info({ run: id, user, action: steering.do, ok: steered.ok }, 'Run steered');

@@ -1,5 +1,6 @@
 import { messageOf } from '../../errors.ts';
 import { effectOf } from '../../gate/consent.ts';
+import { sealCredentials } from '../../gate/credentials.ts';
 import type { Clearance, GateCall, Verdict } from '../../gate/gate.ts';
 import { refused } from '../../gate/guard.ts';
 import type { Manifest } from '../../registry/manifest.ts';
@@ -98,7 +99,8 @@ async function instead(
     case 'refused': {
       // The input says what was tried. A sensitive value in it is not sealed yet, so it is left out.
       const { sensitive = [] } = engine.catalog().registry.resolve(call.skill)?.manifest ?? {};
-      const input = Object.fromEntries(Object.entries(call.input).filter(([name]) => !sensitive.includes(name)));
+      const open = Object.entries(call.input).filter(([name]) => !sensitive.includes(name));
+      const input = sealCredentials(engine.key, call.user, Object.fromEntries(open));
       return returned(step, { ...verdict, input: step.handle === undefined ? input : step.input });
     }
     case 'unapproved': {

@@ -35,7 +35,7 @@ export async function previewOf(engine: Engine, run: Run, party: Party, asking: 
     const unknown = step === asking ? [] : unknownParameters(run, spec);
     const known = knownInput(run, spec, unknown);
     if (!known) continue;
-    const input = omit(completeInput(manifest, known, engine.key, run.id), unknown);
+    const input = omit(completeInput(manifest, known, engine.key, { run: run.id, user: run.request.user }), unknown);
     const call = gateCallOf(run, step, spec.undoes ? 'undo' : 'run', input);
 
     const lacking = unknown.length === 0 && (await engine.gate.unapprovedBy(manifest, call, asker));

@@ -1,4 +1,6 @@
+import { unescape as percentDecode } from 'node:querystring';
 import { SkillError } from 'skillhand/skill';
+import { parseWebUrl } from '../../_shared/guarded-http.ts';
 import { headerFault } from '../../_shared/http-headers.ts';
 import type { Input } from './skill.ts';
 
@@ -11,6 +13,15 @@ export function requestHeaders({ headers = {}, body, authorization }: Input): Re
     'content-length': String(Buffer.byteLength(body)),
     ...checked,
   };
+}
+
+/** A user name and password go as a header, which a redirect to another origin then leaves behind. */
+export function splitUserInfo(address: string): { url: URL; basic?: { authorization: string } } {
+  const url = URL.parse(address);
+  if (!url?.username && !url?.password) return { url: parseWebUrl(address) };
+  const pair = Buffer.from(percentDecode(`${url.username}:${url.password}`)).toString('base64');
+  Object.assign(url, { username: '', password: '' });
+  return { url: parseWebUrl(url.href), basic: { authorization: `Basic ${pair}` } };
 }
 
 export function parseJson(text: string): unknown {

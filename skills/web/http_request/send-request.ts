@@ -1,12 +1,12 @@
 import { type Call, type Done, SkillError } from 'skillhand/skill';
 import { ALLOWED_PRIVATE_HOSTS } from '../../_shared/address-guard.ts';
-import { parseWebUrl, sendGuarded } from '../../_shared/guarded-http.ts';
+import { sendGuarded } from '../../_shared/guarded-http.ts';
 import type { HttpResponse } from '../../_shared/http-exchange.ts';
 import { failureFor, isFailure, statusLine } from '../../_shared/http-status.ts';
 import { listIn } from '../../_shared/settings.ts';
 import { excerpt } from '../../_shared/wording.ts';
 import { decodeText, isText, MAX_TEXT_LENGTH, mediaTypeOf } from '../_shared/response-text.ts';
-import { parseJson, requestHeaders } from './request-headers.ts';
+import { parseJson, requestHeaders, splitUserInfo } from './request-headers.ts';
 import type { Input, Output } from './skill.ts';
 
 const MAX_ANSWER_BYTES = 10_000_000;
@@ -16,8 +16,8 @@ export async function sendRequest(input: Input, call: Call): Promise<Done<Output
   const writes = method !== 'GET' && method !== 'HEAD';
   if (!writes && body !== undefined) throw new SkillError(400, `A ${method} has no body. Use POST, or leave it out.`);
 
-  const url = parseWebUrl(input.url);
-  const request = { url, method, body, writes, headers: requestHeaders(input), signal: call.signal };
+  const { url, basic } = splitUserInfo(input.url);
+  const request = { url, method, body, writes, headers: { ...basic, ...requestHeaders(input) }, signal: call.signal };
   const response = await sendGuarded(request, listIn(call.setting(ALLOWED_PRIVATE_HOSTS)));
   const { status, headers } = response;
   const summary = statusLine(response, method);
