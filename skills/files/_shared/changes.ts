@@ -1,63 +1,49 @@
-import { createHash } from 'node:crypto';
-import { type Call, SkillError, type Storage, z } from 'skillhand/skill';
+import { type Call, SkillError, type Storage } from 'skillhand/skill';
+import {
+  type Change,
+  hashOf,
+  keptKey,
+  latestChange,
+  latestKey,
+  loadChange,
+  saveChange,
+  sha256,
+} from './change-records.ts';
 import { checkRoomFor, fileKey } from './stored-files.ts';
 
 /** Storage has no conditional write, so the skills that change it take turns. */
 export const ONE_CHANGE_AT_A_TIME = { resource: 'stored_files', concurrency: 1 };
 
-const KEPT_DAYS = 30;
-export const KEPT_LIMITS = `Replaced or deleted contents are kept ${KEPT_DAYS} days for an undo, and erased by the channel's next change after that.`;
-const KEPT = 'v1/kept/';
-
-export const changeId = z
-  .string()
-  .regex(/^[0-9a-f]{64}$/)
-  .describe('Identifies this change, for an undo.');
-
-/** Each state is recorded before the work that follows it, so that a repeated call can finish what a crash left. */
-const changeSchema = z.object({
-  version: z.literal(1),
-  id: changeId,
-  path: z.string(),
-  state: z.enum(['applying', 'applied', 'undoing', 'undone']),
-  /** Hashes of the contents. Null means that there is no file. */
-  before: z.string().nullable(),
-  after: z.string().nullable(),
-  /** The change to this path that came before. */
-  previous: z.string().nullable(),
-});
-
-type Change = z.output<typeof changeSchema>;
+export const KEPT_LIMITS =
+  'Replaced or deleted contents are kept for an undo for 30 days, or until their run is removed.';
 
 /**
  * Sets a file's contents, or deletes it, once for the call's idempotency key, and keeps what was there.
- * `check` may throw to refuse. It is not asked again about a change that was made already.
+ * `place` gives the path to change, or throws to refuse. It is not asked again about a change that was begun already.
  */
 export async function applyChange(
   { storage, context }: Call,
-  path: string,
+  asked: string,
   contents: Buffer | undefined,
-  check: (exists: boolean) => Promise<void>,
+  place: () => Promise<string>,
 ): Promise<Change> {
   const after = hashOf(contents);
-  const id = sha256(JSON.stringify([context.idempotency_key, path, after]));
+  const id = sha256(JSON.stringify([context.idempotency_key, asked, after]));
   const earlier = await loadChange(storage, id);
   if (earlier?.state === 'applied') return earlier;
 
-  const current = await storage.get(fileKey(path));
-  const latest = await latestChange(storage, path);
-  const interrupted = earlier?.state === 'applying' && (latest === id || latest === earlier.previous);
-  const change = interrupted
-    ? earlier
-    : { version: 1 as const, id, path, before: hashOf(current), after, previous: latest };
-  if (!interrupted) {
-    await check(current !== undefined);
-    await eraseExpired(storage);
-    if (current) await storage.put(keptKey(id), current);
-    await saveChange(storage, { ...change, state: 'applying' });
+  async function begin(): Promise<Change> {
+    const path = await place();
+    const [current, previous] = await Promise.all([storage.get(fileKey(path)), latestChange(storage, path)]);
+    const change = { version: 1, id, path, asked, by: context.user.id, run: context.run_id, previous } as const;
+    if (current) await storage.put(keptKey(change), current);
+    return saveChange(storage, { ...change, before: hashOf(current), after, state: 'applying' });
   }
-  await storage.put(latestKey(path), id);
-  await putOrDelete(storage, fileKey(path), contents);
+  const isInterrupted =
+    earlier?.state === 'applying' && [id, earlier.previous].includes(await latestChange(storage, earlier.path));
+  const change = isInterrupted ? earlier : await begin();
+  await storage.put(latestKey(change.path), id);
+  await putOrDelete(storage, fileKey(change.path), contents);
   return saveChange(storage, { ...change, state: 'applied' });
 }
 
@@ -69,10 +55,12 @@ export async function undoChange(storage: Storage, id: string): Promise<string> 
   if (change.state === 'undone') return `The change to ${path} was already undone.`;
 
   const latest = await latestChange(storage, path);
-  if (latest !== id && !(change.state === 'undoing' && latest === previous)) {
+  const isLatest = latest === id || (change.state === 'undoing' && latest === previous);
+  // On some disks, a write to a path that differs only in case changes this file too.
+  if (!isLatest || ![before, change.after].includes(hashOf(await storage.get(fileKey(path))))) {
     throw new SkillError(409, `${path} has been changed since, so it was left as it is. Undo the later change first.`);
   }
-  const kept = await storage.get(keptKey(id));
+  const kept = await storage.get(keptKey(change));
   if (hashOf(kept) !== before) {
     throw new SkillError(410, `The earlier contents of ${path} are no longer kept, so it was left as it is.`);
   }
@@ -82,47 +70,10 @@ export async function undoChange(storage: Storage, id: string): Promise<string> 
   await putOrDelete(storage, fileKey(path), kept);
   await putOrDelete(storage, latestKey(path), previous ?? undefined);
   await saveChange(storage, { ...change, state: 'undone' });
-  await storage.delete(keptKey(id));
+  await storage.delete(keptKey(change));
   return kept ? `Restored ${path} as it was.` : `Removed ${path}.`;
-}
-
-async function eraseExpired(storage: Storage): Promise<void> {
-  const oldestMs = Date.now() - KEPT_DAYS * 24 * 3_600_000;
-  for (const { key, modified } of await storage.list(KEPT)) {
-    if (Date.parse(modified) < oldestMs) await storage.delete(key);
-  }
-}
-
-async function loadChange(storage: Storage, id: string): Promise<Change | undefined> {
-  const bytes = await storage.get(`v1/changes/${id}`);
-  return bytes && changeSchema.parse(JSON.parse(bytes.toString()));
-}
-
-async function saveChange(storage: Storage, change: Change): Promise<Change> {
-  await storage.put(`v1/changes/${change.id}`, JSON.stringify(change));
-  return change;
-}
-
-async function latestChange(storage: Storage, path: string): Promise<string | null> {
-  return (await storage.get(latestKey(path)))?.toString() ?? null;
 }
 
 function putOrDelete(storage: Storage, key: string, contents: Buffer | string | undefined): Promise<void> {
   return contents === undefined ? storage.delete(key) : storage.put(key, contents);
-}
-
-function keptKey(id: string): string {
-  return KEPT + id;
-}
-
-function latestKey(path: string): string {
-  return `v1/latest/${sha256(path)}`;
-}
-
-function hashOf(contents: Buffer | undefined): string | null {
-  return contents ? sha256(contents) : null;
-}
-
-function sha256(contents: Buffer | string): string {
-  return createHash('sha256').update(contents).digest('hex');
 }

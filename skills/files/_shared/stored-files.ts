@@ -5,7 +5,7 @@ import { SkillError, type Storage } from 'skillhand/skill';
  *
  *   v1/files/<path>      a file as it is now
  *   v1/changes/<id>      the record of one write or delete
- *   v1/kept/<id>         the contents that the change replaced
+ *   v1/kept/<run>/<id>   the contents that the change replaced
  *   v1/latest/<hash>     the id of the last change to a path
  */
 const FILES = 'v1/files/';
@@ -36,7 +36,7 @@ export async function readStored(storage: Storage, path: string): Promise<Buffer
   return bytes;
 }
 
-export async function notStored(storage: Storage, path: string): Promise<SkillError> {
+async function notStored(storage: Storage, path: string): Promise<SkillError> {
   const similar = (await listFiles(storage, '')).filter((file) => file.path.toLowerCase().includes(path.toLowerCase()));
   const paths = similar.slice(0, 3).map((file) => file.path);
   const hint = paths.length > 0 ? `Did you mean ${paths.join(' or ')}?` : 'List the stored files to see what there is.';

@@ -1,7 +1,8 @@
 import { defineSkill, z } from 'skillhand/skill';
-import { applyChange, changeId, KEPT_LIMITS, ONE_CHANGE_AT_A_TIME, undoChange } from '../_shared/changes.ts';
+import { changeId } from '../_shared/change-records.ts';
+import { applyChange, KEPT_LIMITS, ONE_CHANGE_AT_A_TIME, undoChange } from '../_shared/changes.ts';
 import { cleanPath, PATH_PATTERN } from '../_shared/paths.ts';
-import { notStored } from '../_shared/stored-files.ts';
+import { readStored } from '../_shared/stored-files.ts';
 
 export default defineSkill({
   version: '1.0.0',
@@ -25,8 +26,9 @@ export default defineSkill({
   timeout_ms: 60_000,
   async run(input, call) {
     const path = cleanPath(input.path);
-    const change = await applyChange(call, path, undefined, async (exists) => {
-      if (!exists) throw await notStored(call.storage, path);
+    const change = await applyChange(call, path, undefined, async () => {
+      await readStored(call.storage, path);
+      return path;
     });
     return { message: `Deleted ${path}. An undo brings it back.`, data: { path, change: change.id } };
   },

@@ -1,7 +1,9 @@
 import { type Call, defineSkill, type FileRef, file, SkillError, z } from 'skillhand/skill';
-import { applyChange, changeId, KEPT_LIMITS, ONE_CHANGE_AT_A_TIME, undoChange } from '../_shared/changes.ts';
+import { changeId } from '../_shared/change-records.ts';
+import { applyChange, KEPT_LIMITS, ONE_CHANGE_AT_A_TIME, undoChange } from '../_shared/changes.ts';
 import { cleanPath, PATH_PATTERN } from '../_shared/paths.ts';
-import { checkRoomFor, formatSize, MAX_FILE_MB } from '../_shared/stored-files.ts';
+import { formatSize, MAX_FILE_MB } from '../_shared/stored-files.ts';
+import { ANYONE, keptBothNote, placeFor } from './place.ts';
 
 export default defineSkill({
   version: '1.0.0',
@@ -27,7 +29,13 @@ export default defineSkill({
     path: z.string().optional().describe('Where to store it, such as reports/week.md.'),
     text: z.string().optional().describe('The text to store, as UTF-8.'),
     file: file('The file to store.').optional(),
-    overwrite: z.boolean().default(true).describe('Whether a file at that path may be replaced.'),
+    overwrite: z.boolean().default(true).describe('Whether your own file at that path may be replaced.'),
+    replace_file_of: z
+      .string()
+      .optional()
+      .describe(
+        `Whose file may be replaced too: a user id, or ${ANYONE}. Only if the requester says so. Without it, both are kept.`,
+      ),
   }),
   output: z.object({ path: z.string(), size: z.int(), replaced: z.boolean(), change: changeId }),
   aliases: { path: ['name', 'filename', 'file_path'], text: ['content', 'contents'] },
@@ -38,16 +46,15 @@ export default defineSkill({
   timeout_ms: 60_000,
   memory_mb: 1024,
   async run(input, call) {
-    const path = targetPath(input.path ?? '', input.file);
+    const asked = targetPath(input.path ?? '', input.file);
     const contents = await contentsOf(input, call);
-    const change = await applyChange(call, path, contents, async (exists) => {
-      if (!exists) return checkRoomFor(call.storage, path);
-      if (!input.overwrite) throw new SkillError(409, `${path} exists. Choose another path, or set overwrite=true.`);
-    });
+    const change = await applyChange(call, asked, contents, () => placeFor(call, asked, input));
+    const { path } = change;
     const replaced = change.before !== null;
     const note = replaced ? ' It replaced an earlier file, which an undo brings back.' : '';
+    const moved = path === asked ? '' : ` ${await keptBothNote(call.storage, asked)}`;
     return {
-      message: `Saved ${path} (${formatSize(contents.length)}).${note}`,
+      message: `Saved ${path} (${formatSize(contents.length)}).${note}${moved}`,
       data: { path, size: contents.length, replaced, change: change.id },
     };
   },

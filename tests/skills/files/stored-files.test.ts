@@ -1,4 +1,4 @@
-import { readdirSync, utimesSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { attach } from 'skillhand/testing';
 import { describe, expect, it } from 'vitest';
@@ -22,21 +22,12 @@ function channel() {
 }
 
 describe('stored files', () => {
-  it('erases replaced contents after 30 days, and an undo then says so and changes nothing', async () => {
+  it('keeps replaced contents under their run, and once they are erased an undo says so and changes nothing', async () => {
     const { run } = channel();
     const options = { storageDir: userFolder().dir };
-    const kept = () =>
-      readdirSync(options.storageDir, { recursive: true, withFileTypes: true }).filter(
-        (entry) => entry.isFile() && entry.parentPath.includes('kept'),
-      );
     await run(write, { path: 'a.txt', text: 'old' }, options);
     const { data: output } = await run(write, { path: 'a.txt', text: 'new' }, options);
-    const [expired] = kept();
-    const longAgo = new Date(Date.now() - 31 * 86_400_000);
-    utimesSync(join(expired.parentPath, expired.name), longAgo, longAgo);
-
-    for (const text of ['1', '2', '3']) await run(write, { path: 'b.txt', text }, options);
-    expect(kept()).toHaveLength(2);
+    rmSync(join(options.storageDir, 'C0TEST/v1.dir/kept.dir/test-run.dir'), { recursive: true });
     expect((await run(write, { path: 'a.txt' }, { ...options, op: 'undo', output })).code).toBe(410);
     expect((await run(read, { path: 'a.txt' }, options)).data.text).toBe('new');
   });
@@ -124,7 +115,12 @@ describe('stored files', () => {
       list: async () => [],
     };
     const save = (text: string) =>
-      applyChange({ storage, context: { idempotency_key: text } } as Call, 'a', Buffer.from(text), async () => {});
+      applyChange(
+        { storage, context: { idempotency_key: text, user: { id: 'U1' } } } as Call,
+        'a',
+        Buffer.from(text),
+        async () => 'a',
+      );
     async function crashThenRetry<T>(work: () => Promise<T>) {
       left = steps;
       await expect(work()).rejects.toThrow('crash');
