@@ -70,14 +70,23 @@ export async function dispatchCall(
   if (raw.kind === 'replied' && isDeeperThan(MAX_DEPTH, raw.reply.data)) {
     return garbage(manifest, `returned data that is nested more than ${MAX_DEPTH} levels deep.`);
   }
-  const invocation = redact(raw, hidden);
+  const invocation = redact(raw, [...hidden, ...passesOf(event)]);
   if (invocation.kind !== 'replied') return invocation;
 
-  // A signed URL that the skill echoes must not reach the journal.
   const data = mapFiles(invocation.reply.data, ({ id, name, size, sha256 }) => ({ id, name, size, sha256 }));
   const reply = { ...invocation.reply, data };
   const fault = faultOfReply(manifest, call, reply);
   return fault ? garbage(manifest, fault) : { ...invocation, reply };
+}
+
+/** What lets its holder reach a call's files and storage. A skill may echo one, in an error above all. */
+function passesOf({ input, output, context }: SkillEvent): string[] {
+  const urls = [...filesIn([input, output]), ...(context.uploads ?? [])].map((it) => String(Reflect.get(it, 'url')));
+  const grants = [context.storage, ...Object.values(context.shared_knowledge ?? {})];
+  return [
+    ...urls.flatMap((url) => /signature=(\w+)/i.exec(url)?.[1] ?? []),
+    ...grants.flatMap((it) => (it?.kind === 's3' ? [it.credentials.secretAccessKey, it.credentials.sessionToken] : [])),
+  ];
 }
 
 function garbage({ id }: Manifest, fault: string): Invocation {

@@ -4,6 +4,7 @@ const reply = (code, message, data) => JSON.stringify({ code, message, data });
 
 async function answer({ op, input, context }) {
   if (input.depth) return `{"code":200,"data":{"deep":${'['.repeat(input.depth)}${']'.repeat(input.depth)}}}`;
+  if (input.blab) return reply(502, `Could not PUT ${context.uploads[0].url}`);
   if (input.file) {
     const [{ id, url }] = context.uploads;
     await fetch(url, { method: 'PUT', body: input.file });
