@@ -2,6 +2,7 @@ import { filesIn } from '../files/run-files.ts';
 import { fileArity, type Input, type JsonSchema } from '../registry/json-schema.ts';
 import { isTable } from '../registry/table-parameter.ts';
 import type { FileRef } from '../skill-api/protocol.ts';
+import { endingsOf, isAccepted } from './accepted-files.ts';
 
 export interface FileParameter {
   name: string;
@@ -43,13 +44,8 @@ export function unsetFileParameters(schema: JsonSchema, input: Input): FileParam
     // An earlier step that found no rows must not be replaced by whichever file is at hand.
     const isEmptyTable = isTable(property) && Array.isArray(input[name]);
     if (!arity || !Array.isArray(value) || value.length > 0 || isEmptyTable) return [];
-    const accepted = (arity === 'one' ? property : property.items)?.['x-accept'];
-    const accepts = (file: FileRef): boolean => !Array.isArray(accepted) || hasExtension(file, accepted);
+    const accepts = (file: FileRef): boolean => isAccepted(property, file.name);
     const required = schema.required?.includes(name) ?? false;
-    return [{ name, many: arity === 'many', required, takesAny: !accepted, accepts }];
+    return [{ name, many: arity === 'many', required, takesAny: !endingsOf(property), accepts }];
   });
-}
-
-function hasExtension(file: FileRef, extensions: string[]): boolean {
-  return extensions.some((extension) => file.name.toLowerCase().endsWith(extension.toLowerCase().replace(/^\.?/, '.')));
 }

@@ -1,3 +1,4 @@
+import { unacceptedFiles } from '../arguments/accepted-files.ts';
 import { parameterNamed, type Repair, repairArguments } from '../arguments/repair.ts';
 import { type Problem, validate } from '../arguments/validate.ts';
 import type { Input } from '../registry/json-schema.ts';
@@ -25,6 +26,7 @@ export function draftCall(
   const repaired = repairArguments(tool, withoutSensitive(tool, raw), brief);
   const problems = repaired.unknown.map((field) => ({ field, message: unknownName(tool, field), missing: false }));
   const input = withFiles(withoutSensitive(tool, repaired.input), problems);
+  problems.push(...unacceptedFiles(tool.input, input));
   const explained = new Set([...problems.map(parameterOf), ...(tool.sensitive ?? [])]);
   return {
     tool,

@@ -1,3 +1,4 @@
+import { describeEndings, unacceptedFiles } from '../arguments/accepted-files.ts';
 import { assignFiles } from '../arguments/assign-files.ts';
 import { repairArguments, type Signature } from '../arguments/repair.ts';
 import { validate } from '../arguments/validate.ts';
@@ -85,6 +86,8 @@ function placeFiles(
     else named[name] = arity === 'one' ? chosen[0] : chosen;
   }
 
+  for (const { field, message } of unacceptedFiles(schema, named)) misfits[field] = message;
+
   const files = assignFiles(schema, named, forParameter(undefined));
   const attachments = given.map((attachment, index) => {
     const holds = (name: string): boolean => [files[name]].flat().includes(standIns[index]);
@@ -97,6 +100,8 @@ function placeFiles(
 }
 
 function describeFileParameters({ properties = {} }: JsonSchema): string {
-  const names = Object.keys(properties).filter((name) => fileArity(properties[name]));
+  const names = Object.entries(properties)
+    .filter(([, parameter]) => fileArity(parameter))
+    .map(([name, parameter]) => `${name} (${describeEndings(parameter) ?? 'any file'})`);
   return names.length > 0 ? `The file parameters are: ${names.join(', ')}.` : 'It takes no files.';
 }
