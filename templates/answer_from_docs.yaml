@@ -34,10 +34,12 @@ steps:
 
 show: []
 reply: |-
-  {{ steps.answer.output.text
+  {{ steps.search.output.match | remove: 'good' | remove: 'none'
+     | replace: 'weak', 'The documents do not say so directly. This comes nearest: '
+  }}{{ steps.answer.output.text
      | default: steps.search.output.passages.first.text
      | default: steps.page.output.text
-     | default: 'The documents of this channel hold nothing on that. Add one, or give a url to read.'
+     | default: 'The documents do not say: they hold nothing on that. Add one, or give a url to read.'
      | truncate: 2500 }}
 
   Sources: {{ steps.search.output.passages | map: 'source' | uniq | join: ', ' | default: steps.page.output.url | default: 'none' }}

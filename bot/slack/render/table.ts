@@ -5,7 +5,9 @@ import { context } from './blocks.ts';
 
 const MAX_ROWS = 30;
 const MAX_COLUMNS = 20;
-const MAX_CELL_LENGTH = 300;
+/** A few rows with prose in one column, such as quoted passages, are worth more whole than all shown. */
+const CELL_LENGTH = { usual: 300, prose: 1_000 };
+const MAX_PROSE_ROWS = 10;
 const WRAP_LENGTH = 60;
 const MAX_CHARACTERS = 4_000;
 
@@ -14,11 +16,15 @@ export function renderTable(rows: Row[]): { blocks: KnownBlock[]; isCut: boolean
   const columns = allColumns.slice(0, MAX_COLUMNS);
   if (columns.length === 0) return { blocks: [], isCut: false };
 
+  const isLong = (column: string): boolean => rows.some((row) => cellText(row, column).length > CELL_LENGTH.usual);
+  const isProse = rows.length <= MAX_PROSE_ROWS && columns.filter(isLong).length === 1;
+  const cellLength = CELL_LENGTH[isProse ? 'prose' : 'usual'];
+
   const shown: string[][] = [];
   let characters = 0;
   for (const row of rows.slice(0, MAX_ROWS)) {
     const cells = columns.map((column) => cellText(row, column));
-    characters += cells.reduce((sum, cell) => sum + Math.min(cell.length, MAX_CELL_LENGTH), 0);
+    characters += cells.reduce((sum, cell) => sum + Math.min(cell.length, cellLength), 0);
     if (characters > MAX_CHARACTERS) break;
     shown.push(cells);
   }
@@ -32,7 +38,7 @@ export function renderTable(rows: Row[]): { blocks: KnownBlock[]; isCut: boolean
     column_settings: columns.map(settingsOf),
     // Raw text is never parsed, and may not be empty.
     rows: [columns, ...shown].map((cells) =>
-      cells.map((cell) => ({ type: 'raw_text', text: shorten(cell, MAX_CELL_LENGTH) || '–' })),
+      cells.map((cell) => ({ type: 'raw_text', text: shorten(cell, cellLength) || '–' })),
     ),
   };
   const isPartial = shown.length < rows.length || columns.length < allColumns.length;
@@ -41,6 +47,6 @@ export function renderTable(rows: Row[]): { blocks: KnownBlock[]; isCut: boolean
   );
   return {
     blocks: isPartial ? [table, note] : [table],
-    isCut: isPartial || shown.flat().some((cell) => cell.length > MAX_CELL_LENGTH),
+    isCut: isPartial || shown.flat().some((cell) => cell.length > cellLength),
   };
 }

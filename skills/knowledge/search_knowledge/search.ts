@@ -1,46 +1,78 @@
-import MiniSearch from 'minisearch';
-import type { Storage } from 'skillhand/skill';
-import { currentDocuments, loadDocument, type Passage } from '../_shared/documents.ts';
-import { documentTerms, queryTerms } from './terms.ts';
+import { type Call, type Pending, z } from 'skillhand/skill';
+import { stamp, storesOf } from '../_shared/documents.ts';
+import { PART_PIECES, savePart } from '../_shared/vectors.ts';
+import { meaningOf, textsFor } from './meaning.ts';
+import { type Hit, rank } from './rank.ts';
+import { type Shelf, shelfOf } from './shelf.ts';
 
-const PARALLEL_READS = 20;
-/** BM25 has no fixed scale, so it decides only this part of a score. The rest is the share of words matched. */
-const RANK_WEIGHT = 0.4;
+/** How long one search goes on giving meaning to documents that were stored without it, or under another model. */
+const CATCH_UP_MS = 10_000;
 
-type Sourced = Passage & { source: string };
-type Hit = Sourced & { score: number };
+const progressSchema = z.object({
+  until: z.number(),
+  /** The parts whose vectors were asked for. Without any, it was the query's. */
+  asked: z.array(z.object({ key: z.string(), pieces: z.int() })),
+});
 
-export async function search(query: string, storage: Storage): Promise<{ hits: Hit[]; documents: number }> {
-  const keys = (await currentDocuments(storage)).map(({ key }) => key);
-  return { hits: rank(await passagesOf(keys, storage), queryTerms(query)), documents: keys.length };
+export interface Findings {
+  hits: Hit[];
+  documents: number;
+  /** How many of them were searched by their words alone. */
+  lexical: number;
 }
 
-/** Indexes only the query's own terms. That ranks as a full index would, and is far quicker to build for Chinese. */
-function rank(passages: Sourced[], terms: string[]): Hit[] {
-  const wanted = new Set(terms);
-  const index = new MiniSearch({
-    fields: ['source', 'location', 'text'],
-    tokenize: documentTerms,
-    processTerm: (term) => wanted.has(term) && term,
-  });
-  index.addAll(passages.map((passage, id) => ({ id, ...passage })));
-  const results = index.search('', { tokenize: () => terms, boost: { location: 1.5 } });
-  const best = results[0]?.score ?? 1;
-  const hits = results.flatMap(({ id, score: bm25, queryTerms: matched }) => {
-    const score = (matched.length / terms.length) * (1 - RANK_WEIGHT + (RANK_WEIGHT * bm25) / best);
-    const passage = passages[id];
-    return passage ? { ...passage, score: Math.round(score * 1000) / 1000 } : [];
-  });
-  return hits.sort((a, b) => b.score - a.score);
-}
+/** Pending while it waits for vectors: first any that the channel's own documents lack, then the query's. */
+export async function search(
+  input: { query: string; threshold: number },
+  handle: string | undefined,
+  call: Call,
+): Promise<Findings | Pending> {
+  const { embeddings } = call;
+  const { until, asked } = handle
+    ? progressSchema.parse(JSON.parse(handle))
+    : { until: Date.now() + CATCH_UP_MS, asked: [] };
+  if (embeddings?.vectors && asked.length > 0) await saveParts(call, asked, embeddings.vectors);
 
-async function passagesOf(keys: string[], storage: Storage): Promise<Sourced[]> {
-  const passages: Sourced[] = [];
-  for (let start = 0; start < keys.length; start += PARALLEL_READS) {
-    const batch = keys.slice(start, start + PARALLEL_READS).map((key) => loadDocument(storage, key));
-    for (const document of (await Promise.all(batch)).flatMap((loaded) => loaded ?? [])) {
-      for (const passage of document.passages) passages.push({ source: document.title, ...passage });
-    }
+  const shelves = await Promise.all(
+    storesOf(call).map(async ({ storage, channel }) => ({
+      channel,
+      shelf: await shelfOf(channel ?? call.context.channel, storage, embeddings?.model),
+    })),
+  );
+  const documents = shelves.flatMap(({ shelf }) => [...shelf.documents.values()]);
+  const meaning =
+    embeddings?.vectors && asked.length === 0 ? meaningOf(embeddings.vectors, embeddings.model) : undefined;
+  if (embeddings && !meaning && documents.length > 0) {
+    const parts = Date.now() < until ? nextParts(shelves[0]?.shelf) : [];
+    return {
+      message: parts.length > 0 ? 'Learning the meaning of earlier documents.' : 'Searching.',
+      handle: JSON.stringify({ until, asked: parts.map(({ key, pieces }) => ({ key, pieces: pieces.length })) }),
+      retry_after_ms: 0,
+      embed:
+        parts.length > 0
+          ? parts.flatMap(({ pieces }) => pieces.map(({ text }) => text))
+          : textsFor(input.query, embeddings.model),
+    };
   }
-  return passages;
+  const lexical = documents.filter(({ parts }) => !meaning || parts.some(({ vectors }) => !vectors)).length;
+  return { hits: rank(shelves, input, meaning), documents: documents.length, lexical };
+}
+
+/** As many parts without vectors as make one batch. */
+function nextParts(shelf: Shelf | undefined): ReturnType<Shelf['partsWithoutVectors']> {
+  let room = PART_PIECES;
+  return (shelf?.partsWithoutVectors() ?? []).filter(({ pieces }) => {
+    room -= pieces.length;
+    return room >= 0;
+  });
+}
+
+async function saveParts(
+  { storage }: Call,
+  asked: z.output<typeof progressSchema>['asked'],
+  vectors: Float32Array[],
+): Promise<void> {
+  const left = [...vectors];
+  for (const { key, pieces } of asked) await savePart(storage, key, left.splice(0, pieces));
+  await stamp(storage);
 }

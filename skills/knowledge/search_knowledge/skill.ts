@@ -1,6 +1,32 @@
-import { defineSkill, z } from 'skillhand/skill';
+import { type Call, type Done, defineSkill, type Pending, z } from 'skillhand/skill';
 import { counted } from '../../_shared/wording.ts';
 import { MAX_CHANNEL_MB } from '../_shared/documents.ts';
+import type { Hit } from './rank.ts';
+import type { Findings } from './search.ts';
+
+/** Below this score, the best passage is about as often beside the point as not. */
+const GOOD_SCORE = 0.35;
+
+const input = z.object({
+  query: z.string().trim().min(1).max(1000).describe('The question, as it was asked, or some keywords.'),
+  top_k: z.int().min(1).max(20).default(5).describe('How many passages to return at most.'),
+  threshold: z.number().min(0).max(1).default(0.2).describe('The least score. 1 needs every word of the query.'),
+});
+
+const output = z.object({
+  passages: z.array(
+    z.object({
+      source: z.string().describe("The document's title."),
+      location: z.string().describe('Its headings or its page.'),
+      text: z.string(),
+      score: z.number().describe("From 0 to 1, by meaning and by the share of the query's words that it holds."),
+      channel: z.string().optional().describe('The channel that shares it, if that is another.'),
+    }),
+  ),
+  documents: z.int().describe('How many documents were searched.'),
+  match: z.enum(['good', 'weak', 'none']).describe('How well the best passage fits. A weak one may not answer.'),
+  method: z.enum(['hybrid', 'lexical']).describe('Whether meaning counted, or words alone.'),
+});
 
 export default defineSkill({
   version: '1.0.0',
@@ -34,44 +60,48 @@ export default defineSkill({
     '查知识库：报销流程是什么',
   ],
   runbook:
-    "It matches words, not meaning: use the documents' language, and try other words if nothing is found. Answer only from the passages, and name their sources.",
-  limits: `Searches up to ${MAX_CHANNEL_MB} MB of text, in this channel only, and returns up to 20 passages.`,
-  input: z.object({
-    query: z.string().trim().min(1).max(1000).describe('A question or some keywords.'),
-    top_k: z.int().min(1).max(20).default(5).describe('How many passages to return at most.'),
-    threshold: z.number().min(0).max(1).default(0.2).describe('The least score. 1 needs every word of the query.'),
-  }),
-  output: z.object({
-    passages: z.array(
-      z.object({
-        source: z.string().describe("The document's title."),
-        location: z.string().describe('Its headings or its page.'),
-        text: z.string(),
-        score: z.number().describe("From 0 to 1: mostly the share of the query's words that it holds."),
-      }),
-    ),
-    documents: z.int().describe('How many documents were searched.'),
-  }),
+    "Answer only from the passages, and name their sources. If none answers the question, say that the documents do not say. If the method is lexical, try the documents' own words and language first.",
+  limits: `Searches up to ${MAX_CHANNEL_MB} MB of text a channel, in this one and those that share theirs, and returns up to 20 passages.`,
+  input,
+  output,
   aliases: { query: ['q', 'question', 'text'], top_k: ['k', 'limit'], threshold: ['min_score'] },
   effect: 'none',
-  uses: { storage: 'read' },
+  // It writes only the vectors that documents lack.
+  uses: { storage: 'write', shared_knowledge: true, embeddings: true },
   timeout_ms: 120_000,
   memory_mb: 1024,
   max_files: 0,
-  packages: ['minisearch', 'porter2'],
-  async run({ query, top_k, threshold }, call) {
-    const { search } = await import('./search.ts');
-    const { hits, documents } = await search(query, call.storage);
-    const passages = hits.filter(({ score }) => score >= threshold).slice(0, top_k);
-    return { message: summarize(passages, hits.length, documents), data: { passages, documents } };
-  },
+  packages: ['porter2'],
+  run: (given, call) => answer(given, undefined, call),
+  poll: answer,
+  cancel: () => 'Stopped searching.',
 });
 
-function summarize(passages: { source: string }[], matches: number, documents: number): string {
-  const [best] = passages;
-  if (documents === 0) return "This channel's knowledge is empty. Add a document first.";
-  const searched = counted(documents, 'document');
-  if (!best) return `Found no passage in ${searched}. Try other words${matches > 0 ? ' or a lower threshold' : ''}.`;
-  const found = counted(passages.length, 'passage');
-  return `Found ${found} in ${searched}. The best is from "${best.source}".`;
+async function answer(
+  given: z.output<typeof input>,
+  handle: string | undefined,
+  call: Call,
+): Promise<Done<z.input<typeof output>> | Pending> {
+  const { search } = await import('./search.ts');
+  const found = await search(given, handle, call);
+  if ('handle' in found) return found;
+  const { hits, documents, lexical } = found;
+  const [best] = hits;
+  const match = !best ? 'none' : best.score < GOOD_SCORE ? 'weak' : 'good';
+  const method = lexical < documents ? 'hybrid' : 'lexical';
+  return {
+    message:
+      documents === 0 ? "This channel's knowledge is empty. Add a document first." : summarize(best, found, call),
+    data: { passages: hits.slice(0, given.top_k), documents, match, method },
+  };
+}
+
+function summarize(best: Hit | undefined, { documents, lexical }: Findings, { embeddings }: Call): string {
+  const searched = `Searched ${counted(documents, 'document')}`;
+  const partly = lexical > 0 ? `, ${lexical.toLocaleString('en')} of them by words only so far` : '';
+  const how = embeddings ? `${searched}${partly}.` : `${searched} by words only, as no embedder is available.`;
+  if (!best) return `The documents do not say. ${how}`;
+  const source = [`"${best.source}"`, best.location].filter(Boolean).join(', ');
+  const lead = best.score < GOOD_SCORE ? 'The documents do not say so directly. The nearest passage is from' : 'From';
+  return `${lead} ${source}:\n${best.text}\n\n${how}`;
 }

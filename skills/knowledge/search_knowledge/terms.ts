@@ -10,11 +10,27 @@ const QUESTION_WORDS = new Set(
   ),
 );
 
+/** These say what is asked about a topic, and fit any topic: "how long does shipping take" is about shipping alone. */
+const ASKING_TERMS = new Set(
+  `take cost need last happen work use make give go know find allow mean possible often far soon policy rule process
+  anyone someone somebody please thanks hi hello here day time 政策 规定 流程 时间 时候 知道 天`
+    .split(/\s+/)
+    .map((word) => stem(word)),
+);
+
 const chineseWords = new Intl.Segmenter('zh', { granularity: 'word' });
 
 /** Chinese is indexed as characters and pairs, so that a word is found however its sentence would be segmented. */
 export function documentTerms(text: string): string[] {
   return runsOf(text).flatMap((run) => (HAN.test(run) ? [...run, ...pairsOf(run)] : stem(run)));
+}
+
+export function isTopical(term: string): boolean {
+  return !ASKING_TERMS.has(term);
+}
+
+export function isChinese(text: string): boolean {
+  return HAN.test(text);
 }
 
 /** The words of the question that carry its topic, or all of them if none does. */

@@ -138,6 +138,14 @@ export const REQUESTS: Record<string, (store: Store) => Request | Promise<Reques
     data: { files: [file('webp')] },
   }),
   'knowledge.add_document': () => ({ input: { document: handbook() }, data: { replaced: false } }),
+  async 'knowledge.list_documents'(store) {
+    await runSkill(addDocument, { title: 'Refunds', text: 'Refunds take five working days.' }, store);
+    return { input: {}, data: { documents: [{ title: 'Refunds' }] } };
+  },
+  async 'knowledge.remove_document'(store) {
+    await runSkill(addDocument, { title: 'Refunds', text: 'Refunds take five working days.' }, store);
+    return { input: { title: 'Refunds' }, data: { title: 'Refunds' } };
+  },
   async 'knowledge.search_knowledge'(store) {
     await runSkill(addDocument, { title: 'Refunds', text: 'Refunds take five working days.' }, store);
     return { input: { query: 'refunds' }, data: { passages: [{ text: containing('five working days') }] } };

@@ -1,8 +1,8 @@
 import { stripVTControlCharacters } from 'node:util';
-import type { Passage } from '../_shared/documents.ts';
+import type { Passage } from './documents.ts';
 
-/** Long enough to hold an answer, and short enough to quote in a thread. */
-export const MAX_PASSAGE_CHARACTERS = 700;
+/** Long enough for most paragraphs, and short enough to quote in a thread. */
+export const MAX_PASSAGE_CHARACTERS = 1000;
 
 /** Where to cut, best first: a paragraph, a sentence, a line, a word. */
 const BREAKS = [/\n\n/g, /[.!?]\s|[。！？；]/g, /\n/g, /[\s，、]/g];
@@ -31,10 +31,10 @@ export function splitByHeadings(text: string): Passage[] {
   });
 }
 
-export function splitText(text: string, location: string): Passage[] {
+export function splitText(text: string, location: string, maxCharacters = MAX_PASSAGE_CHARACTERS): Passage[] {
   const passages: Passage[] = [];
   for (let start = 0; start < text.length; ) {
-    const window = text.slice(start, start + MAX_PASSAGE_CHARACTERS);
+    const window = text.slice(start, start + maxCharacters);
     const length = start + window.length === text.length ? window.length : cutPoint(window);
     const part = window.slice(0, length).trim();
     if (part !== '') passages.push({ location, text: part });
