@@ -23,7 +23,9 @@ export function assignFiles(schema: JsonSchema, input: Input, files: FileRef[]):
   // A parameter that takes anything, or a whole list, chooses last.
   const turn = ({ required, many, takesAny }: FileParameter): number =>
     (required ? 0 : 4) + (many ? 2 : 0) + Number(takesAny);
-  const open = unsetFileParameters(schema, input).sort((a, b) => turn(a) - turn(b) || choices(a) - choices(b));
+  const open = unsetFileParameters(schema, input)
+    .filter(({ name }) => wantsAttachments(schema.properties?.[name], input))
+    .sort((a, b) => turn(a) - turn(b) || choices(a) - choices(b));
 
   const taken = new Map<FileParameter, FileRef[]>();
   for (const parameter of open) {
@@ -35,6 +37,12 @@ export function assignFiles(schema: JsonSchema, input: Input, files: FileRef[]):
     .filter(([parameter]) => choices(parameter) === 0)
     .map(([{ name, many }, chosen]) => [name, many ? chosen : chosen[0]]);
   return { ...input, ...Object.fromEntries(assigned) };
+}
+
+/** `x-attach-when` lists the values that other parameters must have, with null for one that is absent. */
+function wantsAttachments(property: JsonSchema | undefined, input: Input): boolean {
+  const conditions = Object.entries(property?.['x-attach-when'] ?? {});
+  return conditions.every(([name, values]) => [values].flat().includes(input[name] ?? null));
 }
 
 export function unsetFileParameters(schema: JsonSchema, input: Input): FileParameter[] {

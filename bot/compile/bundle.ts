@@ -43,6 +43,8 @@ export interface External {
 
 const MAIN = 'skillhand:main';
 const botFolder = join(packageRoot(), 'bot') + sep;
+/** A skill without code runs on the HTTP code here, whose packages its author need not install. */
+const sharedFolder = join(packageRoot(), 'skills', '_shared') + sep;
 
 /** Bundles a skill's own code with the skill runtime, and leaves npm packages out. Throws esbuild's `BuildFailure`. */
 export async function bundleSkill(options: BundleOptions): Promise<Bundle> {
@@ -108,7 +110,8 @@ function externalPackages({ file, packages }: BundleOptions, externals: External
 
     // The runtime and the skill must share one zod, whatever the user has installed.
     const name = packageNameOf(path);
-    const isOurs = name === 'zod' || importer.startsWith(botFolder);
+    const isDeclaredRuntime = file.endsWith('.yaml') && importer.startsWith(sharedFolder);
+    const isOurs = name === 'zod' || importer.startsWith(botFolder) || isDeclaredRuntime;
     const resolveDir = isOurs ? packageRoot() : args.resolveDir;
     const found = await bundler.resolve(path, { kind, importer, resolveDir, pluginData: ownLookup });
     const isLocalAlias = found.path !== '' && !found.path.split(sep).includes('node_modules');

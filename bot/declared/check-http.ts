@@ -6,6 +6,7 @@ import type { HttpFields, RequestFields } from './fields.ts';
 import { PLACEHOLDER, soleReference, splitUrl } from './placeholders.ts';
 
 const READING_METHODS = ['GET', 'HEAD'];
+const BODIES = ['body', 'form', 'multipart'] as const;
 const LOOPBACK = /^http:\/\/(localhost|127(\.\d+){3}|\[::1\])(:\d+)?$/;
 
 /** Checks an `http:` block, and returns the texts in it that may hold placeholders. */
@@ -47,7 +48,7 @@ export function effectOf({ method, read_only: isReadOnly, undo }: HttpFields, de
 
 /** Returns the base of its URL, in one spelling. */
 function checkRequest(field: string, request: RequestFields, auth: HttpFields['auth']): string {
-  const { method, url, headers = {}, body, form } = request;
+  const { method, url, headers = {} } = request;
   if (/[?#]/.test(url))
     throw new ManifestError(`${field}.url`, `cannot hold ? or #. Put parameters in ${field}.query.`);
   const base = splitUrl(url)?.base;
@@ -55,13 +56,10 @@ function checkRequest(field: string, request: RequestFields, auth: HttpFields['a
     const fix = 'Start with a fixed host, such as https://api.example.com/, or a setting, such as {{ env.API_URL }}/.';
     throw new ManifestError(`${field}.url`, `must name its server, with no parameter or password in that part. ${fix}`);
   }
-  if (body !== undefined && form)
-    throw new ManifestError(`${field}.form`, 'cannot go with body. Remove one of the two.');
-  if ((body !== undefined || form) && READING_METHODS.includes(method)) {
-    throw new ManifestError(
-      `${field}.${form ? 'form' : 'body'}`,
-      `cannot go with a ${method}. Set the method, or use query.`,
-    );
+  const [kind, other] = BODIES.filter((name) => request[name] !== undefined);
+  if (other) throw new ManifestError(`${field}.${other}`, `cannot go with ${kind}. Remove one of the two.`);
+  if (kind && READING_METHODS.includes(method)) {
+    throw new ManifestError(`${field}.${kind}`, `cannot go with a ${method}. Set the method, or use query.`);
   }
   for (const [name, value] of Object.entries(headers)) {
     checkHeader(`${field}.headers.${name}`, name, String(value));
@@ -76,6 +74,9 @@ function checkHeader(field: string, name: string, value: string): void {
   if (fault) throw new ManifestError(field, fault);
 }
 
-function requestPlaces(field: string, { url, query, headers, body, form }: RequestFields): Place[] {
-  return [{ field: `${field}.url`, text: url, needsValues: true }, ...placesIn(field, { query, headers, body, form })];
+function requestPlaces(field: string, { url, query, headers, body, form, multipart }: RequestFields): Place[] {
+  return [
+    { field: `${field}.url`, text: url, needsValues: true },
+    ...placesIn(field, { query, headers, body, form, multipart }),
+  ];
 }

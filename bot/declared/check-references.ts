@@ -1,5 +1,6 @@
 import { isRecord, type JsonSchema } from '../registry/json-schema.ts';
 import { ManifestError } from '../registry/manifest-error.ts';
+import { checkFilePlaces, isFile } from './check-files.ts';
 import { CONTEXT_REFERENCES, PLACEHOLDER, referencesIn, soleReference } from './placeholders.ts';
 
 /** One text of the file that may hold placeholders. */
@@ -32,8 +33,11 @@ export function checkReferences(places: Place[], input: JsonSchema): string[] {
     }
     for (const reference of referencesIn(place.text)) checkReference(reference, place, input);
   }
+  checkFilePlaces(places, input);
   const used = places.flatMap(({ text }) => referencesIn(text));
-  const unused = Object.keys(input.properties ?? {}).find((name) => !used.includes(name));
+  const unused = Object.keys(input.properties ?? {}).find(
+    (name) => !used.some((reference) => parameterIn(reference, input) === name),
+  );
   if (unused) {
     throw new ManifestError(
       `input.properties.${unused}`,
@@ -43,7 +47,9 @@ export function checkReferences(places: Place[], input: JsonSchema): string[] {
   return [...new Set(used.flatMap((reference) => /^env\.(\w+)$/.exec(reference)?.[1] ?? []))];
 }
 
-function checkReference(reference: string, place: Place, { properties = {}, required = [] }: JsonSchema): void {
+function checkReference(reference: string, place: Place, input: JsonSchema): void {
+  const { properties = {}, required = [] } = input;
+  const name = parameterIn(reference, input);
   const fault = (fix: string): ManifestError => new ManifestError(place.field, `{{ ${reference} }} ${fix}`);
   if (/^env\.\w+$/.test(reference) || CONTEXT_REFERENCES.includes(reference)) return;
   if (/^output\.(status|location|result)(\.|$)/.test(reference) && place.seesOutput) return;
@@ -51,12 +57,18 @@ function checkReference(reference: string, place: Place, { properties = {}, requ
     throw fault('is not known here. Only undo and message read output.status, output.location and output.result.');
   }
   if (/^secrets?\./.test(reference)) throw fault('cannot be read. Name the secret under auth.');
-  if (!Object.hasOwn(properties, reference)) {
+  if (!Object.hasOwn(properties, name)) {
     const known = [...Object.keys(properties), 'env.NAME', ...CONTEXT_REFERENCES].join(', ');
     throw fault(`is not a parameter. Add it to input.properties, or use one of: ${known}.`);
   }
-  const mayBeAbsent = !required.includes(reference) && properties[reference]?.default === undefined;
+  const mayBeAbsent = !required.includes(name) && properties[name]?.default === undefined;
   const canBeLeftOut = place.takesNull || (!place.needsValues && soleReference(place.text) !== undefined);
   if (mayBeAbsent && !canBeLeftOut)
     throw fault('always needs a value here. List it in input.required, or give it a default.');
+}
+
+/** `asset.name` reads the parameter `asset`, if that is a file. */
+function parameterIn(reference: string, { properties = {} }: JsonSchema): string {
+  const name = reference.replace(/\.(name|size|sha256)$/, '');
+  return isFile(properties[name]) ? name : reference;
 }

@@ -41,7 +41,10 @@ function httpSkill(http: HttpFields, given: Fields): Declared {
   const isInVpc = isRecord(given.uses) && given.uses.network === 'vpc';
   const settings = checkReferences(checkHttp(http, isInVpc), input);
   const reach = reachOf(given, 'internet', http.auth ? [http.auth.secret] : [], settings);
-  return { http, fields: { ...DEFAULTS, ...given, ...reach, input, effect: effectOf(http, given.effect) } };
+  return {
+    http,
+    fields: { ...DEFAULTS, max_files: 1, ...given, ...reach, input, effect: effectOf(http, given.effect) },
+  };
 }
 
 function sqlSkill(sql: SqlFields, given: Fields): Declared {
@@ -58,10 +61,6 @@ function inputOf(given: Fields): JsonSchema {
   const stray = Object.keys(input).find((key) => isRecord(input[key]) && 'type' in input[key] && key !== 'properties');
   if (stray && stray !== 'additionalProperties')
     throw new ManifestError(`input.${stray}`, 'belongs under input.properties.');
-  for (const [name, { type, items }] of Object.entries(input.properties)) {
-    if (type !== 'file' && !(isRecord(items) && items.type === 'file')) continue;
-    throw new ManifestError(`input.properties.${name}`, 'is a file, which takes code to send. Write a skill.ts.');
-  }
   return { type: 'object', additionalProperties: false, ...input };
 }
 

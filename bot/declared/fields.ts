@@ -9,8 +9,9 @@ const request = z.strictObject({
   url: z.string().describe('The address, such as https://api.example.com/invoices/{{ id }}, without a query.'),
   query: pairs.optional().describe('Query parameters. One whose value is absent is left out.'),
   headers: z.record(z.string(), scalar).optional().describe('Request headers. Credentials go in auth.'),
-  body: z.unknown().optional().describe('A value to send as JSON.'),
+  body: z.unknown().optional().describe('A value to send as JSON, or a file parameter to send as it is.'),
   form: pairs.optional().describe('Fields to send as a URL-encoded form.'),
+  multipart: pairs.optional().describe('Fields to send as a multipart form. A field may be a file parameter.'),
 });
 
 const auth = z.discriminatedUnion('type', [

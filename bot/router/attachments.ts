@@ -5,7 +5,7 @@ import type { Routable } from './router.ts';
 export function acceptedEndings(skill: Routable): string[] {
   return Object.values(skill.input?.properties ?? {}).flatMap((parameter) => {
     const arity = fileArity(parameter);
-    if (!arity) return [];
+    if (!arity || parameter['x-attach-when']) return [];
     const accept = (arity === 'many' ? parameter.items : parameter)?.['x-accept'];
     return Array.isArray(accept) ? accept.map((ending) => `.${ending}`.replace('..', '.').toLowerCase()) : [''];
   });

@@ -2,7 +2,8 @@ import type { LookupAddress } from 'node:dns';
 import http, { type IncomingMessage } from 'node:http';
 import https from 'node:https';
 import type { LookupFunction } from 'node:net';
-import { pipeline, type Readable } from 'node:stream';
+import { pipeline, Readable } from 'node:stream';
+import { buffer } from 'node:stream/consumers';
 import { createGunzip } from 'node:zlib';
 import { SkillError } from 'skillhand/skill';
 
@@ -11,7 +12,7 @@ export interface HttpRequest {
   method: string;
   /** With lower-case names. */
   headers: Record<string, string>;
-  body?: string;
+  body?: string | Blob;
   /** Whether the server may change something. If so, no redirect is followed and a lost answer is a plain Error. */
   writes: boolean;
   /** Follows no redirect to another origin, whose address might carry a credential from the query. */
@@ -26,6 +27,8 @@ export interface HttpResponse {
   headers: IncomingMessage['headers'];
   /** Throws a SkillError when the body is too large or cut off: after a write, the caller must catch that. */
   read(maxBytes: number): Promise<Buffer>;
+  /** The same, piece by piece. */
+  chunks(maxBytes: number): AsyncIterable<Buffer>;
   discard(): void;
 }
 
@@ -50,11 +53,14 @@ export function exchange(request: HttpRequest, addresses: LookupAddress[]): Prom
         url,
         status: incoming.statusCode ?? 0,
         headers: incoming.headers,
-        read: (maxBytes) => readBody(incoming, request, maxBytes),
+        read: (maxBytes) => buffer(chunksOf(incoming, request, maxBytes)),
+        chunks: (maxBytes) => chunksOf(incoming, request, maxBytes),
         discard: () => incoming.destroy(),
       }),
     );
-    outgoing.end(request.body);
+    // A failure of either stream reaches the error listener above.
+    if (request.body instanceof Blob) pipeline(Readable.from(request.body.stream()), outgoing, () => {});
+    else outgoing.end(request.body);
   });
 }
 
@@ -64,19 +70,21 @@ function failure({ url, writes, signal }: HttpRequest, cause: NodeJS.ErrnoExcept
   return new SkillError(502, `The connection to ${url.host} failed (${cause.code ?? cause.name}).`);
 }
 
-async function readBody(incoming: IncomingMessage, { url, method }: HttpRequest, maxBytes: number): Promise<Buffer> {
+async function* chunksOf(
+  incoming: IncomingMessage,
+  { url, method }: HttpRequest,
+  maxBytes: number,
+): AsyncGenerator<Buffer> {
   const tooLarge = new SkillError(413, `The answer from ${url.host} is larger than the limit of ${maxBytes / 1e6} MB.`);
-  const chunks: Buffer[] = [];
   let size = 0;
   try {
-    if (method === 'HEAD') return Buffer.alloc(0);
+    if (method === 'HEAD') return;
     if (Number(incoming.headers['content-length']) > maxBytes) throw tooLarge;
     for await (const chunk of decompressed(incoming)) {
       size += chunk.length;
       if (size > maxBytes) throw tooLarge;
-      chunks.push(chunk);
+      yield chunk;
     }
-    return Buffer.concat(chunks);
   } catch (cause) {
     throw cause === tooLarge ? cause : new SkillError(502, `The answer from ${url.host} was cut off.`, { cause });
   } finally {

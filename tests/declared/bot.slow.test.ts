@@ -51,7 +51,7 @@ test('each sample loads, and an image needs no Dockerfile and holds only what th
     packages.push(Object.keys(JSON.parse(readFileSync(join(directory, 'package.json'), 'utf8')).dependencies).sort());
   }
   expect(packages).toEqual([
-    ['@aws-sdk/client-secrets-manager', 'lossless-json', 'zod'],
+    ['@aws-sdk/client-secrets-manager', 'lossless-json', 'mime-types', 'zod'],
     ['@aws-sdk/client-secrets-manager', 'pg', 'zod'],
   ]);
 });

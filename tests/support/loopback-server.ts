@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer, type IncomingHttpHeaders, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { text } from 'node:stream/consumers';
+import { buffer } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
 
 export interface Received {
@@ -9,6 +9,7 @@ export interface Received {
   path: string;
   headers: IncomingHttpHeaders;
   body: string;
+  bytes: Buffer;
 }
 
 export interface LoopbackServer {
@@ -25,7 +26,8 @@ export async function serve(answer: (request: Received, response: ServerResponse
   const received: Received[] = [];
   const server = createServer(async (incoming, response) => {
     const { method = '', url: path = '', headers } = incoming;
-    const request = { method, path, headers, body: await text(incoming) };
+    const bytes = await buffer(incoming);
+    const request = { method, path, headers, body: String(bytes), bytes };
     received.push(request);
     answer(request, response);
   });
@@ -34,4 +36,16 @@ export async function serve(answer: (request: Received, response: ServerResponse
   const close = (): Promise<void> => new Promise((resolve) => server.close(() => resolve()).closeAllConnections());
   onTestFinished(close);
   return { url: `http://127.0.0.1:${port}`, host: `127.0.0.1:${port}`, port, received, close };
+}
+
+/** A multipart request's fields, as Node's own parser reads them. A file is its name, type and bytes. */
+export async function formIn({ headers, bytes }: Received) {
+  const form = await new Response(bytes, { headers: { 'content-type': String(headers['content-type']) } }).formData();
+  return Promise.all(
+    [...form].map(async ([field, value]) =>
+      typeof value === 'string'
+        ? [field, value]
+        : [field, value.name, value.type, Buffer.from(await value.arrayBuffer())],
+    ),
+  );
 }

@@ -1,7 +1,9 @@
+import { isAttachment, isText, mediaTypeOf, saveAnswer } from '../../../skills/_shared/http-download.ts';
 import { failureFor, isFailure, statusLine } from '../../../skills/_shared/http-status.ts';
 import { excerpt } from '../../../skills/_shared/wording.ts';
 import { parseExactly } from '../../exact-json.ts';
-import { SkillError } from '../../skill-api/define-skill.ts';
+import { type Call, SkillError } from '../../skill-api/define-skill.ts';
+import type { FileRef } from '../../skill-api/protocol.ts';
 import { valueAt } from '../placeholders.ts';
 import type { Sent } from './send.ts';
 
@@ -14,16 +16,35 @@ export async function refuseFailure(sent: Sent, method: string, writes: boolean)
   const { response, hide } = sent;
   if (!isFailure(response.status, writes)) return;
   const { location, 'content-type': type = '' } = response.headers;
-  const text = await textOf(sent, MAX_EXPLANATION_BYTES).catch(() => '');
+  const text = decoded(await response.read(MAX_EXPLANATION_BYTES).catch(() => Buffer.alloc(0)), response) ?? '';
   const said = location ? `It points to ${location.replace(/[?#].*/, '')}, which was not followed.` : text;
   const explanation = type.includes('html') && !location ? '' : excerpt(hide(said));
   throw failureFor(response.status, writes, `${statusLine(response, method)} ${explanation}`.trim());
 }
 
+/** A download is a file. If it is also short text, that is the result, as it is of any other answer. */
+export async function answerOf(
+  sent: Sent,
+  path: string | undefined,
+  call: Call,
+): Promise<{ result: unknown; file?: FileRef }> {
+  const { response } = sent;
+  const type = mediaTypeOf(response);
+  const isUnlabelled = type.essence === 'application/octet-stream';
+  const mayBeText = isText(type) || (isUnlabelled && !isAttachment(response));
+  if (path === undefined && !mayBeText) return { result: null, file: await saveAnswer(response, call) };
+
+  const bytes = await response.read(MAX_ANSWER_BYTES);
+  const text = decoded(bytes, response);
+  const isFile = path === undefined && (text === undefined || isAttachment(response));
+  if (!isFile) return { result: resultOf(sent, text ?? '', path) };
+  const isShort = text !== undefined && bytes.length < MAX_RESULT_BYTES / 2;
+  return { result: isShort ? resultOf(sent, text, path) : null, file: await saveAnswer(response, call, bytes) };
+}
+
 /** The answer, or its part at `path`: JSON as a value, and other text as it is. */
-export async function resultOf(sent: Sent, path: string | undefined): Promise<unknown> {
+function resultOf(sent: Sent, text: string, path: string | undefined): unknown {
   const { url, headers } = sent.response;
-  const text = await textOf(sent, MAX_ANSWER_BYTES);
   const isJson = path !== undefined || /json/i.test(headers['content-type'] ?? '');
   const whole = text !== '' && isJson ? parseJson(text, url.host) : text || null;
   const result = path === undefined ? whole : valueAt(whole, path);
@@ -34,13 +55,11 @@ export async function resultOf(sent: Sent, path: string | undefined): Promise<un
   return sent.hide(result);
 }
 
-async function textOf({ response }: Sent, maxBytes: number): Promise<string> {
-  const bytes = await response.read(maxBytes);
-  const charset = /charset="?([\w-]+)/i.exec(response.headers['content-type'] ?? '')?.[1] ?? 'utf-8';
+function decoded(bytes: Buffer, response: Sent['response']): string | undefined {
   try {
-    return new TextDecoder(charset, { fatal: true }).decode(bytes);
+    return new TextDecoder(mediaTypeOf(response).params.get('charset') ?? 'utf-8', { fatal: true }).decode(bytes);
   } catch {
-    throw new SkillError(415, `The answer from ${response.url.host} is not text. A file takes a skill with code.`);
+    return undefined;
   }
 }
 

@@ -1,4 +1,5 @@
 import { headerFault } from '../../../skills/_shared/http-headers.ts';
+import { withBodyHeaders } from '../../../skills/_shared/http-upload.ts';
 import { SkillError } from '../../skill-api/define-skill.ts';
 import type { RequestFields } from '../fields.ts';
 import { referencesIn, splitUrl } from '../placeholders.ts';
@@ -9,7 +10,7 @@ export interface BoundRequest {
   method: string;
   /** With lower-case names. */
   headers: Record<string, string>;
-  body?: string;
+  body?: string | Blob;
 }
 
 /** What authenticates a request. */
@@ -19,18 +20,23 @@ export interface Credential {
 }
 
 /** Puts values into a declared request, each encoded for its place. */
-export function bindRequest(request: RequestFields, scope: Scope, credential: Credential): BoundRequest {
+export function bindRequest(request: RequestFields, scope: Scope, credential: Credential, upload?: Blob): BoundRequest {
   const url = bindUrl(request.url, scope);
   const query = [...pairsOf(request.query, scope), ...Object.entries(credential.query ?? {})];
   url.search = query.map((pair) => pair.map(encodeURIComponent).join('=')).join('&');
 
-  const { type, body } = bindBody(request, scope);
+  const { type, body } = bindBody(upload ? {} : request, scope);
   const headers = {
     accept: 'application/json, */*;q=0.8',
     ...(body !== undefined && { 'content-type': type, 'content-length': String(Buffer.byteLength(body)) }),
     ...checkedHeaders([...pairsOf(request.headers, scope, ','), ...Object.entries(credential.headers ?? {})]),
   };
-  return { url, method: request.method, headers, body };
+  return {
+    url,
+    method: request.method,
+    headers: upload ? withBodyHeaders(headers, upload) : headers,
+    body: upload ?? body,
+  };
 }
 
 function bindUrl(declared: string, scope: Scope): URL {
@@ -57,7 +63,7 @@ function bindSegment(segment: string, scope: Scope): string {
   return fillText(segment, scope, encodeURIComponent);
 }
 
-function bindBody({ body, form }: RequestFields, scope: Scope): { type: string; body?: string } {
+function bindBody({ body, form }: Partial<RequestFields>, scope: Scope): { type: string; body?: string } {
   if (form)
     return { type: 'application/x-www-form-urlencoded', body: String(new URLSearchParams(pairsOf(form, scope))) };
   return { type: 'application/json', body: JSON.stringify(fillValue(body, scope)) };

@@ -3,10 +3,12 @@ import { statusLine } from '../../../skills/_shared/http-status.ts';
 import { excerpt } from '../../../skills/_shared/wording.ts';
 import { type Input, isRecord } from '../../registry/json-schema.ts';
 import { type Call, type Done, type SkillDefinition, SkillError } from '../../skill-api/define-skill.ts';
+import { file } from '../../skill-api/index.ts';
+import { fileParameters } from '../check-files.ts';
 import type { Inferred } from '../declaration.ts';
 import type { HttpFields, RequestFields } from '../fields.ts';
 import { PLACEHOLDER } from '../placeholders.ts';
-import { refuseFailure, resultOf } from './answer.ts';
+import { answerOf, refuseFailure } from './answer.ts';
 import { definitionOf, withDefaults } from './definition.ts';
 import { type Scope, scopeOf } from './scope.ts';
 import { send } from './send.ts';
@@ -16,41 +18,51 @@ const output = z.object({
   location: z.string().optional().describe('Where the server says that the result is.'),
   result: z.unknown().describe('The answer, or the declared part of it.'),
   text: z.string().optional().describe('The result for people, when no message or table shows it.'),
+  file: file('The answer, when it is a download.').optional(),
 });
 
 type Output = z.output<typeof output>;
 
+/** The names of the parameters that are files. */
+type WithFiles = { files: string[] };
+
 export function httpSkill({ fields, http }: { fields: Inferred; http: HttpFields }): SkillDefinition {
   const { undo, auth } = http;
+  const files = fileParameters(fields.input);
   const filled = (input: Input): Input => withDefaults(input, fields.input);
   return {
     ...definitionOf(fields),
     output,
-    run: (input, call) => run(http, fields.effect !== 'none', filled(input), call),
+    run: (input, call) => run({ ...http, files }, fields.effect !== 'none', filled(input), call),
     ...(undo && {
-      undo: (input, data, call) => takeBack({ ...undo, auth }, scopeOf(filled(input), call, data), call),
+      undo: (input, data, call) => takeBack({ ...undo, auth, files }, scopeOf(filled(input), call, data), call),
     }),
   };
 }
 
-async function run(http: HttpFields, writes: boolean, input: Input, call: Call): Promise<Done<Output>> {
+async function run(http: HttpFields & WithFiles, writes: boolean, input: Input, call: Call): Promise<Done<Output>> {
   const sent = await send({ ...http, writes }, scopeOf(input, call), call);
   await refuseFailure(sent, http.method, writes);
   const { status, headers } = sent.response;
   const summary = statusLine(sent.response, http.method);
   const data: Output = { status, location: sent.hide(headers.location), result: null };
   try {
-    data.result = await resultOf(sent, http.result);
+    Object.assign(data, await answerOf(sent, http.result, call));
   } catch (error) {
     // The write has happened, whatever is wrong with its answer.
     if (writes && error instanceof SkillError) return { message: `${summary} ${error.message}`, data };
     throw error;
   }
   if (http.message) return { message: messageFrom(http.message, scopeOf(input, call, data)), data };
+  if (data.file) return { message: `${summary} The answer is in ${data.file.name}.`, data };
   return { message: summary, data: { ...data, text: readable(data.result) } };
 }
 
-async function takeBack(undo: RequestFields & Pick<HttpFields, 'auth'>, scope: Scope, call: Call): Promise<string> {
+async function takeBack(
+  undo: RequestFields & Pick<HttpFields, 'auth'> & WithFiles,
+  scope: Scope,
+  call: Call,
+): Promise<string> {
   const sent = await send({ ...undo, writes: true }, scope, call);
   const summary = statusLine(sent.response, undo.method);
   // An undo may be sent twice.

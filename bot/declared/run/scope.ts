@@ -9,7 +9,7 @@ export type Scope = (reference: string) => unknown;
 export function scopeOf(input: Input, call: Call, output?: unknown): Scope {
   return (reference) => {
     if (reference.startsWith('env.')) return requiredSetting(call, reference.slice('env.'.length));
-    return valueAt(reference.includes('.') ? { context: call.context, output } : input, reference);
+    return valueAt(reference.includes('.') ? { ...input, context: call.context, output } : input, reference);
   };
 }
 

@@ -5,6 +5,7 @@ import type { Call } from '../../skill-api/define-skill.ts';
 import { redactor } from '../../skill-api/redact.ts';
 import type { HttpFields, RequestFields } from '../fields.ts';
 import { bindRequest, type Credential } from './bind-request.ts';
+import { bindUpload } from './bind-upload.ts';
 import type { Scope } from './scope.ts';
 
 export interface Sent {
@@ -17,13 +18,14 @@ type Auth = NonNullable<HttpFields['auth']>;
 
 /** The author chose the server, so it may be a private one. No other is contacted, wherever it redirects. */
 export async function send(
-  request: RequestFields & { auth?: Auth; writes: boolean },
+  request: RequestFields & { auth?: Auth; writes: boolean; files: string[] },
   scope: Scope,
   call: Call,
 ): Promise<Sent> {
   const { auth, writes } = request;
+  const upload = await bindUpload(request, request.files, scope, call);
   const secret = auth ? (await call.secret(auth.secret)).trim() : '';
-  const bound = bindRequest(request, scope, auth ? credentialOf(auth, secret) : {});
+  const bound = bindRequest(request, scope, auth ? credentialOf(auth, secret) : {}, upload);
   const outgoing = { ...bound, writes, staysOnOrigin: true, signal: call.signal };
   const response = await sendGuarded(outgoing, [hostAndPort(bound.url)]);
   return { response, hide: redactor([secret, base64(secret)]) };

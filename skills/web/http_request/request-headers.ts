@@ -2,17 +2,13 @@ import { unescape as percentDecode } from 'node:querystring';
 import { SkillError } from 'skillhand/skill';
 import { parseWebUrl } from '../../_shared/guarded-http.ts';
 import { headerFault } from '../../_shared/http-headers.ts';
+import { withBodyHeaders } from '../../_shared/http-upload.ts';
 import type { Input } from './skill.ts';
 
-export function requestHeaders({ headers = {}, body, authorization }: Input): Record<string, string> {
+export function requestHeaders({ headers = {}, authorization }: Input, body?: Blob): Record<string, string> {
   const given = Object.entries({ ...headers, ...(authorization && { authorization }) });
   const checked = Object.fromEntries(given.map(([name, value]) => checkedHeader(name.toLowerCase(), value)));
-  if (body === undefined) return checked;
-  return {
-    'content-type': parseJson(body) === undefined ? 'text/plain; charset=utf-8' : 'application/json',
-    'content-length': String(Buffer.byteLength(body)),
-    ...checked,
-  };
+  return body ? withBodyHeaders(checked, body) : checked;
 }
 
 /** A user name and password go as a header, which a redirect to another origin then leaves behind. */
@@ -22,14 +18,6 @@ export function splitUserInfo(address: string): { url: URL; basic?: { authorizat
   const pair = Buffer.from(percentDecode(`${url.username}:${url.password}`)).toString('base64');
   Object.assign(url, { username: '', password: '' });
   return { url: parseWebUrl(url.href), basic: { authorization: `Basic ${pair}` } };
-}
-
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 function checkedHeader(name: string, value: string): [string, string] {

@@ -1,29 +1,39 @@
 import { type Call, type Done, SkillError } from 'skillhand/skill';
 import { ALLOWED_PRIVATE_HOSTS } from '../../_shared/address-guard.ts';
 import { sendGuarded } from '../../_shared/guarded-http.ts';
+import { isAttachment, isText, mediaTypeOf, saveAnswer } from '../../_shared/http-download.ts';
 import type { HttpResponse } from '../../_shared/http-exchange.ts';
 import { failureFor, isFailure, statusLine } from '../../_shared/http-status.ts';
 import { listIn } from '../../_shared/settings.ts';
-import { excerpt } from '../../_shared/wording.ts';
-import { decodeText, isText, MAX_TEXT_LENGTH, mediaTypeOf } from '../_shared/response-text.ts';
-import { parseJson, requestHeaders, splitUserInfo } from './request-headers.ts';
+import { excerpt, sizeOf } from '../../_shared/wording.ts';
+import { decodeText, MAX_TEXT_LENGTH } from '../_shared/response-text.ts';
+import { parseJson, requestBody } from './request-body.ts';
+import { requestHeaders, splitUserInfo } from './request-headers.ts';
 import type { Input, Output } from './skill.ts';
 
 const MAX_ANSWER_BYTES = 10_000_000;
 
 export async function sendRequest(input: Input, call: Call): Promise<Done<Output>> {
-  const { method, body } = input;
+  const { method, files = [] } = input;
   const writes = method !== 'GET' && method !== 'HEAD';
-  if (!writes && body !== undefined) throw new SkillError(400, `A ${method} has no body. Use POST, or leave it out.`);
-
   const { url, basic } = splitUserInfo(input.url);
-  const request = { url, method, body, writes, headers: { ...basic, ...requestHeaders(input) }, signal: call.signal };
+  const body = await requestBody(input, call);
+  const request = {
+    url,
+    method,
+    body,
+    writes,
+    headers: { ...basic, ...requestHeaders(input, body) },
+    signal: call.signal,
+  };
   const response = await sendGuarded(request, listIn(call.setting(ALLOWED_PRIVATE_HOSTS)));
   const { status, headers } = response;
-  const summary = statusLine(response, method);
+  const line = statusLine(response, method);
   if (isFailure(status, writes)) {
-    throw failureFor(status, writes, `${summary} ${await explanation(response, input.authorization)}`.trim());
+    throw failureFor(status, writes, `${line} ${await explanation(response, input.authorization)}`.trim());
   }
+  const names = files.map(({ name, size }) => `${name} (${sizeOf(size)})`).join(', ');
+  const summary = names ? `Sent ${excerpt(names)}. ${line}` : line;
 
   const data = {
     url: response.url.href,
@@ -42,15 +52,14 @@ export async function sendRequest(input: Input, call: Call): Promise<Done<Output
 }
 
 async function contentOf(response: HttpResponse, call: Call): Promise<Pick<Output, 'text' | 'json' | 'file'>> {
+  const type = mediaTypeOf(response);
+  if (!isText(type)) return { file: await saveAnswer(response, call) };
   const bytes = await response.read(MAX_ANSWER_BYTES);
   if (bytes.length === 0) return {};
-  const type = mediaTypeOf(response);
-  const text = isText(type) ? decodeText(bytes, type) : undefined;
-  if (text !== undefined && text.length <= MAX_TEXT_LENGTH) {
-    return { text, json: type.subtype.endsWith('json') ? parseJson(text) : undefined };
-  }
-  const name = /\/(\w[\w.-]{0,80}\.\w{1,8})$/.exec(response.url.pathname)?.[1];
-  return { file: await call.write(name ?? `response.${/[a-z0-9]*$/.exec(type.subtype)?.[0] || 'bin'}`, bytes) };
+  const text = decodeText(bytes, type);
+  if (text.length > MAX_TEXT_LENGTH) return { file: await saveAnswer(response, call, bytes) };
+  const file = isAttachment(response) ? await saveAnswer(response, call, bytes) : undefined;
+  return { text, json: type.subtype.endsWith('json') ? parseJson(text) : undefined, file };
 }
 
 async function explanation(response: HttpResponse, authorization: string | undefined): Promise<string> {

@@ -2,10 +2,11 @@ import { convert, type HtmlToTextOptions } from 'html-to-text';
 import { type Call, type Done, type FileRef, SkillError } from 'skillhand/skill';
 import { ALLOWED_PRIVATE_HOSTS } from '../../_shared/address-guard.ts';
 import { codeForStatus, parseWebUrl, sendGuarded } from '../../_shared/guarded-http.ts';
+import { isText, mediaTypeOf } from '../../_shared/http-download.ts';
 import type { HttpResponse } from '../../_shared/http-exchange.ts';
 import { listIn } from '../../_shared/settings.ts';
 import { counted, excerpt } from '../../_shared/wording.ts';
-import { decodeText, isText, MAX_TEXT_LENGTH, mediaTypeOf } from '../_shared/response-text.ts';
+import { decodeText, MAX_TEXT_LENGTH } from '../_shared/response-text.ts';
 
 const MAX_PAGE_BYTES = 5_000_000;
 const NOT_CONTENT = ['title', 'script', 'style', 'noscript', 'template', 'svg', 'img', 'nav', 'footer', '[hidden]'];

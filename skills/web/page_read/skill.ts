@@ -31,7 +31,7 @@ export default defineSkill({
   memory_mb: 1024,
   max_files: 1,
   uses: { network: 'internet', env: [ALLOWED_PRIVATE_HOSTS] },
-  packages: ['@exodus/bytes', 'html-encoding-sniffer', 'html-to-text'],
+  packages: ['@exodus/bytes', 'html-encoding-sniffer', 'html-to-text', 'mime-types'],
 
   async run({ url }, call) {
     const { readPage } = await import('./read-page.ts');

@@ -1,8 +1,10 @@
 import { gzipSync } from 'node:zlib';
-import { runSkill } from 'skillhand/testing';
+import { attach, runSkill } from 'skillhand/testing';
 import { expect, test } from 'vitest';
+import { z } from 'zod';
+import { assignFiles } from '../../../bot/arguments/assign-files.ts';
 import skill from '../../../skills/web/http_request/skill.ts';
-import { type LoopbackServer, serve } from '../../support/loopback-server.ts';
+import { formIn, type LoopbackServer, serve } from '../../support/loopback-server.ts';
 
 const JSON_TYPE = { 'content-type': 'application/json' };
 
@@ -101,4 +103,57 @@ test('input that would make the request something other than it seems is refused
   ];
   for (const input of inputs) expect((await send(server, input)).code, JSON.stringify(input)).toBe(400);
   expect(server.received).toEqual([]);
+});
+
+const BINARY = Buffer.from([0xff, 0, 13, 10, 45, 45, 0x80]);
+
+test('files go as a multipart form with their names and bytes intact, whatever type the headers name', async () => {
+  const server = await answering(201);
+  const files = [attach('照片 "a"\r\n.zip', BINARY), attach('b.txt', 'two')];
+  const headers = { 'Content-Type': 'multipart/form-data' };
+  const { message } = await send(server, { method: 'POST', files, fields: { album: '春' }, headers });
+  expect(message).toContain('b.txt (3 bytes)');
+  expect(await Promise.all(server.received.map(formIn))).toEqual([
+    [
+      ['album', '春'],
+      ['file', '照片 "a"\r\n.zip', 'application/zip', BINARY],
+      ['file', 'b.txt', 'text/plain', Buffer.from('two')],
+    ],
+  ]);
+});
+
+test('a PUT of one file sends it as the body', async () => {
+  const server = await answering(200);
+  await send(server, { method: 'PUT', files: [attach('a.png', BINARY)] });
+  expect(server.received).toMatchObject([
+    { bytes: BINARY, headers: { 'content-type': 'image/png', 'content-length': '7' } },
+  ]);
+});
+
+test.each([{}, { method: 'POST', body: '{}' }, { method: 'PUT', send_as: 'body', fields: { a: 'b' } }])(
+  'files with %j are refused, and nothing is sent',
+  async (input) => {
+    const server = await answering(200);
+    expect([(await send(server, { files: [attach('a', 'a')], ...input })).code, server.received]).toEqual([400, []]);
+  },
+);
+
+test.each([
+  ["attachment; filename=a.pdf; filename*=UTF-8''%E5%8F%91%E7%A5%A8.pdf", '发票.pdf'],
+  ['attachment; filename="../../up here.pdf"', 'up here.pdf'],
+  ['inline', 'response.pdf'],
+])('a download marked %s is named %s', async (disposition, name) => {
+  const server = await answering(
+    200,
+    { 'content-type': 'application/pdf', 'content-disposition': disposition },
+    BINARY,
+  );
+  const { data, read } = await send(server);
+  expect([data.file?.name, await read(data.file as never)]).toEqual([name, BINARY]);
+});
+
+test('an attachment is sent only by a write that has no other body', () => {
+  const schema = z.toJSONSchema(skill.input, { io: 'input' }) as never;
+  const sends = (input: object) => 'files' in assignFiles(schema, { ...input }, [attach('a.txt', 'a')]);
+  expect([{}, { method: 'POST', body: '{}' }, { method: 'POST' }].map(sends)).toEqual([false, false, true]);
 });
