@@ -1,7 +1,8 @@
-import { Ajv2020, type ErrorObject, type ValidateFunction } from 'ajv/dist/2020.js';
+import { Ajv2020, type ErrorObject } from 'ajv/dist/2020.js';
 import formats from 'ajv-formats';
 import { isRecord, type JsonSchema } from '../registry/json-schema.ts';
 import { describeSchema } from './describe-schema.ts';
+import { withinTime } from './time-limit.ts';
 
 export interface Problem {
   /** A dotted path, such as `filters.0.column`. Empty for the value as a whole. */
@@ -23,13 +24,22 @@ formats.default(ajv);
 ajv.addFormat('file', true);
 
 /** By content, since a schema that is read from the journal is a new object each time. */
-const validators = new Map<string, ValidateFunction>();
+const validators = new Map<string, Validator>();
+
+type Validator = (value: unknown) => ErrorObject[] | undefined;
+
+/** The keywords that run a regular expression. */
+const MAY_BACKTRACK = /"pattern(Properties)?":|"format":"(?!file")/;
+const LIMIT_MS = 100;
+/** A large value gets more time, at a small share of ajv's usual pace. */
+const CHARACTERS_PER_MS = 5_000;
+const TOO_SLOW =
+  "A value took too long to check against its pattern. Shorten it, or ask the skill's owner to simplify the pattern.";
 
 /** One problem for each field that breaks the schema. Throws only if the schema itself is wrong. */
 export function validate(schema: JsonSchema, value: unknown): Problem[] {
-  const check = validatorFor(schema);
-  if (check(value)) return [];
-  const errors = check.errors ?? [];
+  const errors = validatorFor(schema)(value);
+  if (!errors) return [{ field: '', message: TOO_SLOW, missing: false }];
   const problems = new Map<string, Problem>();
   // A union's own error follows those of its branches, and so replaces them.
   for (const problem of errors.filter(({ keyword }) => keyword !== 'if').map(problemOf)) {
@@ -38,12 +48,19 @@ export function validate(schema: JsonSchema, value: unknown): Problem[] {
   return [...problems.values()];
 }
 
-function validatorFor(schema: JsonSchema): ValidateFunction {
+function validatorFor(schema: JsonSchema): Validator {
   const key = JSON.stringify(schema);
-  const { $schema: _dialect, ...rules } = schema;
-  const validator = validators.get(key) ?? ajv.compile(rules);
+  const validator = validators.get(key) ?? compile(schema, MAY_BACKTRACK.test(key));
   validators.set(key, validator);
   return validator;
+}
+
+function compile({ $schema: _dialect, ...rules }: JsonSchema, mayBacktrack: boolean): Validator {
+  const check = ajv.compile(rules);
+  const errorsOf = (value: unknown): ErrorObject[] => (check(value) ? [] : (check.errors ?? []));
+  if (!mayBacktrack) return errorsOf;
+  return (value) =>
+    withinTime(LIMIT_MS + JSON.stringify(value ?? null).length / CHARACTERS_PER_MS, () => errorsOf(value));
 }
 
 function problemOf({ keyword, instancePath, params, parentSchema, message }: ErrorObject): Problem {

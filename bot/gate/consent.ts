@@ -84,7 +84,8 @@ export function missingParty(
 
 /** Only a whole word counts: "example.co" was not supplied by someone who typed "example.com". */
 function wasTyped(value: unknown, text: string): boolean {
-  const bare = (word: string): string => word.replace(/^(https?:\/\/|[@#])/, '').replace(/[/.,;:!?)]+$/, '');
+  const bare = (word: string): string =>
+    word.replace(/^(https?:\/\/|[@#])/, '').replace(/(?<![/.,;:!?)])[/.,;:!?)]+$/, '');
   const words = text.split(/[\s"'“”‘’(<>，。、：；？！]+/).flatMap((word) => [word, word.replace(/^\w+=/, '')]);
   return typeof value === 'string' && bare(value) !== '' && words.some((word) => bare(word) === bare(value));
 }

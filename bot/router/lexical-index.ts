@@ -1,5 +1,6 @@
 import { isRecord, type JsonSchema } from '../registry/json-schema.ts';
 import { type Field, indexBm25 } from './bm25.ts';
+import { MAX_PATTERN_CHARACTERS, matchingPatterns } from './patterns.ts';
 import type { Routable } from './router.ts';
 import { isChinese, termsOf, topicTerms } from './terms.ts';
 
@@ -12,15 +13,12 @@ export interface LexicalScores {
 
 /** A BM25 score of this size counts half. One chance word then counts little, and many rare ones can outweigh meaning. */
 const HALF_SCORE = 30;
-/** Bounds the time of a pattern that backtracks. */
-const MAX_PATTERN_CHARACTERS = 2_000;
 
 export function indexWords(catalog: Routable[]): (text: string) => LexicalScores {
   const positive = indexBm25(catalog.map(fieldsOf));
   const negative = indexBm25(catalog.map(excludedTopics));
-  const patterns = catalog.flatMap((skill, index) =>
-    (skill.patterns ?? []).map((source) => ({ index, expression: new RegExp(source, 'i') })),
-  );
+  const patterns = catalog.flatMap((skill, index) => (skill.patterns ?? []).map((source) => ({ index, source })));
+  const sources = patterns.map(({ source }) => source);
 
   return (text) => {
     const terms = termsOf(text);
@@ -32,8 +30,8 @@ export function indexWords(catalog: Routable[]): (text: string) => LexicalScores
       scores.text[index] = (scores.text[index] as number) / scale;
       scores.not_for[index] = Math.min(1, (scores.not_for[index] as number) / scale);
     }
-    const opening = text.slice(0, MAX_PATTERN_CHARACTERS).trim();
-    for (const { index, expression } of patterns) if (expression.test(opening)) scores.pattern[index] = 1;
+    const matched = matchingPatterns(sources, text.slice(0, MAX_PATTERN_CHARACTERS).trim());
+    for (const { index, source } of patterns) if (matched.has(source)) scores.pattern[index] = 1;
     return scores;
   };
 }

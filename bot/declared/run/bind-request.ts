@@ -41,7 +41,7 @@ export function bindRequest(request: RequestFields, scope: Scope, credential: Cr
 
 function bindUrl(declared: string, scope: Scope): URL {
   const { base = '', path = '' } = splitUrl(declared) ?? {};
-  const root = fillText(base, scope).replace(/\/+$/, '');
+  const root = fillText(base, scope).replace(/(?<!\/)\/+$/, '');
   if (!/^https?:\/\/[^/?#@]+(\/[^?#]*)?$/.test(root) || !URL.canParse(root)) {
     throw new SkillError(
       412,
