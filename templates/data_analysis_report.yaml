@@ -2,7 +2,7 @@ template: data_analysis_report
 description: Cleans a CSV, Excel or JSON table and writes an HTML report with its statistics and charts. 生成数据分析报告。
 keywords: [analysis report, data report, full analysis, 分析报告, 数据报告]
 patterns:
-  - '^(?:please )?(?:(?:make|write|build|create|generate) )?(?:me )?(?:(?:an?|the) )?(?:data )?analysis report(?: (?:of|for|from|on) (?:this|the attached)(?: \w+)?)?[.!]?$'
+  - "^(?:please )?(?:(?:make|write|build|create|generate) )?(?:me )?(?:(?:an?|the) )?(?:data )?analysis report(?: (?:of|for|from|on) (?:this|the attached)(?: (?:csv|data|file|sheet|spreadsheet|table))?)?[.!]?$"
   - "^请?(?:帮我)?(?:生成|写|做)(?:一份)?(?:数据)?分析报告。?$"
 examples:
   - make an analysis report from this spreadsheet

@@ -2,7 +2,7 @@ template: weekly_report
 description: Builds the week's report from a notes file, screenshots and a git log, and stores it in the channel. 生成周报。
 keywords: [weekly report, status report, week in review, 周报]
 patterns:
-  - '^(?:please )?(?:(?:make|write|build|create|generate) )?(?:me )?(?:(?:a|the|my|our) )?weekly report\b'
+  - '^(?:please )?(?:(?:make|write|build|create|generate) )?(?:me )?(?:(?:a|the|my|our) )?weekly report\b(?: from (?:these|my) notes(?: and screenshots)?)?'
   - "^请?(?:帮我)?(?:生成|写|做)(?:一份|本周的?)?周报"
 examples:
   - write the weekly report from these notes and screenshots

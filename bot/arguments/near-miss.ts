@@ -11,46 +11,40 @@ interface Slip {
 
 /** The one parameter that a name stands for despite its case, separators or a typo. */
 export function nearName(text: string, names: string[]): string | undefined {
-  const isOneWord = wordsOf(text).length === 1;
-  return nearMiss(text, names, ({ kind, at, length }) => {
-    // First letters and short words tell parameters apart: xlabel and ylabel, user_id and user_ip, date and data.
-    if (at === 0 || (isOneWord && length < 5)) return false;
-    return length >= (kind === 'replaced' ? 4 : 3);
+  const respelled = respellings(text, names);
+  if (respelled.length > 0) return respelled.length === 1 ? respelled[0] : undefined;
+
+  // Any name that is one letter away is a rival, even if it could not be chosen itself.
+  const words = wordsOf(text);
+  const [only, rival] = names.flatMap((name) => {
+    const slip = slipBetween(words, wordsOf(name));
+    return slip ? [{ name, slip }] : [];
   });
+  return only && !rival && isTypo(only.slip, words.length === 1) ? only.name : undefined;
 }
 
-/**
- * The one option that a value stands for. This is much narrower than for names, since many values are one letter from
- * another: Iran and Iraq, Gambia and Zambia, Iceland and Ireland, http and https.
- */
+/** The one option that a value spells, despite its case and separators. A letter more or less may be another word. */
 export function nearOption(text: string, options: string[]): string | undefined {
-  const option = nearMiss(text, options, ({ kind, at, length }) => {
-    if (kind === 'replaced') return length >= 7 && at > 1 && at < length - 1;
-    return at > 0 && length >= (at === length ? 5 : 4);
-  });
-  return option !== undefined && unitLetters(option) === unitLetters(text) ? option : undefined;
+  const [option, rival] = respellings(text, options);
+  return option !== undefined && rival === undefined && unitLetters(option) === unitLetters(text) ? option : undefined;
+}
+
+function respellings(text: string, options: string[]): string[] {
+  const letters = wordsOf(text).join('');
+  return options.filter((option) => wordsOf(option).join('') === letters);
+}
+
+function isTypo({ kind, at, length }: Slip, isOneWord: boolean): boolean {
+  if ((kind === 'swapped' || kind === 'doubled') && length >= 4) return true;
+  // First letters and short words tell parameters apart: xlabel and ylabel, user_id and user_ip, date and data.
+  if (at === 0 || (isOneWord && length < 5)) return false;
+  return length >= (kind === 'replaced' ? 4 : 3);
 }
 
 /** In a unit, case tells a minute from a month, milli from mega, and a bit from a byte. */
 function unitLetters(text: string): string {
   const unit = /^\d*([a-z]{1,2})$/i.exec(text.trim())?.[1] ?? '';
   return unit.match(/^m|b$/gi)?.join('') ?? '';
-}
-
-function nearMiss(text: string, options: string[], isTypo: (slip: Slip) => boolean): string | undefined {
-  const words = wordsOf(text);
-  const respelled = options.filter((option) => wordsOf(option).join('') === words.join(''));
-  if (respelled.length > 0) return respelled.length === 1 ? respelled[0] : undefined;
-
-  // Any option that is one letter away is a rival, even if it could not be chosen itself.
-  const near = options.flatMap((option) => {
-    const slip = slipBetween(words, wordsOf(option));
-    return slip ? [{ option, slip }] : [];
-  });
-  const [only] = near;
-  if (!only || near.length > 1) return undefined;
-  const isKeystroke = only.slip.kind === 'swapped' || only.slip.kind === 'doubled';
-  return (isKeystroke && only.slip.length >= 4) || isTypo(only.slip) ? only.option : undefined;
 }
 
 /** A dash counts as a separator only beside a letter and inside the text: `1-2`, `-1` and `A-` keep theirs. */

@@ -13,6 +13,7 @@ export function describeRun(view: RunView): string {
   const parts = [
     `${paint(colour, status)}  ${title}  ${paint('dim', id)}`,
     columns(Object.entries(steps).map(([name, step]) => stepLine(name, step))),
+    view.repairs.length > 0 ? `I read ${view.repairs.join(', ')}.` : '',
     reply,
     ...view.shown.texts,
     ...view.shown.tables.map(tableText),
@@ -36,6 +37,11 @@ export function tableText(rows: Row[]): string {
 
 /** What waits, and the command that settles it. */
 function advice(id: string, prompt: Prompt): string {
+  if (prompt.kind === 'question' && prompt.reading) {
+    const resume = `skillhand project resume ${id}`;
+    const correct = `To correct it: ${resume} ${prompt.fields ? '--param NAME=VALUE, or ' : ''}--answer TEXT`;
+    return prompt.reading.isReady ? `To run it as it is: ${resume} --answer yes\n${correct}` : correct;
+  }
   if (prompt.kind === 'question') {
     const fields = Object.entries(prompt.fields?.properties ?? {});
     const options = fields.map(([name, field]) => (fileArity(field) ? `--file ${name}=PATH` : `--param ${name}=VALUE`));

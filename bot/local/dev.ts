@@ -2,7 +2,7 @@ import { join, resolve } from 'node:path';
 import { startFakeSlack } from '../fake-slack/index.ts';
 import { packageRoot } from '../package-root.ts';
 import { startPlayground } from '../playground/index.ts';
-import type { Suggestion } from '../playground/options.ts';
+import { SUGGESTIONS } from '../playground/suggestions.ts';
 import { loadRun } from '../runs/run-log.ts';
 import { allTools } from '../runs/tools.ts';
 import { viewOf } from '../runs/view.ts';
@@ -11,37 +11,6 @@ import { scratchFolder } from './folder-files.ts';
 import type { LocalBotOptions } from './local-bot.ts';
 import { type Serving, serve } from './serve.ts';
 import { explainListenFault, portOf } from './settings.ts';
-
-/** Each is offered if the skill or template that it `shows` is on. Files are named within `samples/`. */
-const SUGGESTIONS: (Suggestion & { shows?: string })[] = [
-  { label: 'Chart a sales table', text: 'chart revenue by region', files: ['sales.csv'], shows: 'data.data_chart' },
-  { label: 'Get to know a table', text: 'summarise this csv', files: ['sales.csv'], shows: 'data.data_stats' },
-  {
-    label: 'Resize some photos',
-    text: 'resize these to 400 wide as webp',
-    files: ['photo-hills.jpg', 'photo-sunset.jpg'],
-    shows: 'images.image_batch_process',
-  },
-  {
-    label: 'Run a data analysis project',
-    text: '/project run data_analysis_report',
-    files: ['sales.csv'],
-    shows: 'project.data_analysis_report',
-  },
-  {
-    label: 'Write the weekly report',
-    text: '/project run weekly_report since=2026-12-14',
-    files: [
-      'notes.md',
-      'screenshot-dashboard.png',
-      'screenshot-deploy.png',
-      'screenshot-support.png',
-      'project.bundle',
-    ],
-    shows: 'project.weekly_report',
-  },
-  { label: 'See what it can do', text: 'what can you do?', files: [] },
-];
 
 /** The bot as `serve` runs it, with a fake Slack in place of a workspace, and the playground as that Slack's client. */
 export async function dev({ settings, log }: Pick<LocalBotOptions, 'settings' | 'log'>): Promise<Serving> {

@@ -109,7 +109,7 @@ export function operationsOf(desk: Desk & { files: FileStore }): Operations {
       if (typeof startable === 'string') throw new UsageError(startable);
       const { timezone } = await desk.directory.person(OPERATOR);
       const unstored = uploads.map(({ name, parameter }) => ({ file: { remote: '', name }, parameter }));
-      const { values, attachments, errors } = fillForm(desk, id, timezone, startable, {
+      const { values, attachments, errors, repairs } = fillForm(desk, id, timezone, startable, {
         values: given,
         attachments: unstored,
       });
@@ -119,6 +119,7 @@ export function operationsOf(desk: Desk & { files: FileStore }): Operations {
       await openRun(desk, id, {
         ...origin(confirm),
         ask: startable.askWith(values),
+        repairs,
         attachments: await attach(id, placed),
       });
       return { ok: true, message: `Started ${id}.` };

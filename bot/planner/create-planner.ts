@@ -1,5 +1,5 @@
 import { type Model, ModelError } from '../model/model.ts';
-import { keywordRound, noFitAnswer } from './keyword-round.ts';
+import { keywordRound } from './keyword-round.ts';
 import { type Bounds, type Decision, modelRound, type Tally } from './model-round.ts';
 import type { Brief, Planner } from './planner.ts';
 
@@ -7,15 +7,15 @@ const BOUNDS: Bounds = { rounds: 16, tokens: 250_000, timeMs: 300_000, correctio
 
 export function createPlanner(model: Model | undefined, bounds: Partial<Bounds> = {}): Planner {
   async function decide(brief: Brief, tally: Tally): Promise<Decision> {
-    if (!model) return withoutModel(brief, 'none is set up', 'answer');
+    if (!model) return withoutModel(brief, 'none is set up');
     // The reply to a question of the keyword planner goes back to it.
-    const [opening] = brief.rounds;
-    if (opening?.by === 'keywords') return withoutModel(brief, 'it was not available at first', 'answer');
+    const latest = brief.rounds.at(-1);
+    if (latest?.by === 'keywords' && latest.question) return withoutModel(brief, 'it was not available at first');
     try {
       return { by: 'model', model: model.name, ...(await modelRound(model, brief, { ...BOUNDS, ...bounds }, tally)) };
     } catch (error) {
       if (!(error instanceof ModelError)) throw error;
-      return withoutModel(brief, error.message, 'failure');
+      return withoutModel(brief, error.message);
     }
   }
 
@@ -35,15 +35,10 @@ export function createPlanner(model: Model | undefined, bounds: Partial<Bounds> 
   };
 }
 
-/** A request that no keyword fits has failed if a model might have served it. */
-async function withoutModel(brief: Brief, cause: string, noFit: 'answer' | 'failure'): Promise<Decision> {
+async function withoutModel(brief: Brief, cause: string): Promise<Decision> {
   const reason = cause.replace(/\.$/, '');
   if (Object.keys(brief.results).length > 0) {
     return { by: 'model', failure: `I could not finish the request, because ${reason}.` };
   }
-  const note = `No model was used, because ${reason}.`;
-  const decision = await keywordRound(brief);
-  if (decision) return { ...decision, note: [note, decision.note].filter(Boolean).join(' ') };
-  if (noFit === 'answer') return { answer: noFitAnswer(brief), note };
-  return { failure: `${note} No skill's keywords fit the request either, so nothing was done.` };
+  return keywordRound(brief, reason);
 }

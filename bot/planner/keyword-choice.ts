@@ -1,88 +1,113 @@
-import { parseWords, tokenize } from '../arguments/parse-words.ts';
+import { type Token, tokenize } from '../arguments/parse-words.ts';
 import { parameterNamed } from '../arguments/repair.ts';
 import type { Input } from '../registry/json-schema.ts';
+import { MAX_PATTERN_CHARACTERS, matchingPatterns } from '../router/patterns.ts';
+import { termsOf } from '../router/terms.ts';
+import { takesFiles } from './keyword-files.ts';
 import { shortName } from './names.ts';
-import { closeCall, rivalOf, toolsOn } from './neighbours.ts';
+import { firstSentence, toolsOn } from './neighbours.ts';
+import { readByPattern } from './pattern-reading.ts';
 import type { Brief, Tool } from './planner.ts';
+import { type Span, strike, tellingWords } from './unread.ts';
 
-/** Authors' patterns may backtrack, so a longer request is left to the shortlist. */
-const MAX_PATTERN_TEXT = 4000;
-const MAX_FOLLOW_UP_WORDS = 6;
-/** "now only Q3" sets the previous skill's parameter that has the alias `only`. */
-const NARROWING =
-  /^(?:(?:and|now|ok|show)[ ,]+){0,3}(?:only|just) (?:for |in )?(.+?)[.?!]?$|^(?:现在)?只[看要]\s*(.+?)。?$/i;
-const COMMAND_WORD = /^(please|run|use|call|skill)$/i;
+const POLITE_OPENING = /^(?:(?:please|(?:can|could|would) you|hi|hey|ok|and|now)[ ,]+|请|麻烦|帮我)*/i;
+const POLITE_CLOSING = /(?:,? (?:please|thanks|thank you)|，?谢谢)?[.?!。？！]?$/i;
 
+/** One way to read a request's words. Its `name=value` pairs and its files come later. */
 export interface Choice {
   tool: Tool;
-  /** From a pattern's groups, or from the call that a follow-up repeats. Typed pairs override it. */
-  base: Input;
-  /** A skill that fits as well, and differs in effect. */
-  rival?: Tool;
-  /** It only topped the shortlist, so the request's words set none of its parameters. */
-  isGuess?: boolean;
+  values: Input;
+  /** The request, with what has been read struck out. */
+  rest: string;
+  /** The request, with only the values struck out. */
+  frame: string;
+  /** The inputs of the earlier calls that this repeats. */
+  bases?: Input[];
+  /** Why it may be wrong even if every word is read. */
+  doubts: string[];
 }
 
-/** In order: a skill's name at the start, a pattern, a name anywhere, a follow-up, and the top of the shortlist. */
-export async function chooseByKeywords(brief: Brief): Promise<Choice | undefined> {
-  const listed = toolsOn(brief.shortlist, brief.tools);
-  const tools = [...new Set([...listed, ...brief.tools.values()])];
-  const { words } = parseWords(brief.text);
-  const ordered = namedTool(words.filter((word) => !COMMAND_WORD.test(word)).slice(0, 1), tools);
-  if (ordered) return choiceOf(ordered, brief.text);
-
-  const [matched, ...others] = tools.filter((tool) => matchPatterns(tool, brief.text));
-  if (matched) return { ...choiceOf(matched, brief.text), rival: rivalOf(matched, others) };
-
-  const named = namedTool(words, tools);
-  if (named) return { tool: named, base: {} };
-
-  const repeated = await followUp(brief);
-  if (repeated || !brief.shortlist.fits || !listed[0]) return repeated;
-  return { tool: listed[0], base: {}, isGuess: true, rival: closeCall(brief.shortlist, brief.tools)?.[1] };
+/** The shortlist first. */
+export function toolsInOrder({ shortlist, tools }: Brief): Tool[] {
+  return [...new Set([...toolsOn(shortlist, tools), ...tools.values()])];
 }
 
-export function choiceOf(tool: Tool, text: string): Choice {
-  return { tool, base: matchPatterns(tool, text) ?? {} };
+export function blankChoice(tool: Tool, text: string): Choice {
+  return { tool, values: {}, rest: text, frame: text, doubts: [] };
 }
 
-/** By its id, or by a name that cannot be an ordinary word. */
-function namedTool(words: string[], tools: Tool[]): Tool | undefined {
-  const bare = new Set(words.map((word) => word.replace(/^`|[`:,.?]{1,2}$/g, '').toLowerCase()));
-  const isNamed = ({ id }: Tool): boolean =>
-    [id, shortName(id)].some((name) => /[._]/.test(name) && bare.has(name.toLowerCase()));
-  const [tool, another] = tools.filter(isNamed);
-  return another ? undefined : tool;
-}
-
-/** The named groups of the first pattern that matches the request, less the tool's own `name=value` pairs. */
-function matchPatterns(tool: Tool, request: string): Input | undefined {
-  if (!tool.patterns?.length || request.length > MAX_PATTERN_TEXT) return undefined;
-  const own = tokenize(request).filter(({ name }) => name && parameterNamed(tool, name));
-  const text = own.reduceRight((rest, { start, end }) => rest.slice(0, start).trimEnd() + rest.slice(end), request);
-  for (const pattern of tool.patterns) {
-    const match = new RegExp(pattern, 'i').exec(text.trim());
-    if (match) return Object.fromEntries(Object.entries(match.groups ?? {}).filter(([, value]) => value));
+/** A skill that is named by its id, or by a name that cannot be an ordinary word. */
+export function byName(text: string, tools: Tool[]): (Choice & { isFirst: boolean }) | undefined {
+  const bare = ({ value }: Token): string => value.replace(/^`|[`:,.?]{1,2}$/g, '').toLowerCase();
+  for (const token of tokenize(text).filter(({ name, value }) => !name && /\w[._]\w/.test(value))) {
+    const [tool, another] = tools.filter(({ id }) => [id, shortName(id)].includes(bare(token)));
+    if (!tool || another) continue;
+    const isFirst = tellingWords(text.slice(0, token.start)).length === 0;
+    return { ...blankChoice(tool, text), rest: strike(text, [[token.start, token.end]]), isFirst };
   }
   return undefined;
 }
 
-async function followUp({ text, history, tools, search }: Brief): Promise<Choice | undefined> {
-  const { words, pairs } = parseWords(text);
-  const turn = history.findLast(({ results }) => results.length > 0);
-  const previous = turn?.results.at(-1);
-  const tool = previous && tools.get(previous.skill);
-  // The gate takes a keyword call's destination for the requester's own, so it must be one that they have used.
-  if (tool?.destinations?.length && !(turn?.own && previous?.status === 'completed')) return undefined;
-  if (!tool || words.length > MAX_FOLLOW_UP_WORDS) return undefined;
-  if (pairs.length === 0) return narrowed(tool, previous.input, text);
-  if (!pairs.some(([name]) => parameterNamed(tool, name))) return undefined;
-  const fitsAlone = words.length > 0 && (await search(words.join(' '))).fits;
-  return fitsAlone ? undefined : { tool, base: previous.input };
+/** A choice for each pattern that matches the request, less the skill's own pairs at its end. */
+export function byPatterns(text: string, tools: Tool[]): Choice[] {
+  if (text.length > MAX_PATTERN_CHARACTERS) return [];
+  const tokens = tokenize(text);
+  const endFor = (tool: Tool): number => tokens.findLast(({ name }) => !name || !takesName(tool, name))?.end ?? 0;
+  const withPatterns = tools.filter(({ patterns }) => patterns?.length);
+  const ends = withPatterns.map(endFor);
+  return [...new Set(ends)].flatMap((end) => {
+    const group = withPatterns.filter((_, at) => ends[at] === end);
+    const whole = text.slice(0, end);
+    const start = POLITE_OPENING.exec(whole)?.[0].length ?? 0;
+    const plain = whole.slice(start).replace(POLITE_CLOSING, '');
+    const asTyped = matchesIn(text, [0, end], group);
+    const others = plain === whole ? [] : group.filter((tool) => !asTyped.some((choice) => choice.tool === tool));
+    return [...asTyped, ...matchesIn(text, [start, start + plain.length], others)];
+  });
 }
 
-function narrowed(tool: Tool, previous: Input, text: string): Choice | undefined {
-  const parameter = parameterNamed(tool, 'only');
-  const wanted = NARROWING.exec(text.trim())?.slice(1).find(Boolean);
-  return parameter && wanted ? { tool, base: { ...previous, [parameter]: wanted } } : undefined;
+function matchesIn(text: string, [from, to]: Span, tools: Tool[]): Choice[] {
+  const part = text.slice(from, to);
+  const matched = matchingPatterns(
+    tools.flatMap(({ patterns = [] }) => patterns),
+    part,
+  );
+  const without = (spans: Span[]): string => text.slice(0, from) + strike(part, spans) + text.slice(to);
+  return tools.flatMap((tool) =>
+    (tool.patterns ?? []).flatMap((pattern) => {
+      const reading = matched.has(pattern) ? readByPattern(pattern, part) : undefined;
+      if (!reading) return [];
+      const doubts = reading.loose.map((name) => `I cannot tell whether all of that is meant as ${name}.`);
+      return { tool, values: reading.values, rest: without(reading.read), frame: without(reading.captured), doubts };
+    }),
+  );
+}
+
+/** The skills whose own name or opening sentence the request repeats. An example counts if it can hold no value. */
+export function byOwnWords(text: string, tools: Tool[]): Choice[] {
+  const words = tokenize(text).filter(({ name }) => !name);
+  const gist = (phrase: string): string => termsOf(tellingWords(phrase).join(' ')).join(' ');
+  const asked = gist(words.map(({ value }) => value).join(' '));
+  const says = (tool: Tool): boolean => {
+    const { properties = {}, required = [] } = tool.input;
+    const hasOptions = Object.keys(properties).some((name) => !required.includes(name) && !takesFiles(tool, name));
+    const examples = hasOptions || required.some((name) => !takesFiles(tool, name)) ? [] : (tool.examples ?? []);
+    const phrases = [shortName(tool.id).replaceAll('_', ' '), firstSentence(tool), ...examples];
+    return phrases.some((phrase) => gist(phrase) === asked);
+  };
+  const spans = words.map(({ start, end }): Span => [start, end]);
+  return asked ? tools.filter(says).map((tool) => ({ ...blankChoice(tool, text), rest: strike(text, spans) })) : [];
+}
+
+/** A skill that only topped the shortlist. What it may be given is plain from a parameter's name. */
+export function byGuess(text: string, tool: Tool): Choice {
+  const offers: Input = { query: text, question: text, url: /https?:\/\/[!-~]*[\w/=]/.exec(text)?.[0] };
+  const values = Object.entries(offers).filter(([name, value]) => value && tool.input.required?.includes(name));
+  return { ...blankChoice(tool, text), values: Object.fromEntries(values), doubts: ['It is only the nearest skill.'] };
+}
+
+/** Whether `name=` is an argument for this skill. Some take any name. */
+export function takesName(tool: Tool, name: string): boolean {
+  const { properties, additionalProperties, patternProperties } = tool.input;
+  return Boolean(parameterNamed(tool, name) ?? additionalProperties ?? patternProperties ?? !properties);
 }

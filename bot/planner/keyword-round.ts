@@ -1,98 +1,102 @@
-import { parseWords } from '../arguments/parse-words.ts';
-import { parameterNamed } from '../arguments/repair.ts';
-import { filesIn } from '../files/run-files.ts';
 import type { Input } from '../registry/json-schema.ts';
-import { draftCall, explain, nominate } from './draft.ts';
-import { type Choice, choiceOf, chooseByKeywords } from './keyword-choice.ts';
-import { filesPerCall, takesFiles, withKeywordFiles } from './keyword-files.ts';
-import { attachments } from './known-results.ts';
+import { byFollowUp, previousCall } from './follow-up.ts';
+import { blankChoice } from './keyword-choice.ts';
+import { takesFiles } from './keyword-files.ts';
 import type { Decision } from './model-round.ts';
-import { shortName, stepName } from './names.ts';
-import { introduce, nearestTools, toolsOn } from './neighbours.ts';
-import type { Brief, Nomination, Tool } from './planner.ts';
+import { shortName } from './names.ts';
+import { firstSentence, introduce, nearestTools } from './neighbours.ts';
+import type { Brief, Reading, Reply, Tool } from './planner.ts';
+import { readAs, readRequest } from './read-request.ts';
+import { describeReading, isWhole, quoted, readingOf } from './reading.ts';
+import { asksForHelp, isGreeting, isThanks, isYes } from './stock-phrases.ts';
 
-const MAX_NAMED_OPTIONS = 6;
-/** A reply with one of these may name the skill that it does not want. */
-const REFUSAL = /\b(no|not|never|neither|but|except|don.?t|cancel)\b|不|别|除了|取消/i;
+const MAX_LISTED = 45;
 
-/** Plans a single request without a model. Undefined when no skill fits. */
-export async function keywordRound(brief: Brief): Promise<Decision | undefined> {
-  const choice = await chooseByKeywords(brief);
-  if (!choice?.rival) return choice && nominateChoice(brief, choice);
-
-  const options = [choice.tool, choice.rival];
-  const asked = brief.rounds.findIndex(({ by, question }) => by === 'keywords' && question);
-  if (asked < 0) {
-    const list = options.map((tool, index) => `${index + 1}. ${introduce(tool)}`).join('\n');
-    return { question: `Which do you mean? Reply with its number.\n${list}`, final: false };
+/**
+ * Plans a single request without a model. It runs only what accounts for every word and every attached file.
+ * Otherwise it shows its reading, and asks.
+ */
+export async function keywordRound(brief: Brief, whyNoModel: string): Promise<Decision> {
+  const shown = brief.rounds.at(-1)?.reading;
+  const tool = shown && brief.tools.get(shown.tool);
+  const reply = brief.replies[brief.rounds.length - 1];
+  if (shown && !tool) return { failure: `${shown.tool} is no longer on offer, so nothing was done.` };
+  if (shown && tool && reply) {
+    const isAccepted = !reply.values && reply.files.length === 0 && isYes(reply.text);
+    if (!isAccepted) return decide(brief, await corrected(brief, shown, tool, reply), whyNoModel);
+    const left =
+      shown.unread.length > 0 ? `You confirmed this reading, which did not understand ${quoted(shown.unread)}` : '';
+    return run(shown, whyNoModel, left);
   }
-  const picked = await pick(brief, options, brief.replies[asked]?.text ?? '');
-  if (!picked)
-    return { answer: 'That picked neither, so nothing was done. Ask again, starting with the name of a skill.' };
-  return nominateChoice(brief, choiceOf(picked, brief.text));
+
+  const reading = readRequest(brief, previousCall(brief));
+  if (reading && isWhole(reading)) return decide(brief, reading, whyNoModel);
+  if (brief.files.length === 0 && (asksForHelp(brief.text) || isGreeting(brief.text)))
+    return { answer: abilities(brief) };
+  if (brief.files.length === 0 && isThanks(brief.text)) return { answer: 'You are welcome.' };
+  return reading ? decide(brief, reading, whyNoModel) : { failure: noFit(brief, whyNoModel) };
 }
 
-export function noFitAnswer(brief: Brief): string {
-  const nearest = nearestTools(brief).map((tool) => `- ${introduce(tool)}`);
+function decide(brief: Brief, reading: Reading, whyNoModel: string): Decision {
+  if (reading.nominations.length === 0)
+    return { failure: `\`${reading.tool}\` was not run. ${reading.faults.join(' ')}` };
+  if (isWhole(reading)) return run(reading, whyNoModel, reading.faults.join(' '));
+  const question = describeReading(reading, brief.tools.get(reading.tool) as Tool, whyNoModel);
+  return { reading, question, final: false };
+}
+
+function run({ nominations }: Reading, whyNoModel: string, remark: string): Decision {
+  return { nominations, note: `No model was used, because ${whyNoModel}. ${remark}`.trim() };
+}
+
+/** A form replaces the reading's values. A reply names another skill, changes the reading, or is a request of its own. */
+async function corrected(brief: Brief, shown: Reading, tool: Tool, reply: Reply): Promise<Reading> {
+  // A secret that was typed is still to be asked for.
+  const secrets = (askFor: string[]): Input =>
+    Object.fromEntries(askFor.filter((name) => tool.sensitive?.includes(name)).map((name) => [name, '']));
+  const inputs = shown.nominations.map(({ input, askFor }) => ({ ...input, ...secrets(askFor) }));
+  if (reply.values || reply.text === '') {
+    const bases = inputs.map((input) => withForm(tool, input, reply.values));
+    const distinct = [...new Map(bases.map((base) => [JSON.stringify(base), base])).values()];
+    const files = reply.values ? [] : reply.files;
+    return readingOf({ ...brief, text: '', files }, { ...blankChoice(tool, ''), bases: distinct });
+  }
+
+  const name = reply.text.replaceAll('`', '').trim().toLowerCase();
+  const [named, another] = [...brief.tools.values()].filter(({ id }) => id === name || shortName(id) === name);
+  if (named && !another) return readAs(brief, blankChoice(named, brief.text));
+
+  const next = { ...brief, text: reply.text, files: reply.files };
+  const previous = { tool, inputs, doubts: [], made: [] };
+  const change = byFollowUp(reply.text, previous);
+  const changed = change && readingOf(next, change);
+  if (changed && isWhole(changed)) return changed;
+
+  const files = reply.files.length > 0 ? reply.files : brief.files;
+  const reading = readRequest({ ...next, files, shortlist: await brief.search(reply.text) }, previous);
+  const doubts = [`I did not understand your reply, ${quoted([reply.text])}.`];
+  return reading ?? { ...shown, doubts: [...shown.doubts.filter((doubt) => !doubt.includes('your reply')), ...doubts] };
+}
+
+/** A form holds every value but the secrets and the files, which stay unless it brings others. */
+function withForm(tool: Tool, input: Input, values: Input | undefined): Input {
+  const kept = Object.entries(input).filter(([name]) => takesFiles(tool, name) || tool.sensitive?.includes(name));
+  return values ? { ...Object.fromEntries(kept), ...values } : input;
+}
+
+function abilities({ tools }: Brief): string {
+  const lines = [...tools.values()]
+    .slice(0, MAX_LISTED)
+    .map((tool) => `- \`${tool.id}\`: ${tool.examples?.[0] ? `“${tool.examples[0]}”` : firstSentence(tool)}`);
+  return ['Say what you want done, with any files that it needs. Here is what you can ask for.', ...lines].join('\n');
+}
+
+function noFit(brief: Brief, whyNoModel: string): string {
+  const nearest = nearestTools(brief).map((tool) => `• ${introduce(tool)}`);
   if (nearest.length === 0) return 'There is no skill that you may use here.';
-  return ['I have no skill for that. The nearest things that I can do:', ...nearest].join('\n');
-}
-
-async function pick({ search, tools }: Brief, options: Tool[], reply: string): Promise<Tool | undefined> {
-  if (REFUSAL.test(reply)) return undefined;
-  const number = /^\W*(\d)\W*$/.exec(reply)?.[1];
-  if (number) return options[Number(number) - 1];
-  const named = options.filter(({ id }) => reply.includes(shortName(id)));
-  if (named.length === 1) return named[0];
-  const shortlist = await search(reply);
-  return shortlist.fits ? options.find((tool) => tool === toolsOn(shortlist, tools)[0]) : undefined;
-}
-
-function nominateChoice(brief: Brief, choice: Choice): Decision {
-  const { tool } = choice;
-  const raw = typedArguments(brief, choice);
-  const nominations: Nomination[] = [];
-  const notes = new Set<string>();
-  if (choice.isGuess && Object.keys(raw).length === 0) notes.add(defaultsNote(tool));
-  for (const files of filesPerCall(brief, tool, raw)) {
-    const draft = draftCall(brief, tool, raw, (input) => withKeywordFiles(brief, tool, input, files));
-    const taken = nominations.map(({ step }) => step);
-    const nomination = nominate(draft, stepName(tool, taken));
-    if (!nomination) return { failure: `\`${tool.id}\` was not run. ${explain(draft.problems)}` };
-    nominations.push(nomination);
-    notes.add(explain(draft.problems.filter(({ missing }) => !missing)));
-  }
-  const used = new Set(filesIn(nominations).map(({ id }) => id));
-  const unused = attachments(brief).filter(({ id }) => !used.has(id));
-  if (unused.length > 0) notes.add(`Not used: ${unused.map(({ name }) => name).join(', ')}.`);
-  return { nominations, note: [...notes].filter(Boolean).join(' ') };
-}
-
-/** Without this, a result made from defaults would pass for the answer to what was asked. */
-function defaultsNote(tool: Tool): string {
-  const { properties = {}, required = [] } = tool.input;
-  const options = Object.keys(properties).filter(
-    (name) => !required.includes(name) && !takesFiles(tool, name) && !tool.sensitive?.includes(name),
-  );
-  if (options.length === 0) return '';
-  const names = options.slice(0, MAX_NAMED_OPTIONS).join(', ');
-  return `I took the nearest skill with its defaults, and read no details from your words. Give them as name=value: ${names}.`;
-}
-
-function typedArguments(brief: Brief, { tool, base }: Choice): Input {
-  const texts = [brief.text, ...Object.values(brief.replies).map(({ text }) => text)];
-  const captured = Object.values(base).filter((value) => typeof value === 'string');
-  const typed = new Map<string, string[]>();
-  for (const [name, value] of texts.flatMap((text) => parseWords(text).pairs)) {
-    // In `search logs for status=500`, the pair is part of what a pattern captured.
-    if (!parameterNamed(tool, name) && captured.some((text) => text.includes(`${name}=`))) continue;
-    typed.set(name, [...(typed.get(name) ?? []), value]);
-  }
-  const overridden = new Set([...typed.keys()].map((name) => parameterNamed(tool, name)));
-  const kept = Object.entries(base).filter(([name, value]) => {
-    const isReplacedFile = takesFiles(tool, name) && filesIn(value).length > 0 && brief.files.length > 0;
-    return !overridden.has(parameterNamed(tool, name) ?? name) && !isReplacedFile;
-  });
-  const pairs = [...typed].map(([name, values]) => [name, values.length === 1 ? values[0] : values]);
-  return Object.fromEntries([...kept, ...pairs]);
+  return [
+    `I found no skill for that, so nothing was done. Looking further needs a model, but ${whyNoModel}.`,
+    'The nearest things that I can do:',
+    ...nearest,
+  ].join('\n');
 }

@@ -19,7 +19,7 @@ export function closeCall({ candidates, fits }: Shortlist, tools: Brief['tools']
 }
 
 /** Two skills that both change something, such as writing and deleting, differ in effect too. */
-export function rivalOf(best: Tool, others: Tool[]): Tool | undefined {
+function rivalOf(best: Tool, others: Tool[]): Tool | undefined {
   return others.find((other) => best.effect !== 'none' || other.effect !== 'none');
 }
 
@@ -28,7 +28,10 @@ export function nearestTools({ shortlist, tools }: Brief): Tool[] {
   return (listed.length > 0 ? listed : [...tools.values()]).slice(0, NEAREST);
 }
 
-/** One line of Markdown. */
 export function introduce(tool: Tool): string {
-  return `\`${tool.id}\`: ${tool.description.split(/(?<=\.)\s|(?<=。)/)[0]}`;
+  return `${tool.id}: ${firstSentence(tool)}`;
+}
+
+export function firstSentence({ description }: Tool): string {
+  return description.split(/(?<=\.)\s|(?<=。)/)[0] ?? '';
 }

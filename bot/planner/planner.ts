@@ -38,6 +38,13 @@ export interface Turn {
   answer: string;
 }
 
+export interface Reply {
+  text: string;
+  files: FileRef[];
+  /** From the form of a reading, with each file in its parameter. */
+  values?: Input;
+}
+
 /** All that one round of planning may know. Everything in it comes from the journal. */
 export interface Brief {
   text: string;
@@ -53,7 +60,7 @@ export interface Brief {
   /** By step name. Every step of an earlier round has one. */
   results: Record<string, StepResult>;
   /** The requester's reply to each round's question, by the index of that round. */
-  replies: Record<number, { text: string; files: FileRef[] }>;
+  replies: Record<number, Reply>;
   /** All that the requester may use, by id. Nothing else may be offered, named or nominated. */
   tools: ReadonlyMap<string, Tool>;
   search(text: string): Promise<Shortlist>;
@@ -73,6 +80,18 @@ export interface Nomination {
   repairs: Repair[];
 }
 
+/** What was made of a request without a model. It runs unasked only if nothing is unread or in doubt. */
+export interface Reading {
+  tool: string;
+  /** Empty if no form could mend the faults. */
+  nominations: Nomination[];
+  /** The stretches of the request that the calls do not account for. */
+  unread: string[];
+  doubts: string[];
+  /** Why given values were refused. */
+  faults: string[];
+}
+
 /** One decision of the planner. It is journalled whole, and never recomputed. */
 export interface Round {
   by: 'model' | 'keywords';
@@ -85,6 +104,8 @@ export interface Round {
   rejections: { tool: string; error: string }[];
   /** Something that only the requester knows. The run waits for a typed reply. */
   question?: string;
+  /** What the question puts to the requester, to run or to correct. */
+  reading?: Reading;
   /** The wording of the answer, in Markdown. It never decides the run's status. */
   answer?: string;
   /** Why planning cannot go on. The run fails with this message. */

@@ -1,3 +1,4 @@
+import type { Repair } from '../arguments/repair.ts';
 import type { Authority } from '../gate/authority.ts';
 import type { Party } from '../gate/consent.ts';
 import type { Invocation } from '../invoke/invoker.ts';
@@ -70,10 +71,19 @@ export type Prompt =
    */
   | { kind: 'approval'; party: Party; notify?: string[]; direct?: boolean; calls: Preview[]; expiresAt: number }
   /** With `fields` it can be answered in a form. Without `step`, the planner or the template's start is asking. */
-  | { kind: 'question'; text: string; step?: string; fields?: JsonSchema; expiresAt: number }
+  | { kind: 'question'; text: string; step?: string; fields?: JsonSchema; reading?: Prefilled; expiresAt: number }
   | { kind: 'trouble'; step: string; unknown: boolean; message: string };
 
+/** The planner's reading of a request, which a question puts to the requester. */
+export interface Prefilled {
+  /** Its arguments, without the files. */
+  values: Input;
+  /** It lacks nothing, so a yes would run it. */
+  isReady: boolean;
+}
+
 export interface Answer {
+  repairs?: Repair[];
   text: string;
   values: Input;
   attachments: Attachment[];

@@ -1,11 +1,12 @@
 import { describeEndings, unacceptedFiles } from '../arguments/accepted-files.ts';
 import { assignFiles } from '../arguments/assign-files.ts';
-import { repairArguments, type Signature } from '../arguments/repair.ts';
+import { type Repair, repairArguments, type Signature } from '../arguments/repair.ts';
 import { validate } from '../arguments/validate.ts';
 import { sealValue } from '../gate/sealed.ts';
 import { fileArity, type Input, type JsonSchema } from '../registry/json-schema.ts';
 import type { FileRef } from '../skill-api/protocol.ts';
 import type { Desk } from './engine.ts';
+import { changesWording } from './repairs.ts';
 import type { Attachment } from './request.ts';
 
 /** What a person gave, on a command line, in a message or in a modal. */
@@ -19,6 +20,8 @@ export interface Filled extends Given {
   errors: Record<string, string>;
   /** The fields among `errors` that were simply not given. */
   missing: string[];
+  /** Those that the receipt shows. */
+  repairs?: Repair[];
 }
 
 /** Part of an object schema, as a form in which every field is required. `writeOnly` marks a sensitive one. */
@@ -46,7 +49,7 @@ export function valuesOfPairs(pairs: [string, string][]): Input {
 export function fillForm(desk: Desk, run: string, timezone: string, signature: Signature, given: Given): Filled {
   const schema = signature.input;
   const properties = schema.properties ?? {};
-  const { input: values, unknown } = repairArguments(signature, given.values, { timezone, now: desk.now() });
+  const { input: values, unknown, repairs } = repairArguments(signature, given.values, { timezone, now: desk.now() });
   const { attachments, files, misfits } = placeFiles(schema, given.attachments);
 
   const errors: Filled['errors'] = { ...misfits };
@@ -62,7 +65,8 @@ export function fillForm(desk: Desk, run: string, timezone: string, signature: S
   for (const [name, { writeOnly }] of Object.entries(properties)) {
     if (writeOnly && name in values) values[name] = sealValue(desk.key, run, values[name]);
   }
-  return { values, attachments, errors, missing };
+  const shown = repairs.filter((it) => changesWording(it) && !properties[it.parameter.split('.')[0] ?? '']?.writeOnly);
+  return { values, attachments, errors, missing, repairs: shown.length > 0 ? shown : undefined };
 }
 
 /** Gives each attachment a parameter. Files that are still in Slack have no hash yet, so stand-ins are checked. */

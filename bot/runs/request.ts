@@ -1,4 +1,5 @@
 import { createHash, randomUUID } from 'node:crypto';
+import type { Repair } from '../arguments/repair.ts';
 import type { Input } from '../registry/json-schema.ts';
 import type { FileRef } from '../skill-api/protocol.ts';
 
@@ -39,6 +40,8 @@ export interface Request {
   store?: string;
   ask: Ask;
   attachments: Attachment[];
+  /** What was repaired in the arguments of a skill or a template that was named. */
+  repairs?: Repair[];
   /** Said under the answer: what started a run that no person asked for just now. */
   note?: string;
   /** Calls are confirmed in advance. With a digest, only while the template is still the one that was confirmed. */

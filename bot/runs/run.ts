@@ -189,7 +189,8 @@ export function hasOpenPrompt(run: Run, step: string | undefined): boolean {
 /** What the requester gave in a step's form, files included. Without a step: in the form of the run's template. */
 export function answeredValues(run: Run, step: string | undefined): Input | undefined {
   const asked = run.prompts.findLast(
-    ({ prompt, answer }) => answer && prompt.kind === 'question' && prompt.fields && prompt.step === step,
+    ({ prompt, answer }) =>
+      answer && prompt.kind === 'question' && prompt.fields && !prompt.reading && prompt.step === step,
   );
   if (!asked?.answer || asked.prompt.kind !== 'question') return undefined;
   return withAttachments(run, asked.prompt.fields ?? {}, asked.answer.values, asked.answer.attachments);

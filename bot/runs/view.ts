@@ -5,6 +5,7 @@ import type { Effect } from '../registry/manifest.ts';
 import type { Shortlist } from '../router/router.ts';
 import { answerOf } from './answer.ts';
 import type { Prompt } from './events.ts';
+import { repairsOf } from './repairs.ts';
 import type { Request } from './request.ts';
 import type { Results } from './results.ts';
 import { openPrompts, type Run, type Step } from './run.ts';
@@ -54,6 +55,8 @@ export interface RunView {
   /** It has failed, and `resume` would take it further. */
   resumable: boolean;
   approvals: { by: string; at: string }[];
+  /** Where a name or a value was taken for something other than what was written. */
+  repairs: string[];
   shortlist?: Shortlist;
   rounds: Omit<Round, 'transcript'>[];
 }
@@ -81,6 +84,7 @@ export function viewOf(run: Run): RunView {
     approvals: run.prompts.flatMap(({ closed }) =>
       closed?.how === 'approved' && closed.by ? [{ by: closed.by, at: new Date(closed.at).toISOString() }] : [],
     ),
+    repairs: repairsOf(run),
     shortlist: run.shortlist,
     rounds: run.rounds.map(({ transcript: _, ...round }) => round),
   };

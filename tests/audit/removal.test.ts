@@ -41,6 +41,7 @@ test('a person is exported in private, and then erased from every place that cop
   const { engine, driver } = bot.local;
   const admin = { user: 'admin' };
   const first = await bot.ask('ping zebra.example', { files: [{ name: 'notes.txt', content: 'zebra notes' }] });
+  await bot.press(first.run, 'Run it');
   await bot.finished(first.run);
   const followUp = await bot.ask('ping again.example', { threadTs: first.ts });
   await bot.finished(followUp.run);
@@ -120,6 +121,7 @@ test('upkeep removes only old, ended runs, over several polls, in one audited ru
     files: [{ name: 'a.txt', content: 'zebra' }],
   });
   const old = runIdOf(said.channel, said.ts);
+  await bot.press(old, 'Run it');
   await bot.finished(old);
   await bot.finished(await bot.command('/skill run probe.read'));
   const open = await bot.command('/skill run probe.write');

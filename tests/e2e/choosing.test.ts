@@ -21,6 +21,22 @@ const files = {
     input: booking,
     aliases: { seats: ['people'] },
   }),
+  'skills/office/papers/skill.yaml': probe('Finds papers.', {
+    patterns: [String.raw`^find (?!my )(?<kind>\w+) papers`],
+    input: {
+      type: 'object',
+      properties: {
+        kind: { type: 'string', enum: ['contract', 'invoice'] },
+        city: { type: 'string', pattern: String.raw`^(?:\w+ ?)+$` },
+        year: { type: 'integer' },
+      },
+      additionalProperties: false,
+    },
+  }),
+  'skills/office/tell/skill.yaml': probe('Passes word on.', {
+    patterns: [String.raw`^tell (?<text>(?:\w+ ?)+)$`],
+    input: { type: 'object', properties: { text: { type: 'string' } } },
+  }),
   'skills/office/salary/skill.yaml': probe('Looks up a salary.', { private_output: true }),
   'skills/office/sketch/skill.yaml': probe('Draws a chart.'),
   'skills/office/archive/skill.yaml': probe('Clears out stale tickets.', { effect: 'reversible' }),
@@ -132,18 +148,83 @@ describe('without a model', async () => {
   const bot = await sharedProbeBot({ files });
 
   test('a request that no skill fits gets the nearest things that the bot can do', async () => {
-    const { reply, id } = await bot.chat('order new carpets and a sofa for the hall by the lifts on our floor');
+    const { reply, id, status } = await bot.chat('order new carpets and a sofa for the hall by the lifts on our floor');
     expect(reply).toMatch(/no skill for that[\s\S]*office\.availability/);
+    expect(status).toBe('failed');
     expect(bot.calls(id)).toEqual([]);
   });
 
   test('two close skills with different effects lead to a question', async () => {
     const { reply, id } = await bot.chat('clear out stale tickets');
-    expect(reply).toMatch(/Which do you mean\?[\s\S]*office\.archive[\s\S]*office\.purge/);
+    expect(reply).toMatch(/If you mean office\.purge[\s\S]*office\.archive/);
     await bot.reply(id, 'purge');
     expect(bot.calls(id)).toEqual([]);
     await bot.press(id, 'Approve');
     expect(bot.calls(id)).toEqual(['run purge']);
+  });
+
+  test.each(['hi', 'Hello there!', 'what can you do for me?', '你可以做什么？', 'hey, how can you help?'])(
+    '"%s" gets help',
+    async (text) => {
+      const { ts } = await bot.ask(text);
+      const isHelp = (it) => it.thread_ts === ts && textOf(it).includes('Here is what you can ask for');
+      expect(textOf(await bot.slack.waitFor(() => bot.slack.workspace.messages.find(isHelp)))).toContain(
+        'office.papers',
+      );
+    },
+  );
+
+  test('a reading runs on one click, and its answer says what was left out', async () => {
+    const { id, status } = await bot.chat('find contract papers from Lisbon');
+    expect([status, bot.calls(id)]).toEqual(['waiting', []]);
+    await bot.press(id, 'Run it');
+    expect((await bot.finished(id)).reply).toContain('did not understand “from Lisbon”');
+    expect(bot.ledger(id)[0].input).toEqual({ kind: 'contract' });
+  });
+
+  test('its form is prefilled, and what is cleared there is gone', async () => {
+    const { id } = await bot.chat('find contract papers from Lisbon year=2020');
+    await bot.press(id, 'Open the form');
+    await bot.slack.submit({ view: bot.slack.modal(), values: { city: 'Lisbon', year: '' } });
+    await bot.finished(id);
+    expect(bot.ledger(id)[0].input).toEqual({ kind: 'contract', city: 'Lisbon' });
+  });
+
+  test('a reply corrects it, and a no ends it', async () => {
+    const [first, second] = [
+      await bot.chat('find invoice papers quickly'),
+      await bot.chat('find invoice papers later'),
+    ];
+    await bot.reply(first.id, 'city=Porto');
+    await bot.reply(second.id, 'no');
+    expect(bot.ledger(first.id)[0].input).toEqual({ kind: 'invoice', city: 'Porto' });
+    expect([(await bot.finished(second.id)).status, bot.calls(second.id)]).toEqual(['cancelled', []]);
+  });
+
+  test('a word that is not the option is asked about', async () => {
+    const { id, status } = await bot.chat('find contact papers');
+    expect([status, bot.calls(id)]).toEqual(['waiting', []]);
+    await bot.reply(id, 'invoice');
+    expect(bot.ledger(id)[0].input).toEqual({ kind: 'invoice' });
+  });
+
+  test('each repair shows on the receipt, of a request in words and of a command', async () => {
+    const { id } = await bot.chat('office.papers kind=CONTRACT ctiy=Porto year=2020');
+    const named = await bot.command('/skill run office.papers kind=CONTRACT ctiy=Porto year=2020');
+    await bot.finished(named);
+    for (const run of [id, named]) {
+      expect(textOf(await bot.message(run, 'receipt'))).toContain(
+        'I read “ctiy” as “city”, kind “CONTRACT” as “contract”.',
+      );
+    }
+  });
+
+  test('a pattern that backtracks stalls nothing, be it a skill’s or a parameter’s', async () => {
+    const sentence = 'everyone on the second floor that the lifts are working again today?';
+    const [told, coded] = [await bot.chat(`tell ${sentence}`), await bot.chat(`office.papers city="${sentence}"`)];
+    expect(bot.ledger(told.id).map(({ input }) => input.text)).not.toContain(sentence);
+    expect(coded).toMatchObject({ status: 'failed', reply: expect.stringContaining('took too long') });
+    expect((await bot.chat('ping db1')).status).toBe('completed');
   });
 });
 
@@ -155,11 +236,16 @@ test('with embeddings, Chinese finds an English skill, and a restart embeds no s
     response.setHeader('content-type', 'application/json').end(JSON.stringify({ data }));
   });
   const env = { SKILLHAND_EMBEDDINGS: 'endpoint', SKILLHAND_EMBEDDINGS_URL: endpoint.url };
-  const bot = await probeBot({ files, env });
+  const bot = await probeBot({
+    files: Object.fromEntries(Object.entries(files).filter(([path]) => !/papers|tell/.test(path))),
+    env,
+  });
 
   const first = await bot.chat('做个图表');
+  await bot.press(first.id, 'Run it');
   await bot.restart();
   const second = await bot.chat('做个图表');
+  await bot.press(second.id, 'Run it');
   expect([first, second].map(({ id }) => bot.calls(id))).toEqual([['run sketch'], ['run sketch']]);
   expect(second.shortlist.method).toBe('hybrid');
   expect(embedder.embedded('request').filter((text) => text.includes('Draws a chart'))).toHaveLength(1);

@@ -100,6 +100,20 @@ describe('ask', () => {
     expect(folder.calls(asked.json().id)).toEqual([]);
     expect((await cli(['project', 'resume', asked.json().id, '--yes', '--json'], withModel)).json().reply).toBe('Up.');
   });
+
+  test('a guess waits with exit 3, even with --yes, until it is confirmed or corrected', async () => {
+    const guess = () => cli(['ask', 'ping db1 twice', '--yes', '--json'], env);
+    const [first, second] = [await guess(), await guess()];
+    const [confirmed, corrected] = [first.json().id, second.json().id];
+    const again = await cli(['project', 'resume', confirmed, '--yes'], env);
+    expect([first.status, again.status, folder.calls(confirmed)]).toEqual([3, 3, []]);
+    expect(again.stdout).toMatch(/Not understood: “twice”[\s\S]*--answer yes/);
+
+    expect((await cli(['project', 'resume', confirmed, '--answer', 'yes'], env)).status).toBe(0);
+    expect((await cli(['project', 'resume', corrected, '--param', 'host=db2'], env)).status).toBe(0);
+    expect([confirmed, corrected].map((id) => folder.ledger(id)[0].input.host)).toEqual(['db1', 'db2']);
+    expect((await cli(['ask', 'order a taxi'], env)).status).toBe(1);
+  });
 });
 
 describe('a project', () => {

@@ -111,6 +111,7 @@ describe('a mention', () => {
 
   test('that only begins like a command is a request', async () => {
     const { run } = await bot.ask('status of the gauge');
+    await bot.press(run, 'Run it');
     expect(bot.calls((await bot.finished(run)).id)).toHaveLength(1);
   });
 });

@@ -159,6 +159,7 @@ describe('a fault', () => {
     expect(own.calls()).toEqual([]);
 
     const page = await bot.ask('read the gauge', { files: [{ name: 'a.html', content: '<p>Sign in</p>' }] });
+    await bot.press(page.run, 'Run it');
     expect((await bot.finished(page.run)).status).toBe('completed');
   });
 

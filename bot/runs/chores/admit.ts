@@ -9,7 +9,7 @@ import { refusalOfNamed } from '../refused-by-name.ts';
 import { type Run, unfetchedFiles } from '../run.ts';
 import { loadRun } from '../run-log.ts';
 import { statusOf } from '../status.ts';
-import { earlierRuns } from '../threads.ts';
+import { earlierRuns, noteFiles } from '../threads.ts';
 
 /** How long a follow-up waits for the request before it, so that it can build on the result. */
 const TURN_WAIT_MS = 60_000;
@@ -32,7 +32,7 @@ export async function admit(engine: Engine, run: Run): Promise<RunEvent[]> {
   const denial = await refusalOfNamed(engine, policy, run.request);
   if (denial) return failure(denial);
 
-  const ids = ts && ask.kind === 'text' ? await earlierRuns(engine.state, run.request, ts) : [];
+  const ids = ts && ask.kind === 'text' ? await earlierRuns(engine.state, run.request, ts, ask.text) : [];
   await awaitTurn(engine, ids.at(-1));
   const earlier = (await Promise.all(ids.map((id) => loadRun(engine.journal, id)))).flatMap((it) =>
     it?.admission ? [it] : [],
@@ -63,5 +63,10 @@ export async function fetchFiles(engine: Engine, run: Run): Promise<RunEvent[]> 
     if (error instanceof PermanentError) return failure(error.message);
     throw error;
   }
+  await noteFiles(
+    engine.state,
+    run,
+    Object.values(files).map(({ name }) => name),
+  );
   return [{ type: 'files_fetched', files }];
 }

@@ -5,7 +5,8 @@ import type { CallSpec } from '../../templates/step-spec.ts';
 import { answerOf } from '../answer.ts';
 import { type Engine, promptMs } from '../engine.ts';
 import type { RunEvent } from '../events.ts';
-import { type Run, storedFiles } from '../run.ts';
+import { readingForm } from '../reading-prompt.ts';
+import { type Run, storedFiles, withAttachments } from '../run.ts';
 import { loadRun } from '../run-log.ts';
 import { sealRound } from '../sealing.ts';
 import { titleOf } from '../status.ts';
@@ -44,11 +45,6 @@ async function briefOf(engine: Engine, run: Run): Promise<Brief & { note?: strin
       attachments: files.map((file) => file.name),
       history: history.map((turn) => turn.text),
     });
-  const replies = run.prompts.flatMap(({ prompt, answer, rounds }) =>
-    answer && prompt.kind === 'question' && !prompt.fields
-      ? [[rounds - 1, { text: answer.text, files: storedFiles(run, answer.attachments) }]]
-      : [],
-  );
 
   return {
     text,
@@ -60,10 +56,22 @@ async function briefOf(engine: Engine, run: Run): Promise<Brief & { note?: strin
     rounds: run.rounds,
     resumedAfter: run.resumedAfter,
     results: resultsOf(run),
-    replies: Object.fromEntries(replies),
+    replies: repliesOf(run),
     tools,
     search: async (query) => (await liveShortlist(engine, run.id, { text: query, allowed })).shortlist,
   };
+}
+
+function repliesOf(run: Run): Brief['replies'] {
+  const replies = run.prompts.flatMap(({ prompt, answer, rounds }) => {
+    if (!answer || prompt.kind !== 'question' || (prompt.fields && !prompt.reading)) return [];
+    const { text, values, attachments } = answer;
+    // Only a form gives neither words nor a file without a parameter.
+    const isForm = prompt.fields && text === '' && attachments.every(({ parameter }) => parameter);
+    const filled = isForm ? withAttachments(run, prompt.fields ?? {}, values, attachments) : undefined;
+    return [[rounds - 1, { text, files: storedFiles(run, attachments), values: filled }]];
+  });
+  return Object.fromEntries(replies);
 }
 
 function textOf(run: Run): string {
@@ -104,7 +112,10 @@ function turnOf(run: Run, requester: string): Turn {
 async function consequencesOf(engine: Engine, run: Run, round: Round, tools: Brief['tools']): Promise<RunEvent[]> {
   if (round.failure) return failure(round.failure);
   if (round.question) {
-    return [{ type: 'prompted', kind: 'question', text: round.question, expiresAt: engine.now() + promptMs(engine) }];
+    const tool = round.reading && tools.get(round.reading.tool);
+    const form = round.reading && tool && readingForm(round.reading, tool);
+    const expiresAt = engine.now() + promptMs(engine);
+    return [{ type: 'prompted', kind: 'question', text: round.question, ...form, expiresAt }];
   }
   const [first] = round.nominations;
   const template = first && tools.get(first.tool)?.template;

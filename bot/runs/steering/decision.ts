@@ -13,7 +13,7 @@ import type { Run } from '../run.ts';
 export type Steering =
   | { do: 'approve' | 'decline'; prompt: number }
   | { do: 'fill'; prompt?: number; given: Given }
-  | { do: 'reply'; text: string; attachments: Attachment[]; source?: string }
+  | { do: 'reply'; prompt?: number; text: string; attachments: Attachment[]; source?: string }
   | {
       do: 'retry' | 'skip' | 'settle';
       step: string;

@@ -1,5 +1,6 @@
 import { parseWords } from '../../arguments/parse-words.ts';
 import { refusalOfPerson } from '../../gate/rights.ts';
+import { asksForHelp } from '../../planner/stock-phrases.ts';
 import { openRun } from '../../runs/open-run.ts';
 import { RUN_ID } from '../../runs/request.ts';
 import { offeredTo } from '../../runs/tools.ts';
@@ -32,11 +33,9 @@ const GROUPS: Record<CommandLine['group'], Commands> = {
   },
 };
 
-const ASKS_FOR_HELP = /^(help|what can you do|what do you do|帮助|你能做什么|你会做什么)[\s?？!.]*$/i;
-
 /** The command in a message, if it is one. "status r1a2…" is a command; "status of billing" is a request. */
 export function commandIn(catalog: Catalog, text: string, isInThread: boolean): CommandLine | undefined {
-  if (ASKS_FOR_HELP.test(text)) return { group: 'help', text: '' };
+  if (asksForHelp(text)) return { group: 'help', text: '' };
   const [first = '', second, third] = text.replaceAll('`', '').split(/\s+/, 3);
   const word = first.toLowerCase();
   const group = word.replace(/^\//, '');

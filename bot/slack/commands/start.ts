@@ -52,8 +52,17 @@ export async function tryToStart(
   const { timezone } = await desk.directory.person(user);
   const filled = fillForm(desk, runId, timezone, startable, given);
   if (Object.keys(filled.errors).length === 0) {
-    const { values, attachments } = filled;
-    await openRun(desk, runId, { via, user, channel, thread, ts, ask: startable.askWith(values), attachments });
+    const { values, attachments, repairs } = filled;
+    await openRun(desk, runId, {
+      via,
+      user,
+      channel,
+      thread,
+      ts,
+      ask: startable.askWith(values),
+      attachments,
+      repairs,
+    });
   }
   return filled;
 }

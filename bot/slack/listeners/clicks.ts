@@ -24,6 +24,7 @@ type Handler = (edge: Edge, clicked: Clicked) => Promise<Rendered | undefined>;
 const HANDLERS: Record<string, Handler> = {
   approve: steering(({ prompt }) => ({ do: 'approve', prompt })),
   decline: steering(({ prompt }) => ({ do: 'decline', prompt })),
+  run_reading: steering(({ prompt }) => ({ do: 'reply', prompt, text: 'yes', attachments: [] })),
   retry: steering(({ prompt, step }) => ({ do: 'retry', prompt, step })),
   skip: steering(({ prompt, step }) => ({ do: 'skip', prompt, step })),
   skip_failed: steering(({ step }) => ({ do: 'skip', step })),
@@ -52,7 +53,8 @@ const HANDLERS: Record<string, Handler> = {
     if (!run || prompt?.kind !== 'question' || !prompt.fields) return plainMessage('That is no longer open.');
     const refusal = refusalToDecide(policy, person, run, prompt);
     if (refusal) return plainMessage(refusal);
-    const view = formModal('Skillhand', prompt.text, prompt.fields, { answers: { run: id, prompt: promptId } });
+    const purpose = { answers: { run: id, prompt: promptId } };
+    const view = formModal('Skillhand', prompt.text, prompt.fields, purpose, prompt.reading?.values);
     await workspace.client.views.open({ trigger_id: triggerId, view });
     return undefined;
   },

@@ -46,7 +46,7 @@ function linesOf(run: Run, prompt: Exclude<Prompt, { kind: 'approval' }>): strin
     const fields = Object.values(prompt.fields?.properties ?? {});
     const how = fields.some((field) => field.writeOnly)
       ? 'Use the form: it is sensitive.'
-      : `Reply here${fields.length > 0 ? ', or use the form' : ''}.`;
+      : `Reply here${prompt.reading ? ' with name=value or in other words' : ''}${fields.length > 0 ? ', or use the form' : ''}.`;
     return [`${requester} ${plain(shorten(prompt.text, 2_000))}`, `_${how}_`];
   }
   const message = plain(shorten(prompt.message, 1_500));
@@ -115,8 +115,11 @@ function buttonsOf(run: Run, { id, prompt }: AskedPrompt): Button[] {
   const cancel = button('Cancel run', 'cancel', click);
   if (prompt.kind === 'approval')
     return [button('Approve', 'approve', click, 'primary'), button('Decline', 'decline', click, 'danger')];
-  if (prompt.kind === 'question')
-    return prompt.fields ? [button('Open the form', 'open_form', click, 'primary'), cancel] : [cancel];
+  if (prompt.kind === 'question') {
+    const runIt = prompt.reading?.isReady ? [button('Run it', 'run_reading', click, 'primary')] : [];
+    const form = button('Open the form', 'open_form', click, runIt.length > 0 ? undefined : 'primary');
+    return [...runIt, ...(prompt.fields ? [form] : []), cancel];
+  }
 
   const onStep = { ...click, step: prompt.step };
   return [

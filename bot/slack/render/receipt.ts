@@ -1,4 +1,5 @@
-import type { Button } from '@slack/types';
+import type { Button, KnownBlock } from '@slack/types';
+import { repairsOf } from '../../runs/repairs.ts';
 import type { Run, Step } from '../../runs/run.ts';
 import { type RunStatus, type StepStatus, statusOf, stepStatusOf, titleOf, visibleSteps } from '../../runs/status.ts';
 import { canPlanOn, steerableSteps } from '../../runs/steering/step-choices.ts';
@@ -43,6 +44,7 @@ export function renderReceipt(run: Run): Rendered {
     text: fallbackText(`${label}: ${titleOf(run)}`, ` (run ${run.id})`),
     blocks: [
       ...sections([`${emoji} *${label}*${title}`, ...hold, ...stepLines(run, steps)]),
+      ...repairLine(run),
       context(facts(run).join(' · ')),
       ...actions(controls(run)),
     ],
@@ -88,6 +90,11 @@ function stepLine(run: Run, step: Step): string {
     status === 'running' || step.members ? plain(shorten(step.message, 150)) : '',
   ];
   return [`${STEP_MARKS[status]}  ${name}`, ...details.filter(Boolean)].join(' · ');
+}
+
+function repairLine(run: Run): KnownBlock[] {
+  const repairs = repairsOf(run);
+  return repairs.length > 0 ? [context(plain(shorten(`I read ${repairs.join(', ')}.`, 1_500)))] : [];
 }
 
 function facts(run: Run): string[] {

@@ -1,5 +1,6 @@
 import { defineSkill, file, z } from 'skillhand/skill';
 import { filterOption, READER_PACKAGES, readOptions, TABLE_LIMITS, tableFile } from '../_shared/options.ts';
+import { TABLE } from '../_shared/table-words.ts';
 import { FONT_PACKAGE, MAX_POINTS, SHAPES } from './shapes.ts';
 
 const input = z.object({
@@ -30,11 +31,13 @@ export type Output = z.input<typeof output>;
 
 const TYPE = '(?:(?<type>bar|line|pie)[ -])?';
 const MEASURE = '(?:the )?(?:total |(?<aggregate>average|min|max|count)(?: of)? )?(?<y>[^,]+?)';
-const BY = '(?:by|per|over|across) (?<x>[^,]+?)(?:(?: and by| and|,? split by|,? grouped by) (?<group>[^,]+?))?';
+const BY =
+  '(?:by|per|over|across) (?<x>[^,]+?)(?:(?: and by| and(?! \\S+ (?:it|them|me|this|the|to)\\b)|,? split by|,? grouped by) (?<group>[^,]+?))?';
 const ONLY =
   '(?:,? (?:only for|for|where|only|in) (?!(?:me|us|this|the attached|\\S+\\.(?:csv|tsv|xlsx|jsonl?))\\b)(?<filter>.+?))?';
-const END =
-  '(?: (?:for me|(?:from|in|for|using) (?:this|the attached)\\b.*|(?:from|in|for) \\S+))?(?:,? please)?[.?!]?\\s*$';
+const SOURCE = '(?:from|in|for|using)';
+const END = String.raw`(?:(?: for me| ${SOURCE} (?:${TABLE}|\S+))?(?:,? please)?[.?!]?\s*$|(?= ${SOURCE} (?:this|the attached)\b))`;
+const DRAW = String.raw`\b(?:(?:make|draw|create|show|give)(?: me)? an? )?${TYPE}(?:chart|plot|graph|visuali[sz]e)`;
 const OFTEN = '(?:the )?(?<x>month|quarter|year)ly';
 const CHINESE_TYPE = '的?(?:(?<type>柱状|条形|折线|饼状?)图|图表|趋势图|图)';
 const CHINESE_DRAW = '(?:画出?|绘制|生成|做)(?:一?[个张下])?';
@@ -52,14 +55,14 @@ export default defineSkill({
   ],
   patterns: [
     `^(?:please |can you )?(?:show |draw |chart |plot )?(?:me )?${MEASURE} ${BY}${ONLY} as an? ${TYPE}(?:chart|plot|graph)${END}`,
-    `\\b${TYPE}(?:chart|plot|graph|visuali[sz]e) (?:of |showing )?${MEASURE} ${BY}${ONLY}${END}`,
+    `${DRAW} (?:of |showing )?${MEASURE} ${BY}${ONLY}${END}`,
     `^(?:please |can you )?(?:show |draw |chart |plot )?(?:me )?${OFTEN} ${MEASURE}${ONLY} as an? ${TYPE}(?:chart|plot|graph)${END}`,
-    `\\b${TYPE}(?:chart|plot|graph|visuali[sz]e) (?:of |showing )?${OFTEN} ${MEASURE}${ONLY}${END}`,
+    `${DRAW} (?:of |showing )?${OFTEN} ${MEASURE}${ONLY}${END}`,
     `^(?:what(?:'s| is| was) |show (?:me )?)?(?:the )?(?=total |average )${MEASURE} ${BY}${ONLY}${END}`,
     `^which (?<x>\\w+) (?:sold|made|earned|brought in) the (?:most|least|fewest) (?<y>\\w+)${ONLY}${END}`,
     `按照?(?<x>.+?)${CHINESE_DRAW}(?<y>.+?)${CHINESE_TYPE}`,
     `${CHINESE_DRAW}(?:各个?|每个)(?<x>.+?)的(?<y>.+?)${CHINESE_TYPE}`,
-    `\\b${TYPE}(?:chart|plot|graph) (?:of )?(?:this|it|the attached)\\b`,
+    String.raw`${DRAW} (?:of )?(?:${TABLE}|(?:this|it|the attached)\b)`,
   ],
   examples: [
     'chart revenue by region',

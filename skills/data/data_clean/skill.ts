@@ -9,6 +9,7 @@ import {
   WRITER_LIMITS,
   WRITER_PACKAGES,
 } from '../_shared/options.ts';
+import { TABLE, TABLE_CHINESE } from '../_shared/table-words.ts';
 
 const input = z.object({
   table: tableFile('The table to clean.'),
@@ -24,8 +25,6 @@ const output = tableResult.extend({ duplicates: z.int().describe('Rows that repe
 export type Input = z.output<typeof input>;
 export type Output = z.input<typeof output>;
 
-const TABLE = '(?:\\w+ ){0,3}?(?:\\S+\\.)?(?:csv|tsv|xlsx|jsonl?|excel|spreadsheet|sheet|table|data(?: ?set)?)\\b';
-
 export default defineSkill({
   version: '1.0.0',
   display_name: 'Clean a table',
@@ -38,10 +37,10 @@ export default defineSkill({
     ...['convert to csv', 'convert to xlsx', '清洗', '清理数据', '整理表格', '空行', '填充缺失值'],
   ],
   patterns: [
-    `\\b(?:clean|tidy|normali[sz]e) ${TABLE}(?:.*\\b(?<duplicates>remove) (?:the |any )?duplicate)?`,
-    `\\b(?:convert|turn) (?:${TABLE}|this|it)(?: file)? (?:to|into) (?:an? )?(?<format>csv|xlsx|excel)\\b`,
-    '转换?[成为]\\s*(?<format>csv|xlsx|excel)',
-    '(?:清洗|清理|整理).{0,8}(?:表格|数据|这个表|这张表|csv|excel)',
+    String.raw`\b(?:clean|tidy|normali[sz]e)(?: up)? ${TABLE}(?<! files?)(?:.*\b(?<duplicates>remove) (?:the |any )?duplicate(?:s| rows))?`,
+    String.raw`\b(?:convert|turn) (?:${TABLE}|this|it) (?:to|into) (?:an? )?(?<format>csv|xlsx|excel)\b`,
+    String.raw`(?:${TABLE_CHINESE}\s*)?转换?[成为]\s*(?<format>csv|xlsx|excel)`,
+    `(?:清洗|清理|整理).{0,8}?${TABLE_CHINESE}`,
   ],
   examples: [
     'clean up this csv',

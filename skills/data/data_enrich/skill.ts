@@ -39,7 +39,7 @@ export default defineSkill({
   ],
   patterns: [
     '\\b(?:enrich|[vx]lookup)\\b(?:.*\\b(?:on|by) (?<key>[\\w-]+)[.!]?$)?',
-    '\\bjoin (?:\\w+ ){0,3}?(?:csv|file|spreadsheet|table)s (?:on|by) (?<key>[\\w-]+)[.!]?$',
+    '\\bjoin (?:these |the |both )?(?:two )?(?:csv )?(?:csv|file|spreadsheet|table)s (?:on|by) (?<key>[\\w-]+)[.!]?$',
     '按照?(?<key>.+?)(?:匹配|关联).{0,8}表',
   ],
   examples: [

@@ -9,6 +9,7 @@ import {
   WRITER_LIMITS,
   WRITER_PACKAGES,
 } from '../_shared/options.ts';
+import { TABLE, TABLE_CHINESE } from '../_shared/table-words.ts';
 
 const input = z.object({
   tables: z.array(tableFile('A table to merge.')).min(1).max(20).describe('One table is only de-duplicated.'),
@@ -23,7 +24,8 @@ const output = tableResult.extend({ duplicates: z.int().describe('The rows that 
 export type Input = z.output<typeof input>;
 export type Output = z.input<typeof output>;
 
-const KEY = '(?:.*?\\b(?:duplicates?|dedupe|de-duplicate)\\b.*?\\b(?:by|on) (?<key>[\\w-]+)[.!]?$)?';
+const DEDUPE = '(?:de-?dup(?:e|licate)|(?:remove|drop) (?:the )?duplicate(?:s| rows))';
+const KEY = String.raw`(?: (?:by|on) (?!this\b)(?<key>[\w-]+))?`;
 
 export default defineSkill({
   version: '1.0.0',
@@ -37,10 +39,10 @@ export default defineSkill({
     ...['dedupe', 'deduplicate', '合并表格', '去重', '重复行', '拼接'],
   ],
   patterns: [
-    `\\b(?:merge|combine|stack|concatenate) (?:\\w+ ){0,3}?(?:\\S+\\.)?(?:csv|xlsx|excel|spreadsheet|table|export)s?\\b${KEY}`,
-    '^(?:please )?(?:de-?dup(?:e|licate)|(?:remove|drop) (?:the )?duplicate(?:s| rows))\\b' +
-      '(?:.*?\\b(?:by|on) (?!this\\b)(?<key>[\\w-]+)[.!]?$)?',
-    '合并.{0,8}(?:表格|表|数据|csv|excel)|(?:表格|表|数据).{0,6}(?:合并|去重)',
+    String.raw`\b(?:merge|combine|stack|concatenate) ${TABLE}(?:.*? ${DEDUPE}${KEY})?`,
+    String.raw`^(?:please )?${DEDUPE}\b(?: (?:from |in )?${TABLE})?${KEY}`,
+    `合并.{0,8}?${TABLE_CHINESE}(?:并去重)?`,
+    `${TABLE_CHINESE}(?:按照?(?<key>.+?)去重|.{0,6}(?:合并|去重))`,
   ],
   examples: [
     'merge these csv files',

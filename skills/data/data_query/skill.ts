@@ -9,6 +9,7 @@ import {
   WRITER_LIMITS,
   WRITER_PACKAGES,
 } from '../_shared/options.ts';
+import { TABLE } from '../_shared/table-words.ts';
 
 const input = z.object({
   tables: z.array(tableFile('A table to query.')).min(1).max(10).describe('The files that the SQL reads.'),
@@ -34,7 +35,7 @@ export default defineSkill({
     ...['total per', 'how many rows', '查询表格', '筛选', '分组汇总', '排名', '前十', '关联'],
   ],
   patterns: [
-    '(?:^|[:：`]|\\b(?:run|query|sql)\\s)\\s*(?<sql>(?:select\\s|with\\s+\\S+\\s+as\\s*\\()[^`]*?\\bfrom\\s[^`]+)',
+    `(?:^|(?:^(?:query|run (?:this )?(?:sql|query)(?: on)?|sql)(?: ${TABLE})?)?[:：\`]|\\b(?:run|query|sql)\\s)\\s*(?<sql>(?:select\\s|with\\s+\\S+\\s+as\\s*\\()[^\`]*?\\bfrom\\s[^\`]+)`,
   ],
   examples: [
     'which three products brought in the most revenue in this spreadsheet?',

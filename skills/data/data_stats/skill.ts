@@ -1,5 +1,6 @@
 import { defineSkill, z } from 'skillhand/skill';
 import { filterOption, READER_PACKAGES, readOptions, TABLE_LIMITS, tableFile } from '../_shared/options.ts';
+import { TABLE } from '../_shared/table-words.ts';
 
 const input = z.object({
   table: tableFile('The table to summarise.'),
@@ -37,6 +38,9 @@ export default defineSkill({
     ...['mean', 'median', 'missing values', 'columns', 'excel', '统计', '概况', '平均值', '缺失值', '表格', '数据分析'],
   ],
   patterns: [
+    String.raw`^(?:summari[sz]e|(?:(?:give|show) me )?(?:a )?summary of|describe|profile|analy[sz]e|(?:(?:give|show) me )?stat(?:istic)?s (?:for|of|on)) ${TABLE}(?<!files?)(?:,? (?:only for|for|where|only) (?!me\b|us\b)(?<filter>.+?))?[.?!]?$`,
+    String.raw`^which columns have missing values\??$`,
+
     '\\b(?:summari[sz]e|summary of|describe|profile|analy[sz]e|stat(?:istic)?s (?:for|of|on)) ' +
       '(?:\\w+ ){0,3}?(?:\\S+\\.)?(?:csv|tsv|xlsx|jsonl?|excel|spreadsheet|sheet|table|data(?: ?set)?)\\b' +
       '(?:,? (?:only for|for|where|only) (?!me\\b|us\\b)(?<filter>.+?)[.?!]?$)?',

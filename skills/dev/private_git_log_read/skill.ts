@@ -9,9 +9,9 @@ export default defineSkill({
   display_name: 'Read a private git log',
   description: "Lists the commits of one of the team's private git repositories, which the operator has named.",
   not_for: 'A public repository or an attached bundle.',
-  keywords: ['private repository', 'internal repository', 'git log', 'commits', '私有仓库', '提交记录'],
+  keywords: ['private repository', 'internal repository', 'git log', 'commits', '(?:查看|列出)?私有仓库', '提交记录'],
   patterns: [
-    String.raw`\bcommits (?:of|in|from) (?:the |our )?private repo(?:sitory)? (?<remote>[\w.-]+)(?: since (?<since>\S+))?$`,
+    String.raw`\b(?:(?:list|show)(?: the)? )?commits (?:of|in|from) (?:the |our )?private repo(?:sitory)? (?<remote>[\w.-]+)(?: since (?<since>\S+))?$`,
     String.raw`私有仓库\s*(?<remote>[\w.-]+)\s*的提交(?:记录|历史)`,
   ],
   examples: ['list commits in the private repo billing since 7d', '查看私有仓库 billing 的提交记录'],

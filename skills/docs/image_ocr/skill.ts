@@ -21,6 +21,11 @@ export default defineSkill({
     '文字识别',
   ],
   patterns: [
+    '^(?:ocr|transcribe) (?:this|the|these) (?:screenshot|image|photo|picture|scan)s?$',
+    String.raw`^what does (?:this|the) (?:screenshot|image|photo|picture|scan) say\??$`,
+    '^(?:识别|提取|读)(?:一下)?(?:这[张些个])?(?:截图|图片|照片)[里中上]?的?文字$',
+    '^把(?:这[张些个])?(?:截图|图片|照片)[里中上]?的文字(?:提取|识别)出来$',
+
     '(?<![a-z])ocr(?![a-z])',
     String.raw`\b(?:read|extract|get|copy|transcribe)\b.*\b(?:text|words)\b.*\b(?:screenshot|image|photo|picture|scan)s?\b`,
     String.raw`\b(?:read|transcribe|what does) (?:this|the) (?:screenshot|image|photo|picture|scan)\b`,

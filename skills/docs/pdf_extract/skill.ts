@@ -4,7 +4,12 @@ import { pageList } from '../../_shared/documents/page-range.ts';
 import { counted } from '../../_shared/wording.ts';
 import { MAX_TEXT_MB, withCopyIfLong } from '../_shared/long-text.ts';
 
-const PAGES = String.raw`(?=(?:.*?(?:\bpages? |第 ?)(?<first_page>\d+))?)(?=(?:.*?(?:\bpages? |第 ?)(?:\d+ ?(?:-|–|to|到|至) ?)?(?<last_page>\d+))?)`;
+/** "Page 3" is both the first page and the last. */
+const RANGE = String.raw`(?=(?<first_page>\d+))(?:\d+ ?(?:-|–|to|到|至) ?)?(?<last_page>\d+)`;
+const READ = String.raw`\b(?:extract|read|get)(?: (?:the |all the )?text)?(?: (?:of|from|in|on))?`;
+const PDF = String.raw`(?:(?:this |the |the attached )?pdf\b|(?!pages? \d)\S.*?\.pdf\b)`;
+const PDF_CHINESE = String.raw`(?:这[个份])?\s*(?:pdf|\S+\.pdf)\s*(?:文件)?[的里中]*`;
+const PAGES_CHINESE = `(?:第 ?${RANGE} ?页的?)?`;
 
 export default defineSkill({
   version: '1.0.0',
@@ -14,8 +19,9 @@ export default defineSkill({
     'Scans and tables (docs.document_read), photos (docs.image_ocr), or making a PDF searchable (knowledge.add_document).',
   keywords: ['pdf', 'extract text', 'pages', 'pdf to text', '提取', '文字', '文本', '页'],
   patterns: [
-    String.raw`^${PAGES}(?=.*\b(?:extract|read|text)\b)(?=.*(?<![.\w])pdf\b)`,
-    `^${PAGES}(?=.*(?:提取|读取|文字|文本))(?=.*(?<![.a-z])pdf)`,
+    String.raw`${READ} pages? ${RANGE}(?<!from page \d+)(?: (?:of|from|in) ${PDF})?`,
+    String.raw`${READ} (?!\S*/)${PDF}(?:,? pages? ${RANGE})?`,
+    String.raw`(?:提取|读取)\s*${PDF_CHINESE}\s*${PAGES_CHINESE}(?:文字|文本)?`,
   ],
   examples: [
     'extract the text from this PDF',

@@ -14,8 +14,8 @@ export default defineSkill({
   not_for: 'Writing or summarising the content, drawing charts (data.data_chart), or making PDF or Word files.',
   keywords: ['report', 'format', 'html', 'markdown', 'document', 'write-up', '报告', '排版', '生成报告', '格式化'],
   patterns: [
-    String.raw`^${FORMAT}[^:\n]*\breport (?:titled|called|named) ["“]?(?<title>[^"”:\n]+?)["”]?(?: (?:as|in) (?:markdown|html))?(?: (?:from|with) (?:these|this)[^:\n]*)?(?:\s*[:\n]\s*(?<summary>\S[\s\S]*))?$`,
-    String.raw`^${FORMAT}[^:：\n]*(?:标题|名)[为叫是]\s*[“"《]?(?<title>[^”"》\n]+?)[”"》]?\s*的[^:：\n]{0,12}报告(?:\s*[:：\n]\s*(?<summary>\S[\s\S]*))?`,
+    String.raw`${FORMAT}\b(?:(?:make|write|create) an? )?(?:markdown |html )?report (?:titled|called|named) ["“]?(?<title>[^"”:\n]+?)["”]?(?: (?:as|in) (?:markdown|html))?(?: (?:from|with) (?:these|this)(?: (?:charts?|images?|pictures?|screenshots?))?)?(?:\s*[:\n]\s*(?<summary>\S[\s\S]*))?$`,
+    String.raw`${FORMAT}(?:生成|做|写)?(?:一[份个])?(?:标题|名)[为叫是]\s*[“"《]?(?<title>[^”"》\n]+?)[”"》]?\s*的[^:：\n]{0,12}报告(?:\s*[:：\n]\s*(?<summary>\S[\s\S]*))?`,
   ],
   examples: [
     'put these results in an HTML report',

@@ -16,6 +16,9 @@ export default defineSkill({
     ...['笔记', '解析', '会议纪要', '工作记录', '待办', '事项', '时间线', '整理'],
   ],
   patterns: [
+    '^(?:parse|organi[sz]e|(?:get|list|extract) the (?:action|dated) items (?:from|in)) (?:these|this|my|the) (?:meeting )?(?:notes|minutes|work log)$',
+    '^(?:解析|整理)(?:一下)?(?:这[份些个])?(?:会议|工作)?(?:笔记|纪要|记录)$',
+
     String.raw`\b(?:parse|organi[sz]e|(?:action|dated) items (?:from|in))\b[^:\n]{0,30}\b(?:notes|minutes|work log)\b(?:[^:\n]{0,40}[:\n]\s*(?<text>\S[\s\S]*))?`,
     String.raw`\bturn (?:these|this|my|the) (?:notes|minutes) into (?:dated |action )?items(?:\s*[:\n]\s*(?<text>\S[\s\S]*))?`,
     String.raw`(?:解析|整理)[^:：\n]{0,10}(?:笔记|纪要|记录)(?:[^:：\n]{0,20}[:：\n]\s*(?<text>\S[\s\S]*))?`,

@@ -15,8 +15,10 @@ export default defineSkill({
   not_for: 'Unpacking an archive, or making images smaller (images.image_batch_process).',
   keywords: ['zip', 'compress', 'archive', 'tar', 'gzip', 'bundle', 'pack', '压缩', '打包', '归档', '压缩包', '文件夹'],
   patterns: [
+    String.raw`^(?<format>zip|tar)(?: up)? (?:it|\S+\.\w+(?:,? (?:and )?\S+\.\w+)*)$`,
+
     String.raw`^${FORMAT}${LEVEL}(?:please )?(?:zip|compress|archive|tar|pack)(?: up)? (?:the )?(?:stored )?(?:folder )?(?<folder>(?<=folder )\S+|\S+(?= folder\b))`,
-    String.raw`^${FORMAT}${LEVEL}(?:please )?(?:zip|compress|archive|tar|pack|bundle)(?: up)? (?:these|this|them|the attach)(?! (?:images?|photos?|pictures?)\b(?<!^zip.*))`,
+    String.raw`^${FORMAT}${LEVEL}(?:please )?(?:zip|compress(?=.*(?:files|zip|tar))|archive|tar|pack|bundle)(?: up)? (?:these|this|them|the attach)(?! (?:images?|photos?|pictures?)\b(?<!^zip.*))`,
     String.raw`^${FORMAT}${LEVEL}(?=.*(?:压缩|打包))请?(?:把|压缩|打包)\s*(?:(?<folder>\S+?)\s*(?:文件夹|目录)|(?:这些|这几个|这个)文件)`,
     `^${FORMAT}${LEVEL}.*(?:压缩|打包)[成为到]\\s*(?:一个)?\\s*(?:zip|tar|压缩包)`,
   ],

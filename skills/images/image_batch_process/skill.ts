@@ -5,11 +5,25 @@ const ACCEPTED = ['jpg', 'jpeg', 'png', 'webp', 'gif', 'avif', 'tif', 'tiff', 's
 
 // Each piece is an optional look-ahead, so that a request may name size, format and quality in any order.
 const FORMAT = '(?:jpe?g|png|webp|avif|gif|tiff)';
-const ACTION = String.raw`(?=.*(?:\b(?:resize|shrink|downscale|thumbnails?)\b|\bconvert\b.*\b${FORMAT}\b|缩放|缩小|缩略图|转.{0,3}${FORMAT}))`;
-const WIDTH = String.raw`(?=(?:.*?(?<!\d)(?<width>(?<=(?:width(?: of| to)?|宽度?[为到成]?) ?)\d+|\d+(?= ?(?:px|pixels?|像素)? ?(?:wide|宽|[x×] ?\d))|\d+(?= ?(?:px|pixels?|像素)(?![a-z]| ?(?:high|tall|高)))(?<!(?:height(?: of| to)?|高度?[为到成]?|\d ?[x×]) ?\d+)))?)`;
-const HEIGHT = String.raw`(?=(?:.*?(?<!\d)(?<height>(?<=(?:height(?: of| to)?|高度?[为到成]?|\d ?[x×]) ?)\d+|\d+(?= ?(?:px|pixels?|像素)? ?(?:high|tall|高(?!度? ?\d)))))?)`;
-const TARGET = String.raw`(?=(?:.*(?:\b(?:to|as|into) (?:an? )?|[成为] ?|转 ?)(?<format>${FORMAT}))?)`;
-const QUALITY = String.raw`(?=(?:.*(?:quality|质量) ?(?<quality>\d+))?)`;
+const IMAGES = String.raw`(?: (?:(?:these|this|the|my|all)(?: (?:image|photo|picture|screenshot|file)s?)?(?: in (?:this|the) zip)?|it|them|\S+\.\w{3,4}))?`;
+const PIXELS = '(?: ?(?:px|pixels?|像素))?';
+const TARGET = String.raw`(?:,?(?: and(?: convert${IMAGES})?)? (?:to|as|into) (?:an? )?(?<format>${FORMAT})\b)`;
+const QUALITY = String.raw`(?:,? (?:at |with )?quality (?<quality>\d+))?`;
+const SIZES = [
+  String.raw`(?<width>\d+) ?[x×] ?(?<height>\d+)${PIXELS}(?: thumbnails?(?: of${IMAGES})?)?`,
+  String.raw`(?<width>\d+)(?:${PIXELS} wide| ?(?:px|pixels?)\b(?! (?:high|tall)))`,
+  String.raw`(?<height>\d+)${PIXELS} (?:high|tall)`,
+  String.raw`(?:a )?width (?:of )?(?<width>\d+)${PIXELS}`,
+  String.raw`(?:a )?height (?:of )?(?<height>\d+)${PIXELS}`,
+];
+const IMAGES_CHINESE = '(?:批量)?(?:把?(?:这[些张个])?(?:图片|照片|截图))?';
+const TARGET_CHINESE = String.raw`(?:[，,]?\s*并?转换?[成为]\s*(?<format>${FORMAT})(?:\s*格式)?)`;
+const SIZES_CHINESE = [
+  String.raw`(?<width>\d+) ?[x×] ?(?<height>\d+)`,
+  String.raw`宽度?为?\s*(?<width>\d+)${PIXELS}`,
+  String.raw`(?<width>\d+)${PIXELS}\s*宽`,
+  String.raw`高度?为?\s*(?<height>\d+)${PIXELS}`,
+];
 
 export default defineSkill({
   version: '1.0.0',
@@ -20,7 +34,17 @@ export default defineSkill({
     ...['resize', 'convert', 'shrink', 'thumbnail', 'image', 'photo', 'picture', 'webp', 'jpeg', 'png', 'pixels'],
     ...['图片', '照片', '缩放', '缩小', '转换格式', '缩略图', '批量处理', '压缩图片'],
   ],
-  patterns: [`^${ACTION}${WIDTH}${HEIGHT}${TARGET}${QUALITY}`],
+  patterns: [
+    ...SIZES.map(
+      (size) => String.raw`\b(?:resize|shrink|downscale|scale|make)${IMAGES}(?: to)? ${size}${TARGET}?${QUALITY}`,
+    ),
+    String.raw`\b(?:convert|shrink)${IMAGES}(?: ${FORMAT} files)?${TARGET}${QUALITY}`,
+    String.raw`\b(?:shrink|compress) (?:these|this|the|my) (?:image|photo|picture)s?(?: in (?:this|the) zip)?${QUALITY}`,
+    ...SIZES_CHINESE.map(
+      (size) => String.raw`${IMAGES_CHINESE}(?:缩小|缩放|调整)[到为成至]\s*${size}${TARGET_CHINESE}?`,
+    ),
+    `${IMAGES_CHINESE}${TARGET_CHINESE}`,
+  ],
   examples: [
     'resize these to 800 wide as webp',
     'convert the photos in this zip to jpg',

@@ -27,6 +27,9 @@ export default defineSkill({
     '导入',
   ],
   patterns: [
+    '^add (?:this|the) (?:handbook|document|doc|pdf|policy|guide) to (?:the |our )?(?:knowledge base|kb)$',
+    '^把这[份个](?:文档|手册|文件)(?:添加|加入|导入)到?知识库$',
+
     String.raw`^(?:please )?(?:add|save|put|upload)\b[^:\n]{0,60}\b(?:to|in|into) (?:the |our |this channel's )?(?:knowledge(?: base)?|kb)\b(?: as ["“]?(?<title>[^"”:\n]+)["”]?)?(?:\s*:\s*(?<text>\S[\s\S]*))?`,
     String.raw`^(?:please )?remember (?:that |this: ?)(?<text>\S[\s\S]*)`,
     String.raw`(?:添加|加入|加到|存入|导入|收录)[^:：\n]{0,10}知识库(?:\s*[:：]\s*(?<text>\S[\s\S]*))?`,

@@ -51,7 +51,7 @@ export default defineSkill({
     String.raw`\b(?:search|ask|check) (?:the |our )?(?:knowledge(?: base)?|kb|docs|documents)(?: for| about|:) ?(?<query>.+)`,
     String.raw`\b(?:search for|look up|find) (?<query>.+) in (?:the |our )?(?:knowledge(?: base)?|kb|docs|documents)\b`,
     String.raw`\bwhat (?:do|does) (?:the |our )?(?:knowledge base|docs|documents|handbook) say about (?<query>.+)`,
-    String.raw`(?:知识库[里中]?(?:搜索|查找|查询|检索|查|找)|(?:搜索|查询|检索|查)知识库)(?:一下)?[\s:：]*(?<query>.+)`,
+    String.raw`(?:在?知识库[里中]?(?:搜索|查找|查询|检索|查|找)|(?:搜索|查询|检索|查)知识库)(?:一下)?[\s:：]*(?<query>.+)`,
   ],
   examples: [
     'search the knowledge base for refund policy',
