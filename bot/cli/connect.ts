@@ -1,6 +1,5 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Deployment } from '../aws/deployment.ts';
-import { FolderInUseError } from '../local/data-folder.ts';
+import { afterHandover } from '../local/handover.ts';
 import { connectOwner, serveOwner } from '../local/owner-socket.ts';
 import { readSettings, type Settings } from '../local/settings.ts';
 import type { Operations } from '../operator/operations.ts';
@@ -9,9 +8,6 @@ export interface Connection {
   operations: Operations;
   close(): Promise<void>;
 }
-
-/** How long another process may hold the folder without answering on its socket, as it does while it starts or stops. */
-const HANDOVER_MS = 30_000;
 
 let chosenStage: string | undefined;
 
@@ -38,17 +34,10 @@ export async function connect(): Promise<Connection> {
 /** Reaches the process that owns the data folder, or becomes it. */
 async function reachOwner(): Promise<Connection> {
   const settings = readSettings(process.env);
-  const giveUpAt = Date.now() + HANDOVER_MS;
-  for (;;) {
+  return afterHandover(async () => {
     const owner = await connectOwner<Operations>(settings.dataDir);
-    if (owner) return { operations: owner, close: async () => owner.close() };
-    try {
-      return await becomeOwner(settings);
-    } catch (error) {
-      if (!(error instanceof FolderInUseError) || Date.now() > giveUpAt) throw error;
-      await sleep(100);
-    }
-  }
+    return owner ? { operations: owner, close: async () => owner.close() } : becomeOwner(settings);
+  });
 }
 
 async function becomeOwner(settings: Settings): Promise<Connection> {
@@ -59,7 +48,7 @@ async function becomeOwner(settings: Settings): Promise<Connection> {
   ]);
   const bot = await openLocalBot({ settings, log: commandLog(settings.env), role: 'command' });
   const operations = operationsOf(bot.engine);
-  const socket = await serveOwner(settings.dataDir, operations);
+  const socket = await serveOwner(settings.dataDir, { ...operations, ...bot.keeping });
   return {
     operations,
     async close() {

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
+import { messageOf, UsageError } from '../errors.ts';
 import { packageRoot } from '../package-root.ts';
 import type { Manifest } from '../registry/manifest.ts';
 import { filesIn, hashOf, stampOf } from './fingerprint.ts';
@@ -20,6 +21,9 @@ export interface Compiled {
 
 type Entry = Compiled & { stamp: string };
 
+/** The cache takes no writes, which is no skill's fault. */
+export class CacheError extends UsageError {}
+
 const FORMAT = 'v1';
 
 /** Another process may still start skills from a build that an edit replaced, so it is kept this long. */
@@ -30,12 +34,16 @@ const KEEP_REPLACED_MS = 7 * 24 * 3_600_000;
  * Both appear by rename, so processes can share the cache without a lock.
  */
 export class CompileCache {
+  readonly #dir: string;
   readonly #builds: string;
   readonly #entries: string;
   readonly #compilerStamp: string;
 
   constructor(dir: string) {
-    for (const part of ['builds', 'entries']) fs.mkdirSync(join(dir, FORMAT, part), { recursive: true, mode: 0o700 });
+    this.#dir = dir;
+    for (const part of ['builds', 'entries']) {
+      this.#writing(() => fs.mkdirSync(join(dir, FORMAT, part), { recursive: true, mode: 0o700 }));
+    }
     this.#builds = fs.realpathSync(join(dir, FORMAT, 'builds'));
     this.#entries = join(dir, FORMAT, 'entries');
     const compiler = ['compile', 'declared', 'registry'].flatMap((part) => filesIn(join(packageRoot(), 'bot', part)));
@@ -59,23 +67,27 @@ export class CompileCache {
     if (changedAtMs >= startedAtMs) return;
     const path = this.#entryPath(compiled.folder);
     const replaced = readEntry(path)?.start;
-    if (replaced && 'build' in replaced) touch(this.buildPath(replaced.build));
     const draft = `${path}.${randomUUID()}`;
-    fs.writeFileSync(draft, JSON.stringify({ ...compiled, stamp }));
-    fs.renameSync(draft, path);
+    this.#writing(() => {
+      if (replaced && 'build' in replaced) touch(this.buildPath(replaced.build));
+      fs.writeFileSync(draft, JSON.stringify({ ...compiled, stamp }));
+      fs.renameSync(draft, path);
+    }, draft);
   }
 
   /** Stores a bundle and returns its name. */
   addBuild(files: Map<string, Uint8Array>): string {
     const build = hashOf([...files].flat());
     const path = this.buildPath(build);
-    if (touch(path)) return build;
-    const draft = fs.mkdtempSync(this.buildPath('draft-'));
+    if (this.#writing(() => touch(path))) return build;
+    const draft = this.buildPath(`draft-${randomUUID()}`);
     try {
-      for (const [name, bytes] of files) fs.writeFileSync(join(draft, name), bytes);
-      fs.renameSync(draft, path);
+      this.#writing(() => {
+        fs.mkdirSync(draft, { mode: 0o700 });
+        for (const [name, bytes] of files) fs.writeFileSync(join(draft, name), bytes);
+        fs.renameSync(draft, path);
+      }, draft);
     } catch (error) {
-      fs.rmSync(draft, { recursive: true, force: true });
       const anotherProcessWon = fs.existsSync(path);
       if (!anotherProcessWon) throw error;
     }
@@ -93,6 +105,16 @@ export class CompileCache {
     }
     for (const build of fs.readdirSync(this.#builds)) {
       if (!current.has(build)) removeIfOld(this.buildPath(build));
+    }
+  }
+
+  #writing<T>(write: () => T, draft?: string): T {
+    try {
+      return write();
+    } catch (cause) {
+      if (draft) fs.rmSync(draft, { recursive: true, force: true });
+      const fix = 'Make room there, or set SKILLHAND_CACHE_DIR to another folder. All that it holds can be deleted.';
+      throw new CacheError(`Cannot write to the cache in ${this.#dir}: ${messageOf(cause)}. ${fix}`, { cause });
     }
   }
 

@@ -12,7 +12,7 @@ import { ManifestError } from '../registry/manifest-error.ts';
 import type { Problem } from '../registry/registry.ts';
 import { toManifest } from '../registry/to-manifest.ts';
 import { bundleSkill } from './bundle.ts';
-import type { CompileCache, Compiled } from './cache.ts';
+import { CacheError, type CompileCache, type Compiled } from './cache.ts';
 import type { Description } from './describe-process.ts';
 import type { Candidate } from './discover.ts';
 import { extract } from './extract.ts';
@@ -35,6 +35,7 @@ export async function compile(
     try {
       await step();
     } catch (error) {
+      if (error instanceof CacheError) throw error;
       results.set(candidate, toProblem(candidate, error));
     }
   }

@@ -24,6 +24,7 @@ import { assembleDesk, type DeskParts, noWorkspace } from './assemble-desk.ts';
 export interface EngineParts
   extends DeskParts,
     Pick<DispatchParts, 'invoke' | 'grantStorage' | 'secretsOf'>,
+    Pick<Engine, 'restoredAt'>,
     Pick<Services, 'scheduler' | 'keeper'> {
   workspace?: Workspace;
   model?: Model;
@@ -65,6 +66,7 @@ export function assembleEngine(parts: EngineParts): Engine {
     ...desk,
     files,
     gate,
+    restoredAt: parts.restoredAt,
     breakers,
     dormancy: new Dormancy(desk),
     planner: (brief, user) => createPlanner(model && withinBudget(desk, model, user))(brief),

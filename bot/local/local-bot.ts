@@ -11,8 +11,11 @@ import { modelFromEnv } from '../model/model-from-env.ts';
 import { createRouter } from '../router/create-router.ts';
 import { advance } from '../runs/advance.ts';
 import type { Engine } from '../runs/engine.ts';
+import { lastRestore } from '../runs/restoration.ts';
 import { openRuns } from '../runs/run-index.ts';
 import { Workspace } from '../slack/workspace.ts';
+import { StateStore } from '../state/state-store.ts';
+import { type Displacement, type Keeping, keepingOf } from './backup/keeping.ts';
 import { LocalDriver } from './driver.ts';
 import { type OpenFolder, openFolder } from './folder/open-folder.ts';
 import { openFolderFiles } from './folder-files.ts';
@@ -40,6 +43,8 @@ export interface LocalBot {
   modelName?: string;
   driver: LocalDriver;
   folder: OpenFolder;
+  keeping: Keeping;
+  displaced: Promise<Displacement>;
   /** Gives the calls in flight a moment to end, then frees the data folder. */
   close(): Promise<void>;
 }
@@ -97,6 +102,7 @@ export async function openLocalBot({
       config: (): Config => ({ ...live.config, admins: [...live.config.admins, ...admins] }),
       wake: async (run) => driver.wake(run),
       invoke: runner.invoke,
+      restoredAt: await lastRestore(new StateStore(store.client, store.tables.state, Date.now)),
       poolSize: POOL_SIZE,
       closing: closing.signal,
       scheduler,
@@ -135,7 +141,7 @@ export async function openLocalBot({
     await runner.close();
     await Promise.all([files.close(), folder.close()]);
   }
-  return { engine, workspace, modelName: model?.name, driver, folder, close };
+  return { engine, workspace, modelName: model?.name, driver, folder, ...keepingOf(folder), close };
 }
 
 /** Does what DynamoDB's TTL and a daily rule do on AWS. Returns the function that stops it. */

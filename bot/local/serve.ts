@@ -40,7 +40,7 @@ export async function serve(options: Omit<LocalBotOptions, 'role'>): Promise<Ser
   };
 
   try {
-    stops.push((await serveOwner(dataDir, operationsOf(bot.engine))).close);
+    stops.push((await serveOwner(dataDir, { ...operationsOf(bot.engine), ...bot.keeping })).close);
     // With no signing secret there is no events endpoint, and the secret that Bolt insists on is one that nobody knows.
     const http = new HTTPReceiver({
       signingSecret: signingSecret || randomUUID(),

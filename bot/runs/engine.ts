@@ -41,6 +41,8 @@ export interface Engine extends Desk {
   breakers: Breakers;
   dormancy: Dormancy;
   surface: Surface;
+  /** When the stores were last restored from a backup, where the home knows. */
+  restoredAt?: number;
 }
 
 export function promptMs(desk: Desk): number {

@@ -34,6 +34,8 @@ export interface Claim {
   /** The skill keeps its reply from the model. */
   private?: boolean;
   deadline: number;
+  /** The time of the restore that the run has been through. See `restoration.ts`. */
+  restoredAt?: number;
 }
 
 /** A call that the gate turned down, or whose worker is gone, beside what an Invoke can come to. */

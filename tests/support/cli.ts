@@ -8,23 +8,23 @@ type Env = Record<string, string | undefined>;
 export const root = fileURLToPath(new URL('../..', import.meta.url));
 
 /** Starts the real executable. It inherits only PATH and HOME, so no test meets the machine's own settings. */
-export function spawnCli(args: string[], env: Env = {}) {
+export function spawnCli(args: string[], env: Env = {}, entry = ['--import', 'tsx', 'bin/skillhand.ts']) {
   const { PATH, HOME } = process.env;
-  return spawn(process.execPath, ['--import', 'tsx', 'bin/skillhand.ts', ...args], {
+  return spawn(process.execPath, [...entry, ...args], {
     cwd: root,
     env: { PATH, HOME, SKILLHAND_EMBEDDINGS: 'off', ...env },
   });
 }
 
-export async function cli(args: string[], env: Env = {}) {
-  const child = spawnCli(args, env);
+export async function cli(args: string[], env: Env = {}, entry?: string[]) {
+  const child = spawnCli(args, env, entry);
   const [stdout, stderr, [status]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')]);
   return { status, stdout, stderr, json: () => JSON.parse(stdout) };
 }
 
 /** Starts `serve` or `dev`, and waits for the address that it prints. */
-export async function startServer(command: 'serve' | 'dev', env: Env) {
-  const child = spawnCli([command], { PORT: '0', ...env });
+export async function startServer(command: 'serve' | 'dev', env: Env, entry?: string[]) {
+  const child = spawnCli([command], { PORT: '0', ...env }, entry);
   let output = '';
   const url = await new Promise<string>((found, fail) => {
     const read = (chunk: Buffer) => {
@@ -34,7 +34,7 @@ export async function startServer(command: 'serve' | 'dev', env: Env) {
     };
     child.stdout.on('data', read);
     child.stderr.on('data', read);
-    child.on('exit', () => fail(new Error(`${command} ended:\n${output}`)));
+    child.on('close', () => fail(new Error(`${command} ended:\n${output}`)));
   });
   return { url, pid: child.pid, output: () => output, stop: (signal?: NodeJS.Signals) => stop(child, signal) };
 }

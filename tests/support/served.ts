@@ -4,7 +4,7 @@ import { startServer } from './cli.ts';
 import { type ProbeFolderOptions, probeFolder } from './probes.ts';
 
 /** The real `serve` in a process of its own, on the probe skills and a fake Slack that outlives it. */
-export async function servedBot(options: ProbeFolderOptions & { env?: Record<string, string> } = {}) {
+export async function servedBot(options: ProbeFolderOptions & { env?: Record<string, string>; entry?: string[] } = {}) {
   const folder = probeFolder(options);
   const slack = await startFakeSlack({ ackTimeoutMs: 20_000 });
   const env = {
@@ -17,7 +17,7 @@ export async function servedBot(options: ProbeFolderOptions & { env?: Record<str
     ...options.env,
   };
   async function start() {
-    const server = await startServer('serve', env);
+    const server = await startServer('serve', env, options.entry);
     slack.connect(`${server.url}/slack/events`);
     return server;
   }
@@ -26,10 +26,14 @@ export async function servedBot(options: ProbeFolderOptions & { env?: Record<str
     slack,
     env,
     server: await start(),
+    /** Starts another process, once the last one has stopped. */
+    async start() {
+      bot.server = await start();
+    },
     /** Kills the process with no chance to tidy up, and starts another. */
     async crash() {
       await bot.server.stop('SIGKILL');
-      bot.server = await start();
+      await bot.start();
     },
     /** The bot's messages about a run whose key starts so. */
     posts: (run: string, key = '') =>

@@ -1,13 +1,19 @@
-import { once } from 'node:events';
+import { afterHandover } from '../../local/handover.ts';
 import type { Serving } from '../../local/serve.ts';
 import { readSettings } from '../../local/settings.ts';
 import { commandLog, serverLog } from '../logs.ts';
 import { EXIT, paint, print } from '../output.ts';
 
+/** When every process gets a signal, a parent such as npm passes its own on as well. That is still the first. */
+const ECHO_MS = 1_000;
+
 export async function dev(): Promise<number> {
   const settings = readSettings(process.env);
   const { dev: start } = await import('../../local/dev.ts');
-  const serving = await start({ settings, log: commandLog(settings.env, 'warn') });
+  return untilStopped(() => start({ settings, log: commandLog(settings.env, 'warn') }), greet);
+}
+
+function greet(serving: Serving): void {
   const { engine, modelName } = serving.bot;
   const { registry, templates } = engine.catalog();
   const countOn = (all: { lacks: string[] }[]): string =>
@@ -21,26 +27,40 @@ export async function dev(): Promise<number> {
       ? `The planner uses ${modelName}.`
       : 'No model is set, so requests are matched by keywords. See SKILLHAND_MODEL.',
   );
-  return untilStopped(serving);
 }
 
 export async function serve(): Promise<number> {
   const settings = readSettings(process.env);
   const log = serverLog(settings.env);
   const { serve: start } = await import('../../local/serve.ts');
-  const serving = await start({ settings, log });
   const mode = settings.env.SLACK_APP_TOKEN ? 'socket' : 'http';
-  log.info({ url: serving.url, mode, model: serving.bot.modelName ?? null }, 'Skillhand is serving');
-  return untilStopped(serving);
+  return untilStopped(
+    () => start({ settings, log }),
+    ({ url, bot }) => log.info({ url, mode, model: bot.modelName ?? null }, 'Skillhand is serving'),
+  );
 }
 
-/** A second signal finds no listener, and so ends the process at once. */
-async function untilStopped(serving: Serving): Promise<number> {
-  const heard = new AbortController();
-  await Promise.race(
-    ['SIGINT', 'SIGTERM'].map((name) => once(process, name, { signal: heard.signal }).catch(() => {})),
-  );
-  heard.abort();
-  await serving.close();
-  return EXIT.ok;
+/** Serves until a signal comes. For a restore it stops, and then starts again on the restored data. */
+async function untilStopped(start: () => Promise<Serving>, announce: (serving: Serving) => void): Promise<number> {
+  let serving = await start();
+  const signalled = firstSignal();
+  for (;;) {
+    announce(serving);
+    const displacement = await Promise.race([signalled, serving.bot.displaced]);
+    await serving.close();
+    if (!displacement) return EXIT.ok;
+    await displacement.over();
+    serving = await afterHandover(start);
+  }
+}
+
+/** A later signal finds no listener, and so ends the process at once. */
+function firstSignal(): Promise<void> {
+  return new Promise((resolve) => {
+    const hear = (): void => {
+      resolve();
+      setTimeout(() => process.off('SIGINT', hear).off('SIGTERM', hear), ECHO_MS).unref();
+    };
+    process.on('SIGINT', hear).on('SIGTERM', hear);
+  });
 }

@@ -36,10 +36,11 @@ export async function folderDamage(folder: string, env: Env, reach: Reach): Prom
     const inJournal = await (await import('./journal-damage.ts')).journalDamage(folder, env);
     if (inJournal.length > 0) return inJournal;
   }
-  return fileDamage(folder, key ?? '', reach);
+  return fileDamage(folder, key, reach);
 }
 
-async function fileDamage(folder: string, key: string, reach: Reach): Promise<string[]> {
+/** The same, for the stored files alone. Without the key, an anchor has only to be there. */
+export async function fileDamage(folder: string, key: string | undefined, reach: Reach): Promise<string[]> {
   const { files, fileList, storage, storageList, keyMark } = partsOf(folder);
   const missing = existsSync(keyMark) ? [files, storage].filter((path) => !existsSync(path)) : [];
   if (missing.length > 0) return missing.map((path) => `${basename(path)}/ is missing.`);
@@ -52,7 +53,7 @@ async function fileDamage(folder: string, key: string, reach: Reach): Promise<st
 async function brokenClaims(root: string, claims: Claim[], reach: Reach, journalKey?: string): Promise<string[]> {
   let bytesLeft = reach.contentBytes;
   async function holds([key, size, crc]: Claim, foundSize: number): Promise<boolean> {
-    if (journalKey !== undefined && isAnchor(key)) return isSoundAnchor(root, key, journalKey);
+    if (basename(root) === 'files' && isAnchor(key)) return !journalKey || isSoundAnchor(root, key, journalKey);
     if (size !== foundSize || size > bytesLeft) return size === foundSize;
     bytesLeft -= size;
     return (await claimOf(root, key))[2] === crc;

@@ -1,25 +1,38 @@
+import { mkdtemp } from 'node:fs/promises';
 import { join } from 'node:path';
 
-/** What a data folder holds. docs/data-folder.md says what each part is for. */
-export function partsOf(folder: string): Record<keyof typeof NAMES, string> {
-  const paths = Object.entries(NAMES).map(([part, name]) => [part, join(folder, name)]);
-  return Object.fromEntries(paths);
-}
-
-const NAMES = {
+/** What lasts in a data folder, and so goes into a backup. docs/data-folder.md says what each part is for. */
+const LASTING = {
+  format: 'format-version',
   store: 'store',
+  storeMark: 'store.mark',
   files: 'files',
   fileList: 'files.list',
   storage: 'storage',
   storageList: 'storage.list',
   key: 'journal.key',
   keyMark: 'key.mark',
-  /** There only while a restore swaps the folder's content. */
-  swapMark: 'restore.mark',
+  playground: 'playground',
 };
 
-/** Folders that hold other data than the bot's own: what a restore or a salvage set aside, and what is under way. */
-export const GUEST_FOLDER = /^(before-(restore|salvage)-|snapshot-|restoring-|lost\+found$)/;
+export const LASTING_NAMES = Object.values(LASTING);
 
-/** What lasts no longer than the process that made it. */
-export const PASSING = /^(owner\.sock|skill-homes|unfinished-files|probe-.*|.*\.draft)$/;
+/** `swapMark` is there only while a restore exchanges the folder's content. */
+export function partsOf(folder: string): Record<keyof typeof LASTING | 'swapMark', string> {
+  const names = Object.entries({ ...LASTING, swapMark: 'restore.mark' });
+  return Object.fromEntries(names.map(([part, name]) => [part, join(folder, name)])) as ReturnType<typeof partsOf>;
+}
+
+/** Makes a folder for a command's work, on the same disk as the data. It is cleared away once `pid` is gone. */
+export function makeWorkFolder(folder: string, pid = process.pid): Promise<string> {
+  return mkdtemp(join(folder, `work-${pid}-`));
+}
+
+export function workerOf(name: string): number | undefined {
+  return Number(/^work-(\d+)-/.exec(name)?.[1]) || undefined;
+}
+
+/** Makes a folder for what a command replaces. Skillhand never removes one. */
+export function makeAsideFolder(folder: string, command: 'restore' | 'salvage'): Promise<string> {
+  return mkdtemp(join(folder, `before-${command}-${new Date().toISOString().slice(0, 10)}-`));
+}

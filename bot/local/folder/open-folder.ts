@@ -9,7 +9,7 @@ import { type LocalStore, openLocalStore } from '../store/index.ts';
 import { folderDamage, NEWEST_FILES } from './damage.ts';
 import { type Claim, claimOf, keysUnder, writeList } from './file-list.ts';
 import { Inventory } from './inventory.ts';
-import { partsOf } from './layout.ts';
+import { partsOf, workerOf } from './layout.ts';
 
 /** A data folder that was found whole, and that this process owns. */
 export interface OpenFolder {
@@ -95,8 +95,8 @@ async function listStorage(folder: string): Promise<void> {
 /** Removes what a killed backup or restore left, which would take room and outlast an erasure. */
 async function clearLeftovers(folder: string): Promise<void> {
   for (const name of await readdir(folder)) {
-    const pid = /^(?:snapshot|restoring)-(\d+)-/.exec(name)?.[1];
-    const isLeftOver = pid ? !isRunning(Number(pid)) : name.startsWith(PROBE_PREFIX);
+    const pid = workerOf(name);
+    const isLeftOver = pid ? !isRunning(pid) : name.startsWith(PROBE_PREFIX);
     if (isLeftOver) await rm(join(folder, name), { recursive: true, force: true });
   }
 }

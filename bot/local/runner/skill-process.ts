@@ -9,6 +9,7 @@ import type { Manifest } from '../../registry/manifest.ts';
 import type { SkillSource } from '../../registry/registry.ts';
 import type { Call, CallResult } from './call.ts';
 import { type Settings, secretRedactor, skillEnvironment } from './environment.ts';
+import { LAUNCH_FAULTS, launchOf } from './launch.ts';
 import { readLines } from './output-lines.ts';
 import { type Poll, serveRuntimeApi } from './runtime-api.ts';
 import type { Watchdog } from './watchdog.ts';
@@ -106,12 +107,14 @@ export class SkillProcess {
   /** Runs the command to its end, and says how it ended. */
   async #run(home: string, runtimeApi: string): Promise<string> {
     const { manifest, source, settings, watchdog } = this.#options;
-    const [program = '', ...args] = source.command;
+    const unrunnable = (code: string): string =>
+      `${source.command[0]} cannot be run from ${source.folder} (${code}). Install it, or correct the skill's command`;
+    const [program, args] = launchOf(source.command);
     const env = skillEnvironment(manifest, settings, { folder: source.folder, home, runtimeApi });
     const child = spawn(program, args, { cwd: source.folder, env, detached: true, stdio: ['ignore', 'pipe', 'pipe'] });
     if (!child.pid) {
       const [{ code }] = await once(child, 'error');
-      return `${program} cannot be run from ${source.folder} (${code}). Install it, or correct the skill's command`;
+      return unrunnable(code);
     }
 
     this.#pid = child.pid;
@@ -125,6 +128,8 @@ export class SkillProcess {
 
     await Promise.race([closed, sleep(LAST_OUTPUT_MS, undefined, { ref: false })]);
     for (const output of [child.stdout, child.stderr]) output.destroy();
+    const launchFault = this.phase === 'starting' && LAUNCH_FAULTS[status];
+    if (launchFault) return [unrunnable(launchFault), ...this.#errorLines].join('\n');
     const ending = signal ? `was killed by ${signal}` : `exited with status ${status}`;
     return [`its process ${ending}.`, ...this.#errorLines].join('\n');
   }

@@ -4,7 +4,8 @@ import type { Writable } from 'node:stream';
 import type { Logger } from 'pino';
 
 /** Each line lists the live process groups. The pipe ends when the bot does, however it dies. */
-const SCRIPT = 'while read -r line; do live=$line; done; for group in $live; do kill -s KILL -- "-$group"; done';
+const SCRIPT =
+  'trap "" TERM; while read -r line; do live=$line; done; for group in $live; do kill -s KILL -- "-$group"; done';
 
 /** One small shell that kills the skills' processes if the bot cannot. It starts with the first of them. */
 export class Watchdog {

@@ -1,6 +1,7 @@
 import type { Action } from '../action.ts';
 import { decide } from '../decide.ts';
 import { type Engine, promptMs } from '../engine.ts';
+import { withDoubt } from '../restoration.ts';
 import type { RunLog } from '../run-log.ts';
 import { CHORE_KEY, type Fits, type Job, jobFor, keyOf, NOTICE_KEY, noticeJob } from './jobs.ts';
 
@@ -43,7 +44,8 @@ async function stageInto(jobs: Job[], { engine, log, now, fits, busy }: Turn): P
       log.stage(action.event, now);
       return true;
     }
-    const job = taken.has(keyOf(action)) ? undefined : await jobFor(engine, log.run, action, fits);
+    if (taken.has(keyOf(action))) return false;
+    const job = await withDoubt(engine, log.run, await jobFor(engine, log.run, action, fits));
     stage(job);
     return job !== undefined && !job.run;
   };
