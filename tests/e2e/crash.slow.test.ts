@@ -1,99 +1,134 @@
+import { rmSync, statSync, truncateSync } from 'node:fs';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
-import { textOf } from '../../bot/fake-slack/index.ts';
-import { runIdOf } from '../../bot/runs/request.ts';
+import { keysUnder, readList } from '../../bot/local/folder/file-list.ts';
+import { fileName } from '../../bot/local/store/leveldb/file-names.ts';
+import { readLogMark } from '../../bot/local/store/log-mark.ts';
+import { contentOf, copyFolder, HARMS } from '../local/damage.ts';
+import { scratchFolder } from '../local/scratch-folder.ts';
+import { bundledCli } from '../support/bundled-cli.ts';
 import { cli } from '../support/cli.ts';
 import { servedBot } from '../support/served.ts';
+import { smallDisk } from '../support/small-disk.ts';
+import { after, chain, workload } from './crash/workload.ts';
 
-/** `npm run test:crash` sets 200. */
+/** `npm run test:crash` sets 1,000 and 100. */
 const KILLS = Number(process.env.KILLS ?? 12);
-const AT_ONCE = 3;
+const FULL_DISKS = Number(process.env.FULL_DISKS ?? 4);
+const SEED = Number(process.env.SEED ?? 7);
+/** The kills are shared among new bots, so that checking a folder stays quick. */
+const KILLS_PER_FOLDER = 100;
 
-/** A rollback's undo tells the skill the name of the step that it reverses. The run calls it `undo:STEP`. */
-const nameOf = ({ op, context }) => (op === 'undo' ? `undo:${context.step}` : context.step);
+const entry = await bundledCli();
+const disk = smallDisk(64 + Math.ceil(FULL_DISKS / 2));
 
-const chain = `
-parameters: [{ name: fault, type: string, default: "" }]
-steps:
-  - { name: read, skill: probe.read, input: { ms: 20 } }
-  - { name: write, skill: probe.write, needs: [read], input: { ms: 40 } }
-  - { name: set, skill: probe.set, needs: [write], input: { ms: 40 } }
-  - { name: job, skill: probe.write, needs: [write], input: { polls: 2 } }
-  - { name: page, skill: probe.page, needs: [set, job], input: { team: ops } }
-  - { name: check, skill: probe.read, needs: [page], input: { fault: "{{ fault }}" }, on_error: rollback }
-finally:
-  - { name: tidy, skill: probe.write, input: { ms: 20 } }`;
+const draws = fc.sample(fc.noBias(fc.nat(2 ** 30 - 1)), { seed: SEED, numRuns: 20 * (KILLS + FULL_DISKS) });
+const random = () => draws.pop() / 2 ** 30;
+const between = (min: number, max: number) => Math.floor(min + random() * (max - min));
+const oneOf = <T>(choices: T[]) => choices[between(0, choices.length)];
 
-test(`${KILLS} kills lose no run, repeat no finished step, double no effect, and hide no unknown outcome`, {
-  timeout: 60_000 + KILLS * 20_000,
-}, async () => {
-  const bot = await servedBot({ templates: { chain } });
-  onTestFinished(bot.close);
-  const { slack, folder } = bot;
-  const accepted: string[] = [];
-  const open = () => accepted.filter((run) => bot.posts(run, 'answer').length === 0);
-
-  /** A careful person: approves, and looks at the ledger before deciding an unknown outcome. */
-  async function attend(message) {
-    const step = /outcome of \*(.+?)\* is unknown/.exec(textOf(message))?.[1];
-    const didHappen = folder.ledger(message.metadata.event_payload.run).some((event) => nameOf(event) === step);
-    await slack.click({ message, label: step ? (didHappen ? 'It worked' : 'It did not: retry') : 'Approve' });
+async function busyBot(name: string) {
+  const bot = await servedBot({ templates: { chain }, entry, env: { SKILLHAND_DATA_DIR: join(disk.path, name) } });
+  onTestFinished(async () => {
+    disk.free();
+    await bot.close();
+    rmSync(bot.env.SKILLHAND_DATA_DIR, { recursive: true });
+  });
+  const people = workload(bot);
+  /** Reads the journal from the disk, in a process that did not write it. */
+  async function verdict() {
+    await people.finish();
+    await bot.crash();
+    expect(await cli(['audit', 'verify'], bot.env, entry)).toMatchObject({ status: 0 });
+    const { stdout } = await cli(['audit', 'export'], bot.env, entry);
+    return people.judge(stdout.trim().split('\n').map(JSON.parse));
   }
-  const attendAll = () =>
-    Promise.all(
-      open()
-        .flatMap((run) => bot.posts(run, 'prompt'))
-        .filter((message) => textOf(message).includes('['))
-        .map(attend),
-    );
+  return { bot, people, verdict };
+}
 
-  async function keepBusy(until: number, startsMore: boolean) {
-    do {
-      if (startsMore && open().length < AT_ONCE) {
-        const { status, payload } = await slack.command({
-          command: '/project',
-          text: `run chain${accepted.length % 3 ? '' : ' fault=500'}`,
-        });
-        if (status === 200) accepted.push(runIdOf(payload.trigger_id));
-      }
-      await attendAll();
-      await sleep(15);
-    } while (Date.now() < until && open().length > 0);
-  }
-
-  for (const lifeMs of fc.sample(fc.noBias(fc.integer({ min: 30, max: 900 })), { seed: 7, numRuns: KILLS })) {
-    const busy = keepBusy(Date.now() + lifeMs, true);
-    await sleep(lifeMs);
-    await Promise.all([bot.crash(), busy]);
-  }
-  await keepBusy(Date.now() + 60_000, false);
-  expect(open()).toEqual([]);
-
-  const events = (await cli(['audit', 'export'], bot.env)).stdout.trim().split('\n').map(JSON.parse);
-  expect((await cli(['audit', 'verify'], bot.env)).status).toBe(0);
-  const tally = { runs: accepted.length, interruptedCalls: 0, unknown: 0, duplicatePosts: 0 };
-  const ledger = folder.ledger();
-  for (const run of accepted) {
-    const of = (type: string) => events.filter((event) => event.run === run && event.type === type);
-    expect(['completed', 'rolled_back']).toContain(of('ended')[0].body.status);
-
-    for (const done of of('step_returned').filter(({ body }) => body.result.reply?.code === 200)) {
-      expect(of('step_claimed').filter(({ seq, body }) => seq > done.seq && body.step === done.body.step)).toEqual([]);
+test.skipIf(!disk.isMounted || FULL_DISKS === 0)(
+  `${FULL_DISKS} full disks lose no run and no result, double no effect, and show in /health until the bot has recovered`,
+  { timeout: 240_000 + FULL_DISKS * 60_000 },
+  async () => {
+    const { bot, people, verdict } = await busyBot('filled');
+    const health = async () => (await fetch(`${bot.server.url}/health`)).status;
+    for (let round = 0; round < FULL_DISKS; round++) {
+      await people.keepBusy(people.afterCalls(between(1, 12)));
+      disk.fill(oneOf([0, between(0, 60_000)]));
+      await expect.poll(people.request, { interval: 20, timeout: 30_000 }).toBe(500);
+      // The first outlasts the patience that a worker has with a passing fault.
+      await people.keepBusy(after(round === 0 ? 13_000 : between(0, 1_000)));
+      expect([await people.request(), await health()]).toEqual([500, 503]);
+      disk.free();
+      await expect.poll(health, { timeout: 30_000 }).toBe(200);
+      expect(await people.request()).toBe(200);
+      if (round % 4 === 3) await people.finish();
     }
-    const effects = ledger.filter(
-      ({ op, context }) => context.run_id === run && op !== 'poll' && /write|job|page|tidy/.test(context.step),
-    );
-    expect(effects.map(nameOf).sort()).toEqual([...new Set(effects.map(nameOf))].sort());
-    expect(effects.map(nameOf)).toEqual(expect.arrayContaining(['write', 'job', 'page', 'tidy']));
+    const tally = await verdict();
+    console.log(JSON.stringify({ fullDisks: FULL_DISKS, seed: SEED, ...tally }));
+    expect(tally).toMatchObject({ interruptedCalls: 0, unknown: 0 });
+  },
+);
 
-    const unknown = of('prompted').filter(({ body }) => body.unknown);
-    for (const { seq } of unknown) expect(textOf(bot.posts(run, `prompt:${seq}`)[0])).toContain('is unknown');
-    const keys = bot.posts(run).map(({ metadata }) => metadata.event_payload.key);
-    tally.interruptedCalls += of('step_returned').filter(({ body }) => body.result.cause === 'worker').length;
-    tally.unknown += unknown.length;
-    tally.duplicatePosts += keys.length - new Set(keys).size;
+/** Hurts one file in a copy of a killed bot's folder, and says whether the copy was refused. */
+async function damageCopy(dataDir: string, copy: string) {
+  // A stored file is listed before its write is acknowledged.
+  const listed = (await readList(join(dataDir, 'files.list'))).map(([key]) => `files/${key}`);
+  const all = [...keysUnder(dataDir)];
+  const kinds = [/\.log$/, /\.ldb$/, /^store\/[A-Z]/, /^[^/]+$/].map((kind) => all.filter((key) => kind.test(key)));
+  const victim = oneOf(oneOf([...kinds, listed].filter((keys) => keys.length > 0)));
+  const [name, harm] = oneOf(Object.entries(HARMS));
+  harm(join(copyFolder(dataDir, copy), victim), random());
+  const content = await contentOf(copy);
+  if (content === 'refused') return true;
+
+  const wholes = [await contentOf(copyFolder(dataDir, copy))];
+  // A write that the kill kept from being marked was never acknowledged, so the folder is whole without it.
+  const { log, bytes } = readLogMark(join(dataDir, 'store'));
+  const logPath = join(copyFolder(dataDir, copy), 'store', fileName(log, 'log'));
+  if (statSync(logPath, { throwIfNoEntry: false })?.size > bytes) {
+    truncateSync(logPath, bytes);
+    wholes.push(await contentOf(copy));
   }
-  console.log({ kills: KILLS, ...tally });
-  expect(tally.interruptedCalls).toBeGreaterThan(0);
-});
+  expect(wholes, `${victim} ${name}`).toContain(content);
+  return false;
+}
+
+const shares = Array.from({ length: Math.ceil(KILLS / KILLS_PER_FOLDER) }, (_, index) => ({
+  number: index + 1,
+  kills: Math.min(KILLS_PER_FOLDER, KILLS - index * KILLS_PER_FOLDER),
+}));
+
+test.each(shares)(
+  '$kills kills lose no run, repeat no finished step, double no effect, hide no unknown outcome, and leave folders that are whole or refused once damaged ($number)',
+  { timeout: 240_000 + KILLS_PER_FOLDER * 60_000 },
+  async ({ kills, number }) => {
+    const { bot, people, verdict } = await busyBot(`killed-${number}`);
+    const copy = join(scratchFolder(), 'copy');
+    const counts = { kills, onFullDisk: 0, damaged: 0, refused: 0 };
+    for (let kill = 0; kill < kills; kill++) {
+      // A step that is cut off more than five times fails, as it should.
+      if (kill % 5 === 4) await people.finish();
+      await people.keepBusy(people.afterCalls(between(0, 8)));
+      const isOnFullDisk = random() < 0.1 && disk.isMounted;
+      if (isOnFullDisk) disk.fill(between(0, 20_000));
+      const lastMs = between(0, isOnFullDisk ? 600 : 120);
+      const killed = sleep(lastMs).then(() => bot.server.stop('SIGKILL'));
+      await Promise.all([killed, people.keepBusy(after(lastMs))]);
+      // A start that fails for want of room must do no harm either.
+      if (isOnFullDisk) await cli(['project', 'list'], bot.env, entry);
+      disk.free();
+      counts.onFullDisk += Number(isOnFullDisk);
+      if (kill % 3 === 2) {
+        counts.damaged += 1;
+        counts.refused += Number(await damageCopy(bot.env.SKILLHAND_DATA_DIR, copy));
+      }
+      await bot.start();
+    }
+    const tally = await verdict();
+    console.log(JSON.stringify({ ...counts, seed: SEED, ...tally }));
+    expect(tally.interruptedCalls).toBeGreaterThan(0);
+  },
+);
