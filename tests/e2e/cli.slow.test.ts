@@ -138,7 +138,8 @@ describe('a project', () => {
     const failed = await json('project', 'run', 'pair', '--param', 'fault=400', '--yes');
     expect(failed.exit).toBe(1);
     expect(await json('project', 'skip', failed.id, 'second')).toMatchObject({
-      exit: 0,
+      exit: 1,
+      status: 'partial',
       steps: { second: { status: 'skipped' } },
     });
     expect(await json('project', 'cancel', (await json('project', 'run', 'pair')).id)).toMatchObject({

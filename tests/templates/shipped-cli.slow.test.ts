@@ -141,7 +141,7 @@ test('answer_from_docs quotes its source when there is no model', async () => {
     '{"title":"Policy","text":"Refunds take five days."}',
   );
   const { reply } = await bot.run('answer_from_docs', ['question=How long do refunds take?']);
-  expect(reply).toMatch(/^Refunds take five days.\n\nSources: Policy\n.*lacks a model/);
+  expect(reply).toMatch(/^answer was skipped: .*lacks a model.*\nRefunds take five days.\n\nSources: Policy$/);
 });
 
 test('alert_triage sums up alarms and logs, and goes on without one of them', async () => {

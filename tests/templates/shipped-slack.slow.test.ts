@@ -82,6 +82,23 @@ test.each([
   },
 );
 
+test('release does not announce a deploy that failed and was skipped', async () => {
+  const github = await startGitHub();
+  github.behaviour.conclusions = { 'deploy.yml': 'failure', 'rollback.yml': 'success' };
+  const service = await serve((_request, response) => response.writeHead(200).end());
+  const slack = await startBot({ ...github.env, ALLOWED_PRIVATE_HOSTS: service.host });
+  const text = `run release environment=staging ref=v3 settle_seconds=0 health_url=${service.url}`;
+  await slack.command({ command: '/project', text });
+  await approve(slack, 'member', /deploy\.yml/);
+  await approve(slack, 'approver', /approvers/);
+  await messageWith(slack, /^deploy failed/);
+
+  await slack.click({ message: await messageWith(slack, /\*Failed\*/), label: 'Skip' });
+  expect(textOf(await messageWith(slack, /^deploy was skipped by a person/))).not.toMatch(/Released|healthy/);
+  await messageWith(slack, /Partly done/);
+  expect(service.received).toEqual([]);
+});
+
 test('one approval of weekly_report covers storing and posting it', async () => {
   const slack = await startBot();
   const files = ['samples/notes.md'];
