@@ -2,7 +2,7 @@ import { isRecord } from '../registry/json-schema.ts';
 import type { Reply } from '../skill-api/protocol.ts';
 import type { CallSpec, StepSpec } from '../templates/step-spec.ts';
 import type { EventOf, RunEvent } from './events.ts';
-import { type Bypass, type Run, type Step, stepNamed } from './run.ts';
+import { type Bypass, type Run, type Step, stepNamed, wasUnderWay } from './run.ts';
 
 const DEFAULT_POLL_MS = 5_000;
 const MAX_POLL_FLOOR_MS = 300_000;
@@ -138,6 +138,8 @@ function applyChoice(run: Run, step: Step, { choice, output, by }: EventOf<'step
   if (step.phase === 'unknown') step.mayHaveActed = choice === 'skip';
   Object.assign(step, { fault: undefined, dueAt: undefined, endedAt: undefined, setbacks: noSetbacks() });
   if (choice === 'retry') {
+    const isRepeat = step.handle === undefined && wasUnderWay(step);
+    if (isRepeat) Object.assign(step, { consents: [], repeat: { isConfirmed: false } });
     Object.assign(step, { phase: step.handle === undefined ? 'pending' : 'polling', message: '' });
   } else if (choice === 'skip') {
     step.bypass = { kind: 'skipped', failure: step.message, by };

@@ -140,8 +140,8 @@ const CHANGES: { [Type in RunEvent['type']]?: Change<Type> } = {
     if (prompt.kind !== 'approval') return;
     run.approvedBy.push(prompt.party);
     for (const { step, skill, input, unknown, effect } of prompt.calls.filter((call) => call.covered)) {
-      // The copies that a `for_each` makes may have no step yet, so their consents are kept by their parent.
-      const holder = stepNamed(run, step.replace(/\[\d+]$/, ''));
+      // The copies that a `for_each` makes may have no step yet, and then their parent keeps their consents.
+      const holder = run.steps.get(step) ?? stepNamed(run, step.replace(/\[\d+]$/, ''));
       holder.consents.push({
         party: prompt.party,
         skill,
@@ -156,6 +156,7 @@ const CHANGES: { [Type in RunEvent['type']]?: Change<Type> } = {
   confirmed(run) {
     run.confirmed = true;
     run.isConfirmationSpent = false;
+    for (const { repeat } of run.steps.values()) if (repeat) repeat.isConfirmed = true;
   },
   authority_kept(run, { person, policy }) {
     run.authority = { person, policy };

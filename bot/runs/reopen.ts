@@ -1,6 +1,6 @@
 import { blockedSteps } from './blocked.ts';
 import { newStep } from './fold-step.ts';
-import { isInDoubt, isOver, type Run, type Step } from './run.ts';
+import { isInDoubt, isOver, type Run, type Step, wasUnderWay } from './run.ts';
 
 /** A failed run goes on after a retry, a skip or a resume. If it has work left, its `finally` steps run again. */
 export function reopen(run: Run): void {
@@ -24,7 +24,9 @@ export function reopen(run: Run): void {
 }
 
 function hasActed(step: Step): boolean {
-  return isInDoubt(step) || (step.phase === 'completed' && (step.claim?.effect ?? 'none') !== 'none');
+  return (
+    isInDoubt(step) || wasUnderWay(step) || (step.phase === 'completed' && (step.claim?.effect ?? 'none') !== 'none')
+  );
 }
 
 /**

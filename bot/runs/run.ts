@@ -66,6 +66,8 @@ export interface Step {
   /** Changes when the step becomes a different piece of work, which needs a new idempotency key. */
   generation: number;
   consents: Consent[];
+  /** Its work was started, failed, and is to be done again. No approval from before that counts. */
+  repeat?: { isConfirmed: boolean };
   input?: Input;
   output?: unknown;
   code?: number;
@@ -164,6 +166,11 @@ export function isConfirmed({ confirmed, isConfirmationSpent }: Run): boolean {
 
 export function isOver({ phase }: Step): boolean {
   return phase === 'completed' || phase === 'failed' || phase === 'skipped' || phase === 'undone';
+}
+
+/** The skill took the work on, so its effect took place at least in part, however the work then ended. */
+export function wasUnderWay({ claim }: Step): boolean {
+  return claim?.op === 'poll' && !claim.repeatable;
 }
 
 /** Its effect may be there, though nothing says so. */

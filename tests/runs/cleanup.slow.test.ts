@@ -27,6 +27,14 @@ steps:
 steps:
   - { name: entry, skill: probe.write }
   - { name: extra, skill: probe.set, on_error: skip }`,
+  job: `
+approval: { by: ["@approvers"] }
+steps: [{ name: deploy, skill: probe.write, for_each: [a], input: { polls: 1, fault: 424, times: 1 } }]`,
+  blank: `
+steps:
+  - { name: first, skill: probe.write }
+  - { name: source, skill: probe.read, needs: [first], input: { fault: 404 }, on_error: skip }
+finally: [{ name: keep, skill: probe.set, input: { text: "{{ steps.source.output.text }}" } }]`,
   shaky: `
 reply: Shipped.
 steps: [{ name: deploy, skill: probe.write, input: { fault: crash } }]`,
@@ -72,6 +80,25 @@ describe('an approval', () => {
     expect((await cli(['project', 'resume', id, '--yes'], bot.env)).status).toBe(1);
     expect((await cli(['project', 'retry', id, 'work', '--yes'], bot.env)).status).toBe(1);
     expect(bot.calls(id).filter((call) => call === 'run charge')).toHaveLength(3);
+  });
+
+  test('of long work that started and then failed is asked of everyone again before a retry', async () => {
+    const bot = await startBot();
+    const run = await bot.approved('job');
+    await bot.press(run, 'Approve', 'approver');
+    await bot.steer(`resume ${run}`);
+    await bot.press(run, 'Approve');
+    expect(bot.calls(run)).toEqual(['run deploy[0]', 'poll deploy[0]']);
+    await bot.press(run, 'Approve', 'approver');
+    expect((await bot.view(run)).status).toBe('completed');
+  });
+
+  test('that is declined keeps a finally step from writing a blank, and the admins are told', async () => {
+    const bot = await startBot();
+    const run = await bot.approved('blank');
+    await bot.press(run, 'Decline');
+    expect(bot.calls(run)).toEqual(['run first', 'run source']);
+    expect(bot.alerts()).toEqual([expect.stringContaining(': keep.')]);
   });
 
   test('of a call that could be undone does not cover it once it cannot', async () => {

@@ -46,9 +46,8 @@ function provenanceOf(run: Run, step: Step, spec: CallSpec): Provenance {
   return {
     modelWritten: modelWritten ?? [],
     requesterText: typed.filter(Boolean).join('\n'),
-    confirmed: isConfirmed(run),
-    // Nobody is asked anything in a cancelled run, and its clean-up must still go ahead.
-    missingResults: run.cancelled ? [] : missingResults(run, spec),
-    consents: [...step.consents, ...(spec.each ? stepNamed(run, spec.each.parent).consents : [])],
+    confirmed: step.repeat ? step.repeat.isConfirmed : isConfirmed(run),
+    missingResults: missingResults(run, spec),
+    consents: [...step.consents, ...(spec.each && !step.repeat ? stepNamed(run, spec.each.parent).consents : [])],
   };
 }
