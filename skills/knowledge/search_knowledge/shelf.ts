@@ -12,8 +12,8 @@ const WARM_PASSAGES = 80_000;
 export interface Shelved extends StoredDocument {
   /** The number of its first passage in the shelf's word index. */
   first: number;
-  /** For each passage. */
-  chinese: boolean[];
+  /** How many of its passages have Chinese in them. */
+  chinese: number;
   parts: (Part & { vectors?: PartVectors })[];
 }
 
@@ -56,7 +56,7 @@ export class Shelf {
 
   #shelve(key: string, document: StoredDocument, model: string | undefined, known?: Shelved['parts']): void {
     const parts = known ?? (model ? partsOf(key, document, model) : []);
-    const chinese = document.passages.map(({ text }) => isChinese(text));
+    const chinese = document.passages.filter(({ text }) => isChinese(text)).length;
     this.documents.set(key, { ...document, first: this.words.lengths.length, chinese, parts });
     for (const { location, text } of document.passages) this.words.add(`${document.title}\n${location}\n${text}`);
   }

@@ -1,11 +1,10 @@
 import { type Call, type Done, defineSkill, type Pending, z } from 'skillhand/skill';
 import { counted } from '../../_shared/wording.ts';
 import { MAX_CHANNEL_MB } from '../_shared/documents.ts';
-import type { Hit } from './rank.ts';
 import type { Findings } from './search.ts';
 
-/** Below this score, the best passage is about as often beside the point as not. */
-const GOOD_SCORE = 0.35;
+/** Below this score, the best passage is often beside the point. By words alone, it needs more than half of them. */
+const GOOD_SCORE = { hybrid: 0.37, lexical: 0.42 };
 
 const input = z.object({
   query: z.string().trim().min(1).max(1000).describe('The question, as it was asked, or some keywords.'),
@@ -87,21 +86,23 @@ async function answer(
   if ('handle' in found) return found;
   const { hits, documents, lexical } = found;
   const [best] = hits;
-  const match = !best ? 'none' : best.score < GOOD_SCORE ? 'weak' : 'good';
   const method = lexical < documents ? 'hybrid' : 'lexical';
+  const match = !best ? 'none' : best.score < GOOD_SCORE[method] ? 'weak' : 'good';
   return {
     message:
-      documents === 0 ? "This channel's knowledge is empty. Add a document first." : summarize(best, found, call),
+      documents === 0
+        ? "This channel's knowledge is empty. Add a document first."
+        : summarize(found, match === 'weak', call),
     data: { passages: hits.slice(0, given.top_k), documents, match, method },
   };
 }
 
-function summarize(best: Hit | undefined, { documents, lexical }: Findings, { embeddings }: Call): string {
+function summarize({ hits: [best], documents, lexical }: Findings, isWeak: boolean, { embeddings }: Call): string {
   const searched = `Searched ${counted(documents, 'document')}`;
   const partly = lexical > 0 ? `, ${lexical.toLocaleString('en')} of them by words only so far` : '';
   const how = embeddings ? `${searched}${partly}.` : `${searched} by words only, as no embedder is available.`;
   if (!best) return `The documents do not say. ${how}`;
   const source = [`"${best.source}"`, best.location].filter(Boolean).join(', ');
-  const lead = best.score < GOOD_SCORE ? 'The documents do not say so directly. The nearest passage is from' : 'From';
+  const lead = isWeak ? 'The documents do not say so directly. The nearest passage is from' : 'From';
   return `${lead} ${source}:\n${best.text}\n\n${how}`;
 }
