@@ -13,10 +13,11 @@ export interface ResultOptions {
 
 /** Follows a run until it ends or waits on a person, then saves its files. On a terminal it shows each change. */
 export async function follow(session: Session, id: string, { out }: ResultOptions): Promise<RunView> {
-  process.once('SIGINT', () => {
+  const interrupted = (): void => {
     tell(`\nRun ${id} is still open. Go on with \`skillhand project resume ${id}\`, or \`cancel\` it.`);
     process.kill(process.pid, 'SIGINT');
-  });
+  };
+  process.once('SIGINT', interrupted);
   const shown = new Map<string, string>();
   let driving: Operations | undefined;
   let progress: Progress | undefined;
@@ -29,6 +30,7 @@ export async function follow(session: Session, id: string, { out }: ResultOption
     });
     if (process.stderr.isTTY && !progress.isAtRest) showChanges(progress.view, shown);
   }
+  process.off('SIGINT', interrupted);
 
   if (out) await saveFiles(session, progress.files, out);
   else if (progress.files.length > 0) {

@@ -35,6 +35,8 @@ export interface Start {
   id: string;
   uploads: Upload[];
   confirm: boolean;
+  /** The channel whose storage a named skill or template works on. Default: the CLI's own. */
+  store?: string;
 }
 
 export interface Progress {
@@ -104,7 +106,7 @@ export function operationsOf(desk: Desk & { files: FileStore }): Operations {
       });
     },
 
-    async start({ id, uploads, confirm }, named, given) {
+    async start({ id, uploads, confirm, store }, named, given) {
       const startable = lookUp(desk.catalog(), named);
       if (typeof startable === 'string') throw new UsageError(startable);
       const { timezone } = await desk.directory.person(OPERATOR);
@@ -118,6 +120,7 @@ export function operationsOf(desk: Desk & { files: FileStore }): Operations {
       const placed = uploads.map((upload, index) => ({ ...upload, parameter: attachments[index]?.parameter }));
       await openRun(desk, id, {
         ...origin(confirm),
+        store,
         ask: startable.askWith(values),
         repairs,
         attachments: await attach(id, placed),

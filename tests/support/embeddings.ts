@@ -3,6 +3,7 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { crc32 } from 'node:zlib';
+import { normalized } from '../../bot/embeddings/embedder.ts';
 
 const SIZE = 384;
 const SYNONYMS = { leave: /vacation|holiday|年假/g, refund: /money back|退款|refunds/g };
@@ -19,6 +20,12 @@ function vectorOf(text: string, model: string) {
   vector[0] = Math.hypot(...vector) || 1;
   return vector;
 }
+
+/** The same vectors with no server. */
+export const standInEmbedder = {
+  model: 'stand-in',
+  embed: async (texts: string[]) => texts.map((text) => normalized(Float32Array.from(vectorOf(text, '')))),
+};
 
 /** A stand-in for an embeddings endpoint. It shows that vectors arrive and are used, and nothing of a model's accuracy. */
 export async function startEmbeddings() {

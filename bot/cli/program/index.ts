@@ -3,6 +3,7 @@ import { UsageError } from '../../errors.ts';
 import { EXIT, tell } from '../output.ts';
 import { addAudit } from './audit.ts';
 import { addAuthoring } from './authoring.ts';
+import { addKnowledge } from './knowledge.ts';
 import { addOperating } from './operate.ts';
 import { examples, exitWith, repeated, withResult } from './options.ts';
 import { addProject } from './project.ts';
@@ -13,7 +14,7 @@ import { addSkill } from './skill.ts';
 const EXIT_STATUSES =
   '\nExit status: 0 success, 1 a failed or refused run, 2 wrong usage or configuration, 3 waiting on a person.';
 
-const STAGED_GROUPS = ['ask', 'skill', 'project', 'schedule', 'audit', 'user'];
+const STAGED_GROUPS = ['ask', 'skill', 'project', 'schedule', 'knowledge', 'audit', 'user'];
 /** These are about the files in the folder, wherever they may be deployed. */
 const FOLDER_COMMANDS = ['check', 'new', 'import', 'test'];
 
@@ -45,6 +46,7 @@ export function createProgram(): Command {
   addSkill(program);
   addProject(program);
   addSchedule(program);
+  addKnowledge(program);
   addAudit(program);
   addRouting(program);
   addAuthoring(program);
