@@ -2,6 +2,7 @@ import { type Model, ModelError } from '../model/model.ts';
 import { keywordRound } from './keyword-round.ts';
 import { type Bounds, type Decision, modelRound, type Tally } from './model-round.ts';
 import type { Brief, Planner } from './planner.ts';
+import { searchNominations } from './unasked.ts';
 
 const BOUNDS: Bounds = { rounds: 16, tokens: 250_000, timeMs: 300_000, corrections: 2, completionsPerRound: 8 };
 
@@ -40,5 +41,5 @@ async function withoutModel(brief: Brief, cause: string): Promise<Decision> {
   if (Object.keys(brief.results).length > 0) {
     return { by: 'model', failure: `I could not finish the request, because ${reason}.` };
   }
-  return keywordRound(brief, reason);
+  return brief.unasked ? { nominations: searchNominations(brief) } : keywordRound(brief, reason);
 }

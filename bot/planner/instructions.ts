@@ -2,6 +2,7 @@ import { describeNow } from '../arguments/dates.ts';
 import { ASK, type FunctionNames, READ, SEARCH } from './names.ts';
 import { closeCall } from './neighbours.ts';
 import type { Brief, Tool } from './planner.ts';
+import { UNASKED_RULE } from './unasked.ts';
 
 const RULES = `You are Skillhand, a Slack bot that does work by calling functions, which are its skills. They reach live data and real systems.
 - If a function can serve the request, reply with the call alone. Make independent calls together. Wait for a result before you build on it.
@@ -20,6 +21,7 @@ export function instructions(brief: Brief, offered: Tool[], names: FunctionNames
   const lines = [
     RULES,
     ...runbooks,
+    brief.unasked && UNASKED_RULE,
     rivals && `${rivals} differ in what they change. Unless the request settles which is meant, call ${ASK}.`,
     `For the requester it is ${describeNow(brief)} (${brief.timezone}).`,
   ];

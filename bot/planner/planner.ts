@@ -48,6 +48,8 @@ export interface Reply {
 /** All that one round of planning may know. Everything in it comes from the journal. */
 export interface Brief {
   text: string;
+  /** The question was put to the channel, not to the bot. */
+  unasked?: boolean;
   files: FileRef[];
   timezone: string;
   now: number;

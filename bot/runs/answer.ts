@@ -7,6 +7,7 @@ import { type Results, resultsOf } from './results.ts';
 import { openPrompts, type Run } from './run.ts';
 import { evaluateIn } from './scope.ts';
 import { describeShortfall, shortfallsOf } from './shortfalls.ts';
+import { sourcesNote } from './sources.ts';
 import { stepStatusOf } from './status.ts';
 import { hasUndos, stepsWithEffect } from './undo.ts';
 
@@ -48,7 +49,7 @@ function wholeAnswerOf(run: Run): RunAnswer {
     run.told?.length && run.outcome?.status !== 'completed'
       ? ['The admins were told of the clean-up that did not go through.']
       : [];
-  const notes = run.outcome ? [...new Set([...told, ...run.notes, ...more])] : [];
+  const notes = run.outcome ? [...new Set([...told, ...sourcesNote(run, wording), ...run.notes, ...more])] : [];
   const text = [...trouble, ...(wording ? [wording] : []), ...summary, ...notes].join('\n');
   return { trouble, wording, summary, notes, text, texts, tables, files };
 }

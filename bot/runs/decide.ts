@@ -51,6 +51,9 @@ function chore(name: Chore): Action {
 }
 
 function reasonToHalt(run: Run, now: number): Halt | undefined {
+  if (run.request.unasked && openPrompts(run).length > 0) {
+    return { kind: 'cancelled', message: 'It needed a person, and nobody had asked the bot.' };
+  }
   const expired = openPrompts(run).find(({ prompt }) => prompt.kind !== 'trouble' && prompt.expiresAt <= now);
   if (expired) return { kind: 'cancelled', message: `The ${expired.prompt.kind} expired without a reply.` };
   if (run.length > MAX_EVENTS && !run.cancelled) {

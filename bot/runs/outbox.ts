@@ -7,6 +7,7 @@ import type { Engine } from './engine.ts';
 import type { Posted, RunEvent } from './events.ts';
 import type { RemoteFile, Request } from './request.ts';
 import type { AskedPrompt, Run } from './run.ts';
+import { hasSourcedAnswer } from './sources.ts';
 import { expectReply, linkToThread, type Thread } from './threads.ts';
 import { noteWaiting } from './waiting.ts';
 
@@ -43,8 +44,7 @@ const FILE_ATTEMPTS = 3;
 
 /** The first notice that is neither delivered nor given up. They go out in order. */
 export function nextNotice(run: Run): Notice | undefined {
-  const isUnheard = run.request.channel === CLI_CHANNEL;
-  return (isUnheard ? run.prompts.flatMap((asked) => copiesOf(run, asked)) : noticesOf(run)).find(({ key }) => {
+  return audibleNotices(run).find(({ key }) => {
     const delivery = run.deliveries.get(key);
     return !delivery?.posted && (delivery?.failure === undefined || delivery.retryAt !== undefined);
   });
@@ -109,6 +109,13 @@ export async function deliver(engine: Engine, run: Run, notice: Notice): Promise
 /** A request in words joins its thread's record as it arrives, and a thread's first message needs no row there. */
 function isKnownToThread({ ask, thread, ts }: Request): boolean {
   return thread !== undefined && (ask.kind === 'text' || ts === thread);
+}
+
+/** A run from the CLI has no thread. One that nobody asked for posts an answer that has a source, and nothing else. */
+function audibleNotices(run: Run): Notice[] {
+  if (run.request.channel === CLI_CHANNEL) return run.prompts.flatMap((asked) => copiesOf(run, asked));
+  if (!run.request.unasked) return noticesOf(run);
+  return hasSourcedAnswer(run) ? noticesOf(run).filter(({ kind }) => kind === 'answer' || kind === 'file') : [];
 }
 
 function noticesOf(run: Run): Notice[] {

@@ -1,6 +1,7 @@
 import { withoutSealedValues } from '../../gate/sealed.ts';
 import type { Brief, Nomination, Round, StepResult, Tool, Turn } from '../../planner/planner.ts';
 import { derivedSteps } from '../../planner/transcript.ts';
+import { mayServeUnasked, withSearchFirst } from '../../planner/unasked.ts';
 import type { CallSpec } from '../../templates/step-spec.ts';
 import { answerOf } from '../answer.ts';
 import { type Engine, promptMs } from '../engine.ts';
@@ -31,7 +32,8 @@ export async function plan(engine: Engine, run: Run): Promise<RunEvent[]> {
 async function briefOf(engine: Engine, run: Run): Promise<Brief & { note?: string }> {
   const { request, admission } = run;
   const [policy, asker] = await Promise.all([engine.policy(), engine.gate.asker(request)]);
-  const tools = new Map(toolsFor(engine.catalog(), policy, asker).map((tool) => [tool.id, tool]));
+  const offered = toolsFor(engine.catalog(), policy, asker).filter((tool) => !request.unasked || mayServeUnasked(tool));
+  const tools = new Map(offered.map((tool) => [tool.id, tool]));
   const earlier = await Promise.all((admission?.history ?? []).map((id) => loadRun(engine.journal, id)));
   const history = earlier.flatMap((it) => (it ? [turnOf(it, request.user)] : []));
 
@@ -46,13 +48,16 @@ async function briefOf(engine: Engine, run: Run): Promise<Brief & { note?: strin
       history: history.map((turn) => turn.text),
     });
 
+  const routed = run.shortlist ? { shortlist: run.shortlist } : await route();
+
   return {
     text,
+    unasked: request.unasked,
     files,
     timezone: asker.person.timezone,
     now: run.requestedAt,
     history,
-    ...(run.shortlist ? { shortlist: run.shortlist } : await route()),
+    ...(request.unasked ? { shortlist: withSearchFirst(routed.shortlist, tools) } : routed),
     rounds: run.rounds,
     resumedAfter: run.resumedAfter,
     results: resultsOf(run),

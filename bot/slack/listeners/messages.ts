@@ -14,6 +14,7 @@ import { remoteFileOf } from '../download.ts';
 import { fromSlack, mentions } from '../markup.ts';
 import { plainMessage, type Rendered } from '../render/blocks.ts';
 import { INERT } from '../surface.ts';
+import { isQuestion } from './questions.ts';
 
 /** The fields that `message` and `app_mention` events share. */
 export interface MessageEvent {
@@ -44,7 +45,8 @@ export async function onMessage(edge: Edge, event: MessageEvent): Promise<void> 
   const isAddressed =
     event.type === 'app_mention' || event.channel_type === 'im' || mentions(event.text ?? '', botUserId);
   const isInThread = thread !== ts;
-  if (user === botUserId || user === 'USLACKBOT' || (!isAddressed && !isInThread)) return;
+  if (user === botUserId || user === 'USLACKBOT') return;
+  if (!isAddressed && !isInThread) return overhear(desk, { ...event, user });
 
   const text = fromSlack(event.text ?? '', botUserId).replace(/^[,:，：]\s*/, '');
   const attachments = (event.files ?? []).map((file) => ({ file: remoteFileOf(file) }));
@@ -67,6 +69,14 @@ export async function onMessage(edge: Edge, event: MessageEvent): Promise<void> 
     const { ok, message } = await steer(desk, owner, user, { do: 'reply', text, attachments, source: ts });
     if (!ok) await reply(edge, said, plainMessage(message));
   });
+}
+
+/** A new message that is not for the bot. In a channel with `answers: questions`, a question opens a quiet run. */
+async function overhear(desk: Desk, { user, channel, ts, text = '' }: MessageEvent & { user: string }): Promise<void> {
+  if (desk.config().channels[channel]?.answers !== 'questions' || !isQuestion(text)) return;
+  const ask = askInWords(desk.catalog(), fromSlack(text));
+  const request: Request = { via: 'message', unasked: true, user, channel, thread: ts, ts, ask, attachments: [] };
+  await openRun(desk, runIdOf(channel, ts), request);
 }
 
 /** The run that has an open question for this person in this thread. */
