@@ -137,11 +137,10 @@ function carryOn(run: Run, step: Step, { now, promptMs }: Moment): RunEvent[] | 
     return [{ type: 'prompted', kind: 'question', step: spec.name, text, fields, expiresAt: now + promptMs }];
   }
 
-  const outputs = members.map((name) => [name, stepNamed(run, name).output ?? null] as const);
   const missing = members.filter((name) => stepNamed(run, name).phase !== 'completed');
   const count = `${members.length - missing.length} of ${members.length} completed`;
   const message = missing.length > 0 ? `${count}, without ${missing.join(', ')}.` : `${count}.`;
-  return complete(message, spec.kind === 'each' ? outputs.map(([, output]) => output) : Object.fromEntries(outputs));
+  return [{ type: 'step_closed', step: spec.name, status: 'completed', message, gathers: true }];
 }
 
 /** The copies of a `for_each` over a list that is known. A null, such as a skipped step's output, is an empty list. */

@@ -153,6 +153,8 @@ interface Bodies {
     status: 'completed' | 'failed' | 'skipped';
     message: string;
     output?: unknown;
+    /** In place of `output`: it is made of its members' outputs, which the journal holds already. */
+    gathers?: true;
     /** Absent for a step that ended as its template meant it to, such as by its `if`. */
     cause?: 'failure' | 'unapproved';
   };

@@ -61,11 +61,17 @@ export function applyToStep(run: Run, event: Extract<RunEvent, { type: `step_${s
       break;
     case 'step_closed':
       step.bypass = bypassOf(step, event);
-      Object.assign(step, { phase: event.status, message: event.message, output: event.output, endedAt: at });
+      Object.assign(step, { phase: event.status, message: event.message, endedAt: at });
+      step.output = event.gathers ? gathered(run, step) : event.output;
       break;
     case 'step_steered':
       applyChoice(run, step, event, at);
   }
+}
+
+function gathered(run: Run, { spec, members = [] }: Step): unknown {
+  const outputs = members.map((name) => [name, stepNamed(run, name).output ?? null] as const);
+  return spec.kind === 'each' ? outputs.map(([, output]) => output) : Object.fromEntries(outputs);
 }
 
 /** Events without a `cause` may be older than it, and then the step's fault tells. */

@@ -10,7 +10,6 @@ import { probe, probeFolder } from './probes.ts';
 const MB = 2 ** 20;
 const bulk = probe('Makes and takes large things.', {
   command: [process.execPath, fileURLToPath(new URL('bulk.mjs', import.meta.url))],
-  patterns: ['^take this'],
   timeout_ms: 300_000,
   input: {
     type: 'object',

@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { afterHandover } from '../../local/handover.ts';
 import type { Serving } from '../../local/serve.ts';
 import { readSettings } from '../../local/settings.ts';
@@ -6,6 +7,9 @@ import { EXIT, paint, print } from '../output.ts';
 
 /** When every process gets a signal, a parent such as npm passes its own on as well. That is still the first. */
 const ECHO_MS = 1_000;
+
+// Where memory is plentiful, V8 lets garbage grow to three times what is live, and large results leave much of it.
+setFlagsFromString('--heap-growing-percent=20');
 
 export async function dev(): Promise<number> {
   const settings = readSettings(process.env);
