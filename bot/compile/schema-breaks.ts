@@ -1,7 +1,7 @@
 import semver from 'semver';
 import { type Problem, Registry, type Skill } from '../registry/registry.ts';
 import { manifestFile } from './discover.ts';
-import { mismatches } from './schema-mismatches.ts';
+import { mismatches, withoutRefs } from './schema-mismatches.ts';
 
 /**
  * Changes between live versions of one major version that would break a template: input that is no longer accepted,
@@ -20,11 +20,11 @@ export function schemaBreaks(skills: Skill[]): Problem[] {
 function breaksBetween({ manifest: older }: Skill, { manifest: newer, source }: Skill): Problem[] {
   const file = source ? manifestFile(source.folder) : newer.id;
   const nextMajor = semver.inc(older.version, 'major');
-  return [...mismatches(older.input, newer.input, 'input'), ...mismatches(newer.output, older.output, 'output')].map(
-    ({ field, change }) => ({
-      file,
-      field,
-      message: `${change} since ${older.version}. Undo the change, or make this version ${nextMajor}.`,
-    }),
-  );
+  const inputs = mismatches(withoutRefs(older.input), withoutRefs(newer.input), 'input');
+  const outputs = mismatches(withoutRefs(newer.output), withoutRefs(older.output), 'output');
+  return [...inputs, ...outputs].map(({ field, change }) => ({
+    file,
+    field,
+    message: `${change} since ${older.version}. Undo the change, or make this version ${nextMajor}.`,
+  }));
 }

@@ -8,11 +8,12 @@ export interface Mismatch {
 
 const LOWER_BOUNDS = ['minimum', 'exclusiveMinimum', 'minLength', 'minItems'];
 const UPPER_BOUNDS = ['maximum', 'exclusiveMaximum', 'maxLength', 'maxItems'];
-const EXACT_RULES = ['pattern', 'format', 'multipleOf'];
+/** Whether one of these allows all that another does cannot be worked out, so any change counts. */
+const EXACT_RULES = 'pattern format multipleOf allOf not if then else dependentRequired dependentSchemas'.split(' ');
 
 /**
  * Where a value that fits `given` might not fit `expected`. Old input must fit the new schema, and new output the
- * old one. `field` starts with `input` or `output`. It does not follow `$ref`, `allOf` or conditions.
+ * old one. `field` starts with `input` or `output`. Both must be `withoutRefs`.
  */
 export function mismatches(given: JsonSchema, expected: JsonSchema, field: string): Mismatch[] {
   const choices = alternativesOf(expected);
@@ -21,6 +22,24 @@ export function mismatches(given: JsonSchema, expected: JsonSchema, field: strin
     return attempts.sort((a, b) => a.length - b.length)[0] ?? [];
   });
   return [...new Map(found.map((mismatch) => [JSON.stringify(mismatch), mismatch])).values()];
+}
+
+/** Puts each local `$ref`'s target in its place. One that leads back into itself is followed once. */
+export function withoutRefs(root: JsonSchema): JsonSchema {
+  function inline(node: unknown, open: string[]): unknown {
+    if (Array.isArray(node)) return node.map((item) => inline(item, open));
+    if (!isRecord(node)) return node;
+    const { $ref, $defs: _, ...rest } = node;
+    const own = Object.fromEntries(Object.entries(rest).map(([key, item]) => [key, inline(item, open)]));
+    if (typeof $ref !== 'string' || open.includes($ref)) return own;
+    const names = $ref.split('/').slice(1);
+    const target = names.reduce<unknown>(
+      (at, name) => Object(at)[name.replaceAll('~1', '/').replaceAll('~0', '~')],
+      root,
+    );
+    return { ...Object(inline(target, [...open, $ref])), ...own };
+  }
+  return inline(root, ['#']) as JsonSchema;
 }
 
 /** Splits unions, so that each alternative has at most one type. */
@@ -50,7 +69,7 @@ function brokenRules(given: JsonSchema, expected: JsonSchema): string[] {
     ...(allowed && !valuesOf(given)?.every(isAllowed) ? ['allowed values'] : []),
     ...LOWER_BOUNDS.filter(has).filter((rule) => !(Number(given[rule]) >= Number(expected[rule]))),
     ...UPPER_BOUNDS.filter(has).filter((rule) => !(Number(given[rule]) <= Number(expected[rule]))),
-    ...EXACT_RULES.filter(has).filter((rule) => given[rule] !== expected[rule]),
+    ...EXACT_RULES.filter(has).filter((rule) => !isDeepStrictEqual(given[rule], expected[rule])),
   ];
 }
 

@@ -9,6 +9,10 @@ function skill(version, io, shape) {
   return { manifest, isDefault: false, lacks: [] };
 }
 const text = z.string();
+const tree = (leaf) => {
+  const node = z.object({ leaf, children: z.array(z.lazy(() => node)) });
+  return node;
+};
 
 test.each([
   ['a new required parameter', 'input', {}, { a: text }, 'input.a'],
@@ -16,6 +20,8 @@ test.each([
   ['a narrower choice', 'input', { a: z.enum(['x', 'y']) }, { a: z.enum(['x']) }, 'input.a'],
   ['a tighter limit', 'input', { a: text.max(9) }, { a: text.max(5) }, 'input.a'],
   ['a changed item type', 'input', { a: z.array(text) }, { a: z.array(z.number()) }, 'input.a[]'],
+  ['a change behind a $ref', 'input', { a: tree(text) }, { a: tree(z.int()) }, 'input.a.leaf'],
+  ['a new condition', 'input', { a: text }, { a: text.meta({ not: { const: 'x' } }) }, 'input.a'],
   ['a removed result', 'output', { a: text }, {}, 'output.a'],
   ['a result that may now be absent', 'output', { a: text }, { a: text.optional() }, 'output.a'],
   ['a result that may now be null', 'output', { a: text }, { a: text.nullable() }, 'output.a'],
@@ -31,6 +37,7 @@ test.each([
   ['a new parameter with a default', 'input', {}, { a: text.default('') }],
   ['a wider type', 'input', { a: z.int() }, { a: z.number().nullable() }],
   ['a wider choice', 'input', { a: z.enum(['x']) }, { a: text.describe('Anything.') }],
+  ['a wider type behind a $ref', 'input', { a: tree(z.int()) }, { a: tree(z.number()) }],
   ['a further result', 'output', { a: text.nullable() }, { a: text, b: text }],
 ])('%s needs none', (_change, io, before, after) => {
   expect(schemaBreaks([skill('1.0.0', io, before), skill('1.1.0', io, after)])).toEqual([]);
