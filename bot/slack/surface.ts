@@ -103,14 +103,19 @@ export class SlackSurface implements Surface {
     const { user } = run.request;
     const { text, blocks } = await this.#attachOverflow(run, key, message, maybeSent);
     const postIn = async (place: Thread): Promise<Posted> => {
-      const earlier = maybeSent && (await this.#history(run, place)).find((it) => isTagged(it.metadata, run.id, key));
-      if (earlier) return { channel: place.channel, ts: earlier.ts };
+      const [earlier] = maybeSent ? await postedAs(this.#workspace, run, key, place) : [];
+      if (earlier) return { channel: place.channel, ts: earlier };
       const metadata = { event_type: 'skillhand', event_payload: { run: run.id, key } };
       const common = { ...INERT, channel: place.channel, thread_ts: place.thread, text, metadata };
       const { chat } = this.#workspace.client;
       const sent =
         (await chat.postMessage({ ...common, blocks }).catch(unless(...BAD_BLOCKS))) ??
         (await chat.postMessage(common));
+      // Slack may have taken the earlier attempt only after we looked for it.
+      const twins = maybeSent ? await postedAs(this.#workspace, run, key, place) : [];
+      for (const ts of twins.filter((it) => it !== sent.ts)) {
+        await chat.delete({ channel: place.channel, ts }).catch(unlessPermanent);
+      }
       return { channel: place.channel, ts: sent.ts };
     };
 
@@ -163,20 +168,22 @@ export class SlackSurface implements Surface {
     await files.delete({ file }).catch(unlessPermanent);
     return false;
   }
+}
 
-  /** What has been said in a place since the run began. Empty if the bot may not read it. */
-  async #history(run: Run, { channel, thread }: Thread): Promise<Said[]> {
-    const { client } = this.#workspace;
-    const since = { channel, oldest: String(Math.floor(run.requestedAt / 1000) - 1), include_all_metadata: true };
-    const pages = client.paginate(thread ? 'conversations.replies' : 'conversations.history', { ...since, ts: thread });
-    const messages: Said[] = [];
-    try {
-      for await (const page of pages) messages.push(...((page as { messages?: Said[] }).messages ?? []));
-    } catch (error) {
-      unlessPermanent(error);
+/** The timestamps of the run's messages with this key in a place. Empty if the bot may not read it. */
+async function postedAs({ client }: Workspace, run: Run, key: string, { channel, thread }: Thread): Promise<string[]> {
+  const since = { channel, oldest: String(Math.floor(run.requestedAt / 1000) - 1), include_all_metadata: true };
+  const pages = client.paginate(thread ? 'conversations.replies' : 'conversations.history', { ...since, ts: thread });
+  const found: string[] = [];
+  try {
+    for await (const page of pages) {
+      const { messages = [] } = page as { messages?: Said[] };
+      found.push(...messages.filter((it) => isTagged(it.metadata, run.id, key)).map(({ ts }) => ts));
     }
-    return messages;
+  } catch (error) {
+    unlessPermanent(error);
   }
+  return found;
 }
 
 /** Undefined if trying again may help. */
@@ -192,7 +199,7 @@ function unlessPermanent(error: unknown): undefined {
 }
 
 interface Said {
-  ts?: string;
+  ts: string;
   metadata?: { event_payload?: { run?: string; key?: string } };
 }
 

@@ -55,6 +55,32 @@ test('uploaded HTML and SVG are only ever downloads', async () => {
   ]);
 });
 
+test('a deleted file no longer downloads', async () => {
+  const { slack, client, url } = await start();
+  await client.filesUploadV2({ channel_id: 'C0GENERAL', content: 'mine', filename: 'a.txt' });
+  const { id = '' } = slack.uploads()[0] ?? {};
+  expect(await (await fetch(`${url}/files/${id}`)).text()).toBe('mine');
+  await client.files.delete({ file: id });
+  expect((await fetch(`${url}/files/${id}`)).status).toBe(404);
+});
+
+test('a form that is cut off or malformed posts nothing, and the next one works', async () => {
+  const { slack, url, act } = await start();
+  const head = '--b\r\ncontent-disposition: form-data; name="files"; filename="a.txt"\r\n\r\nhalf';
+  const headers = { origin: url, 'content-type': 'multipart/form-data; boundary=b' };
+  const post = (init: RequestInit) => fetch(`${url}/users/member/actions`, { method: 'POST', headers, ...init });
+  expect((await post({ body: head })).status).toBe(400);
+  expect((await post({ body: 'x', headers: { origin: url } })).status).toBe(400);
+  const stalled = new ReadableStream({ start: (stream) => stream.enqueue(Buffer.from(head)) });
+  await expect(post({ body: stalled, duplex: 'half', signal: AbortSignal.timeout(200) })).rejects.toThrow();
+
+  const form = new FormData();
+  form.append('files', new Blob(['收入']), '销售 50%.csv');
+  await act(hello, { origin: url }, form);
+  const files = slack.messages('general').flatMap((message) => message.files ?? []);
+  expect(files.map((file) => `${file.name} ${slack.bytes(file)}`)).toEqual(['销售 50%.csv 收入']);
+});
+
 test("text in a form's file field is never read as a path", async () => {
   const { slack, client, url, act } = await start();
   const text = { type: 'plain_text' as const, text: 'Table' };

@@ -130,6 +130,15 @@ describe('what a run says', () => {
     expect(keys).toEqual(['receipt', 'answer:1']);
   });
 
+  test('stands once, though its first attempt came to light only after the second had looked for it', async () => {
+    slack.failNext('chat.postMessage', { status: 503, afterEffect: true });
+    slack.failNext('conversations.replies', { error: 'thread_not_found' });
+    const { run, ts } = await bot.ask('read the gauge');
+    await bot.finished(run);
+    const keys = slack.thread('general', ts).flatMap(({ metadata }) => metadata?.event_payload.key ?? []);
+    expect(keys).toEqual(['receipt', 'answer:1']);
+  });
+
   test('may hold a table with any column names', async () => {
     expect(textOf(await bot.message(await start('ragged'), 'answer'))).toMatch(/Ferrari[\s\S]*Senna/);
   });
