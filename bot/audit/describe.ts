@@ -27,9 +27,10 @@ export function describeRecord(record: AuditRecord): [label: string, text: strin
     ['Chosen', choice.filter(Boolean).join('; ')],
   ];
   if (record.confirmed_in_advance) lines.push(['Decided', 'confirmed in advance']);
-  for (const { by, at, decision, calls: shown } of decisions) {
+  for (const { by, at, decision, tried, reason, calls: shown } of decisions) {
     const steps = shown.length > 0 ? ` (${shown.map(({ step }) => step).join(', ')})` : '';
-    lines.push(['Decided', `${decision} by ${by} at ${at}${steps}`]);
+    if (reason) lines.push(['Refused', `${tried} by ${by} at ${at}${steps}: ${reason}`]);
+    else lines.push(['Decided', `${decision} by ${by} at ${at}${steps}`]);
   }
   for (const { step, skill, input, status } of calls)
     lines.push(['Call', `${step}: ${skill} ${status} ${brief(input)}`]);

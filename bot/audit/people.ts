@@ -2,13 +2,14 @@ import type { Run } from '../runs/run.ts';
 
 export const USER_EXPORT = 'audit.user_export';
 export const USER_ERASE = 'audit.user_erase';
+export const SEARCH_EXPORT = 'audit.search_export';
 export const RETENTION = 'audit.retention';
 
-/** Who, beside its requester, approved, answered, stopped or rated a run, or had their data exported by it. */
+/** Who, beside its requester, approved, answered, steered or rated a run, was refused in it, or had their data exported by it. */
 export function othersIn(run: Run): string[] {
   const people = [
     ...run.prompts.map(({ closed }) => closed?.by),
-    run.halt?.by,
+    ...run.acts.map(({ by }) => by),
     ...Object.keys(run.ratings),
     ...exportedBy(run),
   ];
@@ -24,7 +25,9 @@ export function exportedBy({ steps }: Run): string[] {
 
 /** The record of an export, an erasure or a retention. It holds only ids and counts, and outlives any erasure. */
 function isAuditRecord({ request: { ask } }: Run): boolean {
-  return ask.kind === 'skill' && [USER_EXPORT, USER_ERASE, RETENTION].includes(ask.skill.replace(/@.*/, ''));
+  return (
+    ask.kind === 'skill' && [USER_EXPORT, SEARCH_EXPORT, USER_ERASE, RETENTION].includes(ask.skill.replace(/@.*/, ''))
+  );
 }
 
 /** The person asked for the run, or answered its question, so that any of its steps may repeat what they gave. */

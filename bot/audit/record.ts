@@ -1,6 +1,7 @@
 import type { Input } from '../registry/json-schema.ts';
+import type { Act } from '../runs/acts.ts';
 import type { Request } from '../runs/request.ts';
-import type { AskedPrompt, Run } from '../runs/run.ts';
+import type { Run } from '../runs/run.ts';
 import { type RunStatus, type StepStatus, stepStatusOf, titleOf } from '../runs/status.ts';
 import { viewOf } from '../runs/view.ts';
 
@@ -25,11 +26,14 @@ export interface AuditRecord extends Pick<Request, 'user' | 'channel' | 'via'> {
   outcome: string;
 }
 
-/** What a person said to a prompt, and the calls that they were shown. */
+/** What a person decided or was refused, and the calls that it was about. */
 interface Decision {
   by: string;
   at: string;
   decision: string;
+  /** With the decision `refused`. */
+  tried?: string;
+  reason?: string;
   calls: { step: string; skill: string; input: Input }[];
 }
 
@@ -52,7 +56,7 @@ export function recordOf(run: Run): AuditRecord {
     chosen_by: chooser?.model ?? chooser?.by ?? (ask.kind === 'text' ? 'nobody' : 'name'),
     candidates: (run.shortlist?.candidates ?? []).slice(0, MAX_CANDIDATES).map(({ id, score }) => ({ id, score })),
     confirmed_in_advance: run.confirmed,
-    decisions: run.prompts.flatMap(decisionsOn),
+    decisions: decisionsOf(run),
     calls: callsOf(run),
     status,
     outcome: reply,
@@ -68,9 +72,25 @@ function callsOf(run: Run): AuditRecord['calls'] {
   });
 }
 
-function decisionsOn({ prompt, closed }: AskedPrompt): Decision[] {
-  if (!closed?.by) return [];
-  const calls =
-    prompt.kind === 'approval' ? prompt.calls.map(({ step, skill, input }) => ({ step, skill, input })) : [];
-  return [{ by: closed.by, at: new Date(closed.at).toISOString(), decision: closed.how, calls }];
+/** In order of time. A choice about a step and a cancel are read from the acts, since they need no prompt. */
+function decisionsOf(run: Run): Decision[] {
+  const onPrompts = run.prompts.flatMap(({ prompt, closed }) => {
+    if (!closed?.by || !['approved', 'declined', 'answered'].includes(closed.how)) return [];
+    const calls =
+      prompt.kind === 'approval' ? prompt.calls.map(({ step, skill, input }) => ({ step, skill, input })) : [];
+    return [{ by: closed.by, at: closed.at, decision: closed.how as string, calls }];
+  });
+  const isDecline = ({ by, at, action }: Act): boolean =>
+    action === 'cancel' && onPrompts.some((it) => it.decision === 'declined' && it.by === by && it.at === at);
+  const acts = run.acts.filter((act) => !isDecline(act)).map((act) => ({ ...decisionOf(run, act), at: act.at }));
+  return [...onPrompts, ...acts]
+    .sort((a, b) => a.at - b.at)
+    .map((it) => ({ ...it, at: new Date(it.at).toISOString() }));
+}
+
+function decisionOf({ steps }: Run, { by, action, subject = '', refusal }: Act): Omit<Decision, 'at'> {
+  const { spec, input = {} } = steps.get(subject) ?? {};
+  const calls = spec ? [{ step: subject, skill: spec.kind === 'call' ? spec.skill : spec.kind, input }] : [];
+  if (refusal) return { by, decision: 'refused', tried: action, reason: refusal, calls };
+  return { by, decision: action === 'cancel' ? 'cancelled' : action, calls };
 }

@@ -12,6 +12,8 @@ import { decrypt, encrypt, SEALED_TEXT } from './sealed.ts';
 const SCOPE = 'credential';
 /** Shorter text turns up in a reply by chance. */
 const MIN_ECHO_LENGTH = 6;
+/** More than a message can hold. A log that passes from step to step may have any number, and must not stall the bot. */
+const MAX_SEALED = 5_000;
 const USER_INFO = /:\/\/([^\s/?#@:]{1,2000})(?::([^\s/?#]{0,2000}))?@/g;
 
 export function sealText(key: string, owner: string, secret: string): string {
@@ -20,7 +22,8 @@ export function sealText(key: string, owner: string, secret: string): string {
 }
 
 export function sealCredentials<Value>(key: string, owner: string, value: Value): Value {
-  return mapCredentials(value, (secret) => sealText(key, owner, secret));
+  let count = 0;
+  return mapCredentials(value, (secret) => (++count > MAX_SEALED ? secret : sealText(key, owner, secret)));
 }
 
 /** A copy to show, with dots for each credential, including those that were stored before any was sealed. */

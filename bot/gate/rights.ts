@@ -62,7 +62,8 @@ export function refusalOfSkill(policy: Policy, asker: Asker, manifest: Manifest,
     if (!isAdmin(policy, person)) return refuse('is for admins');
     return channel.shared ? `${manifest.id} is off in channels shared with outsiders.` : undefined;
   }
-  if (policy.allowed_skills && !namesSkill(policy.allowed_skills, manifest.id)) return refuse('is not allowed here');
+  if (policy.allowed_skills && !namesSkill([...policy.allowed_skills, 'audit.*'], manifest.id))
+    return refuse('is not allowed here');
 
   const rules = policy.rules.filter((rule) => covers(rule, manifest, channel));
   const denied = rules.some((rule) => isAmong(policy, person, rule.deny ?? []) && hasArguments(rule, input ?? {}));

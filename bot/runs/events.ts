@@ -179,6 +179,8 @@ interface Bodies {
   undo_ended: { run: string; steps: string[]; complete: boolean; partly?: boolean };
   /** In the run that undoes another: what it cannot reverse. */
   left_standing: { steps: Lasting[] };
+  /** Someone tried to decide, steer or undo the run, and may not. `subject` is the step. */
+  attempt_refused: { by: string; action: string; subject?: string; reason: string };
   rated: { by: string; helpful: boolean };
 
   posting: { key: string };

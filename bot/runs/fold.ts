@@ -1,4 +1,5 @@
 import { digestOf } from '../gate/consent.ts';
+import { actOf } from './acts.ts';
 import type { EventOf, Halt, RunEvent } from './events.ts';
 import { applyToStep, newStep } from './fold-step.ts';
 import { reopen } from './reopen.ts';
@@ -32,6 +33,7 @@ export function fold(id: string, [first, ...rest]: Timed[]): Run {
     faults: 0,
     endings: 0,
     steeredBy: [],
+    acts: [],
     ratings: {},
     deliveries: new Map(),
   };
@@ -44,6 +46,8 @@ export function apply(run: Run, { event, at }: Timed): void {
   if ('step' in event && event.type !== 'prompted') applyToStep(run, event, at);
   const change = CHANGES[event.type] as Change<typeof event.type> | undefined;
   change?.(run, event, at);
+  const act = actOf(event, at);
+  if (act) run.acts.push(act);
   run.isParked = event.type === 'parked';
   run.length += 1;
 }

@@ -12,7 +12,7 @@ import type { StateStore } from '../state/state-store.ts';
 import type { Run } from './run.ts';
 import { type RunStatus, statusOf, titleOf } from './status.ts';
 
-/** The requester or one of the calls was denied; or the answer got a thumbs-down. */
+/** The requester, a call or someone's click was denied; or the answer got a thumbs-down. */
 export type Flag = 'refused' | 'unhelpful';
 
 export interface RunSummary {
@@ -103,9 +103,9 @@ export function summaryOf(run: Run): RunSummary {
   };
 }
 
-function flagsOf({ halt, admission, steps, ratings }: Run): Flag[] {
+function flagsOf({ halt, admission, steps, ratings, acts }: Run): Flag[] {
   const wasTurnedAway = halt?.kind === 'failed' && !admission;
-  const wasDenied = [...steps.values()].some(({ code }) => code === 403);
+  const wasDenied = [...steps.values()].some(({ code }) => code === 403) || acts.some(({ refusal }) => refusal);
   const flags: Flag[] = wasTurnedAway || wasDenied ? ['refused'] : [];
   return Object.values(ratings).includes(false) ? [...flags, 'unhelpful'] : flags;
 }

@@ -7,6 +7,7 @@ import type { Effect } from '../registry/manifest.ts';
 import type { Shortlist } from '../router/router.ts';
 import type { FileRef } from '../skill-api/protocol.ts';
 import type { StepSpec } from '../templates/step-spec.ts';
+import type { Act } from './acts.ts';
 import type { Answer, Claim, Ending, Halt, Lasting, Posted, Project, Prompt, Result } from './events.ts';
 import type { Attachment, RemoteFile, Request } from './request.ts';
 
@@ -156,6 +157,7 @@ export interface Run {
   leftStanding?: Lasting[];
   /** The messages that have resumed the run, or retried, skipped or settled a step. */
   steeredBy: string[];
+  acts: Act[];
   ratings: Record<string, boolean>;
   deliveries: Map<string, Delivery>;
 }

@@ -4,13 +4,15 @@ import type { Skill } from '../registry/registry.ts';
 import { type Catalog, callsOf } from '../templates/catalog.ts';
 import type { Template } from '../templates/template.ts';
 
+export const BY_COMMAND = ['schedule', 'audit'];
+
 /** All that the router indexes. Administration and scheduling are done by command, and are never put to the model. */
 export function allTools({ registry, templates }: Catalog): Tool[] {
   const skills = registry
     .defaults()
     .filter(
       ({ manifest, lacks }) =>
-        lacks.length === 0 && permissionOf(manifest) !== 'admin' && manifest.domain !== 'schedule',
+        lacks.length === 0 && permissionOf(manifest) !== 'admin' && !BY_COMMAND.includes(manifest.domain),
     );
   const runnable = templates.filter(({ lacks }) => lacks.length === 0);
   return [...skills.map(({ manifest }) => manifest), ...runnable.map((template) => asTool({ registry }, template))];

@@ -2,7 +2,7 @@ import { isAdmin, isAmong, type Policy } from '../../gate/rights.ts';
 import { isSlackUser, type Person } from '../../people/directory.ts';
 import type { Prompt } from '../events.ts';
 import type { AskedPrompt, Run } from '../run.ts';
-import { type Decision, type Hand, no } from './decision.ts';
+import { type Decision, denied, type Hand, no } from './decision.ts';
 
 export function maySteer(policy: Policy, person: Person, run: Run): boolean {
   return person.id === run.request.user || isAdmin(policy, person);
@@ -33,5 +33,5 @@ export function onPrompt(
   if (asked.closed) return no(asked.closed.by ? 'That has already been decided.' : 'That is no longer open.');
   if (asked.prompt.kind !== 'trouble' && asked.prompt.expiresAt <= desk.now()) return no('That has expired.');
   const refusal = refusalToDecide(policy, person, run, asked.prompt);
-  return refusal ? no(refusal) : decide(asked);
+  return refusal ? denied(refusal) : decide(asked);
 }

@@ -34,7 +34,7 @@ export interface Steered {
   errors?: Filled['errors'];
 }
 
-export type Decision = Steered & { events?: RunEvent[] };
+export type Decision = Steered & { events?: RunEvent[]; isDenied?: boolean };
 
 /** Who is steering which run. */
 export interface Hand {
@@ -50,4 +50,9 @@ export function yes(message: string, ...events: RunEvent[]): Decision {
 
 export function no(message: string): Decision {
   return { ok: false, message };
+}
+
+/** The person may not, which goes on record. */
+export function denied(message: string): Decision {
+  return { ok: false, message, isDenied: true };
 }

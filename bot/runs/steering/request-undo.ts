@@ -6,6 +6,7 @@ import { loadRun } from '../run-log.ts';
 import { reasonNotToUndo } from '../shortfalls.ts';
 import { maySteer, ONLY_REQUESTER_OR_ADMIN } from './authority.ts';
 import { no, type Steered } from './decision.ts';
+import { refuseOnRecord } from './refusals.ts';
 
 /** In the state table under `undo`, by target: the latest run that was opened to undo it. */
 interface Undoer {
@@ -31,7 +32,9 @@ export async function requestUndo(
     desk.policy(),
   ]);
   if (!target) return no(`There is no run ${targetId}.`);
-  const refusal = maySteer(policy, person, target) ? reasonNotToUndo(target) : ONLY_REQUESTER_OR_ADMIN;
+  if (!maySteer(policy, person, target))
+    return refuseOnRecord(desk, targetId, { by: person.id, action: 'undo', reason: ONLY_REQUESTER_OR_ADMIN });
+  const refusal = reasonNotToUndo(target);
   if (refusal) return no(refusal);
   const undoer = await claim(desk, targetId, id);
   if (undoer !== id) return no(`An undo of ${targetId} is already open, as run ${undoer}.`);

@@ -8,23 +8,25 @@ import { type AskedPrompt, openPrompts } from '../run.ts';
 import { statusOf } from '../status.ts';
 import { answer } from './answers.ts';
 import { maySteer, ONLY_REQUESTER_OR_ADMIN, onPrompt } from './authority.ts';
-import { type Decision, type Hand, no, type Steered, type Steering, yes } from './decision.ts';
+import { type Decision, denied, type Hand, no, type Steered, type Steering, yes } from './decision.ts';
+import { refuseOnRecord } from './refusals.ts';
 import { canPlanOn, chooseForStep, confirmation, steerableSteps } from './step-choices.ts';
 
 /** Checks that the person may, appends what they chose, and wakes the run. Of two that race, one takes effect. */
 export async function steer(desk: Desk, id: string, user: string, steering: Steering): Promise<Steered> {
   const [person, policy] = await Promise.all([desk.directory.person(user), desk.policy()]);
   const refusal = refusalOfPerson(policy, person);
-  if (refusal) return no(refusal);
+  const attempt = { by: user, action: steering.do, subject: 'step' in steering ? steering.step : undefined };
+  if (refusal) return refuseOnRecord(desk, id, { ...attempt, reason: refusal });
 
   let decision: Decision = no(`There is no run ${id}.`);
   await appendTo(desk, id, (run) => {
     decision = decideOn({ desk, policy, person, run }, steering);
     return sealCredentials(desk.key, run.request.user, decision.events ?? []);
   });
-  const { events: _, ...steered } = decision;
+  const { events: _, isDenied, ...steered } = decision;
   desk.log.info({ run: id, user, action: steering.do, ok: steered.ok }, 'Run steered');
-  return steered;
+  return isDenied ? refuseOnRecord(desk, id, { ...attempt, reason: steered.message }) : steered;
 }
 
 function decideOn(hand: Hand, steering: Steering): Decision {
@@ -39,7 +41,7 @@ function decideOn(hand: Hand, steering: Steering): Decision {
     case 'reply':
       return answer(hand, steering);
   }
-  if (!maySteer(policy, person, run)) return no(ONLY_REQUESTER_OR_ADMIN);
+  if (!maySteer(policy, person, run)) return denied(ONLY_REQUESTER_OR_ADMIN);
   if (steering.do === 'cancel') return cancel(hand);
   if (steering.source && run.steeredBy.includes(steering.source)) return yes('That has been taken up.');
   if (steering.do === 'resume') return resume(hand, steering);

@@ -1,12 +1,13 @@
 import { concealer } from '../../audit/conceal.ts';
 import { describeRecord } from '../../audit/describe.ts';
-import { RETENTION, USER_ERASE, USER_EXPORT } from '../../audit/people.ts';
+import { RETENTION, SEARCH_EXPORT, USER_ERASE, USER_EXPORT } from '../../audit/people.ts';
 import { type AuditRecord, recordOf } from '../../audit/record.ts';
 import { type Page, searchPage } from '../../audit/search.ts';
 import { UsageError } from '../../errors.ts';
-import { isAdmin } from '../../gate/rights.ts';
+import { isAdmin, refusalOfSkill } from '../../gate/rights.ts';
 import type { Input } from '../../registry/json-schema.ts';
 import { valuesOfPairs } from '../../runs/form.ts';
+import { openRun } from '../../runs/open-run.ts';
 import type { RunFilter } from '../../runs/run-index.ts';
 import { code, plain, shorten, who } from '../markup.ts';
 import { context, fallbackText, localTime, plainMessage, type Rendered, section } from '../render/blocks.ts';
@@ -98,16 +99,25 @@ async function showSearch(call: CommandCall): Promise<Rendered> {
 }
 
 async function exportSearch(call: CommandCall): Promise<Rendered> {
-  const { workspace, user } = call;
+  const { desk, workspace, runId, via, user } = call;
   const { items, next } = await search(call, RECORDS_EXPORTED);
   if (items.length === 0) return plainMessage('No run that you may see here matches.');
   const { jsonLine } = await import('../../audit/export.ts');
   const file = Buffer.from(items.map((record) => `${jsonLine(record)}\n`).join(''));
-  await workspace.client.filesUploadV2({
-    channel_id: await workspace.conversationOf(user),
-    file,
-    filename: 'audit.jsonl',
-  });
+  const channel = await workspace.conversationOf(user);
+  const manifest = desk.catalog().registry.resolve(SEARCH_EXPORT)?.manifest;
+  const refusal = manifest && refusalOfSkill(call.policy, call.asker, manifest);
+
+  // The record is stored before anything leaves, and speaks only after the file, so that its receipt comes below that.
+  const input = { search: call.pairs.map((pair) => pair.join('=')).join(' '), runs: items.map(({ id }) => id) };
+  const ask = { kind: 'skill', skill: SEARCH_EXPORT, input: refusal ? { ...input, runs: [] } : input } as const;
+  await openRun({ ...desk, wake: async () => undefined }, runId, { via, user, channel, ask, attachments: [] });
+  try {
+    if (refusal) return plainMessage(refusal);
+    await workspace.client.filesUploadV2({ channel_id: channel, file, filename: 'audit.jsonl' });
+  } finally {
+    await desk.wake(runId, 1);
+  }
   const more = next ? ` For the next ${RECORDS_EXPORTED}: ${continuation(call, 'audit export', next)}` : '';
   return plainMessage(`I sent you audit.jsonl in our direct messages.${more}`);
 }

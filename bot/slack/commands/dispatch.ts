@@ -1,4 +1,5 @@
 import { parseWords } from '../../arguments/parse-words.ts';
+import { withoutSecrets } from '../../audit/conceal.ts';
 import { refusalOfPerson } from '../../gate/rights.ts';
 import { asksForHelp } from '../../planner/stock-phrases.ts';
 import { openRun } from '../../runs/open-run.ts';
@@ -64,14 +65,14 @@ export async function runCommand(edge: Edge, occasion: Occasion, line: CommandLi
     desk.policy(),
   ]);
   if (refusalOfPerson(policy, person)) {
-    // The run refuses them, which puts the attempt on record. Its arguments are left out, as they may be sensitive.
+    // The run refuses them, which puts the attempt on record.
     await openRun(desk, runId, {
       via,
       user,
       channel,
       thread,
       ts,
-      ask: { kind: 'text', text: `/${line.group}` },
+      ask: { kind: 'text', text: withoutSecrets(desk.catalog(), `/${line.group} ${line.text.trim()}`.trim()) },
       attachments: [],
     });
     return undefined;

@@ -4,6 +4,7 @@ import { runIdOf } from '../../runs/request.ts';
 import { loadRun } from '../../runs/run-log.ts';
 import { refusalToDecide } from '../../runs/steering/authority.ts';
 import type { Steering } from '../../runs/steering/decision.ts';
+import { refuseOnRecord } from '../../runs/steering/refusals.ts';
 import { requestUndo } from '../../runs/steering/request-undo.ts';
 import { steer } from '../../runs/steering/steer.ts';
 import type { Edge } from '../commands/command.ts';
@@ -52,7 +53,8 @@ const HANDLERS: Record<string, Handler> = {
     const prompt = run?.prompts.find((asked) => asked.id === promptId && !asked.closed)?.prompt;
     if (!run || prompt?.kind !== 'question' || !prompt.fields) return plainMessage('That is no longer open.');
     const refusal = refusalToDecide(policy, person, run, prompt);
-    if (refusal) return plainMessage(refusal);
+    if (refusal)
+      return plainMessage((await refuseOnRecord(desk, id, { by: user, action: 'fill', reason: refusal })).message);
     const purpose = { answers: { run: id, prompt: promptId } };
     const view = formModal('Skillhand', prompt.text, prompt.fields, purpose, prompt.reading?.values);
     await workspace.client.views.open({ trigger_id: triggerId, view });
@@ -74,6 +76,8 @@ export async function onClick(edge: Edge, body: BlockButtonAction): Promise<void
   const clicked = { run: '', prompt: -1, step: '', ...click, user, channel, thread, triggerId: body.trigger_id };
 
   const refusal = refusalOfPerson(await desk.policy(), await desk.directory.person(user));
+  if (refusal && click.run)
+    await refuseOnRecord(desk, click.run, { by: user, action: name, subject: click.step, reason: refusal });
   const answer = refusal ? plainMessage(refusal) : await HANDLERS[name]?.(edge, clicked);
   if (!answer) return;
   // The click has taken effect by now, so a lost answer must not make Slack report that it failed.

@@ -5,6 +5,7 @@ import type { Manifest } from '../../registry/manifest.ts';
 import type { Skill } from '../../registry/registry.ts';
 import type { Run } from '../../runs/run.ts';
 import type { RunSummary } from '../../runs/run-index.ts';
+import { BY_COMMAND } from '../../runs/tools.ts';
 import type { Template } from '../../templates/template.ts';
 import { code, plain, shorten } from '../markup.ts';
 import { button, context, fallbackText, localTime, plainMessage, type Rendered, section, sections } from './blocks.ts';
@@ -52,7 +53,7 @@ export function renderTemplates(templates: Template[]): Rendered {
 export function renderSkills(skills: Skill[]): Rendered {
   const manifests = skills.map(({ manifest }) => manifest).sort((a, b) => a.id.localeCompare(b.id));
   const forAdmins = manifests.filter((it) => permissionOf(it) === 'admin');
-  const askable = manifests.filter((it) => !forAdmins.includes(it) && it.domain !== 'schedule');
+  const askable = manifests.filter((it) => !forAdmins.includes(it) && !BY_COMMAND.includes(it.domain));
   const shown = spreadOverDomains(askable).sort((a, b) => a.id.localeCompare(b.id));
   const lines = shown.flatMap(({ id, domain, description, examples: [example] }, index) => [
     ...(shown[index - 1]?.domain === domain ? [] : [`${index > 0 ? '\n' : ''}*${plain(domain)}*`]),
