@@ -1,6 +1,7 @@
 import { messageOf } from '../errors.ts';
 import { CLI_CHANNEL } from '../people/directory.ts';
 import type { FileRef } from '../skill-api/protocol.ts';
+import { tellOfUnheard } from './admins.ts';
 import { answerOf } from './answer.ts';
 import { copiedTo } from './approvers.ts';
 import type { Engine } from './engine.ts';
@@ -97,6 +98,10 @@ export async function deliver(engine: Engine, run: Run, notice: Notice): Promise
     const askedMs = Number((error as { retryAfter?: number }).retryAfter ?? 0) * 1000;
     const waitMs = Math.max(askedMs, Math.min(250 * 2 ** attempts, MAX_BACKOFF_MS));
     const isFinal = error instanceof PermanentError || attempts >= MAX_ATTEMPTS;
+    if (isFinal && (notice.kind === 'prompt' || notice.kind === 'answer')) {
+      const warn = (err: unknown): void => engine.log.error({ run: run.id, err }, 'The admins were not told');
+      await tellOfUnheard(engine, run, messageOf(error)).catch(warn);
+    }
     return {
       type: 'post_failed',
       key,

@@ -82,6 +82,18 @@ describe('a webhook', () => {
     expect(bot.calls(run)).toEqual([]);
   });
 
+  test('whose channel the bot cannot post in is reported to the admins', async () => {
+    const { ops } = bot.slack.channels;
+    const { members } = ops;
+    ops.members = members.filter((id) => id !== bot.slack.botUserId);
+    const { run } = await send('ungranted', { team: 'web' });
+    const isNotice = (message) => textOf(message).includes(run);
+    const told = await bot.slack.waitFor(() => bot.slack.workspace.messages.find(isNotice));
+    ops.members = members;
+    expect(told.channel).toBe(bot.slack.dm('admin').id);
+    expect(textOf(told)).toMatch(/service:ungranted.*failed.*C0OPS.*Invite me/);
+  });
+
   const good = { team: 'db' };
   const table = { id: 'r0123456789abcdef.a', name: 'a.csv', size: 1, sha256: '0'.repeat(64) };
   test.each([

@@ -1,6 +1,6 @@
 import { authorityOf } from '../../gate/authority.ts';
-import { expandNames, isAdmin } from '../../gate/rights.ts';
 import { openOwnRun } from '../../governance/controls/own-run.ts';
+import { adminsOf } from '../admins.ts';
 import { unreportedCleanup } from '../cleanup.ts';
 import type { Engine } from '../engine.ts';
 import type { RunEvent } from '../events.ts';
@@ -32,11 +32,4 @@ export async function tellAdmins(engine: Engine, run: Run): Promise<RunEvent[]> 
   for (const admin of admins) await openOwnRun(engine, [...occasion, admin], admin, 'admin.notice', { text });
   engine.log.error({ run: run.id, steps, admins }, 'Clean-up did not go through');
   return [{ type: 'admins_told', steps, admins }];
-}
-
-async function adminsOf({ directory, policy: readPolicy }: Engine): Promise<string[]> {
-  const policy = await readPolicy();
-  const ids = await Promise.all(expandNames(policy, ['admins']).map((name) => directory.idsOf(name)));
-  const people = await Promise.all([...new Set(ids.flatMap((it) => it ?? []))].map((id) => directory.person(id)));
-  return people.filter((person) => isAdmin(policy, person)).map(({ id }) => id);
 }
