@@ -1,5 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { buffer } from 'node:stream/consumers';
 import { strFromU8, unzipSync } from 'fflate';
 import { describe, expect, test } from 'vitest';
 import { concealer } from '../../bot/audit/conceal.ts';
@@ -107,9 +108,9 @@ test('a person’s export goes on from part to part, and has only their own even
   const hurried = { ...engine, now: () => 60_000 * ticks++ };
   const first = await exportPart(hurried, 'U0APPROVER', { role: 'user' });
   const second = await exportPart(hurried, 'U0APPROVER', first.next as Bookmark);
-  const eventsIn = ({ zip }) => strFromU8(unzipSync(zip)['events.jsonl']);
-  expect(eventsIn(first)).toContain('merger.example');
-  expect(JSON.parse(eventsIn(second))).toMatchObject({ run: paged, type: 'approved' });
+  const eventsIn = async ({ zip }) => strFromU8(unzipSync(await buffer(zip))['events.jsonl']);
+  expect(await eventsIn(first)).toContain('merger.example');
+  expect(JSON.parse(await eventsIn(second))).toMatchObject({ run: paged, type: 'approved' });
   expect((await exportPart(hurried, 'U0APPROVER', second.next as Bookmark)).next).toBeUndefined();
 });
 
