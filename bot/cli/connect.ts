@@ -41,14 +41,14 @@ async function reachOwner(): Promise<Connection> {
 }
 
 async function becomeOwner(settings: Settings): Promise<Connection> {
-  const [{ openLocalBot }, { operationsOf }, { commandLog }] = await Promise.all([
+  const [{ openLocalBot }, { ownerApiOf }, { commandLog }] = await Promise.all([
     import('../local/local-bot.ts'),
-    import('../operator/operations.ts'),
+    import('../local/owner-api.ts'),
     import('./logs.ts'),
   ]);
   const bot = await openLocalBot({ settings, log: commandLog(settings.env), role: 'command' });
-  const operations = operationsOf(bot.engine);
-  const socket = await serveOwner(settings.dataDir, { ...operations, ...bot.keeping });
+  const operations = ownerApiOf(bot);
+  const socket = await serveOwner(settings.dataDir, operations);
   return {
     operations,
     async close() {

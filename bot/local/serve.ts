@@ -4,7 +4,6 @@ import type { AddressInfo } from 'node:net';
 import { buffer } from 'node:stream/consumers';
 import { type CustomRoute, HTTPReceiver, LogLevel, SocketModeReceiver } from '@slack/bolt';
 import { messageOf, UsageError } from '../errors.ts';
-import { operationsOf } from '../operator/operations.ts';
 import type { Desk } from '../runs/engine.ts';
 import { createSlackApp } from '../slack/app.ts';
 import { boltLogger } from '../slack/bolt-logger.ts';
@@ -12,6 +11,7 @@ import { slackErrorOf, Workspace } from '../slack/workspace.ts';
 import { handleWebhook, MAX_WEBHOOK_BYTES, type WebhookReply } from '../triggers/webhook.ts';
 import { type LocalBot, type LocalBotOptions, openLocalBot } from './local-bot.ts';
 import { HttpError, limitedBody } from './loopback-server.ts';
+import { ownerApiOf } from './owner-api.ts';
 import { serveOwner } from './owner-socket.ts';
 import { type Env, explainListenFault, portOf, slackAccessOf } from './settings.ts';
 
@@ -40,7 +40,7 @@ export async function serve(options: Omit<LocalBotOptions, 'role'>): Promise<Ser
   };
 
   try {
-    stops.push((await serveOwner(dataDir, { ...operationsOf(bot.engine), ...bot.keeping })).close);
+    stops.push((await serveOwner(dataDir, ownerApiOf(bot))).close);
     // With no signing secret there is no events endpoint, and the secret that Bolt insists on is one that nobody knows.
     const http = new HTTPReceiver({
       signingSecret: signingSecret || randomUUID(),

@@ -3,11 +3,13 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { keysUnder } from '../../bot/local/folder/file-list.ts';
 import { openFolder } from '../../bot/local/folder/open-folder.ts';
+import { probeBot } from '../support/bot.ts';
 import { contentOf, copyFolder, fingerprint, HARMS, releasedFolder, usedFolder } from './damage.ts';
 import { scratchFolder } from './scratch-folder.ts';
 
 const refusalOf = (dataDir: string, env = {}) => openFolder({ dataDir, env }).then((folder) => folder.close());
-const KINDS = [/^files\/anchors/, /^files\/runs\/\w+\/files/, /^files\/runs\/\w+\/journal/];
+/** The anchor is that of a run that has ended. An open run writes its own again. */
+const KINDS = [/^files\/anchors\/e6/, /^files\/runs\/\w+\/files/, /^files\/runs\/\w+\/journal/];
 
 // Nothing in a released folder vouches for the skills' storage.
 test.each([
@@ -48,4 +50,20 @@ describe.each([
     rmSync(join(whole, 'journal.key'));
     await refusalOf(whole, { SKILLHAND_JOURNAL_KEY });
   });
+});
+
+test('with no marks to go by, as in a released folder, the anchors show that the log was cut', async () => {
+  const bot = await probeBot();
+  for (let count = 0; count < 3; count++) await bot.run('probe.read');
+  await bot.local.driver.idle();
+  const copy = await bot.local.folder.store.whileClosed(async () => copyFolder(bot.local.folder.path, scratchFolder()));
+  for (const mark of ['store.mark', 'key.mark', 'files.list']) rmSync(join(copy, mark));
+  HARMS['cut short'](
+    join(
+      copy,
+      [...keysUnder(copy)].find((key) => key.endsWith('.log')),
+    ),
+    0.5,
+  );
+  await expect(refusalOf(copy)).rejects.toThrow(/damaged or incomplete.*Run r\w+: /s);
 });

@@ -211,3 +211,29 @@ test.skipIf(!disk.isMounted)(
     expect((await cli(['audit', 'verify'], onDisk)).status).toBe(0);
   },
 );
+
+test.skipIf(!disk.isMounted)(
+  'with no room for a new file, /health fails and a run waits; with none at all, a command says why',
+  async () => {
+    const templates = { look: 'steps: [{ name: a, skill: probe.read }]' };
+    const { bot, post, start } = await served({ templates, env: { SKILLHAND_DATA_DIR: join(disk.path, 'served') } });
+    const health = async () => (await fetch(`${bot.server.url}/health`)).json();
+    disk.limitFiles(true);
+    const run = await start('run look');
+    await post(run, 'receipt');
+    expect(await health()).toEqual({ ok: false, error: 'The data disk is full.' });
+    expect((await cli(['project', 'status', run], bot.env)).stdout).toMatch(/running/i);
+    disk.limitFiles(false);
+    await post(run, 'answer');
+    expect([bot.folder.calls(run), await health()]).toEqual([['run a'], { ok: true }]);
+
+    disk.fill();
+    const input = JSON.stringify({ text: 'x'.repeat(10_000) });
+    const refused = await cli(['skill', 'run', 'probe.read', '--input', input], bot.env);
+    expect(refused).toMatchObject({
+      status: 2,
+      stderr: expect.stringMatching(/^Cannot store anything.*no space.*\n$/i),
+    });
+    disk.free();
+  },
+);

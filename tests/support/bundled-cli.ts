@@ -1,4 +1,4 @@
-import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 import { afterAll } from 'vitest';
@@ -7,8 +7,7 @@ import { root } from './cli.ts';
 /** The real executable as one bundle, which starts several times sooner. Await it at the top level, and pass it as `entry`. */
 export async function bundledCli() {
   // Here it finds its own package, and those that it requires as it runs.
-  mkdirSync(join(root, 'dist'), { recursive: true });
-  const outdir = mkdtempSync(join(root, 'dist', 'bundle-'));
+  const outdir = mkdtempSync(join(root, '.bundle-'));
   afterAll(() => rmSync(outdir, { recursive: true, force: true }));
   await build({
     absWorkingDir: root,

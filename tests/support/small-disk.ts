@@ -1,5 +1,5 @@
-import { spawnSync } from 'node:child_process';
-import { closeSync, mkdtempSync, openSync, rmSync, statSync, truncateSync, writeSync } from 'node:fs';
+import { execFileSync, spawnSync } from 'node:child_process';
+import { closeSync, mkdtempSync, openSync, rmSync, statfsSync, statSync, truncateSync, writeSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll } from 'vitest';
@@ -32,6 +32,11 @@ export function smallDisk(megabytes: number) {
         closeSync(file);
       }
       truncateSync(filler, Math.max(statSync(filler).size - spareBytes, 0));
+    },
+    /** Leaves room in the files that are there, and none for a new file or folder. */
+    limitFiles(isLimited: boolean) {
+      const { files, ffree } = statfsSync(path);
+      execFileSync('mount', ['-o', `remount,nr_inodes=${isLimited ? files - ffree : 100_000}`, path]);
     },
     free: () => rmSync(filler, { force: true }),
   };

@@ -35,6 +35,7 @@ type Phase = 'starting' | 'idle' | 'busy' | 'returning' | 'stopped';
 
 /** How long an ended process's last output may take to arrive. */
 const LAST_OUTPUT_MS = 250;
+const FULL_DISK_MS = 250;
 const ERROR_LINES = 8;
 
 /** One child process of a skill, in a process group of its own, with its own Runtime API and home folder. */
@@ -96,11 +97,23 @@ export class SkillProcess {
     });
     let home: string | undefined;
     try {
-      home = await mkdtemp(join(this.#options.homes, 'p'));
+      home = await this.#makeHome();
       if (this.phase !== 'stopped') this.#fail(await this.#run(home, api.host));
     } finally {
       await api.close();
       if (home) await rm(home, { recursive: true, force: true, maxRetries: 3 });
+    }
+  }
+
+  /** A full disk delays a start, and fails no step. */
+  async #makeHome(): Promise<string> {
+    for (;;) {
+      try {
+        return await mkdtemp(join(this.#options.homes, 'p'));
+      } catch (error) {
+        if ((error as NodeJS.ErrnoException).code !== 'ENOSPC' || this.phase === 'stopped') throw error;
+        await sleep(FULL_DISK_MS);
+      }
     }
   }
 
