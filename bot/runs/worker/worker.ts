@@ -64,7 +64,7 @@ export class Worker {
   async work(): Promise<Leaving> {
     try {
       for (;;) {
-        const turn = await this.#takeTurn().catch((error: unknown) => this.#holdOn(error));
+        const turn = await this.#takeTurn();
         if (typeof turn === 'object') return turn;
         if (turn === 'committed' && this.#facts.length > 0) continue;
         const news = await this.#patiently(() => this.#log.catchUp());
@@ -181,12 +181,12 @@ export class Worker {
   }
 
   /** A sole worker has no time limit and no successor, so it keeps its results for as long as the fault lasts. */
-  async #holdOn(error: unknown): Promise<'outrun'> {
+  async #holdOn(error: unknown): Promise<void> {
     const { sole, signal } = this.#options;
-    if (!sole || signal?.aborted || this.#facts.length + this.#inFlight.size === 0) throw error;
+    const hasResults = this.#facts.length + this.#inFlight.size > 0 && !this.#log.head.isClosed;
+    if (!sole || signal?.aborted || !hasResults) throw error;
     if (!this.#isHolding) this.#engine.log.error({ run: this.#log.run.id, err: error }, 'Results wait to be stored');
     this.#isHolding = true;
     await sleep(HOLD_MS);
-    return 'outrun';
   }
 }
