@@ -13,7 +13,7 @@ parameters:
       name: table,
       type: table,
       required: true,
-      accept: [csv, tsv, xlsx, json, jsonl, ndjson],
+      accept: [csv, tsv, xlsx, xlsm, xls, ods, json, jsonl, ndjson],
       description: The table to analyse.,
     }
   - { name: measure, description: "The column of numbers to chart. Default: the last one of money, or else the last." }
@@ -29,7 +29,8 @@ parameters:
   - { name: date_order, enum: [dmy, mdy], description: How to read 03/04/2026. }
   - { name: decimal_mark, enum: [point, comma], description: How to read 1.234. }
   - { name: non_numbers, enum: [skip], description: Counts stray text in a column of numbers as missing. }
-  - { name: totals, enum: [keep], description: Reads rows labelled Total as data. }
+  - { name: totals, enum: [keep, skip], description: Whether rows labelled Total are data. }
+  - { name: hidden_rows, enum: [keep], description: Reads a sheet's hidden rows too. }
   - { name: encoding, description: "The text encoding, such as gbk." }
 
 variables:
@@ -49,6 +50,7 @@ steps:
       decimal_mark: "{{ decimal_mark }}"
       non_numbers: "{{ non_numbers }}"
       totals: "{{ totals }}"
+      hidden_rows: "{{ hidden_rows }}"
       encoding: "{{ encoding }}"
 
   - name: stats

@@ -1,6 +1,6 @@
 import { fileArity } from '../registry/json-schema.ts';
 import type { Prompt } from '../runs/events.ts';
-import { cellText, type Row } from '../runs/results.ts';
+import { cellText, columnsOf, type Row } from '../runs/results.ts';
 import { shownArguments } from '../runs/shown-arguments.ts';
 import type { RunView, StepView } from '../runs/view.ts';
 import { columns, paint } from './output.ts';
@@ -30,7 +30,7 @@ export function stepLine(name: string, { status, skill, started_at, ended_at, me
 }
 
 export function tableText(rows: Row[]): string {
-  const names = [...new Set(rows.flatMap(Object.keys))];
+  const names = columnsOf(rows);
   const cells = rows.map((row) => names.map((name) => cellText(row, name) || '-'));
   return columns([names.map((name) => name.toUpperCase()), ...cells]);
 }

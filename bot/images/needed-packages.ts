@@ -36,7 +36,7 @@ export function neededPackages(manifest: Manifest, folder: string, bundle: Bundl
 /** The runtime loads these on first use, which some skills never come to. */
 function unusedByRuntime({ uses }: Manifest, { sources }: Bundle): string[] {
   const runtimeFolder = join(packageRoot(), 'bot', 'skill-api') + sep;
-  // Both `call.readText` and `readTextStream` have this in their names.
+  // Both `call.readText` and the plain `readText` have this name.
   const readsText = sources.some(
     (file) => !file.startsWith(runtimeFolder) && readFileSync(file, 'utf8').includes('readText'),
   );

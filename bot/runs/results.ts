@@ -66,6 +66,13 @@ function tablesIn(data: Row): Row[][] {
   );
 }
 
+/** The fullest row sets the order, so that a remark which only the first row has does not push the figures aside. */
+export function columnsOf(rows: Row[]): string[] {
+  const names = rows.map(Object.keys);
+  const fullest = names.reduce((most, own) => (own.length > most.length ? own : most), []);
+  return [...new Set([fullest, ...names].flat())];
+}
+
 /** A row that lacks a column named `constructor` must not answer with `Object`'s. */
 export function cellOf(row: Row, column: string): unknown {
   return Object.hasOwn(row, column) ? row[column] : undefined;

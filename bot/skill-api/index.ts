@@ -5,7 +5,7 @@ export { ROWS_FILE } from '../registry/table-parameter.ts';
 export type { Call, Done, Pending, SkillDefinition, Storage } from './define-skill.ts';
 export { defineSkill, SkillError } from './define-skill.ts';
 export type { CallContext, FileRef } from './protocol.ts';
-export { readText, readTextStream } from './text.ts';
+export { readText } from './text.ts';
 export { z };
 
 const fileSchema = z.object({ id: z.string(), name: z.string(), size: z.number(), sha256: z.string() });

@@ -1,5 +1,3 @@
-import { PassThrough, pipeline, type Readable } from 'node:stream';
-import { buffer } from 'node:stream/consumers';
 import { SkillError } from './define-skill.ts';
 
 export interface TextOptions {
@@ -29,19 +27,6 @@ export async function readText(bytes: Uint8Array, options: TextOptions = {}): Pr
     if (named) throw new SkillError(400, `Cannot read ${name} as ${named}. Set encoding to one such as utf-8 or gbk.`);
     throw new SkillError(415, `${name} is not a text file that can be read. Save it as UTF-8 text.`);
   }
-}
-
-export async function readTextStream(
-  open: () => Readable,
-  options?: TextOptions,
-): Promise<{ stream(): Readable; guess?: string }> {
-  const bytes = await buffer(open());
-  const { guess } = await readText(bytes, options);
-  const encoding = options?.encoding ?? (await encodingOf(bytes, false));
-  const { decodeStream } = (await import('iconv-lite')).default;
-  const stream = (): Readable =>
-    pipeline(open(), decodeStream(encoding), new PassThrough({ encoding: 'utf8' }), () => {});
-  return { stream, guess };
 }
 
 export async function decodeText(bytes: Uint8Array, name: string): Promise<string> {

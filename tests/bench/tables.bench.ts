@@ -1,85 +1,121 @@
-/** How the time and peak memory of data_stats and data_query grow from 100,000 to 1,000,000 rows. */
-import { execFile } from 'node:child_process';
+/**
+ * Every data skill on 100 and 1,000,000 rows, clean and messy, against DuckDB alone on the clean file.
+ * `npm run bench -- tables [SKILL...] [CHECKOUT]` runs only some, or also times another checkout's on the small files.
+ */
+import { execFileSync } from 'node:child_process';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { promisify } from 'node:util';
-import { dispatch } from '../../bot/skill-api/dispatch.ts';
-import { attach } from '../../bot/testing/attachments.ts';
-import { startFileServer } from '../../bot/testing/file-server.ts';
-import query from '../../skills/data/data_query/skill.ts';
-import stats from '../../skills/data/data_stats/skill.ts';
-import { callContext } from '../support/skill-process.ts';
+import writeWorkbook from 'write-excel-file/node';
+import { against } from './figures.ts';
+import type { Job, Timing } from './tables-sides.ts';
 
-const SKILLS = { data_stats: stats, data_query: query };
-const SIZES = [100_000, 1_000_000] as const;
-const SQL = 'SELECT sum(total) AS revenue FROM (SELECT order_id, sum(revenue) AS total FROM t1 GROUP BY 1)';
+const [SMALL, LARGE, SHEET_ROWS] = [100, 1_000_000, 100_000];
+const TARGETS = { clean: 2, messy: 4 };
+const HEADER = ['order_id', 'date', 'region', 'product', 'units', 'revenue'];
+const HERE = fileURLToPath(new URL('../..', import.meta.url));
+const ALL = ['data_stats', 'data_query', 'data_chart', 'data_clean', 'data_merge', 'data_enrich', 'xlsx'];
 
-type Name = keyof typeof SKILLS;
-interface Measurement {
-  message: string;
-  seconds: number;
-  cpuSeconds: number;
-  peakMb: number;
+const args = process.argv.slice(2);
+const chosen = ALL.filter((name) => args.includes(name) || !args.some((arg) => ALL.includes(arg)));
+const other = args.find((arg) => !ALL.includes(arg));
+const folder = mkdtempSync(join(tmpdir(), 'skillhand-tables-'));
+const centsOf = (row: number) => (row * 7919) % 500_000;
+const totalOf = (rows: number) => Array.from({ length: rows }, (_, row) => centsOf(row)).reduce((a, b) => a + b) / 100;
+
+function sale(row: number): [string, Date, string, string, number, number] {
+  const date = new Date(Date.UTC(2026, 0, 1 + ((row * 37) % 365)));
+  return [`A${row}`, date, `Region ${row % 12}`, `Product ${row % 300}`, 1 + (row % 40), centsOf(row) / 100];
 }
 
-function salesTable(rows: number): { csv: string; revenue: number } {
-  const lines = ['order_id,date,region,product,units,revenue'];
-  let cents = 0;
-  for (let row = 0; row < rows; row++) {
-    const date = new Date(Date.UTC(2026, 0, 1 + (row % 365))).toISOString().slice(0, 10);
-    const amount = (row * 7919) % 500_000;
-    cents += amount;
-    lines.push(
-      `A${row},${date},Region ${row % 12},Product ${row % 300},${1 + (row % 40)},${(amount / 100).toFixed(2)}`,
-    );
-  }
-  return { csv: lines.join('\n'), revenue: cents / 100 };
+/** A messy file has titles, semicolons, CRLF, dotted dates, padded text, amounts such as "1.234,50 €" and a total. */
+function save(kind: 'clean' | 'messy', rows: number): string {
+  const euros = (amount: number) =>
+    `${amount
+      .toFixed(2)
+      .replace('.', ',')
+      .replace(/\B(?=(\d{3})+,)/g, '.')} €`;
+  const lines = Array.from({ length: rows }, (_, row) => {
+    const [id, date, region, product, units, revenue] = sale(row);
+    const day = date.toISOString().slice(0, 10);
+    if (kind === 'clean') return [id, day, region, product, units, revenue.toFixed(2)].join();
+    return [id, day.split('-').reverse().join('.'), ` ${region} `, product, units, euros(revenue)].join(';');
+  });
+  const messy = ['Sales export', '', HEADER.join(';'), lines.join('\r\n'), `Total;;;;;${euros(totalOf(rows))}`];
+  const path = join(folder, `${kind}-${rows}.csv`);
+  writeFileSync(path, kind === 'clean' ? `${HEADER}\n${lines.join('\n')}\n` : messy.join('\r\n'));
+  return path;
 }
 
-/** Runs in a process of its own, so that the peak is the skill's. Loading its libraries is part of the time. */
-async function measureHere(name: Name, eventJson: string): Promise<Measurement> {
-  const [startedAtMs, cpuBefore] = [performance.now(), process.cpuUsage()];
-  const { message } = await dispatch(SKILLS[name] as never, JSON.parse(eventJson), {});
-  const { user, system } = process.cpuUsage(cpuBefore);
-  const seconds = (performance.now() - startedAtMs) / 1000;
-  return { message, seconds, cpuSeconds: (user + system) / 1e6, peakMb: process.resourceUsage().maxRSS / 1024 };
-}
-
-async function measure(name: Name, rows: number): Promise<Measurement> {
-  const { csv, revenue } = salesTable(rows);
-  const server = await startFileServer();
-  const file = attach('sales.csv', csv);
-  server.files.set(file.id, Buffer.from(csv));
-  const table = { ...file, url: server.urlOf(file.id) };
-  const deadline = new Date(Date.now() + (SKILLS[name].timeout_ms ?? 0)).toISOString();
-  const context = callContext({ deadline, uploads: [{ id: 'result', url: server.urlOf('result') }] });
-  const event = { op: 'run', input: name === 'data_stats' ? { table } : { tables: [table], sql: SQL }, context };
-
+function measure(job: Job): Timing {
+  const script = fileURLToPath(new URL('tables-sides.ts', import.meta.url));
   // Linux hands a parent's peak on to the process that it starts. With a shell between them, the peak starts afresh.
-  const command = [process.execPath, ...process.execArgv, fileURLToPath(import.meta.url), name, JSON.stringify(event)];
-  const { stdout } = await promisify(execFile)('sh', ['-c', '"$@"; exit $?', 'sh', ...command]).finally(server.close);
-  const result: Measurement = JSON.parse(stdout);
-  if (!result.message.replaceAll(',', '').includes(String(revenue))) throw new Error(`Wrong total: ${result.message}`);
-  const figures = `${result.seconds.toFixed(1)} s (${result.cpuSeconds.toFixed(1)} s of CPU), ${Math.round(result.peakMb)} MB`;
-  console.log(`${name}, ${rows.toLocaleString('en')} rows (${Math.round(file.size / 1e6)} MB): ${figures}`);
-  return result;
+  const command = ['-c', '"$@"; exit $?', 'sh', process.execPath, ...process.execArgv, script, JSON.stringify(job)];
+  return JSON.parse(execFileSync('sh', command, { encoding: 'utf8', stdio: ['ignore', 'pipe', 'inherit'] }));
 }
 
-async function compare(name: Name): Promise<void> {
-  const small = await measure(name, SIZES[0]);
-  const large = await measure(name, SIZES[1]);
-  const growth = SIZES[1] / SIZES[0];
-  const [time, memory] = [large.seconds / small.seconds, large.peakMb / small.peakMb];
-  const declaredMb = SKILLS[name].memory_mb ?? 0;
-  const isMet = time <= growth && memory <= growth && large.peakMb <= declaredMb;
-  const ratios = `${growth}× the rows took ${time.toFixed(1)}× the time and ${memory.toFixed(1)}× the memory`;
-  console.log(`${name}: ${ratios}; ${declaredMb} MB is declared. Target ${isMet ? 'met' : 'missed'}.`);
-  if (!isMet) process.exitCode = 1;
+const small = ({ firstMs, warmMs }: Timing) =>
+  `${SMALL} rows ${firstMs.toFixed(0)} ms first, ${warmMs.toFixed(0)} ms warm`;
+const large = ({ largeMs, largeCpuMs, peakMb }: Timing) =>
+  `${(largeMs / 1000).toFixed(2)} s (${(largeCpuMs / 1000).toFixed(2)} s of CPU), ${peakMb.toFixed(0)} MB`;
+
+function check({ result }: Timing, expected: number): void {
+  if (!result.replaceAll(/(?<=\d),(?=\d{3})/g, '').includes(String(expected)))
+    throw new Error(`No ${expected} in: ${result}`);
 }
 
-const [name, eventJson] = process.argv.slice(2);
-if (eventJson) {
-  console.log(JSON.stringify(await measureHere(name as Name, eventJson)));
-} else {
-  await compare('data_stats');
-  await compare('data_query');
+async function compareCsv(skills: string[]): Promise<void> {
+  const products = Array.from({ length: 300 }, (_, at) => `Product ${at},Category ${at % 9}`);
+  writeFileSync(join(folder, 'products.csv'), `product,category\n${products.join('\n')}`);
+  const filesOf = (kind: 'clean' | 'messy') => ({ small: save(kind, SMALL), large: save(kind, LARGE) });
+  const files = { clean: filesOf('clean'), messy: filesOf('messy') };
+  for (const skill of skills) {
+    const declaredMb = (await import(`../../skills/data/${skill}/skill.ts`)).default.memory_mb;
+    // The yardstick runs between the two, so that a change in the machine's load touches all alike.
+    const clean = measure({ skill, side: HERE, ...files.clean });
+    const bare = measure({ skill, side: 'duckdb', ...files.clean });
+    const messy = measure({ skill, side: HERE, ...files.messy });
+    console.log(`${skill}, which declares ${declaredMb} MB\n  DuckDB: ${small(bare)}; ${LARGE} rows ${large(bare)}`);
+    for (const [kind, ours] of [
+      ['clean', clean],
+      ['messy', messy],
+    ] as const) {
+      check(ours, /stats|query|chart/.test(skill) ? totalOf(LARGE) : LARGE);
+      const ratios = `${against(ours.largeMs / bare.largeMs, TARGETS[kind])}, ${(ours.largeCpuMs / bare.largeCpuMs).toFixed(2)}× the CPU`;
+      console.log(`  ${kind}:  ${small(ours)}; ${LARGE} rows ${large(ours)}: ${ratios}`);
+      if (ours.peakMb > declaredMb) process.exitCode = 1;
+    }
+    if (other)
+      console.log(`  ${other}, clean: ${small(measure({ skill, side: resolve(other), small: files.clean.small }))}`);
+  }
+}
+
+async function compareWorkbook(): Promise<void> {
+  const files = { small: join(folder, 'small.xlsx'), large: join(folder, 'large.xlsx') };
+  writeFileSync(join(folder, 'products.csv'), '');
+  for (const [path, rows] of [
+    [files.small, SMALL],
+    [files.large, SHEET_ROWS],
+  ] as const) {
+    const data = [HEADER, ...Array.from({ length: rows }, (_, row) => sale(row))];
+    await writeWorkbook(data, { dateFormat: 'yyyy-mm-dd' }).toFile(path);
+  }
+  const [ours, bare] = [HERE, 'read-excel-file'].map((side) => measure({ skill: 'data_stats', side, ...files })) as [
+    Timing,
+    Timing,
+  ];
+  check(ours, totalOf(SHEET_ROWS));
+  console.log(`XLSX\n  read-excel-file, only reading: ${small(bare)}; ${SHEET_ROWS} rows ${large(bare)}`);
+  console.log(
+    `  data_stats: ${small(ours)}; ${SHEET_ROWS} rows ${large(ours)}: ${(ours.largeMs / bare.largeMs).toFixed(2)}×`,
+  );
+}
+
+try {
+  const skills = chosen.filter((name) => name !== 'xlsx');
+  if (skills.length > 0) await compareCsv(skills);
+  if (chosen.includes('xlsx')) await compareWorkbook();
+} finally {
+  rmSync(folder, { recursive: true });
 }

@@ -1,5 +1,5 @@
 import type { KnownBlock } from '@slack/types';
-import { cellOf, cellText, type Row } from '../../runs/results.ts';
+import { cellOf, cellText, columnsOf, type Row } from '../../runs/results.ts';
 import { shorten } from '../markup.ts';
 import { context } from './blocks.ts';
 
@@ -12,7 +12,7 @@ const WRAP_LENGTH = 60;
 const MAX_CHARACTERS = 4_000;
 
 export function renderTable(rows: Row[]): { blocks: KnownBlock[]; isCut: boolean } {
-  const allColumns = [...new Set(rows.flatMap(Object.keys))];
+  const allColumns = columnsOf(rows);
   const columns = allColumns.slice(0, MAX_COLUMNS);
   if (columns.length === 0) return { blocks: [], isCut: false };
 

@@ -1,74 +1,90 @@
 import { SkillError } from 'skillhand/skill';
-import { filledCells, type Header, kindOf } from './header.ts';
+import { type Database, isAmong, literal, matches } from './database.ts';
+import { filledCells, type Header, kindOf, rawRow, WRAPPING } from './header.ts';
 import type { ReadOptions } from './options.ts';
-import { cellText, type RawRow, type Source } from './source.ts';
+import { BLANKS, type RawRow, type Source } from './source.ts';
+import { type Suspect, suspectOf, TOTAL_WORD } from './totals.ts';
 
-const TOTAL = /^(?:(?:grand |sub[- ]?)?totals?|sum|summe|gesamt|合计|总计|小计|合計|總計)\s*[:：]?$/i;
-const SURELY_TOTAL = /grand|sub|[计計:：]/i;
+const FOOTER_ROWS = 30;
+const MAX_ODD_ROWS = 200_000;
 
-/** The lines that were left out although they held something. */
-export interface LeftOut {
+/** The lines that were left out although they held something, and those that only their sums can settle. */
+export interface Trimmed {
   totals: number[];
   remarks: number[];
+  suspects: Suspect[];
 }
 
-/** The rows of data: no empty rows, repeated headers, totals or closing remarks. */
-export async function* bodyRows(
-  source: Source,
-  header: Header,
-  options: ReadOptions,
-  leftOut: LeftOut = { totals: [], remarks: [] },
-): AsyncGenerator<RawRow> {
-  if (source.header) return yield* source.rows();
-  // Rows that are data if more data follows, and otherwise the table's footer.
-  const held: RawRow[] = [];
+/** Deletes all but the rows of data: titles, empty rows, repeated headers, plain totals and closing remarks. */
+export async function trimToBody(db: Database, source: Source, header: Header, options: ReadOptions): Promise<Trimmed> {
+  const trimmed: Trimmed = { totals: [], remarks: [], suspects: [] };
+  if (source.header) return trimmed;
+  let footer: RawRow[] = [];
   let lastDataLine = header.lastLine;
-
-  for await (const row of source.rows()) {
-    if (isFiller(row, header)) continue;
-    const total = options.totals === 'keep' ? undefined : totalLabel(row);
-    if (total && (SURELY_TOTAL.test(total) || filledCells(row).length < header.names.length)) {
-      leftOut.totals.push(row.line);
-    } else if (total || (row.line > lastDataLine + 1 && isRemark(row, header))) {
-      held.push(row);
-    } else {
+  for (const row of await oddRows(db, source, header, options)) {
+    const suspect = options.totals === 'keep' ? undefined : suspectOf(row, header);
+    if (suspect?.isSure || (suspect?.isBare && options.totals === 'skip')) trimmed.totals.push(row.line);
+    else if (suspect) trimmed.suspects.push(suspect);
+    else if (WRAPPING.test(row.cells.join('')) || (row.line > lastDataLine + 1 && isRemark(row, header)))
+      footer.push(row);
+    else {
       checkWidth(row, header, source);
-      for (const earlier of held.splice(0)) yield earlier;
-      lastDataLine = row.line;
-      yield row;
+      [footer, lastDataLine] = [[], row.line];
     }
   }
-  leaveOut(held, leftOut);
+  trimmed.remarks = footer.filter((row) => isRemark(row, header)).map(({ line }) => line);
+  await deleteLines(db, source, [...trimmed.totals, ...footer.map(({ line }) => line)]);
+  return trimmed;
 }
 
-function leaveOut(footer: RawRow[], leftOut: LeftOut): void {
-  for (const row of footer) leftOut[totalLabel(row) ? 'totals' : 'remarks'].push(row.line);
+export async function deleteLines(db: Database, { table, line }: Source, lines: number[]): Promise<void> {
+  if (lines.length > 0) await db.rows(`DELETE FROM ${table} WHERE ${isAmong(`(${line})`, lines)}`);
 }
 
-function isFiller({ line, cells }: RawRow, { names, lastLine }: Header): boolean {
-  const repeatsHeader = cells.length === names.length && names.every((name, at) => cellText(cells[at]) === name);
-  return line <= lastLine || repeatsHeader || cells.every((cell) => cell === '');
-}
+/** Deletes the filler, and gives the few rows that take judgement: the last ones, wide ones and possible totals. */
+async function oddRows(db: Database, source: Source, header: Header, { totals }: ReadOptions): Promise<RawRow[]> {
+  const { table, cells, line } = source;
+  const squeezed = (some: string[]): string => `nfc_normalize(regexp_replace(concat(${some}), '[${BLANKS}]', '', 'g'))`;
+  const squeeze = (text: string): string => literal(text.replace(new RegExp(`[${BLANKS}]`, 'g'), ''));
+  // One cell tells nearly every row from filler, at a fraction of the cost of all.
+  const at = Math.max(0, header.written.findIndex(Boolean));
+  const [cell, name] = [cells[at], literal(header.written[at]?.slice(0, 12) || '\n')];
+  await db.rows(`DELETE FROM ${table} WHERE CASE WHEN ${line} <= ${header.lastLine} THEN true
+    WHEN ${cell} >= '!' AND ${cell} < '~' AND NOT ${cell} ^@ ${name} THEN false
+    ELSE ${squeezed(cells)} IN ('', ${squeeze(header.written.join(''))}) END`);
 
-/** The label of a row that has a word for "total" and otherwise only numbers. */
-function totalLabel(row: RawRow): string | undefined {
-  const label = row.cells.find((cell) => typeof cell === 'string' && TOTAL.test(cell));
-  if (!label) return undefined;
-  const others = filledCells(row).filter((cell) => cell !== label && cell !== '-');
-  return others.length > 0 && others.every((cell) => kindOf(cell) === 'number') ? cellText(label) : undefined;
+  const spare = cells.slice(header.names.length);
+  // A total's label is its first cell. It may stand further right in a row with gaps, or in a table of few labels.
+  const labels = cells.filter((_, column) => header.sample.some((row) => /label|date/.test(kindOf(row.cells[column]))));
+  const hasRoom = labels.length > 3 ? labels.map((one) => `${one} IS NULL`).join(' OR ') : 'true';
+  const [[last = 0] = []] = await db.rows<[number]>(`SELECT coalesce(max(rowid), 0)::INT FROM ${table}`);
+  const tests = [
+    `rowid > ${last - FOOTER_ROWS}`,
+    spare.length > 0 ? `(coalesce(${spare}) IS NOT NULL AND ${squeezed(spare)} <> '')` : [],
+    totals === 'keep'
+      ? []
+      : matches(`if(${hasRoom}, concat_ws(' ', ${[...new Set([cells[0], ...labels])]}), ${cells[0]})`, TOTAL_WORD),
+  ];
+  const rows = await db.rows<[number, ...string[]]>(
+    `SELECT (${line})::INT, ${cells} FROM ${table} WHERE ${tests.flat().join(' OR ')} LIMIT ${MAX_ODD_ROWS}`,
+  );
+  const odd = rows.map(([at, ...texts]) => rawRow(at, texts)).sort((a, b) => a.line - b.line);
+  if (odd.length < MAX_ODD_ROWS) return odd;
+  for (const row of odd) checkWidth(row, header, source);
+  throw new SkillError(422, `Too many rows of ${source.label} look like totals. Set totals=keep to read them as data.`);
 }
 
 function isRemark(row: RawRow, header: Header): boolean {
-  const [first] = row.cells;
-  const isSentence = typeof first === 'string' && /[\s:：]/.test(first) && kindOf(first) === 'label';
-  return header.names.length > 1 && isSentence && filledCells(row).length === 1;
+  const [first = ''] = row.cells;
+  return header.names.length > 1 && /[\s:：]/.test(first) && kindOf(first) === 'label' && filledCells(row).length === 1;
 }
 
 function checkWidth({ line, cells }: RawRow, { names }: Header, source: Source): void {
-  if (cells.length <= names.length || cells.slice(names.length).every((cell) => cell === '')) return;
+  const width = cells.findLastIndex(Boolean) + 1;
+  if (width <= names.length) return;
   throw new SkillError(
     422,
-    `In ${source.label}, ${source.lineWord} ${line} has ${cells.length} values but the header has ${names.length}. ` +
+    `In ${source.label}, ${source.lineWord} ${line} has ${width} values but the header has ${names.length}. ` +
       `Put quotes around any value that contains "${source.separator ?? ','}", or set header_row.`,
   );
 }

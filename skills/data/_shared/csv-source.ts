@@ -1,74 +1,127 @@
-import { pipeline } from 'node:stream';
-import { CsvError, type Options, parse } from 'csv-parse';
-import { parse as parseText } from 'csv-parse/sync';
+import { rm, writeFile } from 'node:fs/promises';
 import { SkillError } from 'skillhand/skill';
-import { unguarded } from './formula-guard.ts';
+import { type Database, literal } from './database.ts';
 import { usualWidth } from './header.ts';
-import { type RawRow, type Source, tidy } from './source.ts';
-import type { TextFile } from './text-file.ts';
+import { MAX_COLUMNS } from './options.ts';
+import { FILLER, type Grid, type Source, tooLarge } from './source.ts';
 
 /** On a tie the earlier wins, because commas also turn up inside numbers and names. */
 const SEPARATORS = ['\t', ';', '|', ','];
-const LINE_ENDS = /\r\n|\n|\r/g;
-/** Excel's separator hint, and the fence around a table that was copied from a chat. */
-const WRAPPING = /^(sep=.?|```\w*)$/i;
+const [LF, CR] = [10, 13];
+const HEAD_BYTES = 64 * 1024;
+const quotedField = (inside: string): RegExp => new RegExp(`(?<=^|[\\t;|,]) *"${inside}"(?= *(?:$|[\\t;|,]))`, 'gm');
+const QUOTED = quotedField('[^"]*(?:""[^"]*)*');
+const BACKSLASHED = quotedField('[^"\\\\]*(?:\\\\[^][^"\\\\]*)*');
+/** DuckDB drops a row whose quote is never closed, and all after it. This last row shows that it did not. */
+const END = FILLER.repeat(2);
 
-const DIALECT: Options = {
-  record_delimiter: ['\r\n', '\n', '\r'],
-  relax_column_count: true,
-  relax_quotes: true,
-  ltrim: true,
-  max_record_size: 1_000_000,
-};
+/** Takes UTF-8. A file that keeps to the standard is read by DuckDB alone, and any other is first rewritten. */
+export async function csvSource(db: Database, label: string, utf8: Buffer): Promise<Source> {
+  const bytes = standardised(utf8);
+  // Separators inside quotes say nothing about the dialect.
+  const lines = bytes.toString('utf8', 0, HEAD_BYTES).replace(QUOTED, 'x').split('\n');
+  const separator = findSeparator(lines);
+  const widths = lines.map((line) => line.split(separator).length);
+  const padsQuotes = bytes.includes('"') && new RegExp(`[\n${separator}] {2,}"`).test(bytes.toString('latin1'));
+  const grid = padsQuotes ? undefined : await loadStandard(db, label, bytes, separator, widths);
+  const origin = { label, lineWord: 'line' as const, separator, notes: [] };
+  return { ...origin, ...(grid ?? (await loadRows(db, label, await parseLoosely(bytes, label, separator), true))) };
+}
 
-export function csvSource(text: TextFile): Source {
-  const separator = findSeparator(text.head);
-  return { label: text.name, lineWord: 'line', separator, rows: () => readRows(text, separator) };
+export async function loadRows(db: Database, label: string, rows: Iterable<string[]>, byLines = false): Promise<Grid> {
+  const [lines, widths]: [string[], number[]] = [[], []];
+  for (const row of rows) {
+    lines.push(`"${row.map((cell) => cell.replaceAll('"', '""').replaceAll('\0', '')).join('","')}"`);
+    widths.push(row.length);
+  }
+  const grid = await loadStandard(db, label, Buffer.from(lines.join('\n')), ',', widths, byLines);
+  if (!grid) throw new SkillError(413, `${label} has a row over 2 MB, which is the limit.`);
+  return { ...grid, widths: byLines ? widths : undefined };
+}
+
+/** One kind of line end, no empty line, no NUL, and quotes escaped by doubling. */
+function standardised(given: Buffer): Buffer {
+  let bytes = given.toString('hex', 0, 3) === 'efbbbf' ? given.subarray(3) : given;
+  if (bytes.includes('\\') && bytes.includes('\\"')) {
+    const text = bytes.toString();
+    const strayQuotes = (field: RegExp): number => text.replace(field, '').replace(/[^"]+/g, '').length;
+    const doubled = (): string => text.replace(/\\([\\"])/g, (_, escaped) => (escaped === '"' ? '""' : escaped));
+    if (strayQuotes(BACKSLASHED) < strayQuotes(QUOTED)) bytes = Buffer.from(doubled());
+  }
+  if (bytes[0] !== LF && !bytes.includes(CR) && !bytes.includes(0) && !bytes.includes('\n\n')) return bytes;
+  // Several times as fast as replacing in a string. The room that is not written to costs no memory.
+  const mended = Buffer.allocUnsafe(bytes.length * 4);
+  let size = 0;
+  for (let at = 0; at < bytes.length; at++) {
+    const byte = bytes[at] as number;
+    if (byte === 0 || (byte === CR && bytes[at + 1] === LF)) continue;
+    if ((byte === CR || byte === LF) && (size === 0 || mended[size - 1] === LF)) size += mended.write(FILLER, size);
+    mended[size++] = byte === CR ? LF : byte;
+  }
+  return mended.subarray(0, size);
 }
 
 /** The separator that splits the most lines into the same number of fields. */
-function findSeparator(head: string): string {
+function findSeparator(lines: string[]): string {
+  const filled = lines.filter((line) => /[^\s;|,]/.test(line) && line !== FILLER);
   let best = { separator: ',', lines: 0 };
   for (const separator of SEPARATORS) {
-    const rows: string[][] = parseText(head, {
-      ...DIALECT,
-      delimiter: separator,
-      to: 100,
-      skip_records_with_error: true,
-    });
-    const widths = rows.filter((row) => row.join('').trim() !== '').map((row) => row.length);
+    const widths = filled.slice(0, 100).map((line) => line.split(separator).length);
     const splitWidths = widths.filter((width) => width > 1);
     const usual = usualWidth(splitWidths);
-    const lines = splitWidths.filter((width) => width === usual).length;
-    if (lines > best.lines && splitWidths.length * 3 > widths.length) best = { separator, lines };
+    const agreeing = splitWidths.filter((width) => width === usual).length;
+    if (agreeing > best.lines && splitWidths.length * 3 > widths.length) best = { separator, lines: agreeing };
   }
   return best.separator;
 }
 
-async function* readRows(text: TextFile, separator: string): AsyncGenerator<RawRow> {
-  const records: AsyncIterable<string[]> = pipeline(
-    text.stream(),
-    parse({ ...DIALECT, delimiter: separator }),
-    () => {},
-  );
-  let line = 1;
-  try {
-    for await (const record of records) {
-      const isWrapping = record.length <= 2 && !record[1] && WRAPPING.test(record[0] ?? '');
-      if (!isWrapping) yield { line, cells: record.map((field) => unguarded(tidy(field))) };
-      line += 1 + innerLineEnds(record);
-    }
-  } catch (error) {
-    if (!(error instanceof CsvError)) throw error;
-    const problem = `${text.name} has a quote that is never closed, or a row over 1 MB, from about line ${line}.`;
-    throw new SkillError(422, `${problem} Fix that line, or export the file again.`, { cause: error });
-  }
+/** Undefined if the bytes break the standard. DuckDB's lenient mode is no help then, as it loses cells unsaid. */
+async function loadStandard(
+  db: Database,
+  label: string,
+  bytes: Buffer,
+  separator: string,
+  widths: number[],
+  byLines = true,
+): Promise<Grid | undefined> {
+  const width = widths.reduce((most, one) => Math.max(most, one), 1);
+  if (width > MAX_COLUMNS) throw tooLarge(label, MAX_COLUMNS, 'columns');
+  const cells = Array.from({ length: width }, (_, at) => `c${at}`);
+  const [table, path] = [db.newName(), db.path('grid.csv')];
+  await writeFile(path, [bytes, `\n${END}\n`]);
+  const load = (parallel: boolean): Promise<[number, boolean][]> =>
+    db.rows(`CREATE TABLE ${table} AS FROM read_csv(${literal(path)}, auto_detect = false, header = false,
+        columns = {${cells.map((cell) => `${cell}: 'VARCHAR'`)}}, delim = '${separator}', quote = '"', escape = '"',
+        null_padding = true, parallel = ${parallel});
+      SELECT count(*)::INT, max(rowid) = max(rowid) FILTER (c0 = '${END}') FROM ${table}`);
+  const [[size = 0, isWhole = false] = []] = await load(true)
+    .catch((error) => (/quoted new lines/.test(error) ? load(false) : Promise.reject(error)))
+    .catch((error) => (/CSV (Error|Parser)/.test(error) ? [] : Promise.reject(error)))
+    .finally(() => rm(path));
+  if (!isWhole) return undefined;
+  const breaks = `FROM ${table} WHERE contains(concat(${cells}), chr(10)) LIMIT 1`;
+  const spansLines = byLines && bytes.includes('"') && (await db.rows(breaks)).length > 0;
+  if (!spansLines) return { table, cells, size, widths, line: 'rowid + 1' };
+
+  const [numbered, row] = [db.newName(), `concat(${cells})`];
+  const extra = `(strlen(${row}) - strlen(replace(${row}, chr(10), '')))`;
+  await db.rows(`CREATE TABLE ${numbered} AS SELECT *, (sum(1 + ${extra}) OVER (ROWS UNBOUNDED PRECEDING) - ${extra})::INT
+    AS line FROM ${table}; DROP TABLE ${table}`);
+  return { table: numbered, cells, size, widths, line: 'line' };
 }
 
-function innerLineEnds(record: string[]): number {
-  let count = 0;
-  for (const field of record) {
-    if (field.includes('\n') || field.includes('\r')) count += field.match(LINE_ENDS)?.length ?? 0;
+/** Takes quotes in the middle of a field, and rows of any width. */
+async function parseLoosely(bytes: Buffer, label: string, delimiter: string): Promise<string[][]> {
+  const { parse } = await import('csv-parse/sync');
+  let line = 1;
+  const on_record = (record: string[], { lines }: { lines: number }): string[] => {
+    line = lines + 1;
+    return record;
+  };
+  try {
+    return parse(bytes, { delimiter, relax_column_count: true, relax_quotes: true, ltrim: true, on_record });
+  } catch (error) {
+    const problem = `${label} has a quote that is never closed, from about line ${line}.`;
+    throw new SkillError(422, `${problem} Fix that line, or export the file again.`, { cause: error });
   }
-  return count;
 }

@@ -11,7 +11,11 @@ const DAY_THEN_NAME = /^(?<day>\d\d?)(?:st|nd|rd|th)?[- ](?<name>[a-z]{3,9})\.?,
 const NAME_THEN_DAY = /^(?<name>[a-z]{3,9})\.? (?<day>\d\d?)(?:st|nd|rd|th)?,? (?<year>\d{4})/i;
 const TIME = /^(?:T|,? +)([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))? ?([ap]m)? ?(Z|[-+]\d\d(?::?\d\d)?)?$/i;
 const MONTH_DAYS = [31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31];
-const SERIAL_OF_1970 = 25_569;
+/** Holds for every date that `readDate` takes, and for little else. */
+export const DATE_LIKE =
+  /^(?:\d{1,4}[-/.年]\d\d?[-/.月]\d{1,4}日?|\d\d?\w{0,2}\W[a-z]{3,9}\W+\d+|[a-z]{3,9}\W+\d\w{0,3}\W+\d{4})(?:[T\W]+\d\d?:.{2,28})?$/i;
+/** The minutes and seconds of a time. */
+export const CLOCK = /:[0-5]\d(?::[0-5]\d(?:\.\d+)?)?/;
 
 export function readDate(text: string): DateReading | undefined {
   const yearFirst = YEAR_FIRST.exec(text);
@@ -27,12 +31,6 @@ export function readDate(text: string): DateReading | undefined {
   const { day, name = '', year } = named.groups;
   const month = MONTHS.findIndex((full) => full.startsWith(name.toLowerCase())) + 1;
   return eitherOrder(moment(year, String(month), day, text.slice(named[0].length)));
-}
-
-/** The date that a spreadsheet means by a count of days. */
-export function dateOfSerial(serial: number): string {
-  const seconds = Math.round((serial - SERIAL_OF_1970) * 86_400);
-  return new Date(seconds * 1000).toISOString().slice(0, 19).replace('T', ' ').replace(' 00:00:00', '');
 }
 
 function readYearLast([date, first, mark, second, year]: RegExpExecArray, rest: string): DateReading | undefined {

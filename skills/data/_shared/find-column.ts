@@ -22,18 +22,8 @@ const ID_NAME = /(?:^|[\s_.-])(?:id|no\.?|number|ref|key|uuid|guid|e-?mail|phone
 const CODE_NAME = /(?:^|[\s_.-])(?:code|zip|year)$|年份/i;
 const RATIO_NAME = /(?:^|[\s_.(-])(?:pct|percent|percentage|rate|ratio)(?:$|[\s_.)-])|%|率|占比|百分比/i;
 
-export interface FoundColumn extends Column {
-  /** Its position in each row. */
-  at: number;
-}
-
-export function columnsOf(table: Table): FoundColumn[] {
-  return table.columns.map((column, at) => ({ ...column, at }));
-}
-
 /** Matches in any letter case, then ignoring spaces, underscores and a plural s, then by translation. */
-export function matchColumn(table: Table, wanted: string): FoundColumn | undefined {
-  const columns = columnsOf(table);
+export function matchColumn({ columns }: Table, wanted: string): Column | undefined {
   const translations = TRANSLATIONS.find((words) => words.includes(loose(wanted))) ?? [];
   return (
     columns.find(({ name }) => name.toLowerCase() === wanted.normalize().trim().toLowerCase()) ??
@@ -42,7 +32,7 @@ export function matchColumn(table: Table, wanted: string): FoundColumn | undefin
   );
 }
 
-export function findColumn(table: Table, wanted: string): FoundColumn {
+export function findColumn(table: Table, wanted: string): Column {
   const column = matchColumn(table, wanted);
   if (column) return column;
   throw new SkillError(400, `${table.label} has no column ${quoted(wanted)}. Its columns are: ${columnNames(table)}.`);

@@ -1,12 +1,22 @@
-const FORMULA_START = /^'*\s*[=+\-@＝＋－＠]/;
-const HARMLESS = /^-(?:\d+(?:\.\d+)?)?$/;
+import { matches } from './database.ts';
 
-/** Puts an apostrophe before text that a spreadsheet would run. A negative number stays a number. */
-export function guarded(text: string): string {
-  return FORMULA_START.test(text) && !HARMLESS.test(text) ? `'${text}` : text;
+const FORMULA_START = /^'*[\s　]*[=+\-@＝＋－＠]/;
+const HARMLESS = /^-(?:\d+(?:\.\d+)?)?$/;
+/** In some countries Excel starts a new cell at a bare semicolon. */
+const NEEDS_QUOTES = /[",;\t\r\n]/;
+
+/** Text as a CSV field, with an apostrophe before what a spreadsheet would run. A negative number stays a number. */
+export function fieldSql(text: string): string {
+  const guarded = `if(${matches(text, FORMULA_START)} AND NOT ${matches(text, HARMLESS)}, '''', '') || ${text}`;
+  return `CASE WHEN ${matches(text, NEEDS_QUOTES)} THEN '"' || replace(${guarded}, '"', '""') || '"'
+    WHEN ${text} >= 'A' AND ${text} < '~' THEN ${text} ELSE ${guarded} END`;
 }
 
-/** Undoes `guarded`, so that one skill's file gives the next the same values. */
+/** Takes the apostrophe off again, so that one skill's file gives the next the same values. */
 export function unguarded(text: string): string {
   return text.startsWith("'") && FORMULA_START.test(text) ? text.slice(1) : text;
+}
+
+export function unguardedSql(text: string): string {
+  return `if(${text} ^@ '''' AND ${matches(text, FORMULA_START)}, ${text}[2:], ${text})`;
 }

@@ -1,41 +1,81 @@
 import { SkillError } from 'skillhand/skill';
+import type { Database } from './database.ts';
 import { readDate } from './dates.ts';
+import { unguarded } from './formula-guard.ts';
 import { isIdentifier, isUnit, readNumber } from './numbers.ts';
-import { type Cell, cellText, type RawRow, type Source } from './source.ts';
+import { type RawRow, type Source, tidy } from './source.ts';
 import { meansNoValue } from './survey.ts';
 
 const SAMPLE_ROWS = 100;
 const YEAR = /^(19|20)\d\d$/;
+/** Excel's separator hint, and the fence around a table that was copied from a chat. */
+export const WRAPPING = /^(sep=.?|```\w*)$/i;
 
 export interface Header {
   /** '' where a column has no name. */
   names: string[];
+  /** The names as their row has them, without those of any groups above it. */
+  written: string[];
   /** The data starts after this line. */
   lastLine: number;
+  /** The first rows of data. */
+  sample: RawRow[];
   note?: string;
 }
 
+export function rawRow(line: number, texts: (string | null)[]): RawRow {
+  return { line, cells: texts.map((text) => unguarded(tidy(text ?? ''))) };
+}
+
 /** Finds the column names below any titles and export details. */
-export async function findHeader(source: Source, headerRow?: number): Promise<Header> {
-  if (source.header) return { names: source.header, lastLine: 0 };
-  const rows = await firstFilledRows(source, headerRow ?? 0);
+export async function findHeader(db: Database, source: Source, headerRow?: number): Promise<Header> {
+  const { table, cells, line, header, label, lineWord } = source;
+  const first = await db.rows<[number, number, ...string[]]>(`SELECT rowid::INT, (${line})::INT, ${cells} FROM ${table}
+    WHERE ${line} >= ${header ? 0 : (headerRow ?? 0)} AND coalesce(${cells}) IS NOT NULL LIMIT ${SAMPLE_ROWS * 2}`);
+  const rows = first
+    .map(([position, at, ...texts]) => rawRow(at, texts.slice(0, source.widths?.[position])))
+    .filter((row) => filledCells(row).length > 0 && !WRAPPING.test(row.cells.join('')))
+    .slice(0, SAMPLE_ROWS);
+  if (header) return { names: header, written: header, lastLine: 0, sample: rows };
   const index = headerRow === undefined ? headerIndex(rows) : 0;
   const [row, next] = rows.slice(index);
   if (!row || (headerRow && row.line !== headerRow)) {
-    const place = headerRow ? `${source.lineWord} ${headerRow} of ${source.label}` : source.label;
-    throw new SkillError(422, `There is nothing in ${place}: it is empty.`);
+    throw new SkillError(
+      422,
+      `There is nothing in ${headerRow ? `${lineWord} ${headerRow} of ` : ''}${label}: it is empty.`,
+    );
   }
 
-  const place = `${source.lineWord} ${row.line}`;
+  const place = `${lineWord} ${row.line}`;
   if (headerRow === 0 || (headerRow === undefined && next && isData(row, next))) {
-    const note = `${source.label} has no column names; if ${place} holds them, set header_row=${row.line}.`;
-    return { names: row.cells.map(() => ''), lastLine: row.line - 1, note: headerRow === 0 ? undefined : note };
+    const note = `${label} has no column names; if ${place} holds them, set header_row=${row.line}.`;
+    const names = row.cells.map(() => '');
+    return { names, written: names, lastLine: row.line - 1, sample: rows, note: headerRow === 0 ? undefined : note };
   }
+  const lastLine = next && holdsUnits(next, rows[index + 2]) ? next.line : row.line;
   return {
-    names: row.cells.map(cellText),
-    lastLine: next && holdsUnits(next, rows[index + 2]) ? next.line : row.line,
-    note: index > 0 ? `The table in ${source.label} starts at ${place} (header_row changes that).` : undefined,
+    names: rows.slice(Math.max(0, index - 3), index).reduceRight(withGroups, row).cells,
+    written: row.cells,
+    lastLine,
+    sample: rows.filter((it) => it.line > lastLine),
+    note: index > 0 ? `The table in ${label} starts at ${place} (header_row changes that).` : undefined,
   };
+}
+
+/** Names that repeat are told apart by the groups right above them, each of which reaches as far as the next. */
+function withGroups(names: RawRow, above: RawRow): RawRow {
+  if (above.line !== names.line - 1 || !above.cells.slice(1).some(Boolean)) return names;
+  const repeats = new Set(filledCells(names)).size < filledCells(names).length;
+  const cells = names.cells.map((name, at) => {
+    const group = above.cells.slice(0, at + 1).findLast(Boolean);
+    const isGrouped =
+      repeats &&
+      group &&
+      group !== name &&
+      (above.cells[at] || names.cells.indexOf(name) < names.cells.lastIndexOf(name));
+    return name ? (isGrouped ? `${group} ${name}` : name) : (above.cells[at] ?? '');
+  });
+  return { line: above.line, cells };
 }
 
 /** The width of the rows that hold the most cells between them. */
@@ -45,23 +85,14 @@ export function usualWidth(widths: number[]): number {
   return [...cells].sort((a, b) => b[1] - a[1])[0]?.[0] ?? 0;
 }
 
-export function filledCells(row: RawRow): Cell[] {
+export function filledCells(row: RawRow): string[] {
   return row.cells.filter((cell) => cell !== '');
 }
 
-export function kindOf(cell: Cell | undefined): 'empty' | 'number' | 'date' | 'label' {
+export function kindOf(cell: string | undefined): 'empty' | 'number' | 'date' | 'label' {
   if (!cell) return 'empty';
-  if (typeof cell === 'object' || isIdentifier(cell) || readNumber(cell)) return 'number';
+  if (isIdentifier(cell) || readNumber(cell)) return 'number';
   return readDate(cell) ? 'date' : 'label';
-}
-
-async function firstFilledRows(source: Source, fromLine: number): Promise<RawRow[]> {
-  const rows: RawRow[] = [];
-  for await (const row of source.rows()) {
-    if (row.line >= fromLine && filledCells(row).length > 0) rows.push(row);
-    if (rows.length === SAMPLE_ROWS) break;
-  }
-  return rows;
 }
 
 function headerIndex(rows: RawRow[]): number {
@@ -88,9 +119,9 @@ function isPreamble(rows: RawRow[]): boolean {
 
 /** Pairs such as "Exported:, 2026-03-04", which a colon or an empty line sets apart from a different header. */
 function areDetails(pairs: RawRow[], header: RawRow): boolean {
-  const keys = pairs.map(({ cells }) => cellText(cells[0]));
+  const keys = pairs.map(({ cells }) => cells[0] ?? '');
   const isSetApart = header.line > (pairs.at(-1)?.line ?? 0) + 1 || keys.every((key) => /^#|[:：]$/.test(key));
-  const isNewHeader = filledCells(header).length > 1 && !keys.includes(cellText(header.cells[0]));
+  const isNewHeader = filledCells(header).length > 1 && !keys.includes(header.cells[0] ?? '');
   return (
     isSetApart && isNewHeader && !header.cells.some(meansNoValue) && pairs.every((row) => filledCells(row).length <= 2)
   );
@@ -102,14 +133,14 @@ function isAllLabels(row: RawRow): boolean {
 
 /** Years are the one kind of value that people use as names above values of the same kind. */
 function isData(row: RawRow, next: RawRow): boolean {
-  const holdsValue = filledCells(row).some((cell) => kindOf(cell) !== 'label' && !YEAR.test(cellText(cell)));
-  const isAlike = (cell: Cell, below: Cell = ''): boolean =>
+  const holdsValue = filledCells(row).some((cell) => kindOf(cell) !== 'label' && !YEAR.test(cell));
+  const isAlike = (cell: string, below = ''): boolean =>
     [cell, below].some((one) => one === '' || meansNoValue(one)) || kindOf(cell) === kindOf(below);
   return holdsValue && row.cells.every((cell, at) => isAlike(cell, next.cells[at]));
 }
 
 function holdsUnits(row: RawRow, below: RawRow | undefined): boolean {
-  if (filledCells(row).every((cell) => /^-+$/.test(cellText(cell)))) return true;
+  if (filledCells(row).every((cell) => /^-+$/.test(cell))) return true;
   const overNumbers = row.cells.filter((cell, at) => cell !== '' && kindOf(below?.cells[at]) === 'number');
-  return isAllLabels(row) && overNumbers.some((cell) => isUnit(cellText(cell)));
+  return isAllLabels(row) && overNumbers.some((cell) => isUnit(cell));
 }

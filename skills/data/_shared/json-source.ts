@@ -1,101 +1,96 @@
-import { createInterface } from 'node:readline';
-import { LosslessNumber, parse, stringify } from 'lossless-json';
+import { writeFile } from 'node:fs/promises';
 import { SkillError } from 'skillhand/skill';
+import { type Database, listOf, literal } from './database.ts';
 import { MAX_COLUMNS, MAX_JSON_MB } from './options.ts';
-import { type Cell, type RawRow, refuseOver, type Source, tidy } from './source.ts';
-import type { TextFile } from './text-file.ts';
+import { refuseOver, type Source, TYPED, tooLarge } from './source.ts';
 import { listed } from './wording.ts';
-
-type Entry = [line: number, value: unknown];
-type Entries = () => AsyncIterable<Entry> | Iterable<Entry>;
 
 /** One whole object on the first line, and another starting on the next. */
 const JSON_LINES = /^\s*\{.*\}[ \t]*[\r\n]\s*\{/;
+const TEXT_OR_LONG_FRACTION = /"[^"\\]*(?:\\.[^"\\]*)*"|(-?(?=[\d.]{17})\d+\.\d+(?![\deE]))/g;
 
-export async function jsonSource(text: TextFile): Promise<Source> {
-  const isNamedLines = /\.(jsonl|ndjson)$/i.test(text.name) && !text.head.trimStart().startsWith('[');
-  if (isNamedLines || JSON_LINES.test(text.head)) {
-    return objectSource(text.name, 'line', () => readLines(text));
+export async function jsonSource(db: Database, label: string, bytes: Buffer): Promise<Source> {
+  const given = bytes.toString().replace(/^\ufeff/, '');
+  const isLines = JSON_LINES.test(given.slice(0, 1e6)) || (/\.(jsonl|ndjson)$/i.test(label) && !/^\s*\[/.test(given));
+  if (!isLines) refuseOver(MAX_JSON_MB, bytes.length, label);
+  // DuckDB keeps every digit of a whole number, but would pass a fraction through a float.
+  const isExact = (digits?: string): boolean => !digits || String(Number(digits)) === digits;
+  const text = /[\d.]{17}/.test(given)
+    ? given.replace(TEXT_OR_LONG_FRACTION, (token, digits) => (isExact(digits) ? token : `"${digits}"`))
+    : given;
+  const records = await (isLines ? loadLines : loadDocument)(db, label, text);
+
+  const lineWord = isLines ? 'line' : 'record';
+  const [[structure = '{}', objects = 0, widest = 0, stray = 0] = []] = await db.rows<[string, number, number, number]>(
+    `SELECT coalesce(json_group_structure(json), '{}'), count(*) FILTER (json ^@ '{')::INT,
+      max(if(json ^@ '[', json_array_length(json), 0))::INT, min(line) FILTER (NOT json ^@ '{')::INT FROM ${records}`,
+  );
+  const areLists = objects === 0 && widest > 0;
+  if (stray && !areLists) {
+    throw new SkillError(422, `In ${label}, ${lineWord} ${stray} is not an object such as {"region": "East"}.`);
   }
-  refuseOver(MAX_JSON_MB, text.size, text.name);
-  const records = findRecords(parseJson((await text.stream().toArray()).join(''), text.name), text.name);
-  if (records.every(Array.isArray)) {
-    const rows = records.map((record, index) => ({ line: index + 1, cells: record.map(toCell) }));
-    return { label: text.name, lineWord: 'record', rows: () => rows };
-  }
-  const entries = records.map((record, index): Entry => [index + 1, record]);
-  return objectSource(text.name, 'record', () => entries);
+  const [[keys = []] = []] = areLists ? [] : await db.rows<[string[]]>(`SELECT json_keys(${literal(structure)})`);
+  const paths = areLists ? Array.from({ length: widest }, (_, at) => [`${at}`]) : leaves(JSON.parse(structure), keys);
+  if (paths.length > MAX_COLUMNS) throw tooLarge(label, MAX_COLUMNS, 'columns');
+  if (paths.length === 0) throw new SkillError(422, `There is nothing in ${label}: it is empty.`);
+
+  const escaped = (key: string): string => `/${key.replaceAll('~', '~0').replaceAll('/', '~1')}`;
+  const pointers = listOf(paths.map((path) => path.map(escaped).join('')));
+  const cell = (
+    at: number,
+  ): string => `CASE WHEN types[${at}] <> 'DOUBLE' THEN nullif(replace(texts[${at}], chr(0), ''), '')
+    WHEN isfinite(texts[${at}]::DOUBLE) THEN texts[${at}] || '${TYPED}' END AS c${at - 1}`;
+  const table = db.newName();
+  const [[size = 0] = []] = await db.rows<
+    [number]
+  >(`CREATE TABLE ${table} AS SELECT line, ${paths.map((_, at) => cell(at + 1))}
+    FROM (SELECT line, json_extract_string(json, ${pointers}) AS texts, json_type(json, ${pointers}) AS types FROM ${records});
+    DROP TABLE ${records}; SELECT count(*)::INT FROM ${table}`);
+  const header = areLists ? undefined : paths.map((path) => path.join('.'));
+  return { label, lineWord, notes: [], table, cells: paths.map((_, at) => `c${at}`), size, line: 'line', header };
 }
 
-/** JSON.parse would round an 18-digit ID. */
-function parseJson(text: string, place: string): unknown {
-  try {
-    return parse(text);
-  } catch (error) {
-    const cause = error instanceof Error ? error.message : String(error);
-    throw new SkillError(422, `${place} is not valid JSON: ${cause}. Fix that, or export it again.`, { cause: error });
-  }
-}
-
-async function* readLines(text: TextFile): AsyncGenerator<Entry> {
-  const input = text.stream();
-  let line = 0;
-  try {
-    for await (const content of createInterface({ input, crlfDelay: Number.POSITIVE_INFINITY })) {
-      line += 1;
-      if (content.trim() !== '') yield [line, parseJson(content, `Line ${line} of ${text.name}`)];
-    }
-  } finally {
-    input.destroy();
-  }
+async function loadLines(db: Database, label: string, text: string): Promise<string> {
+  const [table, path] = [db.newName(), db.path('records.jsonl')];
+  // DuckDB would skip an empty line without counting it.
+  await writeFile(path, text.replace(/\r\n?/g, '\n').replace(/^[ \t]*\n/gm, 'null\n'));
+  const [[broken] = []] = await db.rows(`CREATE TABLE ${table} AS SELECT ordinality AS line, json
+      FROM read_json_objects(${literal(path)}, format = 'newline_delimited', ignore_errors = true) WITH ORDINALITY;
+    DELETE FROM ${table} WHERE json::VARCHAR = 'null'; SELECT min(line) FROM ${table} WHERE json IS NULL`);
+  if (broken) throw new SkillError(422, `Line ${broken} of ${label} is not valid JSON. Fix that, or export it again.`);
+  return table;
 }
 
 /** APIs often wrap their rows, as in { "data": [...], "next": null }. */
-function findRecords(document: unknown, name: string): unknown[] {
-  if (Array.isArray(document)) return document;
-  const members = isObject(document) ? Object.entries(document) : [];
-  const lists = members.filter(([, value]) => Array.isArray(value) && (isObject(value[0]) || Array.isArray(value[0])));
-  const only = lists.length === 1 ? lists[0]?.[1] : undefined;
-  if (Array.isArray(only)) return only;
-  const found = lists.length > 0 ? `several lists (${listed(lists.map(([key]) => key))})` : 'no list of records';
-  throw new SkillError(422, `${name} holds ${found}. Send one list, such as [{"region": "East", "revenue": 5}].`);
-}
-
-async function objectSource(label: string, lineWord: Source['lineWord'], entries: Entries): Promise<Source> {
-  const keys = new Set<string>();
-  for await (const [line, value] of entries()) {
-    if (!isObject(value)) {
-      throw new SkillError(422, `In ${label}, ${lineWord} ${line} is not an object such as {"region": "East"}.`);
-    }
-    for (const key of flatten(value).keys()) keys.add(key);
-    // Enough for the table to be refused as too wide.
-    if (keys.size > MAX_COLUMNS) break;
+async function loadDocument(db: Database, label: string, text: string): Promise<string> {
+  const table = db.newName();
+  const wrapped = text.trimStart().startsWith('[') ? `{"": ${text}}` : text;
+  const lists = await db.connection
+    .run(
+      `CREATE TABLE ${table}_lists AS SELECT key, value FROM json_each($1::JSON)
+        WHERE type = 'ARRAY' AND (key = '' OR json_type(value, '$[0]') IN ('OBJECT', 'ARRAY'))`,
+      [wrapped],
+    )
+    .then(() => db.rows<[string]>(`SELECT key FROM ${table}_lists`))
+    .catch((error) => {
+      const cause = /Malformed JSON (at byte \d+).*?: (.*?)\./.exec(error);
+      if (!cause) throw error;
+      throw new SkillError(422, `${label} is not valid JSON: ${cause[2]} ${cause[1]}. Fix that, or export it again.`);
+    });
+  if (lists.length !== 1) {
+    const found = lists.length > 0 ? `several lists (${listed(lists.flat())})` : 'no list of records';
+    throw new SkillError(422, `${label} holds ${found}. Send one list, such as [{"region": "East", "revenue": 5}].`);
   }
-  const header = [...keys];
-  async function* rows(): AsyncGenerator<RawRow> {
-    for await (const [line, value] of entries()) {
-      const fields = flatten(value);
-      yield { line, cells: header.map((key) => toCell(fields.get(key))) };
-    }
-  }
-  return { label, lineWord, header, rows };
+  await db.rows(`CREATE TABLE ${table} AS SELECT unnest(range(1, len(items) + 1)) AS line, unnest(items) AS json
+    FROM (SELECT json_extract(value, '$[*]') AS items FROM ${table}_lists)`);
+  return table;
 }
 
-/** Nested objects become columns with dotted names. */
-function flatten(record: unknown, prefix = '', fields = new Map<string, unknown>()): Map<string, unknown> {
-  for (const [key, value] of Object.entries(record ?? {})) {
-    if (isObject(value)) flatten(value, `${prefix}${key}.`, fields);
-    else fields.set(prefix + key, value);
-  }
-  return fields;
-}
-
-function toCell(value: unknown): Cell {
-  if (value instanceof LosslessNumber) return { digits: value.value };
-  if (typeof value === 'string') return tidy(value);
-  return value === null ? '' : (stringify(value) ?? '');
-}
-
-function isObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value) && !(value instanceof LosslessNumber);
+/** Nested objects become columns with dotted names. JavaScript would put a key such as "2026" first, hence `keys`. */
+function leaves(structure: Record<string, never>, keys = Object.keys(structure)): string[][] {
+  return keys.flatMap((key) => {
+    const inner = structure[key];
+    const isNested = typeof inner === 'object' && !Array.isArray(inner);
+    return isNested ? leaves(inner).map((path) => [key, ...path]) : [[key]];
+  });
 }

@@ -1,5 +1,5 @@
 import Big from 'big.js';
-import type { Cell } from './source.ts';
+import { BLANKS, shown, TYPED } from './source.ts';
 
 /** A cell's value under each decimal mark that fits it, as plain decimal digits. */
 export interface NumberReading {
@@ -8,15 +8,19 @@ export interface NumberReading {
   unit?: string;
 }
 
-const PLAIN = /^-?(?:0|[1-9]\d{0,14})(?:\.\d{1,2})?$/;
 /** Leading zeros, more digits than a float holds, or a phone number. */
 const IDENTIFIER = /^(?:0\d+|\d{16,}|\+\d{8,})$/;
 const CURRENCY = '[A-Z]{0,2}\\p{Sc}|USD|EUR|GBP|CNY|RMB|JPY|CHF|CAD|AUD|INR|HKD';
 const MEASURE = '%|元|万元|件|个|kr|zł|kg|mg|g|lbs?|km|cm|mm|m|ml|L|pcs|ms|s|min|h|[KMGT]B|kWh|°[CF]';
 const DRESSED = new RegExp(
   `^(?<sign>[-+]?)\\s?(?<before>${CURRENCY})?\\s?(?<innerSign>-?)(?<digits>[\\d.,](?:[\\d.,'’ ]*\\d)?)` +
-    `(?<exponent>[eE][-+]?\\d{1,2})?\\s?(?<after>${CURRENCY}|${MEASURE})?(?<lastSign>-?)$`,
+    `(?<exponent>[eE](?:[-+]\\d{1,3}|\\d{1,2}))?\\s?(?<after>${CURRENCY}|${MEASURE})?(?<lastSign>-?)$`,
   'u',
+);
+/** Holds for every number that `readNumber` takes, and for little else. */
+export const NUMBER_LIKE = new RegExp(
+  `^(?:[^a-z\\d]|${CURRENCY}){0,5}[\\d０-９][-+\\d０-９${BLANKS}.,．，'’e]{0,60}\\D{0,6}$`,
+  'iu',
 );
 const UNIT = new RegExp(`^(?:${CURRENCY}|${MEASURE}|[(\\[].*[)\\]])$`, 'u');
 const WITH_POINT = /^(0|[1-9]\d*|[1-9]\d{0,2}(?:[,'’ ]\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})?(?:\.(\d+))?$/;
@@ -31,14 +35,20 @@ export function isUnit(text: string): boolean {
   return UNIT.test(text);
 }
 
-export function readNumber(cell: Cell): NumberReading | undefined {
-  if (typeof cell === 'object') {
-    if (!Number.isFinite(Number(cell.digits)) || /e[-+]?\d{4}/i.test(cell.digits)) return undefined;
-    const digits = /e/i.test(cell.digits) ? new Big(cell.digits).toFixed() : cell.digits;
-    return { point: digits, comma: digits };
-  }
-  if (PLAIN.test(cell)) return cell.includes('.') ? { point: cell } : { point: cell, comma: cell };
-  return cell.length > MAX_NUMBER_LENGTH || !/[\d０-９]/.test(cell) ? undefined : readDressed(cell);
+/** Numbers dressed like the first of a sample. Their `start`, length and first marks say all about how they read. */
+export function usualNumbers(sample: string[]): { pattern: RegExp; start: number } | undefined {
+  const [, before = '', after] = /^-?(\D*)\d.*?(\D*)$/.exec(sample.find((text) => readNumber(text)) ?? '') ?? [];
+  if (after === undefined) return undefined;
+  const [mark, group] = sample.some((text) => /,\d\d?\D*$/.test(text)) ? [',', '.'] : ['.', ','];
+  const [prefix, suffix] = [before, after].map((text) => text.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&'));
+  const digits = `(?:0|[1-9]\\d{0,19}|[1-9]\\d{0,2}(?:[${group}]\\d{3}){1,6})(?:[${mark}]\\d{1,20})?`;
+  return { pattern: new RegExp(`^-?${prefix}${digits}${suffix}$`), start: before.length + 2 };
+}
+
+export function readNumber(cell: string): NumberReading | undefined {
+  if (cell.length > MAX_NUMBER_LENGTH || !/[\d０-９]/.test(cell)) return undefined;
+  const reading = readDressed(shown(cell));
+  return reading && cell.endsWith(TYPED) ? { ...reading, comma: reading.point } : reading;
 }
 
 /** Reads signs, accountants' brackets, currencies, units, separators and full-width digits. */
@@ -55,7 +65,10 @@ function readDressed(cell: string): NumberReading | undefined {
     if (!match) return undefined;
     const [, whole = '0', fraction] = match;
     const plain = `${isNegative ? '-' : ''}${whole.replace(/\D/g, '')}${fraction ? `.${fraction}` : ''}`;
-    return exponent ? new Big(plain + exponent).toFixed() : plain;
+    if (!exponent) return plain;
+    // Nobody groups the thousands of a number with an exponent.
+    if (/\D/.test(whole) || !Number.isFinite(Number(plain + exponent))) return undefined;
+    return new Big(plain + exponent).toFixed(Math.max(0, (fraction?.length ?? 0) - Number(exponent.slice(1))));
   };
   const reading = { point: under(WITH_POINT), comma: under(WITH_COMMA), unit: parts.before ?? parts.after };
   return (reading.point ?? reading.comma) ? reading : undefined;

@@ -1,36 +1,42 @@
-import { createReadStream } from 'node:fs';
-import { buffer } from 'node:stream/consumers';
-import { type Call, type FileRef, SkillError } from 'skillhand/skill';
-import { csvSource } from './csv-source.ts';
+import { isUtf8 } from 'node:buffer';
+import { type FileRef, readText, SkillError } from 'skillhand/skill';
+import { csvSource, loadRows } from './csv-source.ts';
+import type { Database } from './database.ts';
 import { jsonSource } from './json-source.ts';
 import { MAX_TEXT_MB, type ReadOptions } from './options.ts';
-import { refuseOver, type Source } from './source.ts';
-import { surveyTable, type Table } from './table.ts';
-import { openText } from './text-file.ts';
-import { chooseSheet, xlsxSheets } from './xlsx-source.ts';
+import { refuseOver } from './source.ts';
+import { type Table, toTable } from './table.ts';
 
-const ZIP_SIGNATURE = '504b0304';
-/** Both the old XLS format and a workbook with a password. */
-const OLE_SIGNATURE = 'd0cf11e0';
+/** A zip, the old XLS format, and the XML or HTML that many systems export under the name of a workbook. */
+const WORKBOOK = /^(?:504b0304|d0cf11e0|(?:efbbbf)?3c.* .*\.xlsx?$)/i;
 
-/** Reads a CSV, TSV, XLSX, JSON or JSON Lines file as one table. */
-export async function readTable(call: Call, file: FileRef, options: ReadOptions): Promise<Table> {
-  const path = await fetchFile(call, file);
-  const source = (await isWorkbook(path, file))
-    ? chooseSheet(await xlsxSheets(path, file.name), file.name, options.sheet)
-    : await textSource(path, file, options);
-  return surveyTable(source, options);
+export async function readTable(db: Database, file: FileRef, options: ReadOptions): Promise<Table> {
+  const [table] = await readTables(db, file, options, false);
+  return table as Table;
 }
 
-/** Like `readTable`, but a workbook gives a table for each sheet that has one, unless `sheet` picks one. */
-export async function readEverySheet(call: Call, file: FileRef, options: ReadOptions): Promise<Table[]> {
-  const path = await fetchFile(call, file);
-  if (!(await isWorkbook(path, file))) return [await surveyTable(await textSource(path, file, options), options)];
-  const sheets = await xlsxSheets(path, file.name);
-  const withTables = sheets.filter(({ tableCells }) => tableCells > 0);
-  const chosen =
-    options.sheet || withTables.length === 0 ? [chooseSheet(sheets, file.name, options.sheet)] : withTables;
-  return Promise.all(chosen.map((sheet) => surveyTable(sheet, options)));
+/** With `everySheet`, a workbook gives a table for each visible sheet that has one, unless `sheet` picks one. */
+export async function readTables(
+  db: Database,
+  file: FileRef,
+  options: ReadOptions,
+  everySheet: boolean,
+): Promise<Table[]> {
+  const { name } = file;
+  refuseOversized([file]);
+  if (file.size === 0) throw new SkillError(422, `${name} is empty. Export it again.`);
+  const bytes = await db.call.read(file);
+  if (!WORKBOOK.test(`${bytes.toString('hex', 0, 4)} ${name}`)) {
+    const { utf8, notes } = await asUtf8(bytes, name, options.encoding);
+    const isJson = /\.(jsonl?|ndjson)$/i.test(name) || /^\s*(\[\s*)?\{\s*"/.test(utf8.toString('utf8', 0, 1000));
+    return [await toTable(db, { ...(await (isJson ? jsonSource : csvSource)(db, name, utf8)), notes }, options)];
+  }
+  const { chooseSheets, readSheets } = await import('./workbook.ts');
+  const tables: Table[] = [];
+  for (const { rows, ...sheet } of chooseSheets(readSheets(bytes, name, options), name, options.sheet, everySheet)) {
+    tables.push(await toTable(db, { ...sheet, ...(await loadRows(db, sheet.label, rows)) }, options));
+  }
+  return tables;
 }
 
 /** The limit holds for a call's files together, and is checked before any is fetched. */
@@ -39,23 +45,14 @@ export function refuseOversized(files: FileRef[]): void {
   refuseOver(MAX_TEXT_MB, bytes, files.map(({ name }) => name).join(' with '));
 }
 
-async function fetchFile(call: Call, file: FileRef): Promise<string> {
-  refuseOversized([file]);
-  if (file.size === 0) throw new SkillError(422, `${file.name} is empty. Export it again.`);
-  return call.download(file);
-}
-
-async function isWorkbook(path: string, { name }: FileRef): Promise<boolean> {
-  const signature = (await buffer(createReadStream(path, { end: 3 }))).toString('hex');
-  if (signature === OLE_SIGNATURE) {
-    throw new SkillError(415, `${name} has a password or is in the old XLS format. Save it as plain XLSX or CSV.`);
-  }
-  return signature === ZIP_SIGNATURE;
-}
-
-async function textSource(path: string, file: FileRef, options: ReadOptions): Promise<Source> {
-  const text = await openText(path, file, options.encoding);
-  const isJson = /\.(jsonl?|ndjson)$/i.test(file.name) || /^\s*(\[\s*)?\{\s*"/.test(text.head);
-  const source = isJson ? await jsonSource(text) : csvSource(text);
-  return { ...source, note: text.note };
+/** DuckDB reads UTF-8 itself, so that is not decoded only to be encoded again. */
+async function asUtf8(bytes: Buffer, name: string, encoding?: string): Promise<{ utf8: Buffer; notes: string[] }> {
+  if (!encoding && isUtf8(bytes) && !bytes.includes(0) && bytes.indexOf('%PDF-') !== 0)
+    return { utf8: bytes, notes: [] };
+  const { text, guess } = await readText(bytes, { name, encoding }).catch((error) => {
+    if (!(error instanceof SkillError && error.code === 415)) throw error;
+    throw new SkillError(415, `${name} is not a table. Send it as CSV, TSV, XLSX, XLS, ODS, JSON or JSON Lines.`);
+  });
+  const notes = guess ? [`Read ${name} as ${guess}; if its letters look wrong, set encoding.`] : [];
+  return { utf8: Buffer.from(text), notes };
 }

@@ -1,113 +1,85 @@
-import { readDate } from './dates.ts';
-import { isIdentifier, readNumber } from './numbers.ts';
-import { type Cell, cellText } from './source.ts';
+import { type Database, literal, matches } from './database.ts';
+import { CLOCK, DATE_LIKE, type DateReading, readDate } from './dates.ts';
+import { unguarded } from './formula-guard.ts';
+import { isIdentifier, NUMBER_LIKE, type NumberReading, readNumber, usualNumbers } from './numbers.ts';
+import { BLANKS, type RawRow, type Source, tidy, tidySql } from './source.ts';
 
 /** These mean "no value" among numbers and dates. Among text, NA may well be North America. */
-const NO_VALUE = /^(?:n\/?a|n\.a\.|nan|null|none|nil|[-–—]+|\\N|#[A-Z/0]+[!?]?|无)$/i;
-const ZONED = /:.*[Z+-]/i;
-const MAX_UNITS = 4;
-const MAX_REMEMBERED = 200;
+const NO_VALUE = /^(?:n\/?a|n\.a\.|nan|null|none|nil|[-–—]+|\\N|#[A-Z/0]+[!?]?|无|)$/i;
+/** A column with more different values than this, in a sample of ten times as many, is surveyed by their forms. */
+const FEW_VALUES = 2000;
 
-export interface Example {
+/** The cells of a column that are read alike, such as all that go "#,###.##". One of them speaks for the rest. */
+export interface Form {
+  key: string;
+  written: string;
   text: string;
   line: number;
-}
-
-/** What a column's values say about two rival ways to write them. */
-export interface Evidence<Way extends string> {
   count: number;
-  /** The ways that some value can only be read in. */
-  proven: Set<Way>;
-  /** The first value that the two ways read differently. */
-  open?: Example;
+  kind: 'number' | 'date' | 'identifier' | 'missing' | 'other';
+  number?: NumberReading;
+  date?: DateReading;
 }
 
-/** What one pass over a column saw. Its size does not depend on the number of rows. */
+/** Accounts for every cell of a column. */
 export interface Survey {
-  filled: number;
-  /** Whether one of its first values came again. */
-  repeats: boolean;
-  firstValues: Set<string>;
-  numbers: Evidence<'point' | 'comma'>;
-  dates: Evidence<'dmy' | 'mdy'>;
-  /** The most that any date says beyond its day. */
-  clock?: 'local' | 'zoned';
-  identifiers: number;
-  /** Values that are neither a number, a date nor a mark for "no value". */
-  others: number;
-  firstOther?: Example;
-  /** The first number seen with each unit, or with none (''). */
-  units: Map<string, Example>;
-  /** The longest fraction under each decimal mark. */
-  decimals: { point: number; comma: number };
-  least: number;
-  most: number;
+  cell: string;
+  /** SQL for the key of a cell's form. With few values, each is a form and its own key. */
+  key: string;
+  /** In the order of the file. */
+  forms: Form[];
 }
 
-export function meansNoValue(cell: Cell): boolean {
-  return NO_VALUE.test(cellText(cell));
+export function meansNoValue(cell: string): boolean {
+  return NO_VALUE.test(cell);
 }
 
-export function newSurvey(): Survey {
-  return {
-    filled: 0,
-    repeats: false,
-    firstValues: new Set(),
-    numbers: { count: 0, proven: new Set() },
-    dates: { count: 0, proven: new Set() },
-    identifiers: 0,
-    others: 0,
-    units: new Map(),
-    decimals: { point: 0, comma: 0 },
-    least: Number.POSITIVE_INFINITY,
-    most: Number.NEGATIVE_INFINITY,
+export async function surveyColumns(
+  db: Database,
+  source: Source,
+  cells: string[],
+  sample: RawRow[],
+): Promise<Survey[]> {
+  const { table, line, size } = source;
+  const counting = `SELECT ${cells.map((cell) => `count(DISTINCT ${cell})::INT`)} FROM ${table}
+    WHERE hash(rowid) % ${Math.ceil(size / FEW_VALUES / 10)} = 0`;
+  const [distinct = []] = size > FEW_VALUES ? await db.rows<number[]>(counting) : [];
+  const surveys = cells.map((cell, at): Survey => {
+    const texts = sample.flatMap((row) => row.cells[at] || []);
+    return { cell, key: (distinct[at] ?? 0) > FEW_VALUES ? formKey(cell, texts) : cell, forms: [] };
+  });
+  const parts = surveys.map(({ cell, key }, at) => {
+    // The greatest speaks for its form, since it bounds the others and is not 0 unless all are.
+    const speaker = key === cell ? `${cell}, min(${line})` : `max(${cell}), arg_max(${line}, ${cell})`;
+    return `SELECT ${at}, ${key}, ${speaker}::INT, count(*)::INT FROM ${table} WHERE ${cell} IS NOT NULL GROUP BY 2`;
+  });
+  const rows = await db.rows<[number, string, string, number, number]>(parts.join(' UNION ALL '));
+  for (const [at, key, written, line, count] of rows.sort((a, b) => a[3] - b[3])) {
+    const text = source.separator ? unguarded(tidy(written)) : tidy(written);
+    const isOther = key !== written && key.startsWith('text:');
+    surveys[at]?.forms.push({ key, written, text, line, count, ...(isOther ? { kind: 'other' } : classify(text)) });
+  }
+  return surveys;
+}
+
+/** Keeps all that a reading depends on: a number's layout, all of a date but its minutes, and whether text is tidy. */
+function formKey(cell: string, sample: string[]): string {
+  const padded = (...patterns: RegExp[]): string => {
+    const any = patterns.map(({ source }) => source.slice(1, -1)).join('|');
+    return matches(cell, new RegExp(`^[${BLANKS}]*(?:${any})[${BLANKS}]*$`, 'i'));
   };
+  const usual = usualNumbers(sample);
+  const layout = `concat(left(${cell}, ${usual?.start}), '|', strlen(${cell}) * 4096 + strpos(${cell}, '.') * 64 + strpos(${cell}, ','))`;
+  return `CASE ${usual ? `WHEN ${matches(cell, usual.pattern)} THEN ${layout}` : ''}
+    WHEN NOT ${padded(NUMBER_LIKE, DATE_LIKE, NO_VALUE)} THEN if(${tidySql(cell)} = ${cell} AND NOT ${cell} ^@ '''', 'text:tidy', 'text:untidy')
+    WHEN ${padded(DATE_LIKE)} THEN regexp_replace(${cell}, ${literal(CLOCK.source)}, ':') || strlen(${cell})
+    ELSE translate(${cell}, '023456789', '111111111') || ${matches(cell, /^\D*0/)} || regexp_extract(${cell}, '\\d([eE][-+]?\\d+)', 1) END`;
 }
 
-export function observe(survey: Survey, cell: Cell, line: number): void {
-  if (cell === '') return;
-  survey.filled += 1;
-  const text = cellText(cell);
-  survey.repeats ||= survey.firstValues.has(text);
-  if (survey.firstValues.size < MAX_REMEMBERED) survey.firstValues.add(text);
-  if (isIdentifier(text)) {
-    survey.identifiers += 1;
-    return;
-  }
-  const example = { text, line };
+function classify(text: string): Pick<Form, 'kind' | 'number' | 'date'> {
+  if (meansNoValue(text)) return { kind: 'missing' };
+  if (isIdentifier(text)) return { kind: 'identifier' };
   const date = readDate(text);
-  const number = date ? undefined : readNumber(cell);
-  if (date) {
-    weigh(survey.dates, date, ['dmy', 'mdy'], example);
-    if (text.includes(':') && survey.clock !== 'zoned') survey.clock = ZONED.test(text) ? 'zoned' : 'local';
-  } else if (number) {
-    weigh(survey.numbers, number, ['point', 'comma'], example);
-    const value = Number(number.point ?? number.comma);
-    survey.decimals.point = Math.max(survey.decimals.point, decimalsOf(number.point ?? number.comma));
-    survey.decimals.comma = Math.max(survey.decimals.comma, decimalsOf(number.comma ?? number.point));
-    survey.least = Math.min(survey.least, value);
-    survey.most = Math.max(survey.most, value);
-    const unit = number.unit ?? '';
-    if (value !== 0 && !survey.units.has(unit) && survey.units.size < MAX_UNITS) survey.units.set(unit, example);
-  } else if (!meansNoValue(text)) {
-    survey.others += 1;
-    survey.firstOther ??= example;
-  }
-}
-
-function decimalsOf(digits = ''): number {
-  const point = digits.indexOf('.');
-  return point < 0 ? 0 : digits.length - point - 1;
-}
-
-function weigh<Way extends string>(
-  evidence: Evidence<Way>,
-  reading: Partial<Record<Way, string>>,
-  [one, other]: [Way, Way],
-  example: Example,
-): void {
-  evidence.count += 1;
-  if (reading[one] === undefined) evidence.proven.add(other);
-  else if (reading[other] === undefined) evidence.proven.add(one);
-  else if (reading[one] !== reading[other]) evidence.open ??= example;
+  const number = date ? undefined : readNumber(text);
+  return date ? { kind: 'date', date } : { kind: number ? 'number' : 'other', number };
 }

@@ -1,70 +1,75 @@
-import { SkillError } from 'skillhand/skill';
 import { counted } from '../../_shared/wording.ts';
-import { bodyRows, type LeftOut } from './body.ts';
-import { type Column, settleColumn, type Value } from './column.ts';
+import { deleteLines, trimToBody } from './body.ts';
+import { type Column, settleColumn } from './column.ts';
+import { serialsSql, valuesSql } from './convert.ts';
+import type { Database } from './database.ts';
 import { findHeader } from './header.ts';
-import { lookalikesNote } from './lookalikes.ts';
-import { MAX_COLUMNS, MAX_ROWS, type ReadOptions } from './options.ts';
-import { type Source, tidy } from './source.ts';
-import { newSurvey, observe } from './survey.ts';
-import { grouped, listed } from './wording.ts';
+import { MAX_ROWS, type ReadOptions } from './options.ts';
+import { type Source, shown, tidy, tooLarge } from './source.ts';
+import { surveyColumns } from './survey.ts';
+import { provenTotals } from './totals.ts';
+import { listed, quoted } from './wording.ts';
 
-export type Row = Value[];
+/** A closing full stop, and each space after the first. */
+const LOOSE_MARKS = /[.。]$|(?<=\s)\s/g;
 
 export interface Table {
   label: string;
   sheet?: string;
+  /** Goes after FROM, and gives the rows in order, with `line` and each column's `sql`. */
+  sql: string;
   columns: Column[];
   rowCount: number;
   /** What the reader decided that the user should hear about. */
   notes: string[];
-  /** Reads the file again on each call, so that memory does not grow with it. */
-  rows(): AsyncIterable<Row>;
 }
 
-/** Passes over the source once, because only a whole column can say how its values are written. */
-export async function surveyTable(source: Source, options: ReadOptions): Promise<Table> {
-  const header = await findHeader(source, options.header_row);
-  if (header.names.length > MAX_COLUMNS) throw tooLarge(source, `${MAX_COLUMNS} columns`);
-  if (header.names.length === 0) throw new SkillError(422, `There is nothing in ${source.label}: it is empty.`);
-
-  const surveys = header.names.map(newSurvey);
-  const leftOut: LeftOut = { totals: [], remarks: [] };
-  let rowCount = 0;
-  for await (const { line, cells } of bodyRows(source, header, options, leftOut)) {
-    rowCount += 1;
-    if (rowCount > MAX_ROWS) throw tooLarge(source, `${grouped(MAX_ROWS)} rows`);
-    surveys.forEach((survey, at) => {
-      observe(survey, cells[at] ?? '', line);
-    });
-  }
+/** Finds the table in a grid. Only a whole column can say how its values are written, so each is surveyed first. */
+export async function toTable(db: Database, source: Source, options: ReadOptions): Promise<Table> {
+  const header = await findHeader(db, source, options.header_row);
+  const { totals, remarks, suspects } = await trimToBody(db, source, header, options);
+  const [[rowCount = 0] = []] = await db.rows<[number]>(`SELECT count(*)::INT FROM ${source.table}`);
+  if (rowCount > MAX_ROWS) throw tooLarge(source.label, MAX_ROWS, 'rows');
 
   const names = uniqueNames(header.names);
-  const readers = surveys
-    .map((survey, at) => ({ at, column: settleColumn(names[at] ?? '', survey, { source, options, surveys }) }))
-    .filter(({ at }) => header.names[at] || surveys[at]?.filled);
-  const lookalikes = readers
-    .filter(({ at, column }) => column.type === 'text' && surveys[at]?.repeats)
-    .flatMap(({ at, column }) => lookalikesNote(column.name, surveys[at]?.firstValues ?? []) ?? []);
-  return {
-    label: source.label,
-    sheet: source.sheet,
-    columns: readers.map(({ at, column }) => ({ ...column, repeats: surveys[at]?.repeats })),
-    rowCount,
-    notes: [source.note ?? [], header.note ?? [], describeLeftOut(leftOut, source), lookalikes.slice(0, 3)].flat(),
-    async *rows(): AsyncGenerator<Row> {
-      for await (const { cells } of bodyRows(source, header, options)) {
-        yield readers.map(({ at, column }) => column.read(cells[at] ?? ''));
-      }
-    },
+  const surveys = await surveyColumns(db, source, source.cells.slice(0, names.length), header.sample);
+  const [columns, selected, lookalikes]: [Column[], string[], string[]] = [[], [], []];
+  for (const [at, survey] of surveys.entries()) {
+    if (!header.names[at] && !survey.forms.some(({ text }) => text)) continue;
+    const [name = '', sql, isVaried] = [names[at], `v${at}`, survey.key !== survey.cell];
+    const { reading, ...column } = settleColumn(name, survey, { source, options, surveys });
+    const texts = isVaried ? header.sample.map(({ cells }) => cells[at] ?? '') : survey.forms.map(({ text }) => text);
+    const repeats = new Set(texts).size < texts.length || (!isVaried && survey.forms.some(({ count }) => count > 1));
+    columns.push({ ...column, name, sql, repeats, isVaried });
+    const values = await valuesSql(db, source, survey, reading);
+    const countsDays = column.type === 'date' && (reading === 'point' || reading === 'comma');
+    selected.push(`${countsDays ? serialsSql(values) : values} AS ${sql}`);
+    if (column.type === 'text') lookalikes.push(...lookalikesNote(name, texts));
+  }
+  const sql = `(SELECT ${source.line} AS line, ${selected} FROM ${source.table})`;
+  const table = { label: source.label, sheet: source.sheet, sql, columns, rowCount, notes: [] };
+
+  const lines = suspects.length > 0 ? await provenTotals(db, table, source, suspects) : [];
+  await deleteLines(db, source, lines);
+  const leftOut = (some: number[], noun: string, more = ''): string[] => {
+    const place = `${source.lineWord} ${listed(some.sort((a, b) => a - b).map(String), 3)} of ${source.label}`;
+    return some.length > 0 ? [`Left out ${counted(some.length, noun)} at ${place}${more}.`] : [];
   };
+  const notes = [
+    ...source.notes,
+    header.note ?? [],
+    leftOut([...totals, ...lines], 'totals row', ' (totals=keep reads them)'),
+    leftOut(remarks, 'closing remark'),
+    lookalikes.slice(0, 3),
+  ];
+  return { ...table, rowCount: rowCount - lines.length, notes: notes.flat() };
 }
 
 /** Gives every column a name that no other has in any letter case. */
 export function uniqueNames(written: string[]): string[] {
   const taken = new Set<string>();
   return written.map((text, at) => {
-    const base = tidy(text).replace(/\s+/g, ' ') || `column_${at + 1}`;
+    const base = tidy(shown(text)).replace(/\s+/g, ' ') || `column_${at + 1}`;
     let name = base;
     for (let copy = 2; taken.has(name.toLowerCase()); copy++) name = `${base}_${copy}`;
     taken.add(name.toLowerCase());
@@ -78,14 +83,27 @@ export function remarks(tables: Table[]): string[] {
   return [...tables.flatMap(({ notes }) => notes), ...doubts.slice(0, 3)];
 }
 
-function describeLeftOut({ totals, remarks }: LeftOut, { lineWord, label }: Source): string[] {
-  const at = (lines: number[]): string => `at ${lineWord} ${listed(lines.map(String), 3)} of ${label}`;
-  return [
-    totals.length > 0 ? `Left out ${counted(totals.length, 'totals row')} ${at(totals)} (totals=keep reads them).` : [],
-    remarks.length > 0 ? `Left out ${counted(remarks.length, 'closing remark')} ${at(remarks)}.` : [],
-  ].flat();
+/** A column's values as numbers that add up exactly, where 38 digits are enough for that. */
+export function exactSql({ sql, extent: { decimals, largest } = { decimals: 0, largest: 0 } }: Column): string {
+  const digits = Math.ceil(Math.log10(largest + 2)) + decimals;
+  return `${sql}::${digits > 31 ? 'DOUBLE' : `DECIMAL(${digits > 18 ? 38 : 18}, ${decimals})`}`;
 }
 
-function tooLarge(source: Source, limit: string): SkillError {
-  return new SkillError(413, `${source.label} has more than ${limit}, which is the limit. Send a smaller part of it.`);
+/** Spells equal values alike: 5.0 and 5 are one number, but 007 and 7 are two IDs. */
+export function comparableSql({ sql, type }: Column): string {
+  return type === 'number'
+    ? `if(${sql} LIKE '%0' AND ${sql} LIKE '%.%' AND ${sql} NOT ILIKE '%e%', rtrim(rtrim(${sql}, '0'), '.'), ${sql})`
+    : sql;
+}
+
+/** "North", "NORTH" and "North." are probably one category. Only the owner knows, so they are named, not merged. */
+function lookalikesNote(column: string, values: string[]): string[] {
+  const spellings = new Map<string, string>();
+  for (const value of new Set(values)) {
+    const folded = value.normalize('NFKC').toLowerCase().replace(LOOSE_MARKS, '');
+    const other = spellings.get(folded);
+    if (other) return [`Column ${column} has both ${quoted(other)} and ${quoted(value)}, which were kept apart.`];
+    spellings.set(folded, value);
+  }
+  return [];
 }

@@ -1,29 +1,29 @@
-import { createWriteStream } from 'node:fs';
-import { join } from 'node:path';
-import { pipeline } from 'node:stream/promises';
 import Big from 'big.js';
-import { stringify } from 'csv-stringify';
-import { type Call, type FileRef, SkillError } from 'skillhand/skill';
-import writeWorkbook, { type Cell as SheetCell } from 'write-excel-file/node';
-import type { Column, Value } from './column.ts';
-import { guarded } from './formula-guard.ts';
+import { type FileRef, SkillError } from 'skillhand/skill';
+import type { Cell } from 'write-excel-file/node';
+import type { Column } from './column.ts';
+import { type Database, identifier, listOf, literal } from './database.ts';
+import { fieldSql } from './formula-guard.ts';
 import { MAX_ROWS, MAX_XLSX_CELLS } from './options.ts';
-import type { Row } from './table.ts';
 import { grouped, listed, shortened } from './wording.ts';
 
 const PREVIEW_CELLS = 400;
 const PREVIEW_TEXT_LENGTH = 200;
-const MAX_OUTPUT_CHARACTERS = 150e6;
+const MAX_OUTPUT_MB = 150;
 const MAX_XLSX_TEXT_LENGTH = 32_767;
 /** What both a float and a spreadsheet hold without rounding. */
 const EXACT_DIGITS = 15;
+export const RESULT_CSV = 'result.csv';
 
 export interface OutputTable {
   /** The file's name, without an extension. */
   name: string;
   format: 'csv' | 'xlsx' | 'excel';
   columns: Column[];
-  rows: AsyncIterable<Row>;
+  /** What goes after FROM. */
+  from: string;
+  /** Whether a join in it loses the order of the lines. */
+  isJoined?: boolean;
   previewRows?: number;
 }
 
@@ -33,27 +33,20 @@ export interface WrittenTable {
   preview: Record<string, string | number | null>[];
 }
 
-export async function writeTable(call: Call, table: OutputTable): Promise<WrittenTable> {
+export async function writeTable(db: Database, table: OutputTable): Promise<WrittenTable> {
   const { name, columns, previewRows = 5 } = table;
-  const format = table.format === 'excel' ? 'xlsx' : table.format;
-  const preview: WrittenTable['preview'] = [];
-  let rows = 0;
-  let characters = 0;
-  async function* watched(): AsyncGenerator<Row> {
-    for await (const row of table.rows) {
-      if (rows < previewRows && rows * columns.length < PREVIEW_CELLS) preview.push(previewRow(row, columns));
-      rows += 1;
-      for (const value of row) characters += 1 + (value?.length ?? 0);
-      if (rows > MAX_ROWS || characters > MAX_OUTPUT_CHARACTERS) {
-        const limit = `${grouped(MAX_ROWS)} rows or ${MAX_OUTPUT_CHARACTERS / 1e6} MB`;
-        throw new SkillError(413, `The result is past the limit of ${limit}. Ask for a smaller part of it.`);
-      }
-      yield row;
-    }
-  }
-  const path = join(await call.scratch(), `result.${format}`);
-  await (format === 'csv' ? writeCsv : writeXlsx)(path, columns, watched());
-  return { file: await call.write(`${name}.${format}`, { path }), rows, preview };
+  const format = table.format === 'csv' ? 'csv' : 'xlsx';
+  const path = db.path(format === 'csv' ? RESULT_CSV : 'result.xlsx');
+  const rows = await countWithinLimits(db, table);
+  await (format === 'csv' ? writeCsv : writeXlsx)(db, path, table);
+  const limit = Math.min(previewRows, Math.ceil(PREVIEW_CELLS / columns.length));
+  const first = await db.rows<(string | null)[]>(`${selection(table)} LIMIT ${limit}`);
+  const shown = (value: string | null, { type }: Column): string | number | null =>
+    value && (type === 'number' && fitsFloat(value) ? Number(value) : shortened(value, PREVIEW_TEXT_LENGTH));
+  const preview = first.map((row) =>
+    Object.fromEntries(columns.map((it, at) => [it.name, shown(row[at] ?? null, it)])),
+  );
+  return { file: await db.call.write(`${name}.${format}`, { path }), rows, preview };
 }
 
 export function stem(fileName: string): string {
@@ -66,34 +59,48 @@ export function unitsNote(columns: Column[]): string[] {
   return units.length > 0 ? [`Written as bare numbers: ${listed(units, 5)}.`] : [];
 }
 
-async function writeCsv(path: string, columns: Column[], rows: AsyncIterable<Row>): Promise<void> {
-  async function* withHeader(): AsyncGenerator<Row> {
-    yield columns.map(({ name }) => name);
-    yield* rows;
-  }
-  // Excel needs the byte-order mark to read UTF-8, and in some countries starts a new cell at a bare semicolon.
-  const csv = stringify({ bom: true, quoted_match: /[;\t\r]/, cast: { string: guarded } });
-  await pipeline(withHeader(), csv, createWriteStream(path));
+function selection({ columns, from, isJoined }: OutputTable, fields = columns.map(({ sql }) => sql)): string {
+  return `SELECT ${fields} FROM ${from} ${isJoined ? 'ORDER BY line' : ''}`;
 }
 
-async function writeXlsx(path: string, columns: Column[], rows: AsyncIterable<Row>): Promise<void> {
-  const sheet: SheetCell[][] = [columns.map(({ name }) => ({ type: String, value: name, fontWeight: 'bold' }))];
-  for await (const row of rows) {
-    if (
-      sheet.length * columns.length > MAX_XLSX_CELLS ||
-      row.some((value) => value && value.length > MAX_XLSX_TEXT_LENGTH)
-    ) {
-      const limit = `${grouped(MAX_XLSX_CELLS)} cells of ${grouped(MAX_XLSX_TEXT_LENGTH)} characters`;
-      throw new SkillError(413, `The result is past the XLSX limit of ${limit}. Use format=csv.`);
-    }
-    sheet.push(columns.map((column, at) => sheetCell(row[at] ?? null, column)));
+/** A join can write far more than was read, so the result is measured first. */
+async function countWithinLimits(db: Database, { columns, from, format }: OutputTable): Promise<number> {
+  const sizes = ['0', ...columns.flatMap(({ sql, type }) => (type === 'text' ? `coalesce(strlen(${sql}), 0)` : []))];
+  const [[rows = 0, bytes = 0, longest = 0] = []] = await db.rows<number[]>(
+    `SELECT count(*)::INT, sum(${sizes.join(' + ')})::DOUBLE, max(greatest(${sizes}))::INT FROM ${from}`,
+  );
+  if (rows > MAX_ROWS || bytes + rows * columns.length > MAX_OUTPUT_MB * 1e6) {
+    const limit = `${grouped(MAX_ROWS)} rows or ${MAX_OUTPUT_MB} MB`;
+    throw new SkillError(413, `The result is past the limit of ${limit}. Ask for a smaller part of it.`);
   }
+  if (format === 'csv' || (rows * columns.length <= MAX_XLSX_CELLS && longest <= MAX_XLSX_TEXT_LENGTH)) return rows;
+  const limit = `${grouped(MAX_XLSX_CELLS)} cells of ${grouped(MAX_XLSX_TEXT_LENGTH)} bytes`;
+  throw new SkillError(413, `The result is past the XLSX limit of ${limit}. Use format=csv.`);
+}
+
+async function writeCsv(db: Database, path: string, table: OutputTable): Promise<void> {
+  const { columns } = table;
+  const names = await db.rows<[string]>(
+    `SELECT ${fieldSql('n')} FROM unnest(${listOf(columns.map((it) => it.name))}) t(n)`,
+  );
+  // Excel needs the byte-order mark to read UTF-8.
+  const heading = (at: number): string => identifier(`${at === 0 ? '\ufeff' : ''}${names[at]}`);
+  const fields = columns.map(({ sql, type }, at) => `${type === 'text' ? fieldSql(sql) : sql} AS ${heading(at)}`);
+  await db.rows(`COPY (${selection(table, fields)}) TO ${literal(path)} (QUOTE '', ESCAPE '')`);
+}
+
+async function writeXlsx(db: Database, path: string, table: OutputTable): Promise<void> {
+  const { columns } = table;
+  const rows = await db.rows<(string | null)[]>(selection(table));
+  const head = columns.map(({ name }): Cell => ({ type: String, value: name, fontWeight: 'bold' }));
+  const body = rows.map((row) => columns.map((column, at) => sheetCell(row[at] ?? null, column)));
   const widths = columns.map(({ name }) => ({ width: Math.max(name.length + 2, 18) }));
-  await writeWorkbook(sheet, { columns: widths, stickyRowsCount: 1 }).toFile(path);
+  const { default: writeWorkbook } = await import('write-excel-file/node');
+  await writeWorkbook([head, ...body], { columns: widths, stickyRowsCount: 1 }).toFile(path);
 }
 
 /** A cell of type String is text whatever it starts with. */
-function sheetCell(value: Value, { type }: Column): SheetCell {
+function sheetCell(value: string | null, { type }: Column): Cell {
   if (value === null) return null;
   if (type === 'number' && fitsFloat(value)) return { type: Number, value: Number(value) };
   const moment = type === 'date' && /^(?:19|2\d)\d\d-\d\d-\d\d( \d\d:\d\d:\d\d)?$/.exec(value);
@@ -101,16 +108,6 @@ function sheetCell(value: Value, { type }: Column): SheetCell {
   const [, time] = moment;
   const date = new Date(time ? `${value.replace(' ', 'T')}Z` : value);
   return { type: Date, value: date, format: time ? 'yyyy-mm-dd hh:mm:ss' : 'yyyy-mm-dd' };
-}
-
-function previewRow(row: Row, columns: Column[]): WrittenTable['preview'][number] {
-  return Object.fromEntries(
-    columns.map(({ name, type }, at) => {
-      const value = row[at] ?? null;
-      if (value === null) return [name, null];
-      return [name, type === 'number' && fitsFloat(value) ? Number(value) : shortened(value, PREVIEW_TEXT_LENGTH)];
-    }),
-  );
 }
 
 function fitsFloat(digits: string): boolean {

@@ -1,12 +1,13 @@
 import Big from 'big.js';
-import { type Call, type Done, SkillError } from 'skillhand/skill';
+import { type Done, ROWS_FILE, SkillError } from 'skillhand/skill';
 import { counted } from '../../_shared/wording.ts';
-import { filteredRows } from '../_shared/filter.ts';
+import type { Database } from '../_shared/database.ts';
+import { filtered } from '../_shared/filter.ts';
 import { columnNames } from '../_shared/find-column.ts';
 import { readTable } from '../_shared/read-table.ts';
 import { uniqueNames } from '../_shared/table.ts';
 import { quoted, shortened } from '../_shared/wording.ts';
-import { BLANK } from './buckets.ts';
+import { BLANK } from './label-order.ts';
 import { type Plan, planChart } from './plan.ts';
 import { type Plotted, type Point, plotPoints } from './points.ts';
 import { renderPng } from './render.ts';
@@ -19,10 +20,10 @@ const AGGREGATE_WORDS = {
 };
 const CHINESE_PERIODS = { day: '日', month: '月', quarter: '季度', year: '年' };
 
-export async function chart(input: Input, call: Call): Promise<Done<Output>> {
-  const table = await readTable(call, input.table, input);
+export async function chart(input: Input, db: Database): Promise<Done<Output>> {
+  const table = await filtered(db, await readTable(db, input.table, input), input.filter);
   const plan = planChart(table, input);
-  const plotted = await plotPoints(filteredRows(table, input.filter), plan);
+  const plotted = await plotPoints(db, table, plan);
   const { points, skipped } = plotted;
   if (plan.shape === 'pie') checkShares(points);
 
@@ -31,7 +32,7 @@ export async function chart(input: Input, call: Call): Promise<Done<Output>> {
   const png = await renderPng({
     shape: plan.shape,
     title: input.title ?? (isChinese ? chineseSubject(plan, plotted) : capitalised(subject.replaceAll('_', ' '))),
-    subtitle: [input.filter, plan.y?.unit, table.label].filter(Boolean).join(' · '),
+    subtitle: [input.filter, plan.y?.unit, table.label !== ROWS_FILE && table.label].filter(Boolean).join(' · '),
     points,
     isSequence: plotted.isSequence,
     spacing: spacing(plan, plotted),
@@ -50,7 +51,7 @@ export async function chart(input: Input, call: Call): Promise<Done<Output>> {
   ];
   return {
     message: message.join(' '),
-    data: { chart: await call.write(fileName, png), values: rowsOf(plotted, plan) },
+    data: { chart: await db.call.write(fileName, png), values: rowsOf(plotted, plan) },
   };
 }
 

@@ -1,6 +1,6 @@
-import { BLANK, type Bucket, figure, relabel } from './buckets.ts';
-import type { Aggregate, Plan } from './plan.ts';
+import type { Plan } from './plan.ts';
 
+export const BLANK = '(blank)';
 /** Labels with an order of their own: Q1, 2026-03, Week 2, 3月, Jan, Monday. */
 const SEQUENCE = /^(?:(?:fy|q|h|w|week |month |第)?\d[\d\s./q-]*(?:年|月|周|季度)?)+$/i;
 const CALENDARS = [
@@ -13,8 +13,7 @@ const MAX_STEPS = 60;
 export const byName = new Intl.Collator('en', { numeric: true }).compare;
 
 /** The labels in their own order, if they have one. */
-export function naturalOrder(buckets: Bucket[], { x, shape }: Plan): string[] | undefined {
-  const labels = [...new Set(buckets.map(({ label }) => label))];
+export function naturalOrder(labels: string[], { x, shape }: Plan): string[] | undefined {
   const named = labels.filter((label) => label !== BLANK);
   const blank = labels.filter((label) => label === BLANK);
   const isKey = x.type === 'number' && shape === 'bar' && labels.length > MAX_STEPS;
@@ -28,15 +27,6 @@ export function naturalOrder(buckets: Bucket[], { x, shape }: Plan): string[] | 
     }
   }
   return shape === 'line' ? labels : undefined;
-}
-
-export function largestFirst(buckets: Bucket[], aggregate: Aggregate): string[] {
-  const ungrouped = relabel(
-    buckets.map((bucket) => ({ ...bucket, group: undefined })),
-    (label) => label,
-  );
-  const figures = ungrouped.map((bucket) => ({ label: bucket.label, value: figure(bucket, aggregate) }));
-  return figures.sort((a, b) => b.value - a.value).map(({ label }) => label);
 }
 
 function isStep(label: string): boolean {

@@ -1,8 +1,7 @@
 import { SkillError } from 'skillhand/skill';
+import type { Column } from '../_shared/column.ts';
 import {
   columnNames,
-  columnsOf,
-  type FoundColumn,
   findColumn,
   isIdentifier,
   isMeasure,
@@ -20,10 +19,10 @@ export type Aggregate = NonNullable<Input['aggregate']>;
 /** A request with its columns found and its defaults filled in. */
 export interface Plan {
   shape: Shape;
-  x: FoundColumn;
+  x: Column;
   /** Absent when rows are counted. */
-  y?: FoundColumn;
-  group?: FoundColumn;
+  y?: Column;
+  group?: Column;
   aggregate: Aggregate;
   period?: Period;
 }
@@ -55,14 +54,17 @@ export function planChart(table: Table, input: Input): Plan {
   if (period && x.doubt) throw new SkillError(422, x.doubt.message);
   if (y && y.type !== 'number' && aggregate !== 'count') {
     const fix = `Set y to a column of numbers, or aggregate=count. The columns are: ${columnNames(table)}.`;
-    throw new SkillError(422, y.doubt?.message ?? `Column ${y.name} holds no numbers. ${fix}`);
+    throw new SkillError(
+      422,
+      y.doubt?.message ?? [`Column ${y.name} holds no numbers.`, fix, ...table.notes].join(' '),
+    );
   }
   if (shape === 'pie' && group) throw new SkillError(400, 'A pie shows one series. Leave out group, or use type=bar.');
   return { shape, x, y, group, aggregate, period };
 }
 
-function chooseX(table: Table, wanted?: string): { x: FoundColumn; period?: Period } {
-  const columns = columnsOf(table);
+function chooseX(table: Table, wanted?: string): { x: Column; period?: Period } {
+  const { columns } = table;
   if (!wanted) {
     const choices = columns.filter((column) => !isIdentifier(column) && !isMeasure(column));
     const texts = choices.filter(({ type, doubt }) => type === 'text' && !doubt);
@@ -78,11 +80,11 @@ function chooseX(table: Table, wanted?: string): { x: FoundColumn; period?: Peri
   return { x: findColumn(table, wanted) };
 }
 
-function chooseY(table: Table, input: Input, x: FoundColumn): FoundColumn | undefined {
+function chooseY(table: Table, input: Input, x: Column): Column | undefined {
   if (input.y) return ROW_WORDS.test(input.y) ? matchColumn(table, input.y) : findColumn(table, input.y);
   const countsRows = input.aggregate === 'count' || (input.x !== undefined && input.aggregate === undefined);
   if (countsRows) return undefined;
-  const measures = columnsOf(table).filter((column) => isMeasure(column) && column.at !== x.at);
+  const measures = table.columns.filter((column) => isMeasure(column) && column !== x);
   // A table's bottom line tends to be its last column of numbers.
   const amount = measures.findLast((column) => !isRatio(column));
   return amount ?? (input.aggregate === 'sum' ? undefined : measures.at(-1));

@@ -1,13 +1,23 @@
 import { SkillError } from 'skillhand/skill';
-import type { Row } from '../_shared/table.ts';
+import type { Column } from '../_shared/column.ts';
+import { type Database, literal } from '../_shared/database.ts';
+import { comparableSql, exactSql, type Table } from '../_shared/table.ts';
 import { grouped } from '../_shared/wording.ts';
-import { BLANK, type Bucket, collect, figure, relabel, tooMany } from './buckets.ts';
-import { byName, largestFirst, naturalOrder } from './label-order.ts';
+import { BLANK, byName, naturalOrder } from './label-order.ts';
 import type { Period, Plan } from './plan.ts';
 import { MAX_POINTS } from './shapes.ts';
 
+const MAX_LABELS = 200_000;
 const MAX_CATEGORIES = { bar: 20, pie: 8 };
 const MAX_SERIES = 10;
+const FIGURES = {
+  sum: 'sum(total)',
+  average: 'sum(total) / sum(n)',
+  count: 'sum(n)',
+  min: 'min(low)',
+  max: 'max(high)',
+};
+const PERIODS = { day: 'x', month: 'x[:7]', quarter: "x[:4] || ' Q' || quarter(x::DATE)", year: 'x[:4]' };
 
 export interface Point {
   label: string;
@@ -26,53 +36,70 @@ export interface Plotted {
   skipped: number;
 }
 
-export async function plotPoints(rows: AsyncIterable<Row>, plan: Plan): Promise<Plotted> {
-  const { buckets: found, skipped } = await collect(rows, plan);
-  if (found.length === 0) throw new SkillError(422, 'The table has no values to chart.');
-  const period = plan.x.type === 'date' ? (plan.period ?? periodFor(found, plan)) : undefined;
-  let buckets = period ? relabel(found, (label) => periodLabel(label, period)) : found;
+export async function plotPoints(db: Database, table: Table, plan: Plan): Promise<Plotted> {
+  const { x, y, group, aggregate, shape } = plan;
+  // One pass makes buckets that merge without loss, so days can become months and small categories one.
+  const [buckets, value] = [db.newName(), y && aggregate !== 'count' ? exactSql(y) : '0'];
+  const [[plotted = 0] = []] = await db.rows<[number]>(`CREATE TABLE ${buckets} AS
+      SELECT ${labelSql(x)} AS x, ${group ? labelSql(group) : 'NULL'} AS series, count(*) AS n, sum(${value}) AS total,
+        min(${value}) AS low, max(${value}) AS high, min(line) AS earliest
+      FROM ${table.sql} WHERE ${y?.sql ?? 0} IS NOT NULL GROUP BY 1, 2;
+    SELECT sum(n)::INT FROM ${buckets}`);
+  if (!plotted) throw new SkillError(422, 'The table has no values to chart.');
+  const pointsBy = async (label: string, bySeries = false): Promise<Point[]> => {
+    const rows = await db.rows<
+      [string, string | null, string]
+    >(`SELECT coalesce(${label}, '${BLANK}'), ${bySeries ? 'series' : 'NULL'},
+      (${FIGURES[aggregate]})::VARCHAR FROM ${buckets} GROUP BY 1, 2 ORDER BY min(earliest) LIMIT ${MAX_LABELS + 1}`);
+    if (rows.length > MAX_LABELS) throw tooMany(plan);
+    const exact = (digits: string): number => Number(aggregate === 'average' ? Number(digits).toPrecision(15) : digits);
+    return rows.map(([label, series, figure]) => ({
+      label,
+      ...(bySeries && { group: series ?? BLANK }),
+      value: exact(figure),
+    }));
+  };
 
-  const ownOrder = naturalOrder(buckets, plan);
-  let labels = ownOrder ?? largestFirst(buckets, plan.aggregate);
+  const period = x.type === 'date' ? (plan.period ?? (await periodFor(pointsBy, plan))) : undefined;
+  let label = PERIODS[period ?? 'day'];
+  const totals = await pointsBy(label);
+  const ownOrder = naturalOrder(
+    totals.map((point) => point.label),
+    plan,
+  );
+  const largestFirst = totals.sort((a, b) => b.value - a.value).map((point) => point.label);
+  let labels = ownOrder ?? largestFirst;
   let rest: string | undefined;
-  if (plan.shape !== 'line' && labels.length > MAX_CATEGORIES[plan.shape] && (!ownOrder || plan.shape === 'pie')) {
-    const kept = largestFirst(buckets, plan.aggregate).slice(0, MAX_CATEGORIES[plan.shape] - 1);
-    const other = `Other (${grouped(labels.length - kept.length)})`;
-    buckets = relabel(buckets, (label) => (kept.includes(label) ? label : other));
-    labels = [...kept, other];
-    rest = other;
+  if (shape !== 'line' && labels.length > MAX_CATEGORIES[shape] && (!ownOrder || shape === 'pie')) {
+    const kept = largestFirst.slice(0, MAX_CATEGORIES[shape] - 1);
+    rest = `Other (${grouped(labels.length - kept.length)})`;
+    label = `if(coalesce(${label}, '${BLANK}') IN (${kept.map(literal)}), ${label}, '${rest}')`;
+    labels = [...kept, rest];
   }
-  checkSize(buckets, plan);
-
-  const points = buckets
-    .map((bucket) => ({
-      label: bucket.label,
-      ...(plan.group && { group: bucket.group }),
-      value: figure(bucket, plan.aggregate),
-    }))
-    .sort((a, b) => labels.indexOf(a.label) - labels.indexOf(b.label) || byName(a.group ?? '', b.group ?? ''));
-  return { points, period, isSequence: ownOrder !== undefined, rest, skipped };
+  const points = await pointsBy(label, group !== undefined);
+  const series = new Set(points.map((point) => point.group)).size;
+  if (series > MAX_SERIES) {
+    const problem = `Column ${group?.name} has ${grouped(series)} values, and a chart shows ${MAX_SERIES} series.`;
+    throw new SkillError(413, `${problem} Narrow it with filter, or leave out group.`);
+  }
+  if (points.length > MAX_POINTS) throw tooMany(plan);
+  points.sort((a, b) => labels.indexOf(a.label) - labels.indexOf(b.label) || byName(a.group ?? '', b.group ?? ''));
+  return { points, period, isSequence: ownOrder !== undefined, rest, skipped: table.rowCount - plotted };
 }
 
 /** The finest period that still gives a readable number of labels. */
-function periodFor(buckets: Bucket[], { shape }: Plan): Period {
-  const readable = shape === 'line' ? 45 : 31;
-  const fits = (period: Period): boolean =>
-    new Set(buckets.map(({ label }) => periodLabel(label, period))).size <= readable;
-  return (['day', 'month', 'quarter'] as const).find(fits) ?? 'year';
-}
-
-function periodLabel(day: string, period: Period): string {
-  if (day === BLANK || period === 'day') return day;
-  if (period === 'quarter') return `${day.slice(0, 4)} Q${Math.ceil(Number(day.slice(5, 7)) / 3)}`;
-  return day.slice(0, period === 'month' ? 7 : 4);
-}
-
-function checkSize(buckets: Bucket[], plan: Plan): void {
-  const series = new Set(buckets.map(({ group }) => group)).size;
-  if (series > MAX_SERIES) {
-    const problem = `Column ${plan.group?.name} has ${grouped(series)} values, and a chart shows ${MAX_SERIES} series.`;
-    throw new SkillError(413, `${problem} Narrow it with filter, or leave out group.`);
+async function periodFor(pointsBy: (label: string) => Promise<Point[]>, { shape }: Plan): Promise<Period> {
+  for (const period of ['day', 'month', 'quarter'] as const) {
+    if ((await pointsBy(PERIODS[period])).length <= (shape === 'line' ? 45 : 31)) return period;
   }
-  if (buckets.length > MAX_POINTS) throw tooMany(plan);
+  return 'year';
+}
+
+function labelSql(column: Column): string {
+  return column.type === 'date' ? `left(${column.sql}, 10)` : comparableSql(column);
+}
+
+function tooMany({ x }: Plan): SkillError {
+  const fix = x.type === 'date' ? 'Choose a longer period' : 'Chart by another column';
+  return new SkillError(413, `Column ${x.name} has too many values for one chart. ${fix}, or set filter.`);
 }

@@ -1,5 +1,5 @@
 import { defineSkill, file, z } from 'skillhand/skill';
-import { filterOption, READER_PACKAGES, readOptions, TABLE_LIMITS, tableFile } from '../_shared/options.ts';
+import { filterOption, inDatabase, READS, readOptions, tableFile } from '../_shared/options.ts';
 import { TABLE } from '../_shared/table-words.ts';
 import { FONT_PACKAGE, MAX_POINTS, SHAPES } from './shapes.ts';
 
@@ -43,6 +43,7 @@ const CHINESE_TYPE = '的?(?:(?<type>柱状|条形|折线|饼状?)图|图表|趋
 const CHINESE_DRAW = '(?:画出?|绘制|生成|做)(?:一?[个张下])?';
 
 export default defineSkill({
+  ...READS,
   version: '1.0.0',
   display_name: 'Chart',
   description:
@@ -75,7 +76,7 @@ export default defineSkill({
   runbook:
     'It groups and adds up the rows itself, so pass the raw table. For a trend, set x to the date column. ' +
     'To narrow an earlier chart, repeat its arguments and set filter.',
-  limits: `${TABLE_LIMITS} At most ${MAX_POINTS} plotted values; the smallest of many categories are drawn as one.`,
+  limits: `${READS.limits} At most ${MAX_POINTS} plotted values; the smallest of many categories are drawn as one.`,
   input,
   output,
   aliases: {
@@ -88,9 +89,6 @@ export default defineSkill({
     filter: ['where', 'only'],
   },
   effect: 'none',
-  timeout_ms: 180_000,
-  memory_mb: 1536,
-  max_files: 1,
-  packages: [...READER_PACKAGES, 'vega', 'vega-lite', '@resvg/resvg-js', FONT_PACKAGE],
-  run: async (request, call) => (await import('./chart.ts')).chart(request, call),
+  packages: [...READS.packages, 'vega', 'vega-lite', '@resvg/resvg-js', FONT_PACKAGE],
+  run: inDatabase(async () => (await import('./chart.ts')).chart),
 });

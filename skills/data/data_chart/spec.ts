@@ -39,6 +39,7 @@ type Layers = Pick<Extract<TopLevelSpec, { layer: unknown }>, 'data' | 'encoding
 
 function pie({ points }: Picture): Layers {
   const total = points.reduce((sum, { value }) => sum + value, 0);
+  const compact = labeller(points);
   const values = points.map(({ label, value }, position) => {
     const share = value / total;
     const percent = `${(share * 100).toFixed(1)}%`;
@@ -64,6 +65,7 @@ function barsOrLines({ shape, points, isSequence, spacing }: Picture): Layers {
   const isCrowded = labels.length * Math.max(...labels.map(displayWidth)) > 90;
   const isSideways = shape === 'bar' && isCrowded && !isSequence;
   const showsValues = points.length <= MAX_VALUE_LABELS && !(shape === 'line' && isGrouped);
+  const compact = labeller(points);
   const largest = Math.max(...points.map(({ value }) => Math.abs(value)));
 
   const evenly = {
@@ -130,9 +132,15 @@ function placeOf(label: string, spacing: Picture['spacing']): number {
   return spacing === 'number' ? Number(label) : Date.parse(label);
 }
 
-function compact(value: number): string {
-  if (Math.abs(value) >= 10_000) return value.toLocaleString('en', { notation: 'compact', maximumFractionDigits: 1 });
-  return value.toLocaleString('en', { maximumSignificantDigits: 4 });
+/** Short labels, but with as many digits as it takes for values that differ to have labels that differ. */
+function labeller(points: Point[]): (value: number) => string {
+  const values = [...new Set(points.slice(0, MAX_VALUE_LABELS).map(({ value }) => value))];
+  const short = (more: number) => (value: number) =>
+    Math.abs(value) >= 10_000
+      ? value.toLocaleString('en', { notation: 'compact', maximumFractionDigits: 1 + more })
+      : value.toLocaleString('en', { maximumSignificantDigits: 4 + more });
+  const whole = (value: number): string => value.toLocaleString('en', { maximumSignificantDigits: 15 });
+  return [0, 1, 2].map(short).find((label) => new Set(values.map(label)).size === values.length) ?? whole;
 }
 
 /** In Latin letters: a Chinese character is as wide as two. */

@@ -1,14 +1,5 @@
 import { defineSkill, z } from 'skillhand/skill';
-import {
-  formatOption,
-  READER_PACKAGES,
-  readOptions,
-  TABLE_LIMITS,
-  tableFile,
-  tableResult,
-  WRITER_LIMITS,
-  WRITER_PACKAGES,
-} from '../_shared/options.ts';
+import { inDatabase, tableFile, tableResult, WRITES, writeOptions } from '../_shared/options.ts';
 import { TABLE, TABLE_CHINESE } from '../_shared/table-words.ts';
 
 const input = z.object({
@@ -16,8 +7,7 @@ const input = z.object({
   duplicates: z.enum(['keep', 'remove']).default('keep').describe('Whether rows that repeat exactly are removed.'),
   drop_missing: z.array(z.string()).default([]).describe('Removes the rows that lack a value in these columns.'),
   fill_missing: z.record(z.string(), z.string()).default({}).describe('A value for the empty cells of each column.'),
-  format: formatOption,
-  ...readOptions.shape,
+  ...writeOptions,
 });
 
 const output = tableResult.extend({ duplicates: z.int().describe('Rows that repeat an earlier one, kept or not.') });
@@ -26,6 +16,7 @@ export type Input = z.output<typeof input>;
 export type Output = z.input<typeof output>;
 
 export default defineSkill({
+  ...WRITES,
   version: '1.0.0',
   display_name: 'Clean a table',
   description:
@@ -52,14 +43,9 @@ export default defineSkill({
   runbook:
     'The other data skills read messy files themselves, so call this only when the user wants the cleaned file. ' +
     'Two equal rows may be two real sales: remove duplicates only when asked.',
-  limits: `${TABLE_LIMITS} ${WRITER_LIMITS}`,
   input,
   output,
   aliases: { table: ['file', 'data', 'csv'], drop_missing: ['required'], fill_missing: ['fill'], format: ['to'] },
   effect: 'none',
-  timeout_ms: 180_000,
-  memory_mb: 1536,
-  max_files: 1,
-  packages: [...READER_PACKAGES, ...WRITER_PACKAGES],
-  run: async (request, call) => (await import('./clean.ts')).clean(request, call),
+  run: inDatabase(async () => (await import('./clean.ts')).clean),
 });

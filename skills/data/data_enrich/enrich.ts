@@ -1,54 +1,55 @@
-import { type Call, type Done, SkillError } from 'skillhand/skill';
+import { type Done, SkillError } from 'skillhand/skill';
 import { counted } from '../../_shared/wording.ts';
-import {
-  columnNames,
-  columnsOf,
-  type FoundColumn,
-  findColumn,
-  matchColumn,
-  refuseIfAmbiguous,
-  refuseOpenNumbers,
-} from '../_shared/find-column.ts';
+import type { Column } from '../_shared/column.ts';
+import type { Database } from '../_shared/database.ts';
+import { columnNames, findColumn, matchColumn, refuseIfAmbiguous, refuseOpenNumbers } from '../_shared/find-column.ts';
 import { readTable, refuseOversized } from '../_shared/read-table.ts';
-import { comparable } from '../_shared/row-key.ts';
-import { type Row, remarks, type Table, uniqueNames } from '../_shared/table.ts';
-import { grouped, listed } from '../_shared/wording.ts';
+import { comparableSql, remarks, type Table, uniqueNames } from '../_shared/table.ts';
+import { grouped, listed, quoted } from '../_shared/wording.ts';
 import { stem, unitsNote, writeTable } from '../_shared/write-table.ts';
-import { indexLookup } from './lookup.ts';
 import type { Input, Output } from './skill.ts';
 
 const UNMATCHED_EXAMPLES = 3;
 
-export async function enrich(input: Input, call: Call): Promise<Done<Output>> {
+export async function enrich(input: Input, db: Database): Promise<Done<Output>> {
   refuseOversized([input.table, input.lookup]);
-  const table = await readTable(call, input.table, input);
-  const lookup = await readTable(call, input.lookup, { ...input, sheet: input.lookup_sheet });
+  const table = await readTable(db, input.table, input);
+  const lookup = await readTable(db, input.lookup, { ...input, sheet: input.lookup_sheet });
   const key = findColumn(table, input.key ?? input.lookup_key ?? sharedColumn(table, lookup));
   const lookupKey = findColumn(lookup, input.lookup_key ?? key.name);
   [key, lookupKey].forEach(refuseIfAmbiguous);
   [table, lookup].forEach(refuseOpenNumbers);
 
   const added = addedColumns(lookup, lookupKey, input.columns);
-  const find = await indexLookup(lookup, lookupKey, added);
-  const examples = new Set<string>();
-  let unmatched = 0;
-  async function* rows(): AsyncGenerator<Row> {
-    for await (const row of table.rows()) {
-      const wanted = comparable(row[key.at], key);
-      const found = wanted === null ? undefined : find(wanted);
-      if (!found) unmatched += 1;
-      if (!found && examples.size < UNMATCHED_EXAMPLES) examples.add(wanted ?? '(blank)');
-      yield [...row, ...(found ?? added.map(() => null))];
-    }
+  const entry = `{${added.map(({ sql }, at) => `a${at}: ${sql}`)}}`;
+  const index = (
+    id: string,
+  ): string => `(SELECT ${id} AS id, min(${entry}) AS entry, min(${entry}) <> max(${entry}) AS differs
+    FROM ${lookup.sql} GROUP BY 1)`;
+  // A key matches exactly, or else in any letter case. Rows that differ matter only if their key is asked for.
+  const [found, wanted, offered] = [db.newName(), comparableSql(key), comparableSql(lookupKey)];
+  const [[conflict, unmatched = 0, examples = []] = []] = await db.rows<
+    [string, number, string[]]
+  >(`CREATE TABLE ${found} AS
+      SELECT asked.*, coalesce(exact.entry, loose.entry) AS entry, coalesce(exact.differs, loose.differs) AS differs
+      FROM (SELECT ${wanted} AS id, count(*) AS times, min(line) AS earliest FROM ${table.sql} GROUP BY 1) asked
+      LEFT JOIN ${index(offered)} exact ON exact.id = asked.id LEFT JOIN ${index(`lower(${offered})`)} loose ON loose.id = lower(asked.id);
+    SELECT arg_min(id, earliest) FILTER (differs), coalesce(sum(times) FILTER (differs IS NULL), 0)::INT,
+      arg_min(coalesce(id, '(blank)'), earliest, ${UNMATCHED_EXAMPLES}) FILTER (differs IS NULL) FROM ${found}`);
+  if (conflict) {
+    const problem = `${lookup.label} has different rows for ${quoted(conflict)} in column ${lookupKey.name}.`;
+    throw new SkillError(422, `${problem} Keep one row for each key, or add only columns on which they agree.`);
   }
-  const joined = [...table.columns, ...added];
+
+  const joined = [...table.columns, ...added.map((column, at) => ({ ...column, sql: `entry.a${at}` }))];
   const names = uniqueNames(joined.map(({ name }) => name));
   const columns = joined.map((column, at) => ({ ...column, name: names[at] ?? column.name }));
+  const from = `${table.sql} LEFT JOIN ${found} ON id = ${wanted}`;
   const name = `${stem(input.table.name)}-enriched`;
-  const written = await writeTable(call, { name, format: input.format, columns, rows: rows() });
+  const written = await writeTable(db, { name, format: input.format, columns, from, isJoined: true });
 
   const matched = written.rows - unmatched;
-  const misses = unmatched > 0 ? `; ${grouped(unmatched)} did not, such as ${listed([...examples])}` : '';
+  const misses = unmatched > 0 ? `; ${grouped(unmatched)} did not, such as ${listed(examples)}` : '';
   const message = [
     `${grouped(matched)} of ${counted(written.rows, 'row')} in ${table.label} matched ${lookup.label} on ${key.name}${misses}.`,
     `The columns are now ${listed(names)}.`,
@@ -65,9 +66,9 @@ function sharedColumn(table: Table, lookup: Table): string {
   throw new SkillError(400, `Say which column to match on, with key, and lookup_key if its name differs. ${choices}`);
 }
 
-function addedColumns(lookup: Table, key: FoundColumn, wanted: string[]): FoundColumn[] {
+function addedColumns(lookup: Table, key: Column, wanted: string[]): Column[] {
   if (wanted.length > 0) return wanted.map((name) => findColumn(lookup, name));
-  const others = columnsOf(lookup).filter(({ at }) => at !== key.at);
+  const others = lookup.columns.filter((column) => column !== key);
   if (others.length === 0)
     throw new SkillError(422, `${lookup.label} has only the column ${key.name}, so nothing to add.`);
   return others;

@@ -1,14 +1,5 @@
 import { defineSkill, z } from 'skillhand/skill';
-import {
-  formatOption,
-  READER_PACKAGES,
-  readOptions,
-  TABLE_LIMITS,
-  tableFile,
-  tableResult,
-  WRITER_LIMITS,
-  WRITER_PACKAGES,
-} from '../_shared/options.ts';
+import { inDatabase, tableFile, tableResult, WRITES, writeOptions } from '../_shared/options.ts';
 
 const input = z.object({
   table: tableFile('The table whose rows get more columns.'),
@@ -17,8 +8,7 @@ const input = z.object({
   lookup_key: z.string().optional().describe("The lookup's matching column, if it has another name."),
   columns: z.array(z.string()).default([]).describe("The lookup's columns to add. Default: all."),
   lookup_sheet: z.string().optional().describe("The lookup's sheet, if it is a workbook."),
-  format: formatOption,
-  ...readOptions.shape,
+  ...writeOptions,
 });
 
 const output = tableResult.extend({ matched: z.int(), unmatched: z.int() });
@@ -27,6 +17,7 @@ export type Input = z.output<typeof input>;
 export type Output = z.input<typeof output>;
 
 export default defineSkill({
+  ...WRITES,
   version: '1.0.0',
   display_name: 'Look up and add columns',
   description:
@@ -50,14 +41,10 @@ export default defineSkill({
     '用对照表给订单补充类别列',
   ],
   runbook: 'The lookup must have one row for each key. Keys match exactly, or else in any letter case.',
-  limits: `${TABLE_LIMITS} The size limit is for both files together. ${WRITER_LIMITS}`,
+  limits: `${WRITES.limits} The size limit is for both files together.`,
   input,
   output,
   aliases: { table: ['file', 'left'], lookup: ['reference', 'right'], key: ['on', 'by'], columns: ['add'] },
   effect: 'none',
-  timeout_ms: 180_000,
-  memory_mb: 1536,
-  max_files: 1,
-  packages: [...READER_PACKAGES, ...WRITER_PACKAGES],
-  run: async (request, call) => (await import('./enrich.ts')).enrich(request, call),
+  run: inDatabase(async () => (await import('./enrich.ts')).enrich),
 });

@@ -1,22 +1,12 @@
 import { defineSkill, z } from 'skillhand/skill';
-import {
-  formatOption,
-  READER_PACKAGES,
-  readOptions,
-  TABLE_LIMITS,
-  tableFile,
-  tableResult,
-  WRITER_LIMITS,
-  WRITER_PACKAGES,
-} from '../_shared/options.ts';
+import { inDatabase, tableFile, tableResult, WRITES, writeOptions } from '../_shared/options.ts';
 import { TABLE, TABLE_CHINESE } from '../_shared/table-words.ts';
 
 const input = z.object({
   tables: z.array(tableFile('A table to merge.')).min(1).max(20).describe('One table is only de-duplicated.'),
   key: z.array(z.string()).default([]).describe('The columns that make two rows the same. Default: all of them.'),
   keep: z.enum(['first', 'last', 'all']).default('first').describe('Which of the same rows to keep.'),
-  format: formatOption,
-  ...readOptions.shape,
+  ...writeOptions,
 });
 
 const output = tableResult.extend({ duplicates: z.int().describe('The rows that were removed.') });
@@ -28,6 +18,7 @@ const DEDUPE = '(?:de-?dup(?:e|licate)|(?:remove|drop) (?:the )?duplicate(?:s| r
 const KEY = String.raw`(?: (?:by|on) (?!this\b)(?<key>[\w-]+))?`;
 
 export default defineSkill({
+  ...WRITES,
   version: '1.0.0',
   display_name: 'Merge tables',
   description:
@@ -52,14 +43,11 @@ export default defineSkill({
     '把这份数据按订单号去重',
   ],
   runbook: 'List the oldest file first, and set keep=last if newer rows should win. keep=all only stacks the tables.',
-  limits: `${TABLE_LIMITS} The limits are for up to 20 files together. ${WRITER_LIMITS}`,
+  limits: `${WRITES.limits} The limits are for up to 20 files together.`,
   input,
   output,
   aliases: { tables: ['table', 'files', 'file'], key: ['by', 'on', 'keys'] },
   effect: 'none',
   timeout_ms: 240_000,
-  memory_mb: 1536,
-  max_files: 1,
-  packages: [...READER_PACKAGES, ...WRITER_PACKAGES],
-  run: async (request, call) => (await import('./merge.ts')).merge(request, call),
+  run: inDatabase(async () => (await import('./merge.ts')).merge),
 });

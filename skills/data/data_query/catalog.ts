@@ -1,6 +1,6 @@
-import type { Call } from 'skillhand/skill';
 import type { Column } from '../_shared/column.ts';
-import { readEverySheet } from '../_shared/read-table.ts';
+import { type Database, identifier } from '../_shared/database.ts';
+import { readTables } from '../_shared/read-table.ts';
 import { type Table, uniqueNames } from '../_shared/table.ts';
 import { listed } from '../_shared/wording.ts';
 import { stem } from '../_shared/write-table.ts';
@@ -15,22 +15,29 @@ export interface NamedTable extends Table {
   alias?: string;
 }
 
-export async function readCatalog(input: Input, call: Call): Promise<NamedTable[]> {
+/** Each table is a typed view, so that a query pays only for the columns that it uses. */
+export async function readCatalog(input: Input, db: Database): Promise<NamedTable[]> {
   const found: { table: Table; title: string }[] = [];
   for (const file of input.tables) {
-    const sheets = await readEverySheet(call, file, input);
+    const sheets = await readTables(db, file, input, true);
     for (const table of sheets) {
       found.push({ table, title: sheets.length > 1 ? `${stem(file.name)}_${table.sheet}` : stem(file.name) });
     }
   }
   const names = uniqueNames(found.map(({ title }) => sqlName(title)));
-  return found.map(({ table }, at) => {
+  const tables = found.map(({ table }, at) => {
     const alias = `t${at + 1}`;
     return { ...table, name: names[at] ?? alias, alias: names.includes(alias) ? undefined : alias };
   });
+  const views = tables.flatMap(({ name, alias, columns, sql }) => {
+    const typed = columns.map((column) => `${column.sql}::${sqlType(column)} AS ${identifier(column.name)}`);
+    return [name, alias ?? []].flat().map((view) => `CREATE VIEW ${identifier(view)} AS SELECT ${typed} FROM ${sql}`);
+  });
+  await db.rows(views.join(';'));
+  return tables;
 }
 
-export function sqlType({ type, extent, clock }: Column): string {
+function sqlType({ type, extent, clock }: Column): string {
   if (type === 'date') return { day: 'DATE', local: 'TIMESTAMP', zoned: 'TIMESTAMPTZ' }[clock ?? 'day'];
   if (!extent) return 'VARCHAR';
   if (extent.decimals > MAX_EXACT_DECIMALS || extent.largest >= 1e18) return 'DOUBLE';

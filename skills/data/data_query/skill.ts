@@ -1,21 +1,11 @@
 import { defineSkill, z } from 'skillhand/skill';
-import {
-  formatOption,
-  READER_PACKAGES,
-  readOptions,
-  TABLE_LIMITS,
-  tableFile,
-  tableResult,
-  WRITER_LIMITS,
-  WRITER_PACKAGES,
-} from '../_shared/options.ts';
+import { tableFile, tableResult, WRITES, writeOptions } from '../_shared/options.ts';
 import { TABLE } from '../_shared/table-words.ts';
 
 const input = z.object({
   tables: z.array(tableFile('A table to query.')).min(1).max(10).describe('The files that the SQL reads.'),
   sql: z.string().min(1).max(20_000).describe('One DuckDB SELECT. The tables are t1, t2, ... in the order given.'),
-  format: formatOption,
-  ...readOptions.shape,
+  ...writeOptions,
 });
 
 const output = tableResult.extend({ sql: z.string() });
@@ -24,6 +14,7 @@ export type Input = z.output<typeof input>;
 export type Output = z.input<typeof output>;
 
 export default defineSkill({
+  ...WRITES,
   version: '1.0.0',
   display_name: 'SQL over tables',
   description:
@@ -50,14 +41,11 @@ export default defineSkill({
     'sheet is one, named file_sheet. Column names are the headers: double-quote any with spaces. Numbers and dates ' +
     'are already typed; IDs with leading zeros are text. If you do not know the columns, run SELECT * FROM t1 LIMIT 5. ' +
     'An error lists the tables and columns.',
-  limits: `${TABLE_LIMITS} The size limit is for up to 10 files together. ${WRITER_LIMITS}`,
+  limits: `${WRITES.limits} The size limit is for up to 10 files together.`,
   input,
   output,
   aliases: { tables: ['table', 'files', 'file'], sql: ['query', 'statement'] },
   effect: 'none',
-  timeout_ms: 180_000,
   memory_mb: 2048,
-  max_files: 1,
-  packages: [...READER_PACKAGES, ...WRITER_PACKAGES, '@duckdb/node-api'],
   run: async (request, call) => (await import('./query.ts')).query(request, call),
 });

@@ -1,5 +1,5 @@
 import { defineSkill, z } from 'skillhand/skill';
-import { filterOption, READER_PACKAGES, readOptions, TABLE_LIMITS, tableFile } from '../_shared/options.ts';
+import { filterOption, inDatabase, READS, readOptions, tableFile } from '../_shared/options.ts';
 import { TABLE } from '../_shared/table-words.ts';
 
 const input = z.object({
@@ -27,6 +27,7 @@ export type Output = z.input<typeof output>;
 export type ColumnSummary = z.input<typeof column>;
 
 export default defineSkill({
+  ...READS,
   version: '1.0.0',
   display_name: 'Table statistics',
   description:
@@ -55,14 +56,10 @@ export default defineSkill({
     '这份数据的平均收入是多少',
   ],
   runbook: "Call it first when you need a table's column names or values. To narrow an earlier answer, set filter.",
-  limits: TABLE_LIMITS,
   input,
   output,
   aliases: { table: ['file', 'data', 'csv'], filter: ['where', 'only'] },
   effect: 'none',
-  timeout_ms: 180_000,
-  memory_mb: 1536,
   max_files: 0,
-  packages: READER_PACKAGES,
-  run: async (request, call) => (await import('./summarise.ts')).summarise(request, call),
+  run: inDatabase(async () => (await import('./summarise.ts')).summarise),
 });

@@ -2,6 +2,7 @@ import sharp from 'sharp';
 import { attach, runSkill } from 'skillhand/testing';
 import { expect, test } from 'vitest';
 import chart from '../../../skills/data/data_chart/skill.ts';
+import { chartSpec } from '../../../skills/data/data_chart/spec.ts';
 
 const table = attach(
   'sales.csv',
@@ -76,4 +77,23 @@ test('a no-break space makes no new category, and spellings that look alike are 
   const { data, message } = await runSkill(chart, { table: attach('a.csv', csv) });
   expect(data.values.map((row) => row.n)).toEqual([6, 1]);
   expect(message).toContain('both "New York" and "NEW YORK"');
+});
+
+test.each([
+  [
+    [1_743_183, 1_650_450],
+    ['1.74M', '1.65M'],
+  ],
+  [
+    [1_000_001, 1_000_002],
+    ['1,000,001', '1,000,002'],
+  ],
+  [
+    [25_000, 90_000, 25_000],
+    ['25K', '90K', '25K'],
+  ],
+])('values that differ get labels that differ, and no longer than that takes: %j', (values, labels) => {
+  const points = values.map((value, at) => ({ label: `c${at}`, value }));
+  const { data } = chartSpec({ shape: 'bar', title: '', subtitle: '', points, isSequence: false });
+  expect(data).toMatchObject({ values: labels.map((text) => ({ text })) });
 });

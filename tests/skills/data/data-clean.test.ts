@@ -1,3 +1,5 @@
+import { parse } from 'csv-parse/sync';
+import fc from 'fast-check';
 import { strFromU8, unzipSync } from 'fflate';
 import { attach, runSkill } from 'skillhand/testing';
 import { expect, test } from 'vitest';
@@ -45,4 +47,16 @@ test('no XLSX cell becomes a formula, and negative numbers stay numbers', async 
 test.each(['csv', 'xlsx'])('a written %s file reads back with the same values', async (format) => {
   const first = await runSkill(clean, { table: risky, format });
   expect((await runSkill(clean, { table: first.data.file })).data.preview).toEqual(first.data.preview);
+});
+
+test('no written text starts a formula, and each reads back unchanged', async () => {
+  const units = fc.constantFrom(...`=+-@＝' \t\n",;1a(`);
+  const texts = fc.sample(fc.string({ unit: units }), { seed: 1, numRuns: 300 }).map((text) => `${text.trim()}z`);
+  const first = await runSkill(clean, { table: texts.map((text) => ({ text })) });
+  const csv = await first.read(first.data.file);
+  const written = parse(csv, { from: 2, bom: true }).flat();
+  expect(written.filter((text) => /^\s*[=+\-@＝]/.test(text))).toEqual([]);
+  expect(written.map((text, at) => (text === `'${texts[at]}` ? text.slice(1) : text))).toEqual(texts);
+  const second = await runSkill(clean, { table: first.data.file });
+  expect(String(await second.read(second.data.file))).toBe(String(csv));
 });

@@ -60,3 +60,9 @@ test('an open date order is named but stops no sum, while an open decimal mark d
   expect(dated.message).toMatch(/Totals: n 5\..*03\/04\/2026/);
   expect((await runSkill(stats, { table: attach('a.csv', 'item;n\na;1.234\n') })).code).toBe(422);
 });
+
+test('an empty column, and a table with no rows, are summarised too', async () => {
+  const { data } = await runSkill(stats, { table: attach('a.csv', 'n,note\n1,\n') });
+  expect(data.columns[1]).toEqual({ name: 'note', type: 'text', missing: 1 });
+  expect((await runSkill(stats, { table: attach('a.csv', 'n,note\n') })).data.rows).toBe(0);
+});

@@ -64,6 +64,28 @@ describe("a file as people save it gives the clean file's values", () => {
     expect(await values(lines.join('\r\n'), {}, 'a.jsonl')).toEqual(ROWS);
   });
 
+  test('as JSON with NaN, nested objects, years as keys, and more digits than a float holds', async () => {
+    const json = '[{"a":{"b":NaN},"2026":1.234,"x":12345678901234567.89},{"a":{"b":10},"2026":-Infinity}]';
+    expect(JSON.stringify(await values(json, {}, 'a.json'))).toBe(
+      JSON.stringify([
+        { 'a.b': null, 2026: 1.234, x: '12345678901234567.89' },
+        { 'a.b': 10, 2026: null, x: null },
+      ]),
+    );
+    expect((await read(json, {}, 'a.json')).message).toContain('columns a.b, 2026, x');
+    expect(await values('[["a","n"],["x",1]]', {}, 'a.json')).toEqual([{ a: 'x', n: 1 }]);
+  });
+
+  test.each([
+    ['win1251', ['Москва', 'Санкт-Петербург', 'Новосибирск']],
+    ['win1250', ['Łódź', 'Kraków', 'Gdańsk', 'Wrocław']],
+    ['big5', ['高雄', '台北', '台中', '新竹']],
+  ])('in %s, which the message names as a guess', async (encoding, cities) => {
+    const { data, message } = await read(iconv.encode(`city,n\n${cities.join(',1\n')},1\n`, encoding));
+    expect(data.preview.map(({ city }) => city)).toEqual(cities);
+    expect(message).toContain('set encoding');
+  });
+
   test('as a workbook with Excel dates, float noise and a cover sheet', async () => {
     const rows = ROWS.map(({ date, id, city, revenue }) => [new Date(date), id, city, revenue * (1 + Number.EPSILON)]);
     const bytes = await workbook({
@@ -129,6 +151,14 @@ describe('data is not mistaken for layout', () => {
       ],
     ],
     ['two columns with one name', 'n,N\n1,2\n', [{ n: 1, N_2: 2 }]],
+    ['exponents of any length', 'v\n5.5e-002\n1.25E+001\n', [{ v: 0.055 }, { v: 12.5 }]],
+    ['separators inside quotes', '"id","tags","n","ok"\n"1","a;b;","5"\n', [{ id: 1, tags: 'a;b;', n: 5, ok: null }]],
+    ['quotes escaped by a backslash', 'name,n\n"3\\", steel",5\n', [{ name: '3", steel', n: 5 }]],
+    ['a backslash that ends a field', 'path,n\n"C:\\",5\n', [{ path: 'C:\\', n: 5 }]],
+    ['quotes inside a field', 'name,n\n"Bob" Smith,5\n', [{ name: '"Bob" Smith', n: 5 }]],
+    ['padded quotes', 'n,name\n5,   "a, b"\n', [{ n: 5, name: 'a, b' }]],
+    ['an empty line inside quotes', 'note,n\r\n"a\r\n\r\nb",5\r\n', [{ note: 'a\n\nb', n: 5 }]],
+    ['SQL in names and values', "it's,b\"\n');--, x'\n", [{ "it's": "');--", 'b"': "x'" }]],
     ['mixed currencies', 'price\n$5\n€6\n', [{ price: '$5' }, { price: '€6' }]],
   ])('%s', async (_, content, expected) => {
     expect(await values(content)).toEqual(expected);
@@ -173,6 +203,8 @@ test.each<[string, string, string | Uint8Array, number, RegExp]>([
   ['an unquoted comma', 'a.csv', 'a,b\nx,1\ny,1,200\n', 422, /line 3 has 3 values/],
   ['one column of decimal commas', 'a.csv', 'price\n12,5\n3,75\n', 422, /line 2 has 2 values/],
   ['broken JSON Lines', 'a.jsonl', '{"a":1}\n{"a":\n', 422, /Line 2 .* not valid JSON/],
+  ['broken JSON', 'a.json', '[{"a":1},]x', 422, /not valid JSON/],
+  ['an empty list', 'a.json', '[]', 422, /is empty/],
   ['a picture', 'a.csv', Buffer.from('89504e470d0a1a0a0000000d49484452', 'hex'), 415, /not a table/],
   ['a locked workbook', 'a.xlsx', Buffer.from('d0cf11e0a1b11ae1', 'hex'), 415, /password/],
   ['a zip that is no workbook', 'a.xlsx', zipSync({ 'a.txt': new Uint8Array(1) }), 422, /not an XLSX/],

@@ -1,4 +1,4 @@
-import { attach, startTestBot } from 'skillhand/testing';
+import { attach, attachFile, startTestBot } from 'skillhand/testing';
 import { expect, onTestFinished, test } from 'vitest';
 import { skillSource, userFolder } from '../../support/skill-folder.ts';
 
@@ -68,4 +68,11 @@ test('the model passes rows by reference, written out, or as JSON text', async (
   const files = [attach('other.csv', 'team,hours\nLegal,1\n')];
   const { steps } = await bot.chat('chart the hours of each team', { files });
   expect(JSON.stringify(steps)).toContain('nothing in rows.json');
+});
+
+test("in a thread, data_stats's figures come before its long column of values", async () => {
+  const bot = await start();
+  const { id } = await bot.chat('summarise this csv', { files: [attachFile('samples/sales.csv')] });
+  const cells = JSON.stringify(await bot.message(id, 'answer')).match(/(?<="raw_text","text":")[^"]+/g);
+  expect(cells?.slice(0, 9)).toEqual(['name', 'type', 'missing', 'sum', 'mean', 'median', 'min', 'max', 'values']);
 });

@@ -1,7 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { readDate } from '../../../skills/data/_shared/dates.ts';
-import { guarded, unguarded } from '../../../skills/data/_shared/formula-guard.ts';
 import { readNumber } from '../../../skills/data/_shared/numbers.ts';
 
 const seeded = { seed: 1, numRuns: 300 };
@@ -44,12 +43,3 @@ test.each(['1,23,4', '10.0.0.1', '12-15', '5k', '555 0100', '2026-02-30', '1.2.1
     expect([readNumber(text), readDate(text)]).toEqual([undefined, undefined]);
   },
 );
-
-test('guarded text never starts a formula, and reads back unchanged', () => {
-  const texts = fc.string({ unit: fc.constantFrom(..."=+-@' \t1a(") });
-  const isSafe = (text: string) => {
-    expect(guarded(text)).not.toMatch(/^\s*(?:[=+@]|-(?!\d*$))/);
-    expect(unguarded(guarded(text))).toBe(text);
-  };
-  fc.assert(fc.property(texts, isSafe), seeded);
-});

@@ -1,0 +1,130 @@
+import { type CellObject, read, type WorkBook, type WorkSheet } from '@e965/xlsx';
+import { unzipSync, zipSync } from 'fflate';
+import { SkillError } from 'skillhand/skill';
+import { counted } from '../../_shared/wording.ts';
+import { kindOf } from './header.ts';
+import { MAX_XLSX_EXPANDED_MB, type ReadOptions } from './options.ts';
+import { cellWriter } from './sheet-cell.ts';
+import { type Origin, refuseOver, tidy } from './source.ts';
+import { listed } from './wording.ts';
+
+const PART = /\.(xml|rels|bin)$/i;
+/** The reader drops the formatted runs that follow plain text in a cell, and rounds a long ID to a float. */
+const MENDS: [RegExp, string][] = [
+  [/(<(\w+:)?(?:si|is)>\s*)(<\2t\b[^>]*>[^<]*<\/\2t>)(?=\s*<\2r>)/g, '$1<$2r>$3</$2r>'],
+  [/(<(?:\w+:)?c(?: [rs]="\w+")*)(?: t="n")?((?: s="\d+")?><(?:\w+:)?v>\d{16,}<)/g, '$1 t="str"$2'],
+];
+
+export interface Sheet extends Origin {
+  sheet: string;
+  rows: string[][];
+  isHidden: boolean;
+  /** Filled cells, leaving out the rows that hold only a title or a remark. */
+  tableCells: number;
+}
+
+/** Every sheet of an XLSX, XLSB, XLS or ODS workbook, but for chart tabs. */
+export function readSheets(bytes: Buffer, name: string, options: ReadOptions): Sheet[] {
+  const book = open(bytes, name);
+  return book.SheetNames.flatMap((sheet, at) => {
+    const cells = book.Sheets[sheet];
+    if (!cells || cells['!type'] === 'chart') return [];
+    const label = book.SheetNames.length > 1 ? `${name} (sheet ${sheet})` : name;
+    const { rows, notes } = readRows(cells, book, label, options);
+    const widths = rows.map((row) => row.filter(Boolean).length).filter((width) => width > 1);
+    const tableCells = widths.length > 1 ? widths.reduce((sum, width) => sum + width) : 0;
+    return { label, lineWord: 'row', sheet, rows, notes, tableCells, isHidden: !!book.Workbook?.Sheets?.[at]?.Hidden };
+  });
+}
+
+/** The named sheet, or else the visible ones with a table. If one is wanted, only a far larger first is not asked about. */
+export function chooseSheets(sheets: Sheet[], name: string, wanted: string | undefined, takesAll: boolean): Sheet[] {
+  const names = (some: Sheet[]): string => listed(some.map((it) => it.sheet + (it.isHidden ? ' (hidden)' : '')));
+  if (wanted !== undefined) {
+    const named = sheets.find(({ sheet }) => tidy(sheet).toLowerCase() === tidy(wanted).toLowerCase());
+    const found = named ?? sheets[Number(wanted) - 1];
+    if (!found) throw new SkillError(400, `${name} has no sheet "${wanted}". Its sheets are: ${names(sheets)}.`);
+    return [found];
+  }
+  const visible = sheets.filter(({ isHidden, rows }) => !isHidden && rows.some((row) => row.some(Boolean)));
+  const tables = visible.some(({ tableCells }) => tableCells > 0) ? visible.filter((it) => it.tableCells > 0) : visible;
+  const [first, ...later] = tables;
+  if (!first) throw new SkillError(422, `${name} is empty, as far as it shows. Its sheets are: ${names(sheets)}.`);
+  if (!takesAll && later.some(({ tableCells }) => tableCells * 2 >= first.tableCells)) {
+    const question = `Pick one, as in sheet="${first.sheet}".`;
+    throw new SkillError(422, `${name} has tables on several sheets: ${names(tables)}. ${question}`);
+  }
+  const chosen = takesAll ? tables : [first];
+  const others = sheets.filter((it) => !chosen.includes(it) && it.rows.length > 1);
+  if (others.length > 0) first.notes.push(`Did not read ${names(others)} in ${name} (sheet picks another).`);
+  return chosen;
+}
+
+function open(bytes: Buffer, name: string): WorkBook {
+  const isZip = bytes.toString('latin1', 0, 2) === 'PK';
+  try {
+    // Hidden rows come with the styles. In ODS so would a million empty rows.
+    const cellStyles = !bytes.includes('vnd.oasis.opendocument');
+    const options = { dense: true, raw: true, cellNF: true, cellHTML: false, cellStyles };
+    return read(isZip ? unpack(bytes, name) : bytes, options);
+  } catch (error) {
+    if (error instanceof SkillError) throw error;
+    const problem = isZip ? 'is damaged or is not an XLSX workbook' : 'has a password, is damaged or is no workbook';
+    throw new SkillError(isZip ? 422 : 415, `${name} ${problem}. Save it as plain XLSX or CSV.`, { cause: error });
+  }
+}
+
+/** Checks the size before inflating anything. fflate keeps to the declared sizes, which the reader would not. */
+function unpack(bytes: Buffer, name: string): Uint8Array {
+  let expanded = 0;
+  unzipSync(bytes, {
+    filter: (part) => {
+      if (PART.test(part.name)) expanded += part.originalSize;
+      return false;
+    },
+  });
+  refuseOver(MAX_XLSX_EXPANDED_MB, expanded, `Unzipped, ${name}`);
+  const parts = unzipSync(bytes, { filter: (part) => PART.test(part.name) });
+  for (const [path, part] of Object.entries(parts).filter(([path]) => /^xl\/.*\.xml$/i.test(path))) {
+    const xml = MENDS.reduce((text, [from, to]) => text.replace(from, to), Buffer.from(part).toString('latin1'));
+    parts[path] = Buffer.from(xml, 'latin1');
+  }
+  return Buffer.from(zipSync(parts, { level: 0 }).buffer);
+}
+
+function readRows(
+  sheet: WorkSheet,
+  book: WorkBook,
+  label: string,
+  options: ReadOptions,
+): Pick<Sheet, 'rows' | 'notes'> {
+  const data: (CellObject | undefined)[][] = sheet['!data'] ?? [];
+  const write = cellWriter(book.Workbook?.WBProps?.date1904 === true);
+  const formulas = data.flatMap((row) => row.filter((cell) => cell?.f));
+  // Programs that write a workbook without working it out leave no value, or else 0 and a request to recalculate.
+  const areAllZero = formulas.every((cell) => !cell?.v) && Reflect.get(book.Workbook ?? {}, 'CalcPr')?.fullCalcOnLoad;
+  const unsaved = new Set(formulas.filter((cell) => cell?.t === 'z' || (cell?.t === 'n' && /1|true/.test(areAllZero))));
+  const textOf = (cell?: CellObject): string => (unsaved.has(cell) ? `=${cell?.f}` : cell ? write(cell) : '');
+  const rows = Array.from(data, (row = []) => Array.from(row, textOf));
+
+  for (const { s: start, e: end } of sheet['!merges'] ?? []) {
+    const text = rows[start.r]?.[start.c] ?? '';
+    // A label holds for each row that it spans. An amount would be counted again, unless it is the rows' key.
+    if (kindOf(text) === 'number' && start.c > (rows[start.r]?.findIndex(Boolean) ?? 0)) continue;
+    for (const row of rows.slice(start.r + 1, end.r + 1)) row[start.c] = text;
+  }
+  // The rows of a folded outline are the details behind its subtotals, so they count.
+  const hidden = rows.filter(
+    (row, at) => sheet['!rows']?.[at]?.hidden && !sheet['!rows'][at]?.level && row.some(Boolean),
+  );
+  if (options.hidden_rows !== 'keep') for (const row of hidden) row.length = 0;
+
+  const notes = [
+    unsaved.size > 0 &&
+      `${label} has ${counted(unsaved.size, 'formula')} with no saved value. Open it in Excel and save it.`,
+    hidden[0]?.length === 0 &&
+      `Left out ${counted(hidden.length, 'hidden row')} of ${label} (hidden_rows=keep reads them).`,
+  ];
+  const trimmed = rows.map((row) => Array.from(row.slice(0, row.findLastIndex(Boolean) + 1), (text = '') => text));
+  return { rows: trimmed, notes: notes.filter((note) => note !== false) };
+}
