@@ -7,7 +7,7 @@ import { rig, until } from '../support/governed.ts';
 
 const DAY_MS = 86_400_000;
 const templates = {
-  keep: `steps: [{ name: keep, skill: files.file_write, input: { path: "{{ run.id }}.txt", content: kept } }]`,
+  keep: `steps: [{ name: keep, skill: files.file_write, input: { path: "{{ run.id }}.txt", text: kept } }]`,
   look: 'steps: [{ name: look, skill: probe.read }]',
 };
 
