@@ -1,34 +1,35 @@
 import { posix } from 'node:path';
 import { zipSync } from 'fflate';
 import { type Call, type Done, type FileRef, SkillError } from 'skillhand/skill';
+import { sizeOf } from '../../_shared/wording.ts';
 import { UNIX_FILE } from '../../_shared/zip-attributes.ts';
 import { convert, explain } from './convert.ts';
 import { MAX_FILES, MAX_TOTAL_MB, type Options } from './options.ts';
-import { listSources, type Source } from './sources.ts';
+import { listSources } from './sources.ts';
 
 /** Time kept back from the deadline to hand over the images that are finished. */
 const UPLOAD_RESERVE_MS = 20_000;
 
 interface Batch {
   files: FileRef[];
-  processed: { source: string; result: string; width: number; height: number; bytes: number }[];
+  processed: { source: string; result: string; width: number; height: number; source_bytes: number; bytes: number }[];
   problems: { source: string; problem: string }[];
 }
 
 export async function processBatch(images: FileRef[], options: Options, call: Call): Promise<Done<Batch>> {
   const sources = await listSources(images, call);
-  const nameFor = uniqueNames(sources);
+  const nameFor = uniqueNames(options.zip || sources.length > MAX_FILES);
   const results = new Map<string, Buffer>();
   const processed: Batch['processed'] = [];
   const problems: Batch['problems'] = [];
 
-  for (const { name: source, read } of sources) {
+  for (const { name: source, size, read } of sources) {
     try {
       checkBudget(processed, call);
       const { bytes, extension, width, height, droppedFrames } = await convert(await read(), options);
       const result = nameFor(source, extension);
       results.set(result, bytes);
-      processed.push({ source, result, width, height, bytes: bytes.length });
+      processed.push({ source, result, width, height, source_bytes: size, bytes: bytes.length });
       if (droppedFrames > 0) problems.push({ source, problem: `Kept the first of ${droppedFrames + 1} frames` });
     } catch (error) {
       problems.push({ source, problem: explain(error) });
@@ -38,10 +39,10 @@ export async function processBatch(images: FileRef[], options: Options, call: Ca
   if (processed.length === 0) throw new SkillError(400, `No image could be processed. ${listProblems(problems)}`);
   const count =
     processed.length === sources.length ? `${processed.length}` : `${processed.length} of ${sources.length}`;
-  const summary = `Processed ${count} ${sources.length === 1 ? 'image' : 'images'}${describe(options)}.`;
+  const summary = `Processed ${count} ${sources.length === 1 ? 'image' : 'images'}${describe(options)}: ${compare(processed)}`;
   return {
     message: `${summary} ${listProblems(problems)}`.trim(),
-    data: { files: await handOver(results, call), processed, problems },
+    data: { files: await handOver(results, options, call), processed, problems },
   };
 }
 
@@ -55,11 +56,11 @@ function checkBudget(processed: Batch['processed'], call: Call): void {
 }
 
 /** A zip of results keeps the folders. Either way, a.png and a.jpg must not both become a.webp. */
-function uniqueNames(sources: Source[]): (source: string, extension: string) => string {
+function uniqueNames(keepsFolders: boolean): (source: string, extension: string) => string {
   const taken = new Set<string>();
   return (source, extension) => {
     const { dir, name } = posix.parse(posix.resolve('/', source));
-    const stem = sources.length > MAX_FILES ? posix.join(dir, name).slice(1) : name;
+    const stem = keepsFolders ? posix.join(dir, name).slice(1) : name;
     let candidate = `${stem}.${extension}`;
     for (let copy = 2; taken.has(candidate.toLowerCase()); copy++) candidate = `${stem}-${copy}.${extension}`;
     taken.add(candidate.toLowerCase());
@@ -67,9 +68,9 @@ function uniqueNames(sources: Source[]): (source: string, extension: string) => 
   };
 }
 
-async function handOver(results: Map<string, Buffer>, call: Call): Promise<FileRef[]> {
+async function handOver(results: Map<string, Buffer>, { zip }: Options, call: Call): Promise<FileRef[]> {
   const hasFolders = [...results.keys()].some((name) => name.includes('/'));
-  if (results.size > MAX_FILES || hasFolders) {
+  if (zip || results.size > MAX_FILES || hasFolders) {
     return [await call.write('images.zip', zipSync(Object.fromEntries(results), { level: 0, ...UNIX_FILE }))];
   }
   const files: FileRef[] = [];
@@ -81,6 +82,23 @@ function describe({ width, height, format }: Options): string {
   const parts = [width && `width up to ${width} px`, height && `height up to ${height} px`, format?.toUpperCase()];
   const given = parts.filter(Boolean);
   return given.length > 0 ? ` (${given.join(', ')})` : '';
+}
+
+function compare(processed: Batch['processed']): string {
+  const before = processed.reduce((sum, image) => sum + image.source_bytes, 0);
+  const after = processed.reduce((sum, image) => sum + image.bytes, 0);
+  const percent = Math.floor((100 * Math.abs(after - before)) / before);
+  const change = percent === 0 ? '' : `, ${percent}% ${after < before ? 'smaller' : 'larger'}`;
+  const named = (images: Batch['processed']): string =>
+    images.length > 3 ? `${images.length} images` : images.map(({ source }) => source).join(', ');
+  const same = processed.filter((image) => image.bytes === image.source_bytes);
+  const grown = processed.filter((image) => image.bytes > image.source_bytes);
+  const sentences = [
+    `${sizeOf(before)} before, ${sizeOf(after)} after${change}.`,
+    same.length > 0 && `Could not be made smaller: ${named(same)}.`,
+    grown.length > 0 && `Larger in the format, size or quality that was asked for: ${named(grown)}.`,
+  ];
+  return sentences.filter(Boolean).join(' ');
 }
 
 function listProblems(problems: Batch['problems']): string {

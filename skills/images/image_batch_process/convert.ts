@@ -5,6 +5,9 @@ type Format = 'jpeg' | 'png' | 'webp' | 'avif' | 'gif' | 'tiff';
 
 const OWN_FORMAT: Record<string, Format> = { jpeg: 'jpeg', webp: 'webp', heif: 'avif', gif: 'gif', tiff: 'tiff' };
 
+/** When compressing is all that was asked, a smaller saving than this is worth one step down in quality. */
+const WORTHWHILE_SHARE = 0.8;
+
 // No image is read twice, so libvips' cache would only hold memory between calls.
 sharp.cache(false);
 
@@ -28,26 +31,57 @@ export async function convert(bytes: Buffer, options: Options): Promise<Converte
   const image = sharp(bytes, { animated, autoOrient: true, failOn: 'error', limitInputPixels: MAX_MEGAPIXELS * 1e6 });
   if (width || height) image.resize({ width, height, fit, withoutEnlargement: !options.enlarge });
   if (format === 'jpeg') image.flatten({ background: 'white' });
-  image.toFormat(format, encoderOptions(format, options.quality));
 
-  const { data, info } = await image.toBuffer({ resolveWithObject: true });
-  return {
-    bytes: data,
-    extension: format === 'jpeg' ? 'jpg' : format,
-    width: info.width,
-    height: info.pageHeight ?? info.height,
-    droppedFrames: animated ? 0 : (source.pages ?? 1) - 1,
+  const encode = async (settings: object): Promise<Converted> => {
+    const { data, info } = await image.clone().toFormat(format, settings).toBuffer({ resolveWithObject: true });
+    return {
+      bytes: data,
+      extension: format === 'jpeg' ? 'jpg' : format,
+      width: info.width,
+      height: info.pageHeight ?? info.height,
+      droppedFrames: animated ? 0 : (source.pages ?? 1) - 1,
+    };
   };
+  const [finest = {}, ...coarser] = encodings(format, options);
+  let best = await encode(finest);
+  // Another format or more pixels may need more bytes, and are not worth a worse picture.
+  if (format !== (OWN_FORMAT[source.format] ?? source.format) || best.width > source.autoOrient.width) return best;
+
+  let goalBytes = bytes.length * (width || height ? 1 : WORTHWHILE_SHARE);
+  // Past the first step down, the original serves better than a poor copy.
+  for (const settings of canStand(source, best) ? coarser.slice(0, 1) : coarser) {
+    if (best.bytes.length < goalBytes) break;
+    const next = await encode(settings);
+    if (next.bytes.length < best.bytes.length) best = next;
+    goalBytes = bytes.length;
+  }
+  return best.bytes.length >= bytes.length && canStand(source, best) ? { ...best, bytes, droppedFrames: 0 } : best;
+}
+
+/** Whether the original may be the result: it has the size, and nothing that results drop, such as a GPS position. */
+function canStand({ autoOrient, exif, xmp }: Metadata, { width, height }: { width: number; height: number }): boolean {
+  return width === autoOrient.width && height === autoOrient.height && !exif && !xmp;
 }
 
 function targetFormat(source: Metadata, { format }: Options): Format {
   return format === 'jpg' ? 'jpeg' : (format ?? OWN_FORMAT[source.format] ?? 'png');
 }
 
-/** Given a quality, sharp would reduce a PNG to a palette; left alone, it would store a TIFF as JPEG. */
-function encoderOptions(format: Format, quality: number): object {
-  if (format === 'tiff') return { compression: 'lzw' };
-  return format === 'png' || format === 'gif' ? {} : { quality };
+/** The settings to try in turn, from the best picture to the smallest file. */
+function encodings(format: Format, { quality }: Options): object[] {
+  // Left alone, sharp would store a TIFF as JPEG.
+  if (format === 'tiff') return ['lzw', 'deflate'].map((compression) => ({ compression }));
+  const palettes = [256, 64, 16].map((colours) => ({
+    palette: true,
+    colours,
+    dither: colours === 256 ? 0.5 : 0,
+    effort: 5,
+  }));
+  if (format === 'gif')
+    return [{}, ...palettes.map(({ colours }) => ({ colours, reuse: false, dither: 0, interFrameMaxError: 8 }))];
+  if (format === 'png') return [{ compressionLevel: 9 }, ...palettes];
+  const qualities = quality ? [quality] : format === 'avif' ? [60, 50, 40, 30] : [82, 70, 55, 40, 25, 10];
+  return qualities.map((step) => ({ quality: step, ...(format === 'jpeg' && { mozjpeg: true }) }));
 }
 
 export function explain(error: unknown): string {

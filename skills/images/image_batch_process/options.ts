@@ -19,7 +19,13 @@ export const options = z.object({
     .enum(['jpg', 'jpeg', 'png', 'webp', 'avif', 'gif', 'tiff'])
     .optional()
     .describe("The format of the results. Default: each image's own."),
-  quality: z.int().min(1).max(100).default(82).describe('For JPEG, WebP and AVIF.'),
+  quality: z
+    .int()
+    .min(1)
+    .max(100)
+    .optional()
+    .describe('For JPEG, WebP and AVIF. Default: 82 (AVIF 60), or less if the file would grow.'),
+  zip: z.boolean().optional().describe(`Whether to return one zip. Default: only for more than ${MAX_FILES} images.`),
 });
 
 export type Options = z.output<typeof options>;

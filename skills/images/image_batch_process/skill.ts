@@ -27,11 +27,24 @@ const SIZES_CHINESE = [
 
 export default defineSkill({
   version: '1.0.0',
-  display_name: 'Resize and convert images',
-  description: 'Resizes images and converts their format: one, many, or a zip of them. Reports each one that fails.',
+  display_name: 'Compress, resize and convert images',
+  description: 'Compresses, resizes and converts images: one, many, or a zip of them. Reports each one that fails.',
   not_for: 'Reading the text in an image (docs.image_ocr), or packing files unchanged (files.compress_folder).',
   keywords: [
-    ...['resize', 'convert', 'shrink', 'thumbnail', 'image', 'photo', 'picture', 'webp', 'jpeg', 'png', 'pixels'],
+    ...[
+      'compress',
+      'resize',
+      'convert',
+      'shrink',
+      'thumbnail',
+      'image',
+      'photo',
+      'picture',
+      'webp',
+      'jpeg',
+      'png',
+      'pixels',
+    ],
     ...['图片', '照片', '缩放', '缩小', '转换格式', '缩略图', '批量处理', '压缩图片'],
   ],
   patterns: [
@@ -48,17 +61,26 @@ export default defineSkill({
   examples: [
     'resize these to 800 wide as webp',
     'convert the photos in this zip to jpg',
+    'compress the photos in this zip',
     'make 200x200 thumbnails of these pictures',
     '把这些图片缩小到宽度 800 并转成 webp',
     '批量把照片转换为 png',
   ],
-  runbook: 'Give a width, a height, a format, or several. Use fit=cover only when the exact size matters, as it crops.',
+  runbook:
+    'With no size or format it only compresses. Set zip to upload the results as one file. Use fit=cover only when the exact size matters, as it crops.',
   limits: `${MAX_IMAGES} images of ${MAX_MEGAPIXELS} megapixels each, and ${MAX_TOTAL_MB} MB in all once unzipped. No HEIC.`,
   input: z.object({ images: z.array(file('An image, or a zip of images.', ACCEPTED)).min(1), ...options.shape }),
   output: z.object({
     files: z.array(file(`A processed image, or one zip when there are more than ${MAX_FILES}.`)),
     processed: z.array(
-      z.object({ source: z.string(), result: z.string(), width: z.int(), height: z.int(), bytes: z.int() }),
+      z.object({
+        source: z.string(),
+        result: z.string(),
+        width: z.int(),
+        height: z.int(),
+        source_bytes: z.int(),
+        bytes: z.int(),
+      }),
     ),
     problems: z.array(z.object({ source: z.string(), problem: z.string() })),
   }),

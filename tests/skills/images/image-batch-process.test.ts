@@ -46,6 +46,32 @@ describe('image_batch_process', () => {
     expect(message).toContain('Read the names in a.zip as');
   });
 
+  it.each([{}, { width: 400 }, { width: 5000 }])(
+    'makes no image larger with %j, and gives both sizes',
+    async (size) => {
+      const worn = await sharp('samples/photo-sunset.jpg').jpeg({ quality: 30, mozjpeg: true }).toBuffer();
+      const samples = ['screenshot-deploy.png', 'screenshot-support.png', 'photo-hills.jpg'];
+      const images = [...samples.map((name) => attachFile(`samples/${name}`)), attach('worn.jpg', worn)];
+      const { data, message } = await runSkill(skill, { images, ...size });
+      for (const [at, image] of images.entries()) expect(data.files[at].size).toBeLessThanOrEqual(image.size);
+      expect(data.processed.map((image) => image.source_bytes)).toEqual(images.map((image) => image.size));
+      if (size.width === 400) expect(data.processed.map(({ width }) => width)).toEqual([400, 400, 400, 400]);
+      const kB = (files: { size: number }[]) => (files.reduce((sum, file) => sum + file.size, 0) / 1000).toFixed(1);
+      expect(message).toContain(`${kB(images)} kB before, ${kB(data.files)} kB after`);
+    },
+  );
+
+  it('compresses a photo that was saved as PNG, and returns one zip on request', async () => {
+    const photo = await sharp('samples/photo-sunset.jpg').resize(300).png({ compressionLevel: 9 }).toBuffer();
+    const { data, read } = await runSkill(skill, { images: [zip({ 'trip/a.png': photo })], zip: true });
+    expect(unzipSync(await read(data.files[0]))['trip/a.png'].length).toBeLessThan(0.8 * photo.length);
+  });
+
+  it('says when the format that was asked for made a file larger', async () => {
+    const { message } = await runSkill(skill, { images: [attachFile('samples/photo-hills.jpg')], format: 'png' });
+    expect(message).toMatch(/% larger\. Larger in the format.*photo-hills.jpg/);
+  });
+
   it('keeps a photo upright and drops its metadata', async () => {
     const { data, read } = await runSkill(skill, { images: [attachFile('samples/photo-hills.jpg')], width: 100 });
     const result = sharp(await read(data.files[0]));
