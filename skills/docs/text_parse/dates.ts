@@ -8,6 +8,8 @@ const NUMERIC_DATE = /(?<![\w./-])(\d{1,2})(?:\/(\d{1,2})(?:\/\d{2,4})?|[.-](\d{
 const DATE_SHAPED = /(?<![\w./-])(?:20\d\d[/.-]\d{1,2}[/.-]\d{1,2}|\d{1,2}[/.-]\d{1,2}[/.-]20\d\d)(?![\w/-])/;
 /** Links, paths, code and versions hold digits that only look like dates. */
 const NOT_PROSE = /\bhttps?:\/\/\S+|`[^`]*`|\b(?:v|version )\d[\d.]*/gi;
+/** The parser knows a range of Chinese dates only by a plain hyphen. */
+const RANGE_DASH = /(?<=[日号] ?)[–—](?= ?\d)/g;
 const DURATION = /^(?:now|(?:for|within) .*|.*\b(?:seconds?|secs?|minutes?|mins?|hours?|hrs?)\b.*|[\d.]+ ?[a-z]+)$/i;
 const WHOLE_PERIOD = /^(?:the )?(?:this|last|next|past) (?:\w+ )?(?:week|month|quarter|year|days)s?$|weekend|weekday/i;
 const DEADLINE_BEFORE = /(?:\b(?:by|due|until|before|till)|截止|最晚):?\s*$/i;
@@ -17,6 +19,8 @@ const WRITTEN_ZONE = /[\dmM] ?\(?(?![AP]M)[A-Z]{2,5}\b|\dZ$|:\d\d ?[+-]\d\d:?\d\
 export interface DateSearch {
   /** The day that relative words count from, in the caller's zone. */
   anchor: DateTime;
+  /** How many days follow the anchor, under a heading that is a range of dates. */
+  spanDays?: number;
   order?: DateOrder;
   status?: Status;
 }
@@ -26,6 +30,7 @@ export interface FoundDate {
   written: string;
   /** Absent when the text is a date that cannot be read, and `problem` says why. */
   day?: DateTime;
+  spanDays?: number;
   time?: string;
   problem?: string;
 }
@@ -45,7 +50,10 @@ export function provenOrder(notes: string): DateOrder | undefined {
 }
 
 export function findDate(line: string, search: DateSearch): FoundDate | undefined {
-  const text = line.slice(0, MAX_SEARCHED_CHARACTERS).replace(NOT_PROSE, (match) => '¦'.repeat(match.length));
+  const text = line
+    .slice(0, MAX_SEARCHED_CHARACTERS)
+    .replace(NOT_PROSE, (match) => '¦'.repeat(match.length))
+    .replace(RANGE_DASH, '-');
   // The parser works on the caller's wall clock, labelled UTC, so that this machine's zone plays no part.
   const { year, month, day } = search.anchor;
   const reference = { instant: new Date(Date.UTC(year, month - 1, day, 12)), timezone: 0 };
@@ -62,7 +70,13 @@ export function findDate(line: string, search: DateSearch): FoundDate | undefine
   if (!search.order && isAmbiguous(result.text)) {
     return { ...found, problem: 'could be day or month first. Set date_order to day_first or month_first' };
   }
-  return { ...found, ...resolve(result, text, search) };
+  const spanDays = result.end ? daysBetween(result.start.date(), result.end.date()) : undefined;
+  return { ...found, spanDays, ...resolve(result, text, search) };
+}
+
+/** The parser may put the ends of a range in the wrong years. */
+function daysBetween(start: Date, end: Date): number {
+  return ((Math.round((end.getTime() - start.getTime()) / 86_400_000) % 365) + 365) % 365;
 }
 
 function isDate({ start, text: written, index }: ParsedResult, line: string): boolean {
@@ -109,19 +123,25 @@ function resolve(result: ParsedResult, line: string, search: DateSearch): { day:
 }
 
 /** "Friday" is in the anchor's week, except that plans and deadlines lie ahead and finished work behind. */
-function dayOfWeek({ start, index, text }: ParsedResult, line: string, { anchor, status }: DateSearch): DateTime {
-  const day = anchor.plus({ days: (start.get('weekday') || 7) - anchor.weekday });
+function dayOfWeek({ start, index, text }: ParsedResult, line: string, search: DateSearch): DateTime {
+  const { anchor, status, spanDays = 0 } = search;
+  const daysOn = (start.get('weekday') || 7) - anchor.weekday;
+  if (spanDays > 0 && (daysOn + 7) % 7 <= spanDays && status !== 'todo') return anchor.plus({ days: (daysOn + 7) % 7 });
+  const day = anchor.plus({ days: daysOn });
   const isDeadline = DEADLINE_BEFORE.test(line.slice(0, index)) || /^之?前/.test(line.slice(index + text.length));
   if (status === 'done') return day > anchor ? day.minus({ weeks: 1 }) : day;
   return (isDeadline || status === 'todo') && day < anchor ? day.plus({ weeks: 1 }) : day;
 }
 
-/** The parser takes the nearest year. A weekday beside the date, or the work being done, tells better. */
+/** The nearest year, unless a weekday beside the date, or the work being done or planned, tells better. */
 function withLikelyYear(date: DateTime, { start }: ParsedResult, { anchor, status }: DateSearch): DateTime {
   if (start.isCertain('year')) return date;
-  if (start.isCertain('day') && start.isCertain('weekday')) {
-    const candidates = [0, -1, 1].map((years) => date.plus({ years }));
-    return candidates.find(({ weekday }) => weekday % 7 === start.get('weekday')) ?? date;
-  }
-  return status === 'done' && date > anchor.plus({ months: 1 }) ? date.minus({ years: 1 }) : date;
+  const distance = (day: DateTime): number => Math.abs(day.diff(anchor).toMillis());
+  const years = [0, -1, 1].map((years) => date.plus({ years })).filter(({ day }) => day === date.day);
+  const fits = (day: DateTime): boolean => {
+    if (start.isCertain('day') && start.isCertain('weekday')) return day.weekday % 7 === start.get('weekday');
+    if (status === 'done') return day <= anchor.plus({ months: 1 });
+    return status !== 'todo' || day >= anchor.minus({ months: 3 });
+  };
+  return years.sort((a, b) => distance(a) - distance(b)).find(fits) ?? date;
 }

@@ -2,7 +2,8 @@ import { DateTime } from 'luxon';
 import { SkillError } from 'skillhand/skill';
 import { type FoundDate, findDate, provenOrder } from './dates.ts';
 import type { DateOrder, Item, Status } from './items.ts';
-import { type Entry, impliedStatus, LABEL_LEVEL, labelledStatus, outline } from './outline.ts';
+import { type Entry, LABEL_LEVEL, outline } from './outline.ts';
+import { impliedStatus, labelledStatus } from './status.ts';
 
 const MAX_ENTRIES = 5000;
 const EDGE_PUNCTUATION = /^[\s:：,，、()（）|–—-]+|[\s:：,，、(（|–—-]+$/g;
@@ -22,6 +23,7 @@ interface Scope {
   day?: DateTime | null;
   /** Whether `day` comes from this very heading. */
   isDated?: boolean;
+  spanDays?: number;
   section?: string;
   status?: Status;
 }
@@ -38,8 +40,8 @@ export function parseNotes(notes: string, settings: Settings): { items: Item[]; 
     'day',
   );
   const order = settings.order ?? provenOrder(notes);
-  const find: DateFinder = ({ text }, { day }, status) => {
-    const found = findDate(text, { anchor: day ?? today, order, status });
+  const find: DateFinder = ({ text }, { day, spanDays }, status) => {
+    const found = findDate(text, { anchor: day ?? today, spanDays, order, status });
     // "Tomorrow" has no meaning under a heading whose own date is unclear.
     return day === null && found?.day && !/\d{4}/.test(found.written) ? undefined : found;
   };
@@ -88,6 +90,7 @@ function scopeOf({ text }: Entry, parent: Scope, found?: FoundDate): Scope {
     level: parent.level,
     day: found ? (found.day ?? null) : parent.day,
     isDated: found !== undefined,
+    spanDays: (found ?? parent).spanDays,
     section: isDateOnly ? parent.section : text,
     status: labelledStatus(title).status ?? parent.status,
   };

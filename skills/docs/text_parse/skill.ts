@@ -1,4 +1,5 @@
 import { type Call, defineSkill, type FileRef, file, SkillError, z } from 'skillhand/skill';
+import { languageOf } from '../../_shared/language.ts';
 import { counted } from '../../_shared/wording.ts';
 import { dateOrder, type Item, item, type Status, status } from './items.ts';
 
@@ -37,10 +38,12 @@ export default defineSkill({
     notes: file('The notes, as a file.', ['md', 'markdown', 'txt', 'text', 'log']).optional(),
     today: z.iso.date().optional().describe('The day that words such as "yesterday" count from. Default: today.'),
     date_order: dateOrder.optional().describe('How to read 03/04/2026. Default: as other dates in the notes show.'),
+    encoding: z.string().optional().describe('Of the file, such as gbk. Default: detected.'),
   }),
   output: z.object({
     items: z.array(item),
     by_status: z.object({ done: texts, todo: texts, blocked: texts, note: texts }).describe("The items' texts."),
+    language: z.string().describe('zh, ja or en.'),
     first_date: z.string().nullable(),
     last_date: z.string().nullable(),
     unclear_dates: texts.describe('Dates that were left unread, each with its line and the reason.'),
@@ -64,6 +67,7 @@ export default defineSkill({
       data: {
         items,
         by_status: { done: textsOf('done'), todo: textsOf('todo'), blocked: textsOf('blocked'), note: textsOf('note') },
+        language: languageOf(text),
         first_date: dates.at(0) ?? null,
         last_date: dates.at(-1) ?? null,
         unclear_dates: unclear,
@@ -72,13 +76,16 @@ export default defineSkill({
   },
 });
 
-async function notesOf({ text, notes }: { text?: string; notes?: FileRef }, call: Call): Promise<string> {
+async function notesOf(
+  { text, notes, encoding }: { text?: string; notes?: FileRef; encoding?: string },
+  call: Call,
+): Promise<string> {
   if (text === undefined && !notes) throw new SkillError(400, 'There are no notes. Attach a file or give the text.');
   if ((notes?.size ?? 0) + Buffer.byteLength(text ?? '') > MAX_KB * 1024) {
     throw new SkillError(413, `The notes are over the limit of ${MAX_KB} KB. Send them in parts.`);
   }
   // Typed text comes first, so that it takes no date from the file's last heading.
-  return [text, notes && (await call.readText(notes))].filter(Boolean).join('\n');
+  return [text, notes && (await call.readText(notes, { encoding }))].filter(Boolean).join('\n');
 }
 
 function summarize(items: Item[], dates: string[], unclear: string[]): string {

@@ -89,6 +89,35 @@ describe('text_parse', () => {
     fc.assert(property, { seed: 1, numRuns: 200 });
   });
 
+  it.each([
+    ['联调卡住了', 'blocked'],
+    ['接口未就绪，测试被阻塞', 'blocked'],
+    ['还在等法务审批', 'blocked'],
+    ['修复了登录，但发布卡在审核', 'blocked'],
+    ['The migration is stuck', 'blocked'],
+    ['修复了页面卡住的问题', 'done'],
+    ['联调卡住了，周三已解决', 'done'],
+    ['Fixed the stuck queue', 'done'],
+    ['退款功能已上线', 'done'],
+    ['压测还没完成', 'todo'],
+    ['列表不再卡住', 'note'],
+  ])('takes "%s" as %s', (text, status) => {
+    expect(itemsOf(`- ${text}`)).toMatchObject([{ status }]);
+  });
+
+  it.each(['# 周报 12月28日–1月1日', '12月28日—1月1日', '12月28日至1月1日', '# Dec 28 – Jan 1'])(
+    'reads "%s" on 1 January as the week that has just been',
+    (heading) => {
+      const text = `${heading}\n- 例会\n一、本周完成\n1.周三：支付\n2. 1月1日 对账\n二、下周工作计划\n- 8月1日前迁移`;
+      expect(parseNotes(text, { today: '2027-01-01', timezone: 'Asia/Shanghai' }).items).toMatchObject([
+        { date: '2026-12-28', status: 'note' },
+        { date: '2026-12-30', status: 'done', text: '支付' },
+        { date: '2027-01-01', status: 'done' },
+        { date: '2027-08-01', status: 'todo' },
+      ]);
+    },
+  );
+
   it('keeps every bullet, whatever it holds', () => {
     const property = fc.property(fc.array(fc.string(), { maxLength: 8 }), (texts) => {
       expect(itemsOf(texts.map((text) => `- q${text}`).join('\n'))).toHaveLength(texts.length);
