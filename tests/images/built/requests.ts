@@ -118,7 +118,10 @@ export const REQUESTS: Record<string, (store: Store) => Request | Promise<Reques
     data: { text: containing('本周客户满意度达到新高') },
   }),
   'docs.pdf_extract': () => ({ input: { pdf: handbook() }, data: { text: containing('差旅报销') } }),
-  'docs.report_format': () => ({ input: { title: 'Week', summary: 'All is well.' }, data: { file: file('html') } }),
+  'docs.report_format': () => ({
+    input: { title: '周报', summary: '**All** is well.', images: [sample('photo-hills.jpg')], format: 'pdf' },
+    data: { file: file('pdf') },
+  }),
   'docs.text_parse': () => ({
     input: { notes: sample('notes.md'), today: '2026-03-06' },
     data: { first_date: '2026-03-02' },

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { marked } from 'marked';
 import { attach, attachFile, runSkill } from 'skillhand/testing';
@@ -22,9 +23,22 @@ describe.each(['html', 'markdown'])('report_format as %s', (format) => {
     expect(html).toContain('src="data:image/png;base64,iVBOR');
   });
 
+  it('formats Markdown, and keeps raw HTML and script links as text', async () => {
+    const summary = `# Week\n## Risks\n**重点：**延期, *soon*, 3~5 or 6~7, \`a|b\`, [plan](https://example.com/p?a=1)\n
+3. one\n   - deep\n\n| Plan | Fee |\n|---|--:|\n| **Pro** | 5 |\n\n<script>alert(1)</script>\n\n[x](javascript:go())`;
+    const html = (await page({ format, summary })).replace(/\n|<\/?p>/g, '');
+    expect(html).toContain('<h2>Risks</h2>');
+    expect(html.match(/<h\d>Week/g)).toHaveLength(1);
+    expect(html).toContain('<em>soon</em>, 3~5 or 6~7, <code>a|b</code>, <a href="https://example.com/p?a=1">plan</a>');
+    expect(html).toContain('<ol start="3"><li>one<ul><li>deep</li></ul></li></ol>');
+    expect(html).toMatch(/<td[^>]*><strong>Pro<\/strong><\/td>/);
+    expect(html).toContain('&lt;script&gt;alert(1)&lt;/script&gt;[x](javascript:go())');
+    if (format === 'html') expect(html).toContain('<strong>重点：</strong>延期');
+  });
+
   it('shows markup in any field as text', async () => {
     const text = '"><x-tag>[link](a)';
-    const images = [attach(text, '<svg xmlns="http://www.w3.org/2000/svg"/>')];
+    const images = [attach(text, '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>')];
     const sections = [{ heading: text, text, items: [text], rows: [{ [text]: text }], images }];
     const figures = [{ label: text, value: text }];
     const html = await page({ format, title: text, subtitle: text, figures, sections });
@@ -47,23 +61,43 @@ describe('report_format', () => {
     expect(String(await read(data.file))).not.toMatch(/Commits|null/);
   });
 
+  it('leaves out a damaged image, and says so first in the reply and in the report', async () => {
+    const whole = attachFile('samples/screenshot-deploy.png');
+    const cut = attach('cut.png', readFileSync('samples/screenshot-deploy.png').subarray(0, 3000));
+    const images = [cut, whole, attach('words.png', 'words')];
+    const { message, data, read } = await runSkill(skill, { title: 'Week', summary: 'All is well.', images });
+    const html = String(await read(data.file));
+    expect(message).toMatch(/^Left out, as it is damaged.*cut.png, words.png\./);
+    expect(html).toMatch(/cut.png, words.png.*All is well/s);
+    expect(html.match(/<img /g)).toHaveLength(1);
+  });
+
+  it.each([
+    ['联调卡住了，等待 API 文档', /lang="zh".*<h1>周报<.*2027年1月1日.*<h2>进展<.*>是</s],
+    ['Stuck on the 联调 step, waiting for docs', /lang="en".*<h1>Week<.*1 January 2027.*<h2>News<.*>Yes</s],
+  ])('follows the language of "%s"', async (text, expected) => {
+    const sections = [{ heading: 'News', text, rows: [{ late: true }] }];
+    const translations = { zh: { Week: '周报', News: '进展' } };
+    expect(await page({ date: '2027-01-01', sections, translations })).toMatch(expected);
+  });
+
   it('shows the chosen columns in their order', async () => {
     const html = await page({ format: 'markdown', sections: [{ rows: [{ a: 1, b: 2, c: 3 }], columns: ['c', 'a'] }] });
     expect(html.match(/(?<=>)\w+(?=<\/t[hd]>)/g)).toEqual(['C', 'A', '3', '1']);
   });
 
-  it('lets no text become Markdown structure', () => {
+  it('lets no plain text become Markdown structure', () => {
     const texts = fc.string({ unit: fc.constantFrom(...'ab1 \n#*_-+=`~|<>[]().:\\!&;'), maxLength: 30 });
     const property = fc.property(texts, (text) => {
-      const sections = [{ heading: '', paragraphs: [text], items: [], images: [] }];
-      const html = marked.parse(toMarkdown({ title: 'T', subtitle: '', figures: [], sections }), { async: false });
+      const blocks = [{ kind: 'paragraph' as const, spans: [{ text }] }];
+      const report = { title: 'T', subtitle: '', language: 'en', caveats: [], figures: [], blocks };
+      const html = marked.parse(toMarkdown(report), { async: false });
       expect(html.replace('<h1>T</h1>', '').replace(/<\/?p>|<br>/g, '')).not.toContain('<');
     });
     fc.assert(property, { seed: 1, numRuns: 500 });
   });
 
   it.each([
-    ['a file that is no image', { images: [attach('a.png', 'words')] }, 400],
     ['columns that the rows lack', { sections: [{ rows: [{ a: 1 }], columns: ['b'] }] }, 400],
     ['too many images', { images: [{ ...attach('a.png', ''), size: 2 ** 30 }] }, 413],
   ])('refuses %s', async (_title, input, code) => {

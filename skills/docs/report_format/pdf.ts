@@ -1,0 +1,139 @@
+import { createRequire } from 'node:module';
+import { type Block, columnShares, dataUrl, fitted, type Report, type Span, type Table } from './blocks.ts';
+import { FONTS, inFonts } from './pdf-fonts.ts';
+import { COLOURS } from './style.ts';
+
+type Content = object;
+
+const MARGIN_POINTS = 54;
+/** Of A4. */
+const WIDTH_POINTS = 595 - 2 * MARGIN_POINTS;
+const HEIGHT_POINTS = 842 - 2 * MARGIN_POINTS;
+
+const RULED = {
+  hLineWidth: (line: number) => (line === 0 ? 0 : 0.5),
+  hLineColor: () => COLOURS.line,
+  vLineWidth: () => 0,
+  paddingTop: () => 4,
+  paddingBottom: () => 2,
+};
+
+/** The package's own types would bring a browser's globals into the whole project. */
+const pdfmake: {
+  setFonts(fonts: typeof FONTS): void;
+  setUrlAccessPolicy(allows: (url: string) => boolean): void;
+  setLocalAccessPolicy(allows: (path: string) => boolean): void;
+  createPdf(definition: object): { getBuffer(): Promise<Buffer> };
+} = createRequire(import.meta.url)('pdfmake');
+
+pdfmake.setFonts(FONTS);
+pdfmake.setUrlAccessPolicy(() => false);
+pdfmake.setLocalAccessPolicy((path) => Object.values(FONTS).some((font) => Object.values(font).includes(path)));
+
+export function toPdf({ title, subtitle, language, caveats, figures, blocks }: Report): Promise<Buffer> {
+  const tiles = figures.map(({ label, value }) => [
+    { ...words(label), fontSize: 8.5, color: COLOURS.soft },
+    { ...words(value), fontSize: 17, bold: true },
+  ]);
+  const content: Content[] = [
+    { ...words(title), fontSize: 23, bold: true, lineHeight: 1 },
+    { ...words(subtitle), fontSize: 11.5, color: COLOURS.soft, margin: [0, 4, 0, 14] },
+    caveats.length > 0 ? shaded([caveats.map(words)], COLOURS.warning) : [],
+    tiles.length > 0 ? shaded(tiles, COLOURS.tint) : [],
+    ...blocks.map(blockContent),
+  ];
+  const document = pdfmake.createPdf({
+    content,
+    language,
+    info: { title },
+    pageSize: 'A4',
+    pageMargins: MARGIN_POINTS,
+    defaultStyle: { font: 'latin', fontSize: 10.5, lineHeight: 1.2, color: COLOURS.ink },
+    footer: (page: number, pages: number) => ({
+      text: `${page} / ${pages}`,
+      alignment: 'center',
+      fontSize: 8,
+      color: COLOURS.soft,
+      marginTop: 16,
+    }),
+  });
+  return document.getBuffer();
+}
+
+function blockContent(block: Block, at: number, blocks: Block[]): Content {
+  const next = blocks[at + 1];
+  // A heading stays with a picture, which would otherwise move to the next page alone.
+  if (block.kind === 'heading' && next?.kind === 'image')
+    return { stack: [contentOf(block), contentOf(next)], unbreakable: true };
+  return block.kind === 'image' && blocks[at - 1]?.kind === 'heading' ? [] : contentOf(block);
+}
+
+function contentOf(block: Block): Content {
+  switch (block.kind) {
+    case 'heading':
+      return { ...inline(block.spans), bold: true, fontSize: block.level === 2 ? 14 : 11.5, margin: [0, 12, 0, 5] };
+    case 'paragraph':
+      return { ...inline(block.spans), marginBottom: 5 };
+    case 'quote':
+      return { stack: block.blocks.map(contentOf), color: COLOURS.soft, marginLeft: 16 };
+    case 'code':
+      return shaded([[{ ...words(block.text), fontSize: 9, preserveLeadingSpaces: true }]], COLOURS.tint);
+    case 'rule':
+      return {
+        canvas: [{ type: 'line', x1: 0, y1: 0, x2: WIDTH_POINTS, y2: 0, lineColor: COLOURS.line }],
+        margin: [0, 6],
+      };
+    case 'image':
+      return {
+        image: dataUrl(block.image),
+        ...fitted(block.image, WIDTH_POINTS, 0.6 * HEIGHT_POINTS),
+        marginBottom: 10,
+      };
+    case 'table':
+      return tableContent(block);
+    case 'list': {
+      const items = block.items.map((item) => ({ stack: item.map(contentOf) }));
+      return block.start === undefined ? { ul: items, markerColor: COLOURS.accent } : { ol: items, start: block.start };
+    }
+  }
+}
+
+function tableContent(table: Table): Content {
+  const body = table.rows.map((row, line) =>
+    row.map((cell, column) => ({
+      ...inline(cell),
+      alignment: table.isNumeric[column] ? 'right' : undefined,
+      ...(line === 0 && { bold: true, color: COLOURS.soft, fillColor: COLOURS.tint }),
+    })),
+  );
+  const widths = columnShares(table).map((share) => `${100 * share}%`);
+  const fontSize = Math.min(9.5, Math.max(5, 70 / widths.length));
+  return { table: { headerRows: 1, widths, body }, layout: RULED, fontSize, margin: [0, 3, 0, 10] };
+}
+
+function shaded(cells: Content[][], fillColor: string): Content {
+  const row = cells.map((stack) => ({ stack, fillColor, margin: 8 }));
+  return {
+    table: { widths: cells.map(() => `${100 / cells.length}%`), body: [row] },
+    layout: 'noBorders',
+    marginBottom: 10,
+  };
+}
+
+function words(text: string): Content {
+  return inline([{ text }]);
+}
+
+function inline(spans: Span[]): Content {
+  const text = spans.flatMap(({ text, bold, italic, struck, code, href }) =>
+    inFonts(text).map((stretch) => ({
+      ...stretch,
+      ...(bold && { bold }),
+      ...(italic && { italics: true }),
+      ...(struck && { decoration: 'lineThrough' }),
+      ...(code && { background: COLOURS.tint }),
+      ...(href && { link: href, color: COLOURS.accent }),
+    })),
+  );
+  return { text };
+}

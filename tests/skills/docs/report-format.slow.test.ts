@@ -1,0 +1,30 @@
+import { attachFile, runSkill } from 'skillhand/testing';
+import { expect, test } from 'vitest';
+import documentRead from '../../../skills/docs/document_read/skill.ts';
+import skill from '../../../skills/docs/report_format/skill.ts';
+
+const input = () => ({
+  title: '三季度回顾',
+  summary: '## 风险\n\n**重点：**联调延期 in Łódź\u0007\n\n- 第一项\n- <b>raw</b>',
+  sections: [
+    { heading: '价格', rows: [{ 方案: '专业版', 月费: 1299 }], images: [attachFile('samples/photo-hills.jpg')] },
+  ],
+});
+
+test.each([
+  ['pdf', '/Subtype /Image'],
+  ['docx', 'word/media/'],
+])('a report as %s reads back with its Chinese text, list and table, and holds its image', async (format, image) => {
+  const { data, read } = await runSkill(skill, { ...input(), format });
+  expect(data.file.name).toBe(`三季度回顾.${format}`);
+  expect((await read(data.file)).includes(image)).toBe(true);
+  const { text } = (await runSkill(documentRead, { document: data.file })).data;
+  expect(text).toMatch(/^# 三季度回顾\n\n#+ 风险\n\n.*重点.*延期 in Łódź/);
+  expect(text).toMatch(/第一项\s+(- )?\\<b>raw/);
+  expect(text).toContain('| 方案 | 月费 |\n| - | - |\n| 专业版 | 1,299 |');
+});
+
+test('the reply names characters that a PDF cannot show', async () => {
+  const { message } = await runSkill(skill, { title: 'Week', summary: 'Done ✅ 안녕', format: 'pdf' });
+  expect(message).toMatch(/^Characters such as 안 녕 show as □/);
+});
