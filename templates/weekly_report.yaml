@@ -50,6 +50,7 @@ steps:
         input: { bundle: "{{ bundle }}", remote: "{{ repository }}", since: "{{ since }}", limit: 1000 }
 
   - name: summary
+    optional: true
     skill: text.summarize
     input:
       instruction: >-

@@ -69,6 +69,8 @@ function toList(value: unknown, items: JsonSchema): unknown[] | undefined {
     if (Array.isArray(parsed)) return parsed;
     return text.startsWith('{') ? [value] : undefined;
   }
+  const links = text.split(text.includes('?') ? /,?\s+/ : /,?\s+|,(?=https?:)/);
+  if (links.length > 1 && links.every((link) => /^https?:\/\//.test(link))) return links;
   if (!text.includes(',') || items.enum?.includes(text)) return [value];
   const parts = text.split(',').map((part) => part.trim());
   return parts.every(Boolean) && commasSeparate(text, items) ? parts : undefined;

@@ -31,6 +31,7 @@ const COMPANIONS: [key: keyof FileStep, ...oneOf: (keyof FileStep)[]][] = [
   ['max_retries', 'skill'],
   ['retry_timeouts', 'skill'],
   ['fallback', 'skill'],
+  ['optional', 'skill'],
   ['preapproved', 'skill'],
   ['for_each', 'skill'],
   ['approval', 'skill', 'parallel'],

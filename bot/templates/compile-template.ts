@@ -41,6 +41,7 @@ export function compileTemplate(
     return withMembers(name, nodes);
   });
   linkSteps(nodes, report);
+  for (const node of list) if (node.written.optional && lacksOfCall(node, registry).length > 0) node.spec.if = 'false';
   markModelWritten(inOrder(nodes, report), registry);
   if (problems.length > 0) return undefined;
 
@@ -112,15 +113,18 @@ function withMembers(name: string, nodes: Map<string, Node>): string[] {
   return spec?.kind === 'group' ? spec.members.flatMap((member) => withMembers(member, nodes)) : [name];
 }
 
+function lacksOfCall(node: Node | undefined, registry: Registry): string[] {
+  return (node && registry.resolve(callOf(node)?.skill ?? '')?.lacks) ?? [];
+}
+
 /** A template is off when a call that it cannot do without is off, or all the calls of a group that it runs. */
 function lacksOf(nodes: Map<string, Node>, registry: Registry): string[] {
-  const lacksOfStep = (node?: Node): string[] => (node && registry.resolve(callOf(node)?.skill ?? '')?.lacks) ?? [];
   const lacks = [...nodes.values()].flatMap((node) => {
     const { spec } = node;
     const call = callOf(node);
     if (spec.if !== undefined || call?.if !== undefined || call?.onError === 'skip') return [];
-    if (spec.kind !== 'group') return lacksOfStep(node);
-    const ofMembers = spec.members.map((name) => lacksOfStep(nodes.get(name)));
+    if (spec.kind !== 'group') return lacksOfCall(node, registry);
+    const ofMembers = spec.members.map((name) => lacksOfCall(nodes.get(name), registry));
     return ofMembers.every((each) => each.length > 0) ? ofMembers.flat() : [];
   });
   return [...new Set(lacks)];

@@ -60,6 +60,7 @@ const stepFields = {
   max_retries: z.int().min(0).max(100).optional().describe('Further attempts. Default: 2 with on_error: retry.'),
   retry_timeouts: z.boolean().optional().describe('Also retries a timeout, if the call is safe to repeat.'),
   fallback: fallback.optional().describe('Another skill, or a value, for when the step fails.'),
+  optional: z.boolean().optional().describe('While its skill is off, it is left out, as by a false if.'),
   preapproved: z.boolean().optional().describe('The first approval covers it, whatever its arguments turn out to be.'),
   for_each: z.unknown().optional().describe('A list. The skill is called for each item, with item and index set.'),
   concurrency: z.int().positive().optional().describe('How many calls of a for_each run at once. Default: 4.'),

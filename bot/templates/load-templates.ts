@@ -16,6 +16,7 @@ export { templateFileSchema } from './file-schema.ts';
 export const SHIPPED_TEMPLATES = [
   'alert_triage',
   'answer_from_docs',
+  'competitor_report',
   'data_analysis_report',
   'release',
   'thread_to_ticket',

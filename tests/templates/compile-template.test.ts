@@ -132,6 +132,7 @@ test("a model's text is marked through calls, groups, items and fallbacks, but a
 test.each([
   ['{ name: a, skill: paid.api }', ['the secret API_KEY']],
   ['{ name: a, skill: paid.api, on_error: skip }', []],
+  ['{ name: a, skill: paid.api, optional: true }', []],
   ['{ name: a, skill: paid.api, if: run.thread }', []],
   ['{ name: g, results: partial, parallel: [{ name: a, skill: paid.api }] }', ['the secret API_KEY']],
   ['{ name: g, results: partial, parallel: [{ name: a, skill: paid.api }, { name: b, skill: any.thing }] }', []],

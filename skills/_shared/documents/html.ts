@@ -1,12 +1,10 @@
 import type { Element, Root, RootContent } from 'hast';
 import { fromHtml } from 'hast-util-from-html';
 import { toMdast } from 'hast-util-to-mdast';
-import { Parser } from 'htmlparser2';
 import { gfmToMarkdown } from 'mdast-util-gfm';
 import { type Options, toMarkdown } from 'mdast-util-to-markdown';
-import { SkillError } from 'skillhand/skill';
+import { checkDepth } from './nesting.ts';
 
-const MAX_DEPTH = 400;
 const MAX_COLUMN_SPAN = 50;
 const UNSEEN = /^(head|script|style|noscript|template|svg|nav|img|button|iframe)$/;
 const BLOCK = /^(p|div|h[1-6]|ul|ol|li|dl|dt|dd|blockquote|pre|section|br)$/;
@@ -27,15 +25,6 @@ export function htmlToMarkdown(html: string, name: string): string {
   const tree = fromHtml(html);
   tidy(tree, false);
   return toMarkdown(toMdast(tree, { document: true }), STYLE).trim();
-}
-
-/** A browser's way of parsing takes time by the square of the depth. */
-export function checkDepth(html: string, name: string): void {
-  let depth = 0;
-  function onopentagname(): void {
-    if (++depth > MAX_DEPTH) throw new SkillError(422, `${name} is nested too deeply to read. Save it as a PDF.`);
-  }
-  new Parser({ onopentagname, onclosetag: () => void depth-- }).end(html);
 }
 
 export function element(tag: string, text: string): string {

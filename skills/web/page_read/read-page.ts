@@ -1,15 +1,10 @@
 import { convert, type HtmlToTextOptions } from 'html-to-text';
 import { type Call, type Done, type FileRef, SkillError } from 'skillhand/skill';
-import { ALLOWED_PRIVATE_HOSTS } from '../../_shared/address-guard.ts';
-import { codeForStatus, parseWebUrl, sendGuarded } from '../../_shared/guarded-http.ts';
-import { isText, mediaTypeOf } from '../../_shared/http-download.ts';
-import type { HttpResponse } from '../../_shared/http-exchange.ts';
-import { listIn } from '../../_shared/settings.ts';
 import { counted, excerpt } from '../../_shared/wording.ts';
-import { decodeText, MAX_TEXT_LENGTH } from '../_shared/response-text.ts';
+import { fetchPage, SURROUNDINGS } from '../_shared/fetch-page.ts';
+import { MAX_TEXT_LENGTH } from '../_shared/response-text.ts';
+import { articleOf } from './article.ts';
 
-const MAX_PAGE_BYTES = 5_000_000;
-const NOT_CONTENT = ['title', 'script', 'style', 'noscript', 'template', 'svg', 'img', 'nav', 'footer', '[hidden]'];
 const HEADINGS = ['h1', 'h2', 'h3', 'h4', 'h5', 'h6'];
 
 const LAYOUT: HtmlToTextOptions = { wordwrap: false, limits: { maxDepth: 500, ellipsis: '[nested too deeply]' } };
@@ -22,7 +17,7 @@ const CONTENT: HtmlToTextOptions = {
   ...LAYOUT,
   baseElements: { selectors: ['main'], returnDomByDefault: true },
   selectors: [
-    ...NOT_CONTENT.map((selector) => ({ selector, format: 'skip' })),
+    ...['title', ...SURROUNDINGS].map((selector) => ({ selector, format: 'skip' })),
     ...HEADINGS.map((selector) => ({ selector, options: { uppercase: false, leadingLineBreaks: 2 } })),
     { selector: 'a', options: { ignoreHref: true } },
     { selector: 'table', format: 'dataTable', options: { uppercaseHeaderCells: false, maxColumnWidth: 200 } },
@@ -36,30 +31,20 @@ interface Page {
   file?: FileRef;
 }
 
-export async function readPage(address: string, call: Call): Promise<Done<Page>> {
-  const headers = { accept: 'text/html, text/*;q=0.9, */*;q=0.1' };
-  const request = { url: parseWebUrl(address), method: 'GET', headers, writes: false, signal: call.signal };
-  const response = await sendGuarded(request, listIn(call.setting(ALLOWED_PRIVATE_HOSTS)));
-  const { title, text } = await contentOf(response).finally(response.discard);
+export async function readPage(address: string, isWholeWanted: boolean, call: Call): Promise<Done<Page>> {
+  const { url, source, isHtml } = await fetchPage(address, call);
+  const title = isHtml ? excerpt(convert(source, TITLE)) : '';
+  const whole = (isHtml ? convert(source, CONTENT) : source).trim();
+  const article = isHtml && !isWholeWanted ? articleOf(source) : undefined;
+  const text = article ? convert(article, CONTENT).trim() : whole;
   if (text === '') throw new SkillError(422, 'The page has no text. It may need JavaScript or a login.');
 
-  const page = { url: response.url.href, title: title || response.url.host, text };
-  const message = `Read "${page.title}" (${counted(text.length, 'character')}).`;
+  const page = { url: url.href, title: title || url.host, text };
+  const note = text.length < 0.8 * whole.length ? ' That is its article: set whole_page for the rest.' : '';
+  const message = `Read "${page.title}" (${counted(text.length, 'character')}).${note}`;
   if (text.length <= MAX_TEXT_LENGTH) return { message, data: page };
   return {
     message: `${message} The start is shown, and the whole text is in page.txt.`,
     data: { ...page, text: text.slice(0, MAX_TEXT_LENGTH), file: await call.write('page.txt', text) },
   };
-}
-
-async function contentOf(response: HttpResponse): Promise<{ title: string; text: string }> {
-  const { status, url } = response;
-  if (status >= 300) throw new SkillError(codeForStatus(status), `${url.host} answered ${status} for that page.`);
-  const type = mediaTypeOf(response);
-  if (!isText(type)) {
-    throw new SkillError(415, `That address holds ${type.essence}, not a page. Download it with web.http_request.`);
-  }
-  const source = decodeText(await response.read(MAX_PAGE_BYTES), type);
-  if (!type.subtype.includes('html')) return { title: '', text: source.trim() };
-  return { title: excerpt(convert(source, TITLE)), text: convert(source, CONTENT).trim() };
 }

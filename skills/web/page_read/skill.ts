@@ -4,8 +4,8 @@ import { ALLOWED_PRIVATE_HOSTS } from '../../_shared/address-guard.ts';
 export default defineSkill({
   version: '1.0.0',
   display_name: 'Read a web page',
-  description: 'Reads the title and text of a web page. Use when someone gives a link to read, quote or summarise.',
-  not_for: 'Calling an API, searching the web, or pages that need a login or JavaScript.',
+  description: 'Reads the title and article of a web page. Use when someone gives a link to read, quote or summarise.',
+  not_for: 'Calling an API, searching the web (web.search), or pages that need a login or JavaScript.',
   keywords: ['web page', 'website', 'article', 'link', 'url', 'read', '网页', '链接', '文章', '读取'],
   patterns: [
     String.raw`\b(?:read|open|text of)\s+(?:(?:the|this)\s+)?(?:(?:web ?)?page|article|link)?:?\s*(?:at\s+)?(?<url>https?://[^\s<>]*[^\s<>.,;!?])`,
@@ -17,7 +17,10 @@ export default defineSkill({
     '读取网页 https://example.com/notice',
   ],
   limits: 'Pages up to 5 MB, and 5 redirects. Text past 100,000 characters is returned as a file.',
-  input: z.object({ url: z.string().max(8192).describe('The full address of the page.') }),
+  input: z.object({
+    url: z.string().max(8192).describe('The full address of the page.'),
+    whole_page: z.boolean().default(false).describe('Also what is around the article. For price lists and indexes.'),
+  }),
   output: z.object({
     url: z.string().describe('The address after any redirects.'),
     title: z.string(),
@@ -31,10 +34,18 @@ export default defineSkill({
   memory_mb: 1024,
   max_files: 1,
   uses: { network: 'internet', env: [ALLOWED_PRIVATE_HOSTS] },
-  packages: ['@exodus/bytes', 'html-encoding-sniffer', 'html-to-text', 'mime-types'],
+  packages: [
+    '@exodus/bytes',
+    'html-encoding-sniffer',
+    'html-to-text',
+    'mime-types',
+    '@mozilla/readability',
+    'linkedom',
+    'htmlparser2',
+  ],
 
-  async run({ url }, call) {
+  async run({ url, whole_page }, call) {
     const { readPage } = await import('./read-page.ts');
-    return readPage(url, call);
+    return readPage(url, whole_page, call);
   },
 });

@@ -163,5 +163,16 @@ export const REQUESTS: Record<string, (store: Store) => Request | Promise<Reques
     return { input: {}, data: { events: [{ message: 'Started' }] }, env };
   },
   'web.http_request': () => withPage('Hello.', { status: 200, text: 'Hello.' }),
+  async 'web.price_compare'() {
+    const { input, ...rest } = await withPage('<h2>Pro</h2><p>$12 a month</p>', {
+      prices: [{ plan: 'Pro', price: 12 }],
+    });
+    return { input: { urls: [input.url] }, ...rest };
+  },
+  async 'web.search'() {
+    const results = [{ title: 'Acme', url: 'https://acme.example/' }];
+    const server = await serve((_, response) => response.end(JSON.stringify({ results })));
+    return { input: { query: 'acme' }, data: { results }, env: { SEARCH_PROVIDER: 'searxng', SEARCH_URL: server.url } };
+  },
   'web.page_read': () => withPage('<title>News</title><p>Hello.</p>', { title: 'News', text: 'Hello.' }),
 };

@@ -3,9 +3,9 @@ import { expect, test } from 'vitest';
 import skill from '../../../skills/web/page_read/skill.ts';
 import { serve } from '../../support/loopback-server.ts';
 
-async function readPage(body: string | Buffer, type = 'text/html', status = 200) {
+async function readPage(body: string | Buffer, type = 'text/html', status = 200, more = {}) {
   const server = await serve((_request, response) => response.writeHead(status, { 'content-type': type }).end(body));
-  return runSkill(skill, { url: server.url }, { env: { ALLOWED_PRIVATE_HOSTS: server.host } });
+  return runSkill(skill, { url: server.url, ...more }, { env: { ALLOWED_PRIVATE_HOSTS: server.host } });
 }
 
 test('a page gives its title and content, without scripts, menus or hidden text', async () => {
@@ -48,4 +48,21 @@ test('what cannot be read says why', async () => {
 test('a private address is refused by default', async () => {
   const server = await serve((_request, response) => response.end('inside'));
   expect([(await runSkill(skill, { url: server.url })).code, server.received]).toEqual([403, []]);
+});
+
+test.each([
+  ['The council voted on Monday to reopen the bridge, which had been closed since the spring floods. ', 'More stories'],
+  ['市议会周一投票决定重新开放大桥，该桥自春季洪水以来一直关闭，居民只能绕行。', '更多新闻'],
+])('an article comes without the page around it: %s', async (sentence, more) => {
+  const page = `<html><head><title>Bridge</title></head><body><div class="top-menu"><a href="/">Home</a></div>
+    <div id="cookie-banner"><p>We use cookies to improve your experience.</p></div>
+    <div class="post"><p>${sentence.repeat(2)}</p><p>${sentence.repeat(2)}</p>
+    <table><tr><th>Lane</th><th>Opens</th></tr><tr><td>North</td><td>May</td></tr></table></div>
+    <div class="sidebar"><h3>${more}</h3><a href="/a">Ten best beaches</a></div>
+    <div class="comments"><p>First! What a great piece, thank you.</p></div></body></html>`;
+  const { text } = (await readPage(page)).data;
+  expect(text).toContain(sentence.repeat(2).trim());
+  expect(text).toMatch(/North +May$/);
+  expect(text).not.toMatch(new RegExp(`Home|cookies|${more}|beaches|First!`));
+  expect((await readPage(page, 'text/html', 200, { whole_page: true })).data.text).toContain('Ten best beaches');
 });

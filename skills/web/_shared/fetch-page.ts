@@ -1,0 +1,42 @@
+import { type Call, SkillError } from 'skillhand/skill';
+import { ALLOWED_PRIVATE_HOSTS } from '../../_shared/address-guard.ts';
+import { codeForStatus, parseWebUrl, sendGuarded } from '../../_shared/guarded-http.ts';
+import { isText, mediaTypeOf } from '../../_shared/http-download.ts';
+import { listIn } from '../../_shared/settings.ts';
+import { decodeText } from './response-text.ts';
+
+const MAX_PAGE_BYTES = 5_000_000;
+
+/** What surrounds a page's content, by the names that pages give it. */
+export const SURROUNDINGS = [
+  ...['script', 'style', 'noscript', 'template', 'svg', 'img', 'nav', 'footer', '[hidden]', 'dialog'],
+  ...['navigation', 'banner', 'contentinfo', 'dialog', 'alertdialog'].map((role) => `[role=${role}]`),
+];
+
+export interface Page {
+  /** After any redirects. */
+  url: URL;
+  source: string;
+  isHtml: boolean;
+}
+
+export async function fetchPage(address: string, call: Call, signal = call.signal): Promise<Page> {
+  const headers = { accept: 'text/html, text/*;q=0.9, */*;q=0.1' };
+  const request = { url: parseWebUrl(address), method: 'GET', headers, writes: false, signal };
+  const response = await sendGuarded(request, listIn(call.setting(ALLOWED_PRIVATE_HOSTS)));
+  try {
+    const { status, url } = response;
+    if (status >= 300) throw new SkillError(codeForStatus(status), `${url.host} answered ${status} for that page.`);
+    const type = mediaTypeOf(response);
+    if (!isText(type)) {
+      throw new SkillError(415, `That address holds ${type.essence}, not a page. Download it with web.http_request.`);
+    }
+    return {
+      url,
+      source: decodeText(await response.read(MAX_PAGE_BYTES), type),
+      isHtml: type.subtype.includes('html'),
+    };
+  } finally {
+    response.discard();
+  }
+}
