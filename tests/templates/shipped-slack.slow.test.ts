@@ -71,10 +71,10 @@ test.each([
       text: `run release environment=production ref=v1 settle_seconds=0 health_url=${service.url}`,
     });
     await approve(slack, 'member', /deploy\.yml/);
-    await messageWith(slack, /approvers/);
+    await messageWith(slack, /needs your approval/);
     expect(github.runs).toEqual([]);
 
-    await approve(slack, 'approver', /approvers/);
+    await approve(slack, 'approver', /needs your approval/);
     await messageWith(slack, answer);
     expect(github.runs.map(({ path, inputs }) => [path, inputs])).toEqual(
       workflows.map((name) => [`.github/workflows/${name}`, { environment: 'production' }]),
@@ -90,7 +90,7 @@ test('release does not announce a deploy that failed and was skipped', async () 
   const text = `run release environment=staging ref=v3 settle_seconds=0 health_url=${service.url}`;
   await slack.command({ command: '/project', text });
   await approve(slack, 'member', /deploy\.yml/);
-  await approve(slack, 'approver', /approvers/);
+  await approve(slack, 'approver', /needs your approval/);
   await messageWith(slack, /^deploy failed/);
 
   await slack.click({ message: await messageWith(slack, /\*Failed\*/), label: 'Skip' });
