@@ -32,16 +32,16 @@ function freeze({ path, store, inventory }: OpenFolder, snapshot: string): Promi
   // Requests wait while the store is closed, so the bulk is linked before that, and only the changes then.
   return inventory.watching(async (changed) => {
     let count = 0;
-    for (const part of ['files', 'playground'] as const) {
-      for (const key of keysUnder(from[part])) {
-        link(from[part], to[part], key);
-        if (++count % LINKS_PER_TURN === 0) await nextTurn();
-      }
+    for (const key of keysUnder(from.files)) {
+      link(from.files, to.files, key);
+      if (++count % LINKS_PER_TURN === 0) await nextTurn();
     }
     await store.whileClosed(async () => {
       for (const name of dataFiles(from.store)) link(from.store, to.store, name);
       for (const key of changed) link(from.files, to.files, key);
-      for (const key of keysUnder(from.storage)) link(from.storage, to.storage, key);
+      for (const part of ['storage', 'playground'] as const) {
+        for (const key of keysUnder(from[part])) link(from[part], to[part], key);
+      }
       for (const part of ['format', 'storeMark', 'fileList', 'key', 'keyMark'] as const) {
         if (existsSync(from[part])) copyFileSync(from[part], to[part]);
       }

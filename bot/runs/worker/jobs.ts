@@ -37,6 +37,8 @@ const CHORES: Record<Chore, (engine: Engine, run: Run) => Promise<RunEvent[]>> =
 };
 const CHORE_MS = 180_000;
 const NOTICE_MS = 10_000;
+/** A file is begun only by a worker that could send it this slowly. */
+const UPLOAD_BYTES_PER_MS = 1_000;
 
 export const CHORE_KEY = 'chore';
 export const NOTICE_KEY = 'notice';
@@ -72,7 +74,8 @@ export async function jobFor(
 
 export function noticeJob(engine: Engine, run: Run, now: number, fits: Fits): Job | undefined {
   const notice = nextNotice(run);
-  if (!notice || (run.deliveries.get(notice.key)?.retryAt ?? 0) > now || !fits(NOTICE_MS)) return undefined;
+  const uploadMs = notice?.kind === 'file' ? notice.file.size / UPLOAD_BYTES_PER_MS : 0;
+  if (!notice || (run.deliveries.get(notice.key)?.retryAt ?? 0) > now || !fits(NOTICE_MS + uploadMs)) return undefined;
   return {
     key: NOTICE_KEY,
     before: [{ type: 'posting', key: notice.key }],
