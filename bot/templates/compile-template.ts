@@ -41,7 +41,8 @@ export function compileTemplate(
     return withMembers(name, nodes);
   });
   linkSteps(nodes, report);
-  for (const node of list) if (node.written.optional && lacksOfCall(node, registry).length > 0) node.spec.if = 'false';
+  for (const node of list)
+    if (node.written.optional && lacksOfCall(node, registry).length > 0) node.spec.if = '{{ false }}';
   markModelWritten(inOrder(nodes, report), registry);
   if (problems.length > 0) return undefined;
 

@@ -71,8 +71,8 @@ test('without a provider, a search says what to set', async () => {
 test('a zip of photos is compressed, and uploaded once that is approved', async () => {
   const endpoint = await serve((_, response) => response.writeHead(201).end());
   const bot = await startBot({ ALLOWED_PRIVATE_HOSTS: endpoint.host }, [
-    { calls: [{ name: 'images_image_batch_process', arguments: { zip: true } }] },
-    { calls: [{ name: 'web_http_request', arguments: { method: 'POST', url: endpoint.url, files: ['images.zip'] } }] },
+    { calls: [{ skill: 'image_batch_process', input: { zip: true } }] },
+    { calls: [{ skill: 'http_request', input: { method: 'POST', url: endpoint.url, files: ['images.zip'] } }] },
     { text: 'Uploaded.' },
   ]);
   const photos = {
