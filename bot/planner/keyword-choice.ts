@@ -39,7 +39,8 @@ export function blankChoice(tool: Tool, text: string): Choice {
 /** A skill that is named by its id, or by a name that cannot be an ordinary word. */
 export function byName(text: string, tools: Tool[]): (Choice & { isFirst: boolean }) | undefined {
   const bare = ({ value }: Token): string => value.replace(/^`|[`:,.?]{1,2}$/g, '').toLowerCase();
-  for (const token of tokenize(text).filter(({ name, value }) => !name && /\w[._]\w/.test(value))) {
+  const names = new Set(tools.flatMap(({ id }) => [id, shortName(id)]).filter((name) => /[._]/.test(name)));
+  for (const token of tokenize(text).filter((it) => !it.name && names.has(bare(it)))) {
     const [tool, another] = tools.filter(({ id }) => [id, shortName(id)].includes(bare(token)));
     if (!tool || another) continue;
     const isFirst = tellingWords(text.slice(0, token.start)).length === 0;

@@ -5,11 +5,14 @@ import type { FileRef } from '../skill-api/protocol.ts';
 import type { Brief, Tool } from './planner.ts';
 import { type Span, spanOf } from './unread.ts';
 
-/** What the requester attached, and the files of the thread that these words name. */
+const POINTS_AT_ATTACHMENTS = /\b(?:this|these|attached)\b|这/i;
+
+/** The files that these words name, and the attachments, unless the words pass them over. */
 export function givenFiles(brief: Brief, words: string): FileRef[] {
   const known = knownFiles(brief);
   const named = known.filter((file) => mentions(words, file) && known.find(({ name }) => name === file.name) === file);
-  const files = [...new Set([...brief.files, ...named])];
+  const isOnlyNamed = named.length > 0 && !POINTS_AT_ATTACHMENTS.test(words);
+  const files = isOnlyNamed ? named : [...new Set([...brief.files, ...named])];
   // In "join a.csv with b.csv", the words give the order, and the order of uploading does not.
   const placeOf = (file: FileRef): number => mentionsOf(words, file)[0]?.[0] ?? 0;
   return files.every((file) => mentions(words, file)) ? files.toSorted((a, b) => placeOf(a) - placeOf(b)) : files;

@@ -40,7 +40,7 @@ export async function keywordRound(brief: Brief, whyNoModel: string): Promise<De
 function decide(brief: Brief, reading: Reading, whyNoModel: string): Decision {
   if (reading.nominations.length === 0)
     return { failure: `\`${reading.tool}\` was not run. ${reading.faults.join(' ')}` };
-  if (isWhole(reading)) return run(reading, whyNoModel, reading.faults.join(' '));
+  if (isWhole(reading)) return run(reading, whyNoModel, '');
   const question = describeReading(reading, brief.tools.get(reading.tool) as Tool, whyNoModel);
   return { reading, question, final: false };
 }

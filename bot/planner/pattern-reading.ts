@@ -10,6 +10,7 @@ const JOINT =
 const OPENER = /[:：\n"“'‘`《]$/;
 
 export interface PatternReading {
+  /** A group that is written empty, `(?<name>)`, gives true. */
   values: Input;
   /** What the groups captured. */
   captured: Span[];
@@ -39,8 +40,12 @@ function read(expression: RegExp, text: string): PatternReading | undefined {
     // A group that insists on its opening, such as `select` or `{`, holds a language of its own.
     return JOINT.test(value) && !isSetApart && !matters([start, start + 1]);
   };
+  const isSwitch = (name: string): boolean => match.groups?.[name] === '' && expression.source.includes(`(?<${name}>)`);
+  const switches = Object.keys(match.groups ?? {})
+    .filter(isSwitch)
+    .map((name) => [name, true]);
   return {
-    values: Object.fromEntries(groups.map(([name]) => [name, match.groups?.[name]])),
+    values: Object.fromEntries([...groups.map(([name]) => [name, match.groups?.[name]]), ...switches]),
     captured,
     read: [...captured, ...spelled],
     loose: groups.filter(([, span]) => isLoose(span as Span)).map(([name]) => name),

@@ -70,7 +70,6 @@ const REPAIRABLE: Record<string, Way> = {
   }),
   'name mistyped': ({ name }) => name.length >= 5 && { name: typo(name) },
   'option restyled': (gold) => isOption(gold) && { value: String(gold.value).toUpperCase().replaceAll(' ', '_') },
-  'option mistyped': (gold) => isOption(gold) && String(gold.value).length >= 5 && { value: typo(String(gold.value)) },
   'default omitted': ({ value, schema }) =>
     value !== undefined && isDeepStrictEqual(value, schema.default) && { value: undefined },
   'null for omitted': ({ value }) => value === undefined && { value: null },
@@ -86,6 +85,7 @@ const REPAIRABLE: Record<string, Way> = {
 /** These have no right repair, so each must be refused. */
 const HOPELESS: Record<string, Way> = {
   'required omitted': ({ required, schema }) => required && schema.default === undefined && { value: undefined },
+  'option mistyped': (gold) => isOption(gold) && String(gold.value).length >= 5 && { value: typo(String(gold.value)) },
   'option not offered': (gold) =>
     isOption(gold) &&
     gold.schema.enum?.length !== 1 && {

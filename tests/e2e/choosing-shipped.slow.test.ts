@@ -52,7 +52,7 @@ test('a follow-up starts from the previous call', async () => {
 
 test("a second query reads the person's table, and not the first one's result", async () => {
   const run = await thread(sales, 'select region from sales group by 1', 'select count(*) as n from t1');
-  expect(run.output.rows).toEqual([{ n: 144 }]);
+  expect(run.output.preview).toEqual([{ n: 144 }]);
 });
 
 test('"it" may be the result of another skill, so that is asked about', async () => {
@@ -65,7 +65,12 @@ test("pictures are resized again from the person's own, with what was asked befo
   const { id } = await bot.chat('too small, make them 1000 wide', { threadTs: first.threadTs });
   await bot.press(id, 'Run it');
   const [{ input }] = Object.values((await bot.finished(id)).steps);
-  expect(input).toMatchObject({ width: 1000, format: 'png', images: Object.values(first.steps)[0].input.images });
+  expect(input).toMatchObject({
+    width: 1000,
+    enlarge: true,
+    format: 'png',
+    images: Object.values(first.steps)[0].input.images,
+  });
 });
 
 test('the images in a zip are compressed, and not the zip', async () => {

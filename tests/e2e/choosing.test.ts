@@ -202,7 +202,8 @@ describe('without a model', async () => {
   });
 
   test('a word that is not the option is asked about', async () => {
-    const { id, status } = await bot.chat('find contact papers');
+    const { id, status, reply } = await bot.chat('find contact papers');
+    expect(reply).toContain('needs kind (one of contract, invoice)');
     expect([status, bot.calls(id)]).toEqual(['waiting', []]);
     await bot.reply(id, 'invoice');
     expect(bot.ledger(id)[0].input).toEqual({ kind: 'invoice' });

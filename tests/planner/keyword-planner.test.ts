@@ -62,7 +62,6 @@ test('a pair inside captured text stays there', async () => {
 test('missing, invalid and sensitive parameters go to a form', async () => {
   const chart = await plan(briefOf('data_chart kind=donut'));
   expect(chart.nominations[0].askFor).toEqual(['table', 'x', 'kind']);
-  expect(chart.note).toContain('kind must be one of bar, pie');
   const login = await plan(briefOf('db.login user=ann password=SECRET'));
   expect(login.nominations[0].askFor).toEqual(['password']);
   expect(JSON.stringify(login)).not.toContain('SECRET');
@@ -85,7 +84,9 @@ test("with no attachment the thread's latest suitable file is used, but never in
   expect(await inputsOf('data_stats', { history })).toEqual([{ table: costs }]);
   expect(await inputsOf('data_stats of sales.csv', { history })).toEqual([{ table: sales }]);
   const odd = fileNamed('export.txt');
-  expect(await inputsOf('data_stats', { history, files: [odd] })).toEqual([{ table: odd }]);
+  const { nominations, reading } = await plan(briefOf('data_stats', { history, files: [odd] }));
+  expect(nominations).toEqual([]);
+  expect(reading).toMatchObject({ doubts: ['Not used: export.txt.'], nominations: [{ askFor: ['table'] }] });
 });
 
 test('a short follow-up with pairs repeats the previous call with those changes', async () => {

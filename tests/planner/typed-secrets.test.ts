@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { hideTypedSecrets } from '../../bot/planner/typed-secrets.ts';
-import { briefOf } from './fixtures.ts';
+import { briefOf, TOOLS } from './fixtures.ts';
 
 const hide = (text: string) => hideTypedSecrets(text, [...briefOf('').tools.values()]);
 
@@ -37,4 +37,14 @@ test('a secret is hidden among any unquoted words, and hiding it again changes n
     expect(hide(shown)).toBe(shown);
   });
   fc.assert(property, { seed: 1 });
+});
+
+test.each([
+  ['log in as ann, password: hunter2 please', 'log in as ann, password: (hidden) please'],
+  ['note: my password is hunter2', 'note: my password is (hidden)'],
+  ['password: required', 'password: required'],
+  ['我的password是"a b"', '我的password是(hidden)'],
+  ['the password is wrong', 'the password is wrong'],
+])('in prose, %j becomes %j', (typed, shown) => {
+  expect(hideTypedSecrets(typed, TOOLS)).toBe(shown);
 });

@@ -1,3 +1,4 @@
+import { describeSchema } from '../../arguments/describe-schema.ts';
 import { messageOf } from '../../errors.ts';
 import { effectOf } from '../../gate/consent.ts';
 import { sealCredentials } from '../../gate/credentials.ts';
@@ -128,6 +129,9 @@ function returned(step: Step, result: Result): EventOf<'step_returned'> {
 
 function askFor(engine: Engine, { name, askFor: missing = [] }: CallSpec, manifest: Manifest): RunEvent {
   const fields = formFor(manifest.input, missing, manifest.sensitive);
-  const text = `${manifest.display_name} needs ${missing.join(' and ')}.`;
+  const wanted = Object.entries(fields.properties ?? {}).map(([it, field]) =>
+    field.enum ? `${it} (${describeSchema(field)})` : it,
+  );
+  const text = `${manifest.display_name} needs ${wanted.join(' and ')}.`;
   return { type: 'prompted', kind: 'question', step: name, text, fields, expiresAt: engine.now() + promptMs(engine) };
 }

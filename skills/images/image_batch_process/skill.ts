@@ -49,7 +49,8 @@ export default defineSkill({
   ],
   patterns: [
     ...SIZES.map(
-      (size) => String.raw`\b(?:resize|shrink|downscale|scale|make)${IMAGES}(?: to)? ${size}${TARGET}?${QUALITY}`,
+      (size) =>
+        String.raw`\b(?:resize|shrink|downscale|scale|make(?= \d)|make(?<enlarge>))${IMAGES}(?: to)? ${size}${TARGET}?${QUALITY}`,
     ),
     String.raw`\b(?:convert|shrink)${IMAGES}(?: ${FORMAT} files)?${TARGET}${QUALITY}`,
     String.raw`\b(?:shrink|compress) (?:these|this|the|my) (?:image|photo|picture)s?(?: in (?:this|the) zip)?${QUALITY}`,
