@@ -32,7 +32,7 @@ export async function keywordRound(brief: Brief, whyNoModel: string): Promise<De
   const reading = readRequest(brief, previousCall(brief));
   if (reading && isWhole(reading)) return decide(brief, reading, whyNoModel);
   if (brief.files.length === 0 && (asksForHelp(brief.text) || isGreeting(brief.text)))
-    return { answer: abilities(brief) };
+    return { answer: abilities(brief), note: `No model was used, because ${whyNoModel}.` };
   if (brief.files.length === 0 && isThanks(brief.text)) return { answer: 'You are welcome.' };
   return reading ? decide(brief, reading, whyNoModel) : { failure: noFit(brief, whyNoModel) };
 }
