@@ -48,12 +48,14 @@ async function botWith(count: number) {
   }
   await stamp(storage);
 
+  const skillTimes: number[] = [];
   const search = (query: string) =>
     timeMs(async () => {
-      const { output, reply } = await bot.run('knowledge.search_knowledge', { query, top_k: 3 });
+      const { output, reply, steps } = await bot.run('knowledge.search_knowledge', { query, top_k: 3 });
+      skillTimes.push(steps.search_knowledge.skill_ms);
       if (output?.documents !== count || output.method !== 'hybrid') throw new Error(reply);
     });
-  return { count, search, times: [] as number[], close: () => bot.close().finally(remove) };
+  return { count, search, skillTimes, times: [] as number[], close: () => bot.close().finally(remove) };
 }
 
 const bots = [await botWith(200), await botWith(2000)];
@@ -68,6 +70,8 @@ try {
   console.log(
     `Warm, median of ${SEARCHES}: ${few.toFixed(0)} ms for 200, ${many.toFixed(0)} ms for 2,000. ${against(many / few, 2)}`,
   );
+  const [least, most] = bots.map(({ skillTimes }) => median(skillTimes.slice(1)));
+  console.log(`Of that, in the skill: ${least} ms and ${most} ms, ${(most / least).toFixed(2)}×.`);
 } finally {
   await Promise.all(bots.map(({ close }) => close()));
 }
