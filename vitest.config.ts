@@ -8,7 +8,7 @@ export default defineConfig({
   resolve: {
     alias: {
       'skillhand/skill': source('bot/skill-api/index.ts'),
-      'skillhand/testing': source('bot/testing/index.ts'),
+      'skillhand/testing': source('bot/workbench/testing/index.ts'),
     },
   },
   test: {

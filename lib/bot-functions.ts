@@ -4,8 +4,8 @@ import { ArnPrincipal, type IRole, type PolicyStatement, ServicePrincipal } from
 import { Code, DockerImageCode, DockerImageFunction, Function as Lambda, Runtime } from 'aws-cdk-lib/aws-lambda';
 import { LogGroup } from 'aws-cdk-lib/aws-logs';
 import { Construct } from 'constructs';
-import { resourceName } from '../bot/aws/names.ts';
-import type { Resources } from '../bot/aws/release.ts';
+import { resourceName } from '../bot/homes/aws/names.ts';
+import type { Resources } from '../bot/homes/aws/release.ts';
 import { botRights, type Places, storageRolePath } from './bot-rights.ts';
 import type { BotFunction, Bundles } from './bundles.ts';
 import type { Data } from './data.ts';

@@ -1,7 +1,7 @@
 import { Aws } from 'aws-cdk-lib';
 import type { PolicyStatement } from 'aws-cdk-lib/aws-iam';
-import { JOURNAL_KEY, MODEL_SECRETS, resourceName, SLACK_SECRETS } from '../bot/aws/names.ts';
-import type { Resources } from '../bot/aws/release.ts';
+import { JOURNAL_KEY, MODEL_SECRETS, resourceName, SLACK_SECRETS } from '../bot/homes/aws/names.ts';
+import type { Resources } from '../bot/homes/aws/release.ts';
 import type { BotFunction } from './bundles.ts';
 import type { Data } from './data.ts';
 import type { Plan } from './plan.ts';

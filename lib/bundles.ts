@@ -4,10 +4,10 @@ import { dirname, extname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { FileSystem } from 'aws-cdk-lib';
 import { type BuildOptions, build } from 'esbuild';
-import { RELEASE_FILE, VECTORS_FILE } from '../bot/aws/release.ts';
-import { versionedId } from '../bot/gate/consent.ts';
-import { stageImage } from '../bot/images/stage-image.ts';
-import type { Skill } from '../bot/registry/registry.ts';
+import type { Skill } from '../bot/catalog/registry/registry.ts';
+import { versionedId } from '../bot/engine/gate/consent.ts';
+import { RELEASE_FILE, VECTORS_FILE } from '../bot/homes/aws/release.ts';
+import { stageImage } from '../bot/homes/containers/stage-image.ts';
 import type { Plan } from './plan.ts';
 import type { DeployedSkill } from './skill-problems.ts';
 
@@ -71,7 +71,9 @@ function withDigests(skills: Skill[], images: Bundles['images']): Skill[] {
 
 export async function bundleFunction(name: BotFunction | 'embedder', outDir: string): Promise<string> {
   // This file is TypeScript in a checkout and JavaScript in an installed package, and so is the entry point.
-  const entry = fileURLToPath(new URL(`../bot/aws/functions/${name}${extname(import.meta.url)}`, import.meta.url));
+  const entry = fileURLToPath(
+    new URL(`../bot/homes/aws/functions/${name}${extname(import.meta.url)}`, import.meta.url),
+  );
   const outdir = join(outDir, name);
   await build({ ...BUNDLE_OPTIONS, entryPoints: { index: entry }, absWorkingDir: dirname(entry), outdir });
   return outdir;

@@ -13,8 +13,8 @@ import { BlockPublicAccess, Bucket, BucketEncryption } from 'aws-cdk-lib/aws-s3'
 import { CfnScheduleGroup } from 'aws-cdk-lib/aws-scheduler';
 import { CfnSecret } from 'aws-cdk-lib/aws-secretsmanager';
 import { Construct } from 'constructs';
-import { JOURNAL_KEY, resourceName, secretName } from '../bot/aws/names.ts';
-import { TABLE_KEYS, TTL_ATTRIBUTE } from '../bot/state/tables.ts';
+import { JOURNAL_KEY, resourceName, secretName } from '../bot/homes/aws/names.ts';
+import { TABLE_KEYS, TTL_ATTRIBUTE } from '../bot/store/state/tables.ts';
 import { acknowledge, allow } from './rights.ts';
 
 interface DataProps {

@@ -5,7 +5,7 @@ import { ServicePrincipal } from 'aws-cdk-lib/aws-iam';
 import { FilterCriteria, FilterRule, StartingPosition } from 'aws-cdk-lib/aws-lambda';
 import { DefinitionBody, StateMachine } from 'aws-cdk-lib/aws-stepfunctions';
 import { Construct } from 'constructs';
-import { resourceName } from '../bot/aws/names.ts';
+import { resourceName } from '../bot/homes/aws/names.ts';
 import type { BotFunctions } from './bot-functions.ts';
 import type { Data } from './data.ts';
 import { acknowledge, allow, roleWith } from './rights.ts';

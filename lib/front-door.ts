@@ -5,7 +5,7 @@ import { HttpLambdaIntegration } from 'aws-cdk-lib/aws-apigatewayv2-integrations
 import type { IFunction } from 'aws-cdk-lib/aws-lambda';
 import { LogGroup } from 'aws-cdk-lib/aws-logs';
 import { Construct } from 'constructs';
-import { resourceName } from '../bot/aws/names.ts';
+import { resourceName } from '../bot/homes/aws/names.ts';
 import type { Plan } from './plan.ts';
 import { acknowledge } from './rights.ts';
 

@@ -15,8 +15,8 @@ import { FilterPattern, QueryDefinition, QueryString } from 'aws-cdk-lib/aws-log
 import { Topic } from 'aws-cdk-lib/aws-sns';
 import type { StateMachine } from 'aws-cdk-lib/aws-stepfunctions';
 import { Construct } from 'constructs';
-import { resourceName } from '../bot/aws/names.ts';
-import { STUCK } from '../bot/aws/waker.ts';
+import { resourceName } from '../bot/homes/aws/names.ts';
+import { STUCK } from '../bot/homes/aws/waker.ts';
 import type { BotFunctions } from './bot-functions.ts';
 
 interface MonitoringProps {

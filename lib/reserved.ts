@@ -1,4 +1,4 @@
-import type { Manifest } from '../bot/registry/manifest.ts';
+import type { Manifest } from '../bot/catalog/registry/manifest.ts';
 
 type Statement = Manifest['uses']['iam'][number];
 

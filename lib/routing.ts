@@ -1,8 +1,8 @@
-import { chooseEmbedder, LOCAL_NAME } from '../bot/embeddings/choose-embedder.ts';
-import type { Embedder } from '../bot/embeddings/embedder.ts';
-import { embedCatalog, type SkillVectors } from '../bot/router/skill-vectors.ts';
-import { allTools } from '../bot/runs/tools.ts';
-import type { Catalog } from '../bot/templates/catalog.ts';
+import type { Catalog } from '../bot/catalog/templates/catalog.ts';
+import { allTools } from '../bot/engine/work/tools.ts';
+import { chooseEmbedder, LOCAL_NAME } from '../bot/planner/embeddings/choose-embedder.ts';
+import type { Embedder } from '../bot/planner/embeddings/embedder.ts';
+import { embedCatalog, type SkillVectors } from '../bot/planner/router/skill-vectors.ts';
 import { botEnvOf, type Settings } from './stage-settings.ts';
 
 interface Routing {

@@ -4,8 +4,8 @@ import { Effect, type IManagedPolicy, PolicyStatement, ServicePrincipal } from '
 import { CfnFunction } from 'aws-cdk-lib/aws-lambda';
 import { LogGroup } from 'aws-cdk-lib/aws-logs';
 import { Construct } from 'constructs';
-import { skillFunctionName } from '../bot/aws/names.ts';
-import type { Manifest } from '../bot/registry/manifest.ts';
+import type { Manifest } from '../bot/catalog/registry/manifest.ts';
+import { skillFunctionName } from '../bot/homes/aws/names.ts';
 import type { Data } from './data.ts';
 import type { Placement } from './isolated-network.ts';
 import type { Plan } from './plan.ts';

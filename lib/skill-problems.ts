@@ -1,6 +1,6 @@
-import { manifestFile } from '../bot/compile/discover.ts';
-import { fieldProblem } from '../bot/compile/field-problem.ts';
-import type { Problem, Skill, SkillSource } from '../bot/registry/registry.ts';
+import { manifestFile } from '../bot/catalog/compile/discover.ts';
+import { fieldProblem } from '../bot/catalog/compile/field-problem.ts';
+import type { Problem, Skill, SkillSource } from '../bot/catalog/registry/registry.ts';
 import { faultOfGrant } from './reserved.ts';
 
 export type DeployedSkill = Skill & { source: SkillSource };

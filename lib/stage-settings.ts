@@ -1,11 +1,11 @@
 import { join } from 'node:path';
-import { JOURNAL_KEY, MODEL_SECRETS, SLACK_SECRETS } from '../bot/aws/names.ts';
-import type { StageSettings } from '../bot/config/aws.ts';
-import type { Config } from '../bot/config/config.ts';
+import type { StageSettings } from '../bot/catalog/config/aws.ts';
+import type { Config } from '../bot/catalog/config/config.ts';
+import { describeProblem, type Problem } from '../bot/catalog/registry/registry.ts';
 import { messageOf, UsageError } from '../bot/errors.ts';
-import { slackAccessOf } from '../bot/local/settings.ts';
-import { modelFromEnv } from '../bot/model/model-from-env.ts';
-import { describeProblem, type Problem } from '../bot/registry/registry.ts';
+import { JOURNAL_KEY, MODEL_SECRETS, SLACK_SECRETS } from '../bot/homes/aws/names.ts';
+import { slackAccessOf } from '../bot/homes/local/settings.ts';
+import { modelFromEnv } from '../bot/planner/model/model-from-env.ts';
 
 export type Settings = Required<Omit<StageSettings, 'kms_key' | 'vpc'>> & Pick<StageSettings, 'kms_key' | 'vpc'>;
 

@@ -2,8 +2,8 @@
 import { execFileSync } from 'node:child_process';
 import { chmodSync, copyFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { TESTED_LOCK } from '../bot/authoring/tested-lock.ts';
 import { packageRoot } from '../bot/package-root.ts';
+import { TESTED_LOCK } from '../bot/workbench/authoring/tested-lock.ts';
 
 const root = packageRoot();
 const dist = join(process.argv[2] ?? root, 'dist');

@@ -45,7 +45,7 @@ const offending = (isWrong) => imports.filter(isWrong).map(({ file, target }) =>
 
 test('every folder of the bot has a layer', () => {
   expect(new Set(sources.flatMap(({ file }) => folderOf(file) ?? []))).toEqual(new Set(layers.flat()));
-  expect(imports).toContainEqual({ file: 'bot/runs/advance.ts', target: 'bot/runs/engine.ts' });
+  expect(imports).toContainEqual({ file: 'bot/engine/work/advance.ts', target: 'bot/engine/engine.ts' });
 });
 
 test('imports run one way', () => {

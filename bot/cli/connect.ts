@@ -1,8 +1,8 @@
-import type { Deployment } from '../aws/deployment.ts';
-import { afterHandover } from '../local/handover.ts';
-import { connectOwner, serveOwner } from '../local/owner-socket.ts';
-import { readSettings, type Settings } from '../local/settings.ts';
-import type { Operations } from '../operator/operations.ts';
+import type { Deployment } from '../homes/aws/deployment.ts';
+import { afterHandover } from '../homes/local/handover.ts';
+import { connectOwner, serveOwner } from '../homes/local/owner-socket.ts';
+import { readSettings, type Settings } from '../homes/local/settings.ts';
+import type { Operations } from '../operations/operations.ts';
 
 export interface Connection {
   operations: Operations;
@@ -19,7 +19,10 @@ export function chooseStage(name: string | undefined): void {
 /** The stage given as `--stage`, if there is one. */
 export async function chosenDeployment(): Promise<Deployment | undefined> {
   if (chosenStage === undefined) return undefined;
-  const [{ findDeployment }, { commandLog }] = await Promise.all([import('../aws/deployment.ts'), import('./logs.ts')]);
+  const [{ findDeployment }, { commandLog }] = await Promise.all([
+    import('../homes/aws/deployment.ts'),
+    import('./logs.ts'),
+  ]);
   return findDeployment(chosenStage, commandLog(process.env));
 }
 
@@ -27,7 +30,7 @@ export async function connect(): Promise<Connection> {
   const deployment = await chosenDeployment();
   if (!deployment) return reachOwner();
   const { stage } = deployment;
-  const { operationsOf } = await import('../operator/operations.ts');
+  const { operationsOf } = await import('../operations/operations.ts');
   return { operations: operationsOf(await stage.desk(await stage.workspace())), close: async () => {} };
 }
 
@@ -42,8 +45,8 @@ async function reachOwner(): Promise<Connection> {
 
 async function becomeOwner(settings: Settings): Promise<Connection> {
   const [{ openLocalBot }, { ownerApiOf }, { commandLog }] = await Promise.all([
-    import('../local/local-bot.ts'),
-    import('../local/owner-api.ts'),
+    import('../homes/local/local-bot.ts'),
+    import('../homes/local/owner-api.ts'),
     import('./logs.ts'),
   ]);
   const bot = await openLocalBot({ settings, log: commandLog(settings.env), role: 'command' });

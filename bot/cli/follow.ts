@@ -1,5 +1,5 @@
-import type { Operations, Progress } from '../operator/operations.ts';
-import type { RunView } from '../runs/view.ts';
+import type { RunView } from '../engine/report/view.ts';
+import type { Operations, Progress } from '../operations/operations.ts';
 import { EXIT, print, printJson, tell } from './output.ts';
 import { describeRun, stepLine } from './run-text.ts';
 import { saveFiles } from './save-files.ts';

@@ -2,10 +2,10 @@ import { createReadStream, openAsBlob } from 'node:fs';
 import { access, constants, stat } from 'node:fs/promises';
 import { basename } from 'node:path';
 import { blob } from 'node:stream/consumers';
+import { type Input, isRecord } from '../catalog/registry/json-schema.ts';
 import { messageOf, UsageError } from '../errors.ts';
-import { MAX_ATTACHMENT_BYTES } from '../files/run-files.ts';
-import type { Upload } from '../operator/operations.ts';
-import { type Input, isRecord } from '../registry/json-schema.ts';
+import type { Upload } from '../operations/operations.ts';
+import { MAX_ATTACHMENT_BYTES } from '../store/files/run-files.ts';
 
 const TOO_LARGE = `it is larger than the limit of ${MAX_ATTACHMENT_BYTES / 2 ** 20} MB`;
 

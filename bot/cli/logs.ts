@@ -1,6 +1,6 @@
 import { type Logger, pino } from 'pino';
 import { UsageError } from '../errors.ts';
-import type { Env } from '../local/settings.ts';
+import type { Env } from '../homes/local/settings.ts';
 
 const MAX_WAITING_BYTES = 16 * 1024 * 1024;
 

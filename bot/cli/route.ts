@@ -1,7 +1,7 @@
-import { chooseEmbedder } from '../embeddings/choose-embedder.ts';
 import { messageOf, UsageError } from '../errors.ts';
-import { createRouter } from '../router/create-router.ts';
-import { readCatalog, readQueries } from '../router/suite-files.ts';
+import { chooseEmbedder } from '../planner/embeddings/choose-embedder.ts';
+import { createRouter } from '../planner/router/create-router.ts';
+import { readCatalog, readQueries } from '../planner/router/suite-files.ts';
 
 export interface RouteOptions {
   catalog: string;

@@ -1,8 +1,8 @@
-import { fileArity } from '../registry/json-schema.ts';
-import type { Prompt } from '../runs/events.ts';
-import { cellText, columnsOf, type Row } from '../runs/results.ts';
-import { shownArguments } from '../runs/shown-arguments.ts';
-import type { RunView, StepView } from '../runs/view.ts';
+import { fileArity } from '../catalog/registry/json-schema.ts';
+import type { Prompt } from '../engine/record/events.ts';
+import { cellText, columnsOf, type Row } from '../engine/report/results.ts';
+import { shownArguments } from '../engine/report/shown-arguments.ts';
+import type { RunView, StepView } from '../engine/report/view.ts';
 import { columns, paint } from './output.ts';
 
 const COLOURS = { completed: 'green', partial: 'yellow', failed: 'red', waiting: 'yellow' } as const;

@@ -1,5 +1,5 @@
-import { OwnerGoneError } from '../local/owner-socket.ts';
-import type { Operations } from '../operator/operations.ts';
+import { OwnerGoneError } from '../homes/local/owner-socket.ts';
+import type { Operations } from '../operations/operations.ts';
 import { type Connection, connect } from './connect.ts';
 
 /** One command's line to the bot. */

@@ -1,9 +1,9 @@
-import { estimateTokens, type Message, type Prompt } from '../model/model.ts';
-import { wireParameters } from '../model/wire-schema.ts';
 import type { FileRef } from '../skill-api/protocol.ts';
 import { asFunction, askFunction, readFunction, searchFunction } from './function-tools.ts';
 import { instructions } from './instructions.ts';
 import { earlierStep } from './known-results.ts';
+import { estimateTokens, type Message, type Prompt } from './model/model.ts';
+import { wireParameters } from './model/wire-schema.ts';
 import { toolsOn } from './neighbours.ts';
 import type { StepResult, Tool, Turn } from './planner.ts';
 import { withoutSensitive } from './sensitive.ts';

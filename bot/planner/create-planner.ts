@@ -1,5 +1,5 @@
-import { type Model, ModelError } from '../model/model.ts';
 import { keywordRound } from './keyword-round.ts';
+import { type Model, ModelError } from './model/model.ts';
 import { type Bounds, type Decision, modelRound, type Tally } from './model-round.ts';
 import type { Brief, Planner } from './planner.ts';
 import { searchNominations } from './unasked.ts';

@@ -1,7 +1,7 @@
-import { unacceptedFiles } from '../arguments/accepted-files.ts';
-import { parameterNamed, type Repair, repairArguments } from '../arguments/repair.ts';
-import { type Problem, validate } from '../arguments/validate.ts';
-import type { Input } from '../registry/json-schema.ts';
+import { unacceptedFiles } from '../catalog/arguments/accepted-files.ts';
+import { parameterNamed, type Repair, repairArguments } from '../catalog/arguments/repair.ts';
+import { type Problem, validate } from '../catalog/arguments/validate.ts';
+import type { Input } from '../catalog/registry/json-schema.ts';
 import type { Brief, Nomination, Tool } from './planner.ts';
 import { sensitiveToAsk, withoutSensitive } from './sensitive.ts';
 

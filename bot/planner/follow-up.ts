@@ -1,8 +1,8 @@
-import { tokenize } from '../arguments/parse-words.ts';
-import { parameterNamed } from '../arguments/repair.ts';
-import { filesIn } from '../files/run-files.ts';
-import type { Input } from '../registry/json-schema.ts';
+import { tokenize } from '../catalog/arguments/parse-words.ts';
+import { parameterNamed } from '../catalog/arguments/repair.ts';
+import type { Input } from '../catalog/registry/json-schema.ts';
 import type { FileRef } from '../skill-api/protocol.ts';
+import { filesIn } from '../store/files/run-files.ts';
 import { blankChoice, type Choice } from './keyword-choice.ts';
 import { readByPattern } from './pattern-reading.ts';
 import type { Brief, Tool } from './planner.ts';

@@ -1,6 +1,6 @@
-import type { FunctionTool } from '../model/model.ts';
-import type { JsonSchema } from '../registry/json-schema.ts';
-import { isTable } from '../registry/table-parameter.ts';
+import type { JsonSchema } from '../catalog/registry/json-schema.ts';
+import { isTable } from '../catalog/registry/table-parameter.ts';
+import type { FunctionTool } from './model/model.ts';
 import { ASK, type FunctionNames, READ, SEARCH } from './names.ts';
 import type { Tool } from './planner.ts';
 

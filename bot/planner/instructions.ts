@@ -1,4 +1,4 @@
-import { describeNow } from '../arguments/dates.ts';
+import { describeNow } from '../catalog/arguments/dates.ts';
 import { ASK, type FunctionNames, READ, SEARCH } from './names.ts';
 import { closeCall } from './neighbours.ts';
 import type { Brief, Tool } from './planner.ts';

@@ -1,12 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
-import { parseJson } from '../arguments/coerce.ts';
-import { repairArguments } from '../arguments/repair.ts';
-import { validate } from '../arguments/validate.ts';
-import type { Completion, ToolCall } from '../model/model.ts';
-import { type Input, isRecord } from '../registry/json-schema.ts';
+import { parseJson } from '../catalog/arguments/coerce.ts';
+import { repairArguments } from '../catalog/arguments/repair.ts';
+import { validate } from '../catalog/arguments/validate.ts';
+import { type Input, isRecord } from '../catalog/registry/json-schema.ts';
 import { type Draft, explain, nominate } from './draft.ts';
 import { askFunction, readFunction, searchFunction } from './function-tools.ts';
 import { readResult, searchSkills } from './lookups.ts';
+import type { Completion, ToolCall } from './model/model.ts';
 import { draftModelCall } from './model-call.ts';
 import { ASK, SEARCH, stepName } from './names.ts';
 import type { Nomination, Round, Tool } from './planner.ts';

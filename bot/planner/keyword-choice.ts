@@ -1,13 +1,13 @@
-import { type Token, tokenize } from '../arguments/parse-words.ts';
-import { parameterNamed } from '../arguments/repair.ts';
-import type { Input } from '../registry/json-schema.ts';
-import { MAX_PATTERN_CHARACTERS, matchingPatterns } from '../router/patterns.ts';
-import { termsOf } from '../router/terms.ts';
+import { type Token, tokenize } from '../catalog/arguments/parse-words.ts';
+import { parameterNamed } from '../catalog/arguments/repair.ts';
+import type { Input } from '../catalog/registry/json-schema.ts';
 import { takesFiles } from './keyword-files.ts';
 import { shortName } from './names.ts';
 import { firstSentence, toolsOn } from './neighbours.ts';
 import { readByPattern } from './pattern-reading.ts';
 import type { Brief, Tool } from './planner.ts';
+import { MAX_PATTERN_CHARACTERS, matchingPatterns } from './router/patterns.ts';
+import { termsOf } from './router/terms.ts';
 import { type Span, strike, tellingWords } from './unread.ts';
 
 const POLITE_OPENING = /^(?:(?:please|(?:can|could|would) you|hi|hey|ok|and|now)[ ,]+|请|麻烦|帮我)*/i;

@@ -1,7 +1,7 @@
-import { assignFiles, unsetFileParameters } from '../arguments/assign-files.ts';
-import { filesIn } from '../files/run-files.ts';
-import { fileArity, type Input } from '../registry/json-schema.ts';
+import { assignFiles, unsetFileParameters } from '../catalog/arguments/assign-files.ts';
+import { fileArity, type Input } from '../catalog/registry/json-schema.ts';
 import type { FileRef } from '../skill-api/protocol.ts';
+import { filesIn } from '../store/files/run-files.ts';
 import type { Brief, Tool } from './planner.ts';
 import { type Span, spanOf } from './unread.ts';
 

@@ -1,4 +1,4 @@
-import type { Input } from '../registry/json-schema.ts';
+import type { Input } from '../catalog/registry/json-schema.ts';
 import { byFollowUp, previousCall } from './follow-up.ts';
 import { blankChoice } from './keyword-choice.ts';
 import { takesFiles } from './keyword-files.ts';

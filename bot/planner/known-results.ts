@@ -1,5 +1,5 @@
-import { filesIn } from '../files/run-files.ts';
 import type { FileRef } from '../skill-api/protocol.ts';
+import { filesIn } from '../store/files/run-files.ts';
 import type { Brief, StepResult } from './planner.ts';
 
 /** What the model can point at: results by step name, and files by a name that no other file has. */

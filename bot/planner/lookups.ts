@@ -1,5 +1,5 @@
-import { estimateTokens } from '../model/model.ts';
-import type { Input } from '../registry/json-schema.ts';
+import type { Input } from '../catalog/registry/json-schema.ts';
+import { estimateTokens } from './model/model.ts';
 import { toolsOn } from './neighbours.ts';
 import { BadCall, valueAt } from './references.ts';
 import { clip, withFileNames } from './summary.ts';

@@ -1,7 +1,7 @@
-import { assignFiles, unsetFileParameters } from '../arguments/assign-files.ts';
-import type { Problem } from '../arguments/validate.ts';
-import { filesIn, isFileRef } from '../files/run-files.ts';
-import { type Input, isRecord, type JsonSchema } from '../registry/json-schema.ts';
+import { assignFiles, unsetFileParameters } from '../catalog/arguments/assign-files.ts';
+import type { Problem } from '../catalog/arguments/validate.ts';
+import { type Input, isRecord, type JsonSchema } from '../catalog/registry/json-schema.ts';
+import { filesIn, isFileRef } from '../store/files/run-files.ts';
 import { type Draft, draftCall } from './draft.ts';
 import { attachments, type Known } from './known-results.ts';
 import type { Brief, Tool } from './planner.ts';

@@ -1,7 +1,7 @@
-import { type Completion, estimateTokens, type Model, ModelError } from '../model/model.ts';
 import { buildPrompt } from './conversation.ts';
 import { judgeCalls, REPEATED } from './judge-calls.ts';
 import { knownIn } from './known-results.ts';
+import { type Completion, estimateTokens, type Model, ModelError } from './model/model.ts';
 import { functionNames } from './names.ts';
 import { nearestTools } from './neighbours.ts';
 import type { Brief, Round } from './planner.ts';

@@ -1,5 +1,5 @@
-import type { Shortlist } from '../router/router.ts';
 import type { Brief, Tool } from './planner.ts';
+import type { Shortlist } from './router/router.ts';
 
 /** A runner-up within this much of the best score might as well have been first. */
 const CLOSE = 0.03;

@@ -1,6 +1,6 @@
-import { withinTime } from '../arguments/time-limit.ts';
-import type { Input } from '../registry/json-schema.ts';
-import { expressionOf, PATTERN_LIMIT_MS } from '../router/patterns.ts';
+import { withinTime } from '../catalog/arguments/time-limit.ts';
+import type { Input } from '../catalog/registry/json-schema.ts';
+import { expressionOf, PATTERN_LIMIT_MS } from './router/patterns.ts';
 import { type Span, spanOf, strike, UNIT } from './unread.ts';
 
 /** Where one more instruction may begin. */

@@ -1,8 +1,8 @@
-import type { Repair } from '../arguments/repair.ts';
-import type { Input, JsonSchema } from '../registry/json-schema.ts';
-import type { Effect } from '../registry/manifest.ts';
-import type { Routable, Shortlist } from '../router/router.ts';
+import type { Repair } from '../catalog/arguments/repair.ts';
+import type { Input, JsonSchema } from '../catalog/registry/json-schema.ts';
+import type { Effect } from '../catalog/registry/manifest.ts';
 import type { FileRef } from '../skill-api/protocol.ts';
+import type { Routable, Shortlist } from './router/router.ts';
 
 /** Something the planner may nominate: a skill's manifest, or a template described as one. */
 export interface Tool extends Routable {

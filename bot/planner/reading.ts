@@ -1,7 +1,7 @@
-import { tokenize } from '../arguments/parse-words.ts';
-import { parameterNamed } from '../arguments/repair.ts';
-import { filesIn, mapFiles } from '../files/run-files.ts';
-import type { Input } from '../registry/json-schema.ts';
+import { tokenize } from '../catalog/arguments/parse-words.ts';
+import { parameterNamed } from '../catalog/arguments/repair.ts';
+import type { Input } from '../catalog/registry/json-schema.ts';
+import { filesIn, mapFiles } from '../store/files/run-files.ts';
 import { draftCall, explain, nominate } from './draft.ts';
 import { type Choice, takesName } from './keyword-choice.ts';
 import { filesPerCall, givenFiles, mentionsOf, ownFiles, takesFiles, withKeywordFiles } from './keyword-files.ts';

@@ -1,4 +1,4 @@
-import { isRecord } from '../registry/json-schema.ts';
+import { isRecord } from '../catalog/registry/json-schema.ts';
 import type { StepResult } from './planner.ts';
 
 /** Goes back to the model, so its message must hold nothing private. */

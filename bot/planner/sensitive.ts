@@ -1,5 +1,5 @@
-import { parameterNamed } from '../arguments/repair.ts';
-import type { Input } from '../registry/json-schema.ts';
+import { parameterNamed } from '../catalog/arguments/repair.ts';
+import type { Input } from '../catalog/registry/json-schema.ts';
 import type { Brief, StepResult, Tool } from './planner.ts';
 import { derivedSteps } from './transcript.ts';
 

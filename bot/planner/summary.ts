@@ -1,5 +1,5 @@
-import { isFileRef } from '../files/run-files.ts';
-import { isRecord } from '../registry/json-schema.ts';
+import { isRecord } from '../catalog/registry/json-schema.ts';
+import { isFileRef } from '../store/files/run-files.ts';
 import type { Known } from './known-results.ts';
 
 interface Detail {

@@ -1,6 +1,6 @@
-import type { Message } from '../model/model.ts';
-import { isRecord } from '../registry/json-schema.ts';
+import { isRecord } from '../catalog/registry/json-schema.ts';
 import type { Known } from './known-results.ts';
+import type { Message } from './model/model.ts';
 import type { FunctionNames } from './names.ts';
 import type { Brief, Round } from './planner.ts';
 

@@ -1,5 +1,5 @@
 import { distance } from 'fastest-levenshtein';
-import { enclosureReader } from '../arguments/parse-words.ts';
+import { enclosureReader } from '../catalog/arguments/parse-words.ts';
 import type { Tool } from './planner.ts';
 import { isSensitive } from './sensitive.ts';
 

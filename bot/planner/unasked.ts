@@ -1,6 +1,6 @@
-import type { Shortlist } from '../router/router.ts';
 import { stepName } from './names.ts';
 import type { Brief, Nomination, Tool } from './planner.ts';
+import type { Shortlist } from './router/router.ts';
 
 export const KNOWLEDGE_SEARCH = 'knowledge.search_knowledge';
 /** What the model says in place of an answer, for the bot to keep quiet. */

@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import type { Declaration } from '../registry/manifest.ts';
+import type { Declaration } from '../catalog/registry/manifest.ts';
 import type { CallContext, FileRef } from './protocol.ts';
 import type { TextOptions } from './text.ts';
 

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { OR_ROWS } from '../registry/table-parameter.ts';
+import { OR_ROWS } from '../catalog/registry/table-parameter.ts';
 
-export { ROWS_FILE } from '../registry/table-parameter.ts';
+export { ROWS_FILE } from '../catalog/registry/table-parameter.ts';
 export type { Call, Done, Pending, SkillDefinition, Storage } from './define-skill.ts';
 export { defineSkill, SkillError } from './define-skill.ts';
 export type { CallContext, FileRef } from './protocol.ts';

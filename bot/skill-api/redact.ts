@@ -1,4 +1,4 @@
-import { isRecord } from '../registry/json-schema.ts';
+import { isRecord } from '../catalog/registry/json-schema.ts';
 
 export const HIDDEN = '••••••';
 

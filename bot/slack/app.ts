@@ -6,7 +6,7 @@ import {
   type ReceiverEvent,
   type ViewSubmitAction,
 } from '@slack/bolt';
-import { runIdOf } from '../runs/request.ts';
+import { runIdOf } from '../engine/record/request.ts';
 import { SHORTCUT } from './app-manifest.ts';
 import { boltLogger } from './bolt-logger.ts';
 import type { Edge } from './commands/command.ts';

@@ -1,8 +1,8 @@
-import type { Chunks, FileStore } from '../files/file-store.ts';
-import { MAX_ATTACHMENT_BYTES, storeFile } from '../files/run-files.ts';
-import { PermanentError } from '../runs/outbox.ts';
-import type { RemoteFile } from '../runs/request.ts';
+import type { RemoteFile } from '../engine/record/request.ts';
+import { PermanentError } from '../engine/report/outbox.ts';
 import type { FileRef } from '../skill-api/protocol.ts';
+import type { Chunks, FileStore } from '../store/files/file-store.ts';
+import { MAX_ATTACHMENT_BYTES, storeFile } from '../store/files/run-files.ts';
 import { transferring } from './transfer.ts';
 import { slackErrorOf, type Workspace } from './workspace.ts';
 

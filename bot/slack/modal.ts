@@ -1,10 +1,10 @@
 import type { ViewOutput, ViewStateValue } from '@slack/bolt';
 import type { InputBlock, ModalView, PlainTextElement, PlainTextOption } from '@slack/types';
-import { fileArity, type Input, type JsonSchema } from '../registry/json-schema.ts';
-import type { Given } from '../runs/form.ts';
-import type { Named } from '../runs/named-request.ts';
-import type { Thread } from '../runs/threads.ts';
-import { asText } from '../templates/expressions.ts';
+import { fileArity, type Input, type JsonSchema } from '../catalog/registry/json-schema.ts';
+import { asText } from '../catalog/templates/expressions.ts';
+import type { Thread } from '../engine/record/threads.ts';
+import type { Given } from '../engine/steer/form.ts';
+import type { Named } from '../engine/steer/named-request.ts';
 import { remoteFileOf } from './download.ts';
 import { plain, shorten } from './markup.ts';
 import { section } from './render/blocks.ts';

@@ -1,9 +1,9 @@
-import { messageOf } from '../errors.ts';
-import type { FileStore } from '../files/file-store.ts';
-import { ChangedFileError, runFolder, sha256 } from '../files/run-files.ts';
-import { isSlackUser } from '../people/directory.ts';
-import { addressedTo } from '../runs/approvers.ts';
-import type { Posted } from '../runs/events.ts';
+import { isSlackUser } from '../engine/people/directory.ts';
+import type { Posted } from '../engine/record/events.ts';
+import type { RemoteFile } from '../engine/record/request.ts';
+import type { Run } from '../engine/record/run.ts';
+import type { Thread } from '../engine/record/threads.ts';
+import { addressedTo } from '../engine/report/approvers.ts';
 import {
   copyKey,
   isLate,
@@ -13,11 +13,11 @@ import {
   promptKey,
   RECEIPT,
   type Surface,
-} from '../runs/outbox.ts';
-import type { RemoteFile } from '../runs/request.ts';
-import type { Run } from '../runs/run.ts';
-import type { Thread } from '../runs/threads.ts';
+} from '../engine/report/outbox.ts';
+import { messageOf } from '../errors.ts';
 import type { FileRef } from '../skill-api/protocol.ts';
+import type { FileStore } from '../store/files/file-store.ts';
+import { ChangedFileError, runFolder, sha256 } from '../store/files/run-files.ts';
 import { download } from './download.ts';
 import { plain } from './markup.ts';
 import { renderAnswer } from './render/answer.ts';

@@ -1,4 +1,4 @@
-import type { Chunks } from '../files/file-store.ts';
+import type { Chunks } from '../store/files/file-store.ts';
 
 const STALL_MS = 60_000;
 

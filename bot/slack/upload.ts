@@ -1,9 +1,9 @@
 import { Readable } from 'node:stream';
-import type { Chunks, FileStore } from '../files/file-store.ts';
-import { readStored } from '../files/run-files.ts';
-import { PermanentError } from '../runs/outbox.ts';
-import type { Thread } from '../runs/threads.ts';
+import type { Thread } from '../engine/record/threads.ts';
+import { PermanentError } from '../engine/report/outbox.ts';
 import type { FileRef } from '../skill-api/protocol.ts';
+import type { Chunks, FileStore } from '../store/files/file-store.ts';
+import { readStored } from '../store/files/run-files.ts';
 import { transferring } from './transfer.ts';
 import type { Workspace } from './workspace.ts';
 

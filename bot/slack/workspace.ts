@@ -1,6 +1,6 @@
 import { LogLevel, WebAPIPlatformError, WebClient } from '@slack/web-api';
 import { LRUCache } from 'lru-cache';
-import type { Channel, Directory, Person } from '../people/directory.ts';
+import type { Channel, Directory, Person } from '../engine/people/directory.ts';
 
 export interface SlackAccess {
   token: string;

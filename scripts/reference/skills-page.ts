@@ -1,11 +1,11 @@
 import { join } from 'node:path';
-import { describeSchema } from '../../bot/arguments/describe-schema.ts';
-import { builtinSkills } from '../../bot/builtins/index.ts';
-import { loadSkills } from '../../bot/compile/index.ts';
-import { ownPackage } from '../../bot/compile/own-package.ts';
-import { permissionOf } from '../../bot/gate/rights.ts';
+import { describeSchema } from '../../bot/catalog/arguments/describe-schema.ts';
+import { loadSkills } from '../../bot/catalog/compile/index.ts';
+import { ownPackage } from '../../bot/catalog/compile/own-package.ts';
+import { describeProblem, type Skill } from '../../bot/catalog/registry/registry.ts';
+import { permissionOf } from '../../bot/engine/gate/rights.ts';
+import { builtinSkills } from '../../bot/operations/builtins/index.ts';
 import { packageRoot } from '../../bot/package-root.ts';
-import { describeProblem, type Skill } from '../../bot/registry/registry.ts';
 import { code, GENERATED, page, table } from './markdown.ts';
 
 export async function skillsPage(): Promise<string> {

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { filesIn } from '../../bot/compile/fingerprint.ts';
+import { filesIn } from '../../bot/catalog/compile/fingerprint.ts';
 import { packageRoot } from '../../bot/package-root.ts';
 
 /** Every environment variable that Skillhand reads, by topic. */

@@ -5,7 +5,7 @@ import { once } from 'node:events';
 import { Agent, request } from 'node:http';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { runIdOf } from '../../bot/runs/request.ts';
+import { runIdOf } from '../../bot/engine/record/request.ts';
 import { servedBot } from '../support/served.ts';
 import { against, median, percentile, timeMs } from './figures.ts';
 

@@ -1,7 +1,7 @@
 /** The yardstick for the ack: a Bolt app that does one synced put on the same store, and nothing else. */
 import { PutItemCommand } from '@aws-sdk/client-dynamodb';
 import { App, LogLevel } from '@slack/bolt';
-import { openLocalStore } from '../../bot/local/store/index.ts';
+import { openLocalStore } from '../../bot/homes/local/store/index.ts';
 
 const { client, tables } = await openLocalStore(process.argv[2]);
 const app = new App({

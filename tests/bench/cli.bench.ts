@@ -5,9 +5,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
-import { newSkill } from '../../bot/authoring/new-skill.ts';
-import { stagePackage } from '../../bot/authoring/stage-package.ts';
 import { packageRoot } from '../../bot/package-root.ts';
+import { newSkill } from '../../bot/workbench/authoring/new-skill.ts';
+import { stagePackage } from '../../bot/workbench/authoring/stage-package.ts';
 
 const STARTS = 31;
 const EDITS = 9;
@@ -35,8 +35,8 @@ function startUp(compiled: string) {
 
 /** Every shipped skill is on, since a reload looks at them all. */
 async function reload(compiled: string, dir: string) {
-  const kit: typeof import('../../bot/testing/index.ts') = await import(
-    pathToFileURL(join(compiled, 'dist/bot/testing/index.js')).href
+  const kit: typeof import('../../bot/workbench/testing/index.ts') = await import(
+    pathToFileURL(join(compiled, 'dist/bot/workbench/testing/index.js')).href
   );
   const { folder, example } = newSkill(dir, 'bench.edited', 'typescript');
   const file = join(folder, 'skill.ts');

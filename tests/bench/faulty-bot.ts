@@ -1,7 +1,7 @@
 /** `serve`, on a store that fails a share of its calls: half of them before they take effect, and half after. */
 import { pino } from 'pino';
-import { serve } from '../../bot/local/serve.ts';
-import { readSettings } from '../../bot/local/settings.ts';
+import { serve } from '../../bot/homes/local/serve.ts';
+import { readSettings } from '../../bot/homes/local/settings.ts';
 
 let faultRate = 0;
 const throttled = () =>

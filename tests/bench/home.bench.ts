@@ -1,6 +1,6 @@
 // How long the App Home takes to open as runs pile up, against the fake Slack and the local store.
-import { indexRows } from '../../bot/runs/run-index.ts';
-import { startTestBot } from '../../bot/testing/index.ts';
+import { indexRows } from '../../bot/engine/record/run-index.ts';
+import { startTestBot } from '../../bot/workbench/testing/index.ts';
 import { probeFolder } from '../support/probes.ts';
 
 const folder = probeFolder();

@@ -4,7 +4,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { build } from 'esbuild';
-import { RELEASE_FILE } from '../../bot/aws/release.ts';
+import { RELEASE_FILE } from '../../bot/homes/aws/release.ts';
 import { packageRoot } from '../../bot/package-root.ts';
 import { BUNDLE_OPTIONS, bundleFunction } from '../../lib/bundles.ts';
 import { planStage } from '../../lib/plan.ts';

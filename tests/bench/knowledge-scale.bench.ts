@@ -7,7 +7,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { folderStorage } from '../../bot/skill-api/folder-storage.ts';
-import { startTestBot } from '../../bot/testing/index.ts';
+import { startTestBot } from '../../bot/workbench/testing/index.ts';
 import { DOCUMENTS, digest, stamp } from '../../skills/knowledge/_shared/documents.ts';
 import { splitByHeadings } from '../../skills/knowledge/_shared/passages.ts';
 import { partsOf, savePart } from '../../skills/knowledge/_shared/vectors.ts';

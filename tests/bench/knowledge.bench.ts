@@ -5,8 +5,8 @@
  */
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { chooseEmbedder } from '../../bot/embeddings/choose-embedder.ts';
-import { startTestBot } from '../../bot/testing/index.ts';
+import { chooseEmbedder } from '../../bot/planner/embeddings/choose-embedder.ts';
+import { startTestBot } from '../../bot/workbench/testing/index.ts';
 import { probeFolder } from '../support/probes.ts';
 
 const [folder] = process.argv.slice(2);

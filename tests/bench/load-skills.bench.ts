@@ -2,7 +2,7 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { loadSkills } from '../../bot/compile/load-skills.ts';
+import { loadSkills } from '../../bot/catalog/compile/load-skills.ts';
 import { packageRoot } from '../../bot/package-root.ts';
 
 const cacheDir = mkdtempSync(join(tmpdir(), 'skillhand-bench-'));

@@ -3,15 +3,15 @@
  * Usage: tsx tests/bench/prompt-tokens.bench.ts SUITE_FOLDER
  */
 import { join } from 'node:path';
-import { readCases, sampleOf } from '../../bot/eval/cases.ts';
-import { catalogTools } from '../../bot/eval/eval-command.ts';
-import { briefFor } from '../../bot/eval/score-planning.ts';
-import { createModel } from '../../bot/model/create-model.ts';
-import { estimateTokens } from '../../bot/model/model.ts';
 import { createPlanner } from '../../bot/planner/create-planner.ts';
+import { createModel } from '../../bot/planner/model/create-model.ts';
+import { estimateTokens } from '../../bot/planner/model/model.ts';
 import type { StepResult, Turn } from '../../bot/planner/planner.ts';
-import { createRouter } from '../../bot/router/create-router.ts';
-import { type ScriptedTurn, startScriptedModel } from '../../bot/testing/scripted-model.ts';
+import { createRouter } from '../../bot/planner/router/create-router.ts';
+import { readCases, sampleOf } from '../../bot/workbench/eval/cases.ts';
+import { catalogTools } from '../../bot/workbench/eval/eval-command.ts';
+import { briefFor } from '../../bot/workbench/eval/score-planning.ts';
+import { type ScriptedTurn, startScriptedModel } from '../../bot/workbench/testing/scripted-model.ts';
 
 const folder = process.argv[2];
 if (!folder) {

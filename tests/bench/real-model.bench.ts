@@ -4,14 +4,14 @@
  * Each request's outcome goes to standard error as it comes.
  */
 import { join } from 'node:path';
-import { chooseEmbedder } from '../../bot/embeddings/choose-embedder.ts';
-import { type Case, readCases, sampleOf } from '../../bot/eval/cases.ts';
-import { catalogTools } from '../../bot/eval/eval-command.ts';
-import { briefFor, chosenIn, scorePlanning } from '../../bot/eval/score-planning.ts';
-import { measuresOf } from '../../bot/eval/scorecard.ts';
-import { modelFromEnv } from '../../bot/model/model-from-env.ts';
 import { createPlanner } from '../../bot/planner/create-planner.ts';
-import { createRouter } from '../../bot/router/create-router.ts';
+import { chooseEmbedder } from '../../bot/planner/embeddings/choose-embedder.ts';
+import { modelFromEnv } from '../../bot/planner/model/model-from-env.ts';
+import { createRouter } from '../../bot/planner/router/create-router.ts';
+import { type Case, readCases, sampleOf } from '../../bot/workbench/eval/cases.ts';
+import { catalogTools } from '../../bot/workbench/eval/eval-command.ts';
+import { briefFor, chosenIn, scorePlanning } from '../../bot/workbench/eval/score-planning.ts';
+import { measuresOf } from '../../bot/workbench/eval/scorecard.ts';
 
 const POOL = 20;
 /** Fixed, so that runs are alike and a local server can reuse the prompt's beginning. */

@@ -4,11 +4,11 @@
  */
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { repairArguments } from '../../bot/arguments/repair.ts';
-import { validate } from '../../bot/arguments/validate.ts';
-import { readCases } from '../../bot/eval/cases.ts';
-import { catalogTools } from '../../bot/eval/eval-command.ts';
-import { type Input, isRecord, type JsonSchema } from '../../bot/registry/json-schema.ts';
+import { repairArguments } from '../../bot/catalog/arguments/repair.ts';
+import { validate } from '../../bot/catalog/arguments/validate.ts';
+import { type Input, isRecord, type JsonSchema } from '../../bot/catalog/registry/json-schema.ts';
+import { readCases } from '../../bot/workbench/eval/cases.ts';
+import { catalogTools } from '../../bot/workbench/eval/eval-command.ts';
 
 const folder = process.argv[2];
 if (!folder) {

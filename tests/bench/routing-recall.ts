@@ -3,11 +3,11 @@
  * Usage: tsx tests/bench/routing-recall.ts FOLDER...   Each folder holds skills.json and dev.jsonl.
  */
 import { basename, join } from 'node:path';
-import { chooseEmbedder } from '../../bot/embeddings/choose-embedder.ts';
-import type { Embedder } from '../../bot/embeddings/embedder.ts';
-import { createRouter } from '../../bot/router/create-router.ts';
-import type { Shortlist } from '../../bot/router/router.ts';
-import { readCatalog, readQueries } from '../../bot/router/suite-files.ts';
+import { chooseEmbedder } from '../../bot/planner/embeddings/choose-embedder.ts';
+import type { Embedder } from '../../bot/planner/embeddings/embedder.ts';
+import { createRouter } from '../../bot/planner/router/create-router.ts';
+import type { Shortlist } from '../../bot/planner/router/router.ts';
+import { readCatalog, readQueries } from '../../bot/planner/router/suite-files.ts';
 
 interface Outcome {
   wanted: string[];

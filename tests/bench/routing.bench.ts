@@ -7,11 +7,11 @@ import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
-import { type Embedder, normalized } from '../../bot/embeddings/embedder.ts';
-import { createRouter } from '../../bot/router/create-router.ts';
-import type { Routable } from '../../bot/router/router.ts';
-import { readCatalog, readQueries } from '../../bot/router/suite-files.ts';
-import { termsOf } from '../../bot/router/terms.ts';
+import { type Embedder, normalized } from '../../bot/planner/embeddings/embedder.ts';
+import { createRouter } from '../../bot/planner/router/create-router.ts';
+import type { Routable } from '../../bot/planner/router/router.ts';
+import { readCatalog, readQueries } from '../../bot/planner/router/suite-files.ts';
+import { termsOf } from '../../bot/planner/router/terms.ts';
 
 setFlagsFromString('--expose-gc');
 const collectGarbage: () => void = runInNewContext('gc');

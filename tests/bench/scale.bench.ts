@@ -4,14 +4,14 @@
  * in one journal item, with its index rows. No anchors are written, since none of these commands reads them.
  */
 import { BatchWriteItemCommand } from '@aws-sdk/client-dynamodb';
-import { parseSearch } from '../../bot/audit/search-filter.ts';
-import { type Entry, emptyHead, headAfter, seal } from '../../bot/journal/chain.ts';
-import { operationsOf } from '../../bot/operator/operations.ts';
-import type { Engine } from '../../bot/runs/engine.ts';
-import { listRuns } from '../../bot/runs/list-runs.ts';
-import { runIdOf } from '../../bot/runs/request.ts';
-import { indexRows, type RunSummary } from '../../bot/runs/run-index.ts';
-import { startTestBot, type TestBot } from '../../bot/testing/index.ts';
+import type { Engine } from '../../bot/engine/engine.ts';
+import { listRuns } from '../../bot/engine/record/list-runs.ts';
+import { runIdOf } from '../../bot/engine/record/request.ts';
+import { indexRows, type RunSummary } from '../../bot/engine/record/run-index.ts';
+import { parseSearch } from '../../bot/operations/audit/search-filter.ts';
+import { operationsOf } from '../../bot/operations/operations.ts';
+import { type Entry, emptyHead, headAfter, seal } from '../../bot/store/journal/chain.ts';
+import { startTestBot, type TestBot } from '../../bot/workbench/testing/index.ts';
 import { probeFolder } from '../support/probes.ts';
 
 const [SMALL = 10_000, LARGE = 100_000] = process.argv.slice(2).map(Number);

@@ -3,11 +3,11 @@ import { join } from 'node:path';
 import { PutItemCommand } from '@aws-sdk/client-dynamodb';
 import { pino } from 'pino';
 import { stringify } from 'yaml';
-import { openLocalBot } from '../../bot/local/local-bot.ts';
-import { readSettings } from '../../bot/local/settings.ts';
-import { openRun } from '../../bot/runs/open-run.ts';
-import { newRunId } from '../../bot/runs/request.ts';
-import { loadRun } from '../../bot/runs/run-log.ts';
+import { openRun } from '../../bot/engine/record/open-run.ts';
+import { newRunId } from '../../bot/engine/record/request.ts';
+import { loadRun } from '../../bot/engine/record/run-log.ts';
+import { openLocalBot } from '../../bot/homes/local/local-bot.ts';
+import { readSettings } from '../../bot/homes/local/settings.ts';
 import { probeFolder } from '../support/probes.ts';
 import { against, median, timeMs } from './figures.ts';
 

@@ -6,12 +6,12 @@ import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { availableParallelism, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pino } from 'pino';
-import { openLocalBot } from '../../bot/local/local-bot.ts';
-import { readSettings } from '../../bot/local/settings.ts';
-import { type Operations, operationsOf } from '../../bot/operator/operations.ts';
+import { newRunId } from '../../bot/engine/record/request.ts';
+import type { RunView } from '../../bot/engine/report/view.ts';
+import { openLocalBot } from '../../bot/homes/local/local-bot.ts';
+import { readSettings } from '../../bot/homes/local/settings.ts';
+import { type Operations, operationsOf } from '../../bot/operations/operations.ts';
 import { packageRoot } from '../../bot/package-root.ts';
-import { newRunId } from '../../bot/runs/request.ts';
-import type { RunView } from '../../bot/runs/view.ts';
 
 const RUNS = Number(process.argv[2] ?? 100);
 const WARM_UP_RUNS = 2;

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { route } from '../../bot/cli/route.ts';
 import { UsageError } from '../../bot/errors.ts';
-import { scratchFolder } from '../embeddings/scratch-folder.ts';
+import { scratchFolder } from '../planner/embeddings/scratch-folder.ts';
 import { serve } from '../support/loopback-server.ts';
 
 const SKILLS = JSON.stringify([

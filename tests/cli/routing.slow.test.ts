@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { startScriptedModel } from '../../bot/testing/scripted-model.ts';
+import { startScriptedModel } from '../../bot/workbench/testing/scripted-model.ts';
 import { cli } from '../support/cli.ts';
 import { probe, probeFolder } from '../support/probes.ts';
 

@@ -8,7 +8,7 @@ import { filesOf, pages } from './pages.ts';
 
 const alias = {
   'skillhand/skill': join(root, 'bot/skill-api/index.ts'),
-  'skillhand/testing': join(root, 'bot/testing/index.ts'),
+  'skillhand/testing': join(root, 'bot/workbench/testing/index.ts'),
 };
 const setUp = {
   'package.json': '{ "type": "module" }',

@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { builtinSkills } from '../../bot/builtins/index.ts';
-import { configSchema } from '../../bot/config/config.ts';
-import { Registry } from '../../bot/registry/registry.ts';
-import { templateFileSchema } from '../../bot/templates/file-schema.ts';
-import { loadTemplates } from '../../bot/templates/load-templates.ts';
+import { configSchema } from '../../bot/catalog/config/config.ts';
+import { Registry } from '../../bot/catalog/registry/registry.ts';
+import { templateFileSchema } from '../../bot/catalog/templates/file-schema.ts';
+import { loadTemplates } from '../../bot/catalog/templates/load-templates.ts';
+import { builtinSkills } from '../../bot/operations/builtins/index.ts';
 import { skillFileSchema } from '../../scripts/reference/json-schemas.ts';
 import { loadShippedSkills } from '../support/shipped-skills.ts';
 import { userFolder } from '../support/skill-folder.ts';

@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import { zipSync } from 'fflate';
 import { attach } from 'skillhand/testing';
 import { describe, expect, test } from 'vitest';
-import { textOf } from '../../bot/fake-slack/index.ts';
 import { packageRoot } from '../../bot/package-root.ts';
-import { SUGGESTIONS } from '../../bot/playground/suggestions.ts';
+import { textOf } from '../../bot/workbench/fake-slack/index.ts';
+import { SUGGESTIONS } from '../../bot/workbench/playground/suggestions.ts';
 import { callsOf, filesNamed, shippedBot } from '../planner/shipped-bot.ts';
 
 const bot = await shippedBot();

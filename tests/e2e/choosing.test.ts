@@ -1,7 +1,7 @@
 import { DateTime } from 'luxon';
 import { describe, expect, test } from 'vitest';
-import { textOf } from '../../bot/fake-slack/index.ts';
-import { conceptEmbedder } from '../router/catalog.ts';
+import { textOf } from '../../bot/workbench/fake-slack/index.ts';
+import { conceptEmbedder } from '../planner/router/catalog.ts';
 import { probeBot, sharedProbeBot } from '../support/bot.ts';
 import { serve } from '../support/loopback-server.ts';
 import { probe } from '../support/probes.ts';

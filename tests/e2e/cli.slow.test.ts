@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, describe, expect, onTestFinished, test } from 'vitest';
-import { startScriptedModel } from '../../bot/testing/index.ts';
+import { startScriptedModel } from '../../bot/workbench/testing/index.ts';
 import { cli, spawnCli } from '../support/cli.ts';
 import { probe, probeFolder } from '../support/probes.ts';
 

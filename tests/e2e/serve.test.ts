@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { textOf } from '../../bot/fake-slack/index.ts';
-import { runIdOf } from '../../bot/runs/request.ts';
-import { startScriptedModel } from '../../bot/testing/index.ts';
+import { runIdOf } from '../../bot/engine/record/request.ts';
+import { textOf } from '../../bot/workbench/fake-slack/index.ts';
+import { startScriptedModel } from '../../bot/workbench/testing/index.ts';
 import { cli } from '../support/cli.ts';
 import { servedBot } from '../support/served.ts';
 

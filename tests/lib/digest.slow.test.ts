@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { stringify } from 'yaml';
-import { buildOf } from '../../bot/governance/breakers/health.ts';
+import { buildOf } from '../../bot/engine/gate/guards/breakers/health.ts';
 import { writeBundles } from '../../lib/bundles.ts';
 import { planStage } from '../../lib/plan.ts';
 import { skillYaml, userFolder } from '../support/skill-folder.ts';

@@ -7,10 +7,10 @@ import { App, Stack } from 'aws-cdk-lib';
 import { Bucket } from 'aws-cdk-lib/aws-s3';
 import { AwsSolutionsChecks } from 'cdk-nag';
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
-import type { Resources } from '../../bot/aws/release.ts';
-import { s3Files } from '../../bot/aws/s3-files.ts';
-import { sessionPolicy } from '../../bot/aws/storage-grant.ts';
-import type { Skill } from '../../bot/registry/registry.ts';
+import type { Skill } from '../../bot/catalog/registry/registry.ts';
+import type { Resources } from '../../bot/homes/aws/release.ts';
+import { s3Files } from '../../bot/homes/aws/s3-files.ts';
+import { sessionPolicy } from '../../bot/homes/aws/storage-grant.ts';
 import { loadShippedSkills } from '../support/shipped-skills.ts';
 import {
   bucket,

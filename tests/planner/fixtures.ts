@@ -1,8 +1,8 @@
 import { onTestFinished } from 'vitest';
-import { createModel } from '../../bot/model/create-model.ts';
 import { createPlanner } from '../../bot/planner/create-planner.ts';
+import { createModel } from '../../bot/planner/model/create-model.ts';
 import type { Brief, Round, Tool } from '../../bot/planner/planner.ts';
-import { type Script, startScriptedModel } from '../../bot/testing/scripted-model.ts';
+import { type Script, startScriptedModel } from '../../bot/workbench/testing/scripted-model.ts';
 
 export const fileOf = (...accept: string[]) => ({
   type: 'object',

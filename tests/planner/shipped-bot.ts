@@ -2,9 +2,9 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { attach, startTestBot } from 'skillhand/testing';
 import { afterAll } from 'vitest';
-import { mapFiles } from '../../bot/files/run-files.ts';
 import { packageRoot } from '../../bot/package-root.ts';
 import { shortName } from '../../bot/planner/names.ts';
+import { mapFiles } from '../../bot/store/files/run-files.ts';
 import { probeFolder } from '../support/probes.ts';
 
 const read = (path: string) => readFileSync(join(packageRoot(), path));

@@ -1,14 +1,14 @@
 import { expect, test } from 'vitest';
-import { unsetFileParameters } from '../../bot/arguments/assign-files.ts';
-import { builtinSkills } from '../../bot/builtins/index.ts';
-import { mapFiles } from '../../bot/files/run-files.ts';
+import { unsetFileParameters } from '../../bot/catalog/arguments/assign-files.ts';
+import { Registry } from '../../bot/catalog/registry/registry.ts';
+import { loadTemplates } from '../../bot/catalog/templates/load-templates.ts';
+import { allTools } from '../../bot/engine/work/tools.ts';
+import { builtinSkills } from '../../bot/operations/builtins/index.ts';
 import { packageRoot } from '../../bot/package-root.ts';
 import { createPlanner } from '../../bot/planner/create-planner.ts';
 import { shortName } from '../../bot/planner/names.ts';
-import { Registry } from '../../bot/registry/registry.ts';
-import { createRouter } from '../../bot/router/create-router.ts';
-import { allTools } from '../../bot/runs/tools.ts';
-import { loadTemplates } from '../../bot/templates/load-templates.ts';
+import { createRouter } from '../../bot/planner/router/create-router.ts';
+import { mapFiles } from '../../bot/store/files/run-files.ts';
 import { loadShippedSkills } from '../support/shipped-skills.ts';
 import { briefOf, fileNamed } from './fixtures.ts';
 

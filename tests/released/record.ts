@@ -8,7 +8,7 @@ import { fileURLToPath } from 'node:url';
 import { ScanCommand } from '@aws-sdk/client-dynamodb';
 import { create } from 'tar';
 import { folderStorage } from '../../bot/skill-api/folder-storage.ts';
-import { attach, startTestBot } from '../../bot/testing/index.ts';
+import { attach, startTestBot } from '../../bot/workbench/testing/index.ts';
 import { probeFolder } from '../support/probes.ts';
 import { team } from './team.ts';
 

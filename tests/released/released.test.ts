@@ -4,10 +4,10 @@ import { fileURLToPath } from 'node:url';
 import { PutItemCommand } from '@aws-sdk/client-dynamodb';
 import { extract } from 'tar';
 import { describe, expect, test, vi } from 'vitest';
-import { textOf } from '../../bot/fake-slack/index.ts';
-import { listRuns } from '../../bot/runs/list-runs.ts';
+import { listRuns } from '../../bot/engine/record/list-runs.ts';
 import { folderStorage } from '../../bot/skill-api/folder-storage.ts';
-import { exportAll } from '../audit/audit-tools.ts';
+import { textOf } from '../../bot/workbench/fake-slack/index.ts';
+import { exportAll } from '../operations/audit/audit-tools.ts';
 import { sharedProbeBot } from '../support/bot.ts';
 import { team } from './team.ts';
 

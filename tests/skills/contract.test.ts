@@ -1,9 +1,9 @@
 import { join, sep } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { bundleSkill } from '../../bot/compile/bundle.ts';
-import { schemaBreaks } from '../../bot/compile/schema-breaks.ts';
+import { bundleSkill } from '../../bot/catalog/compile/bundle.ts';
+import { schemaBreaks } from '../../bot/catalog/compile/schema-breaks.ts';
+import { describeProblem } from '../../bot/catalog/registry/registry.ts';
 import { packageRoot } from '../../bot/package-root.ts';
-import { describeProblem } from '../../bot/registry/registry.ts';
 import { loadShippedSkills } from '../support/shipped-skills.ts';
 
 const { skills, problems } = await loadShippedSkills();

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { textOf } from '../../bot/fake-slack/index.ts';
-import { listRuns } from '../../bot/runs/list-runs.ts';
-import { runIdOf } from '../../bot/runs/request.ts';
+import { listRuns } from '../../bot/engine/record/list-runs.ts';
+import { runIdOf } from '../../bot/engine/record/request.ts';
+import { textOf } from '../../bot/workbench/fake-slack/index.ts';
 import { sharedProbeBot } from '../support/bot.ts';
 
 const bot = await sharedProbeBot({

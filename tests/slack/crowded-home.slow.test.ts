@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { textOf } from '../../bot/fake-slack/index.ts';
-import { emptyHead } from '../../bot/journal/chain.ts';
-import { newRunId } from '../../bot/runs/request.ts';
+import { newRunId } from '../../bot/engine/record/request.ts';
+import { emptyHead } from '../../bot/store/journal/chain.ts';
+import { textOf } from '../../bot/workbench/fake-slack/index.ts';
 import { probeBot } from '../support/bot.ts';
 
 test('with 2,000 open approvals that no index knows of, each person sees theirs in the App Home', async () => {

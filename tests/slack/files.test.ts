@@ -1,13 +1,13 @@
 import { fileURLToPath } from 'node:url';
 import { afterEach, describe, expect, test } from 'vitest';
-import { textOf } from '../../bot/fake-slack/index.ts';
-import { fileKey } from '../../bot/files/run-files.ts';
-import { emptyHead } from '../../bot/journal/chain.ts';
-import { attach } from '../../bot/testing/index.ts';
+import { fileKey } from '../../bot/store/files/run-files.ts';
+import { emptyHead } from '../../bot/store/journal/chain.ts';
+import { textOf } from '../../bot/workbench/fake-slack/index.ts';
+import { attach } from '../../bot/workbench/testing/index.ts';
 import { sharedProbeBot } from '../support/bot.ts';
 import { probe } from '../support/probes.ts';
 
-const command = [process.execPath, fileURLToPath(new URL('../runs/awkward.mjs', import.meta.url))];
+const command = [process.execPath, fileURLToPath(new URL('../engine/awkward.mjs', import.meta.url))];
 const bot = await sharedProbeBot({
   files: {
     'skills/probe/make/skill.yaml': probe('Makes a file.', {

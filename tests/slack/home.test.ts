@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { textOf } from '../../bot/fake-slack/index.ts';
-import { runIdOf } from '../../bot/runs/request.ts';
+import { runIdOf } from '../../bot/engine/record/request.ts';
 import { SHORTCUT } from '../../bot/slack/app-manifest.ts';
+import { textOf } from '../../bot/workbench/fake-slack/index.ts';
 import { sharedProbeBot } from '../support/bot.ts';
 import { probe } from '../support/probes.ts';
 

@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
-import { mentionsIn, textOf } from '../../bot/fake-slack/index.ts';
-import { emptyHead } from '../../bot/journal/chain.ts';
-import { listRuns } from '../../bot/runs/list-runs.ts';
-import { runIdOf } from '../../bot/runs/request.ts';
+import { listRuns } from '../../bot/engine/record/list-runs.ts';
+import { runIdOf } from '../../bot/engine/record/request.ts';
+import { emptyHead } from '../../bot/store/journal/chain.ts';
+import { mentionsIn, textOf } from '../../bot/workbench/fake-slack/index.ts';
 import { probeBot, sharedProbeBot } from '../support/bot.ts';
 
 const bot = await sharedProbeBot({ config: { skills: ['data.data_stats'] } });

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { runIdOf } from '../../bot/runs/request.ts';
+import { runIdOf } from '../../bot/engine/record/request.ts';
 import { isQuestion } from '../../bot/slack/listeners/questions.ts';
 import { probeBot, sharedProbeBot } from '../support/bot.ts';
 

@@ -2,7 +2,7 @@ import type { AddressInfo } from 'node:net';
 import { App, LogLevel } from '@slack/bolt';
 import { WebClient } from '@slack/web-api';
 import { onTestFinished } from 'vitest';
-import { type FakeSlack, type FakeSlackOptions, startFakeSlack } from '../../bot/fake-slack/index.ts';
+import { type FakeSlack, type FakeSlackOptions, startFakeSlack } from '../../bot/workbench/fake-slack/index.ts';
 
 const logger = {
   debug() {},

@@ -1,5 +1,5 @@
 import { afterAll, onTestFinished } from 'vitest';
-import { startTestBot, type TestBotOptions } from '../../bot/testing/index.ts';
+import { startTestBot, type TestBotOptions } from '../../bot/workbench/testing/index.ts';
 import { type ProbeFolderOptions, probeFolder } from './probes.ts';
 
 type Options = ProbeFolderOptions & TestBotOptions;

@@ -3,7 +3,7 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { crc32 } from 'node:zlib';
-import { normalized } from '../../bot/embeddings/embedder.ts';
+import { normalized } from '../../bot/planner/embeddings/embedder.ts';
 
 const SIZE = 384;
 const SYNONYMS = { leave: /vacation|holiday|年假/g, refund: /money back|退款|refunds/g };

@@ -1,7 +1,7 @@
-import type { EngineParts } from '../../bot/home/assemble-engine.ts';
-import { openRun } from '../../bot/runs/open-run.ts';
-import { type Ask, newRunId } from '../../bot/runs/request.ts';
-import type { TestBot } from '../../bot/testing/index.ts';
+import { openRun } from '../../bot/engine/record/open-run.ts';
+import { type Ask, newRunId } from '../../bot/engine/record/request.ts';
+import type { EngineParts } from '../../bot/homes/assemble-engine.ts';
+import type { TestBot } from '../../bot/workbench/testing/index.ts';
 
 /** Gives a slash command that starts a run, and waits for its answer. */
 export const command = async (bot: TestBot, line: string, user = 'member', channel = 'general') =>

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { openAsBlob, readFileSync, statSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { textOf } from '../../bot/fake-slack/index.ts';
+import { textOf } from '../../bot/workbench/fake-slack/index.ts';
 import { cli, startServer } from './cli.ts';
 import { playgroundClient } from './playground-client.ts';
 import { probe, probeFolder } from './probes.ts';

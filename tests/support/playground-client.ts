@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Action, Outcome, Snapshot } from '../../bot/playground/protocol.ts';
+import type { Action, Outcome, Snapshot } from '../../bot/workbench/playground/protocol.ts';
 
 /** Does over HTTP what the playground's page does. */
 export function playgroundClient(url: string, user = 'member') {

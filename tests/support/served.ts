@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { startFakeSlack } from '../../bot/fake-slack/index.ts';
+import { startFakeSlack } from '../../bot/workbench/fake-slack/index.ts';
 import { startServer } from './cli.ts';
 import { type ProbeFolderOptions, probeFolder } from './probes.ts';
 

@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'nod
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { onTestFinished } from 'vitest';
-import { type LoadOptions, loadSkills } from '../../bot/compile/load-skills.ts';
+import { type LoadOptions, loadSkills } from '../../bot/catalog/compile/load-skills.ts';
 
 /** A user's folder with no node_modules, which is removed when the test ends. */
 export function userFolder(files: Record<string, string> = {}) {

@@ -3,7 +3,7 @@ import { EventEmitter, on, once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
-import type { Skill } from '../../bot/registry/registry.ts';
+import type { Skill } from '../../bot/catalog/registry/registry.ts';
 import type { CallContext, SkillEvent } from '../../bot/skill-api/protocol.ts';
 
 export function callContext(overrides: Partial<CallContext> = {}): CallContext {

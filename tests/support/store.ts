@@ -1,7 +1,7 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { type LocalStore, openLocalStore } from '../../bot/local/store/index.ts';
+import { type LocalStore, openLocalStore } from '../../bot/homes/local/store/index.ts';
 
 /** The real one-machine store in a temporary folder, which `close` removes. */
 export async function testStore(): Promise<LocalStore & { dir: string }> {

@@ -1,5 +1,5 @@
+import { newRunId } from '../../engine/record/request.ts';
 import { UsageError } from '../../errors.ts';
-import { newRunId } from '../../runs/request.ts';
 import { follow, type ResultOptions, report } from '../follow.ts';
 import { readUploads } from '../given.ts';
 import { withSession } from '../session.ts';

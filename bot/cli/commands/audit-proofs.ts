@@ -1,11 +1,11 @@
 import { createReadStream } from 'node:fs';
 import { createInterface } from 'node:readline';
-import { ExportChecker } from '../../audit/check-export.ts';
-import { describeBreak } from '../../audit/describe.ts';
-import type { ExportCursor } from '../../audit/export.ts';
-import type { Position } from '../../audit/inspect.ts';
 import { messageOf, UsageError } from '../../errors.ts';
-import type { Verified, VerifiedPage } from '../../operator/audit-operations.ts';
+import { ExportChecker } from '../../operations/audit/check-export.ts';
+import { describeBreak } from '../../operations/audit/describe.ts';
+import type { ExportCursor } from '../../operations/audit/export.ts';
+import type { Position } from '../../operations/audit/inspect.ts';
+import type { Verified, VerifiedPage } from '../../operations/audit-operations.ts';
 import { EXIT, print, printJson, tell } from '../output.ts';
 import { type Session, withSession } from '../session.ts';
 

@@ -1,11 +1,11 @@
-import { describeBreak, describeEntry, describeRecord } from '../../audit/describe.ts';
-import { jsonLine } from '../../audit/export.ts';
-import type { AuditRecord } from '../../audit/record.ts';
-import type { Page } from '../../audit/search.ts';
-import { parseSearch } from '../../audit/search-filter.ts';
+import type { RunFilter } from '../../engine/record/run-index.ts';
 import { UsageError } from '../../errors.ts';
-import type { Operations } from '../../operator/operations.ts';
-import type { RunFilter } from '../../runs/run-index.ts';
+import { describeBreak, describeEntry, describeRecord } from '../../operations/audit/describe.ts';
+import { jsonLine } from '../../operations/audit/export.ts';
+import type { AuditRecord } from '../../operations/audit/record.ts';
+import type { Page } from '../../operations/audit/search.ts';
+import { parseSearch } from '../../operations/audit/search-filter.ts';
+import type { Operations } from '../../operations/operations.ts';
 import { columns, EXIT, paint, print, printJson, tell } from '../output.ts';
 import { withSession } from '../session.ts';
 import { printLines } from './audit-proofs.ts';

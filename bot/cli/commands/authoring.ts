@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
-import { newRepository } from '../../authoring/new-repository.ts';
-import { newSkill } from '../../authoring/new-skill.ts';
-import { npm } from '../../authoring/npm.ts';
-import { readSettings } from '../../local/settings.ts';
+import { readSettings } from '../../homes/local/settings.ts';
 import { packageRoot } from '../../package-root.ts';
+import { newRepository } from '../../workbench/authoring/new-repository.ts';
+import { newSkill } from '../../workbench/authoring/new-skill.ts';
+import { npm } from '../../workbench/authoring/npm.ts';
 import { columns, EXIT, print, tell } from '../output.ts';
 
 export async function init(given: string, { install }: { install: boolean }): Promise<number> {

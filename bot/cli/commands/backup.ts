@@ -1,10 +1,10 @@
 import { resolve } from 'node:path';
-import { backUp } from '../../local/backup/backup.ts';
-import { restore as restoreFrom } from '../../local/backup/restore.ts';
-import { salvage as salvageFolder } from '../../local/backup/salvage.ts';
-import type { SetBack } from '../../local/backup/set-back.ts';
-import { listed } from '../../local/data-folder.ts';
-import { readSettings } from '../../local/settings.ts';
+import { backUp } from '../../homes/local/backup/backup.ts';
+import { restore as restoreFrom } from '../../homes/local/backup/restore.ts';
+import { salvage as salvageFolder } from '../../homes/local/backup/salvage.ts';
+import type { SetBack } from '../../homes/local/backup/set-back.ts';
+import { listed } from '../../homes/local/data-folder.ts';
+import { readSettings } from '../../homes/local/settings.ts';
 import { EXIT, print, printJson } from '../output.ts';
 
 interface Options {

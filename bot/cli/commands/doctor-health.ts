@@ -1,7 +1,7 @@
-import { failed, type Verdict } from '../../doctor/examination.ts';
-import { checkHealth, HEALTH_SKILL } from '../../doctor/health.ts';
-import type { Progress } from '../../operator/operations.ts';
-import { newRunId } from '../../runs/request.ts';
+import { newRunId } from '../../engine/record/request.ts';
+import type { Progress } from '../../operations/operations.ts';
+import { failed, type Verdict } from '../doctor/examination.ts';
+import { checkHealth, HEALTH_SKILL } from '../doctor/health.ts';
 import { withSession } from '../session.ts';
 
 /** A worker that is broken never ends the run. One that has begun it gets the health skill's own time limit. */

@@ -1,13 +1,13 @@
-import { loadConfig } from '../../config/load-config.ts';
-import { type Examination, failed, note, ok, type Verdict } from '../../doctor/examination.ts';
-import { checkAdmins, checkApprovers, checkCatalog, checkNode } from '../../doctor/folder.ts';
-import { checkEmbeddings, checkModel } from '../../doctor/models.ts';
-import { checkAppToken, checkBotToken } from '../../doctor/slack.ts';
-import { chooseEmbedder } from '../../embeddings/choose-embedder.ts';
-import { prepareDataFolder } from '../../local/data-folder.ts';
-import { type Env, readSettings, type Settings, slackAccessOf } from '../../local/settings.ts';
-import { modelFromEnv } from '../../model/model-from-env.ts';
+import { loadConfig } from '../../catalog/config/load-config.ts';
+import { prepareDataFolder } from '../../homes/local/data-folder.ts';
+import { type Env, readSettings, type Settings, slackAccessOf } from '../../homes/local/settings.ts';
+import { chooseEmbedder } from '../../planner/embeddings/choose-embedder.ts';
+import { modelFromEnv } from '../../planner/model/model-from-env.ts';
 import { Workspace } from '../../slack/workspace.ts';
+import { type Examination, failed, note, ok, type Verdict } from '../doctor/examination.ts';
+import { checkAdmins, checkApprovers, checkCatalog, checkNode } from '../doctor/folder.ts';
+import { checkEmbeddings, checkModel } from '../doctor/models.ts';
+import { checkAppToken, checkBotToken } from '../doctor/slack.ts';
 import { runHealth } from './doctor-health.ts';
 import { readCatalog } from './skill.ts';
 

@@ -1,16 +1,16 @@
 import { LambdaClient } from '@aws-sdk/client-lambda';
 import { SSMClient } from '@aws-sdk/client-ssm';
 import { STSClient } from '@aws-sdk/client-sts';
-import { findDeployment } from '../../aws/deployment.ts';
-import type { Stage } from '../../aws/stage.ts';
-import { checkBootstrap, checkConcurrency, checkCredentials, checkDocker } from '../../doctor/account.ts';
-import { type Examination, note, type Verdict } from '../../doctor/examination.ts';
-import { checkAdmins, checkApprovers, checkCatalog } from '../../doctor/folder.ts';
-import { checkModel } from '../../doctor/models.ts';
-import { checkBotToken } from '../../doctor/slack.ts';
-import { checkIngress, checkSecrets } from '../../doctor/stage.ts';
-import { modelFromEnv } from '../../model/model-from-env.ts';
+import { findDeployment } from '../../homes/aws/deployment.ts';
+import type { Stage } from '../../homes/aws/stage.ts';
+import { modelFromEnv } from '../../planner/model/model-from-env.ts';
 import { chooseStage } from '../connect.ts';
+import { checkBootstrap, checkConcurrency, checkCredentials, checkDocker } from '../doctor/account.ts';
+import { type Examination, note, type Verdict } from '../doctor/examination.ts';
+import { checkAdmins, checkApprovers, checkCatalog } from '../doctor/folder.ts';
+import { checkModel } from '../doctor/models.ts';
+import { checkBotToken } from '../doctor/slack.ts';
+import { checkIngress, checkSecrets } from '../doctor/stage.ts';
 import { commandLog } from '../logs.ts';
 import { runHealth } from './doctor-health.ts';
 

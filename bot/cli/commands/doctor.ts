@@ -1,4 +1,4 @@
-import { Examination, type Finding } from '../../doctor/examination.ts';
+import { Examination, type Finding } from '../doctor/examination.ts';
 import { EXIT, paint, print, printJson } from '../output.ts';
 
 const COLOURS = { ok: 'green', note: 'yellow', failed: 'red' } as const;

@@ -1,9 +1,9 @@
-import { chooseEmbedder } from '../../embeddings/choose-embedder.ts';
-import { type EvalOptions, evalCommand } from '../../eval/eval-command.ts';
-import { readSettings } from '../../local/settings.ts';
-import { modelFromEnv } from '../../model/model-from-env.ts';
-import { createRouter } from '../../router/create-router.ts';
-import { allTools } from '../../runs/tools.ts';
+import { allTools } from '../../engine/work/tools.ts';
+import { readSettings } from '../../homes/local/settings.ts';
+import { chooseEmbedder } from '../../planner/embeddings/choose-embedder.ts';
+import { modelFromEnv } from '../../planner/model/model-from-env.ts';
+import { createRouter } from '../../planner/router/create-router.ts';
+import { type EvalOptions, evalCommand } from '../../workbench/eval/eval-command.ts';
 import { print, tell } from '../output.ts';
 import { readCatalog } from './skill.ts';
 

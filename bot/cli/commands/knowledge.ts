@@ -1,8 +1,8 @@
-import { chooseEmbedder } from '../../embeddings/choose-embedder.ts';
+import { isRecord } from '../../catalog/registry/json-schema.ts';
+import { newRunId } from '../../engine/record/request.ts';
 import { UsageError } from '../../errors.ts';
-import { readSettings } from '../../local/settings.ts';
-import { isRecord } from '../../registry/json-schema.ts';
-import { newRunId } from '../../runs/request.ts';
+import { readSettings } from '../../homes/local/settings.ts';
+import { chooseEmbedder } from '../../planner/embeddings/choose-embedder.ts';
 import { type Found, findDocuments } from '../find-documents.ts';
 import { follow } from '../follow.ts';
 import { readUploads } from '../given.ts';

@@ -1,7 +1,7 @@
-import { type Change, changesBetween } from '../../permissions/changes.ts';
-import { type Report, reachOf, readReport, reportOf } from '../../permissions/report.ts';
-import { describeProblem } from '../../registry/registry.ts';
+import { describeProblem } from '../../catalog/registry/registry.ts';
 import { columns, EXIT, paint, print, printJson, tell } from '../output.ts';
+import { type Change, changesBetween } from '../permissions/changes.ts';
+import { type Report, reachOf, readReport, reportOf } from '../permissions/report.ts';
 import { readCatalog } from './skill.ts';
 
 export async function permissions({ json, since }: { json?: boolean; since?: string }): Promise<number> {

@@ -1,9 +1,9 @@
+import { newRunId } from '../../engine/record/request.ts';
+import type { RunFilter } from '../../engine/record/run-index.ts';
+import type { Steering } from '../../engine/steer/decision.ts';
+import { valuesOfPairs } from '../../engine/steer/form.ts';
 import { UsageError } from '../../errors.ts';
-import type { Upload } from '../../operator/operations.ts';
-import { valuesOfPairs } from '../../runs/form.ts';
-import { newRunId } from '../../runs/request.ts';
-import type { RunFilter } from '../../runs/run-index.ts';
-import type { Steering } from '../../runs/steering/decision.ts';
+import type { Upload } from '../../operations/operations.ts';
 import { follow, type ResultOptions, report } from '../follow.ts';
 import { parseJsonObject, parsePairs, readUploads } from '../given.ts';
 import { columns, EXIT, print, printJson, tell } from '../output.ts';

@@ -1,10 +1,10 @@
+import type { Input } from '../../catalog/registry/json-schema.ts';
+import { newRunId } from '../../engine/record/request.ts';
+import type { RunView } from '../../engine/report/view.ts';
+import { valuesOfPairs } from '../../engine/steer/form.ts';
 import { UsageError } from '../../errors.ts';
-import type { Input } from '../../registry/json-schema.ts';
-import { valuesOfPairs } from '../../runs/form.ts';
-import { newRunId } from '../../runs/request.ts';
-import type { RunView } from '../../runs/view.ts';
-import type { ScheduleView } from '../../triggers/schedule-view.ts';
-import { wallTime } from '../../triggers/timing.ts';
+import type { ScheduleView } from '../../operations/triggers/schedule-view.ts';
+import { wallTime } from '../../operations/triggers/timing.ts';
 import { follow, report } from '../follow.ts';
 import { parsePairs } from '../given.ts';
 import { columns, EXIT, print, printJson, tell } from '../output.ts';

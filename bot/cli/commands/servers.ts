@@ -1,7 +1,7 @@
 import { setFlagsFromString } from 'node:v8';
-import { afterHandover } from '../../local/handover.ts';
-import type { Serving } from '../../local/serve.ts';
-import { readSettings } from '../../local/settings.ts';
+import { afterHandover } from '../../homes/local/handover.ts';
+import type { Serving } from '../../homes/local/serve.ts';
+import { readSettings } from '../../homes/local/settings.ts';
 import { commandLog, serverLog } from '../logs.ts';
 import { EXIT, paint, print } from '../output.ts';
 
@@ -13,7 +13,7 @@ setFlagsFromString('--heap-growing-percent=20');
 
 export async function dev(): Promise<number> {
   const settings = readSettings(process.env);
-  const { dev: start } = await import('../../local/dev.ts');
+  const { dev: start } = await import('../../workbench/dev.ts');
   return untilStopped(() => start({ settings, log: commandLog(settings.env, 'warn') }), greet);
 }
 
@@ -36,7 +36,7 @@ function greet(serving: Serving): void {
 export async function serve(): Promise<number> {
   const settings = readSettings(process.env);
   const log = serverLog(settings.env);
-  const { serve: start } = await import('../../local/serve.ts');
+  const { serve: start } = await import('../../homes/local/serve.ts');
   const mode = settings.env.SLACK_APP_TOKEN ? 'socket' : 'http';
   return untilStopped(
     () => start({ settings, log }),

@@ -1,6 +1,6 @@
-import { type AdminCommand, skillOf, valuesOf } from '../../builtins/admin/commands.ts';
+import { newRunId } from '../../engine/record/request.ts';
 import { UsageError } from '../../errors.ts';
-import { newRunId } from '../../runs/request.ts';
+import { type AdminCommand, skillOf, valuesOf } from '../../operations/builtins/admin/commands.ts';
 import { follow, report } from '../follow.ts';
 import { EXIT, print, printJson, tell } from '../output.ts';
 import { tableText } from '../run-text.ts';

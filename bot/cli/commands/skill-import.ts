@@ -1,13 +1,13 @@
 import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { closest } from 'fastest-levenshtein';
-import { refuseToOverwrite, writeNew } from '../../authoring/scaffold.ts';
+import { ManifestError } from '../../catalog/registry/manifest-error.ts';
 import { UsageError } from '../../errors.ts';
-import { readSettings } from '../../local/settings.ts';
-import { type Api, readApi, snakeCase } from '../../openapi/document.ts';
-import { type ImportedSkill, toSkill } from '../../openapi/to-skill.ts';
+import { readSettings } from '../../homes/local/settings.ts';
 import { packageRoot } from '../../package-root.ts';
-import { ManifestError } from '../../registry/manifest-error.ts';
+import { refuseToOverwrite, writeNew } from '../../workbench/authoring/scaffold.ts';
+import { type Api, readApi, snakeCase } from '../../workbench/openapi/document.ts';
+import { type ImportedSkill, toSkill } from '../../workbench/openapi/to-skill.ts';
 import { columns, EXIT, print, tell } from '../output.ts';
 
 interface ImportOptions {

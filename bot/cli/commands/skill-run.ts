@@ -1,7 +1,7 @@
-import { mapFiles } from '../../files/run-files.ts';
-import { newRunId } from '../../runs/request.ts';
-import type { RunView } from '../../runs/view.ts';
+import { newRunId } from '../../engine/record/request.ts';
+import type { RunView } from '../../engine/report/view.ts';
 import type { Reply } from '../../skill-api/protocol.ts';
+import { mapFiles } from '../../store/files/run-files.ts';
 import { follow, type ResultOptions, report } from '../follow.ts';
 import { parseJsonObject, readUploads } from '../given.ts';
 import { EXIT, print, printJson, tell } from '../output.ts';

@@ -1,15 +1,15 @@
-import { describeSchema } from '../../arguments/describe-schema.ts';
-import { schemaBreaks } from '../../compile/index.ts';
+import { describeSchema } from '../../catalog/arguments/describe-schema.ts';
+import { schemaBreaks } from '../../catalog/compile/index.ts';
+import type { Manifest } from '../../catalog/registry/manifest.ts';
+import { describeProblem, type Problem, Registry, type Skill } from '../../catalog/registry/registry.ts';
+import { type Catalog, unknownSkill } from '../../catalog/templates/catalog.ts';
+import { templateWarnings } from '../../catalog/templates/load-templates.ts';
+import { permissionOf } from '../../engine/gate/rights.ts';
+import { allTools } from '../../engine/work/tools.ts';
 import { UsageError } from '../../errors.ts';
-import { permissionOf } from '../../gate/rights.ts';
-import { openCatalog } from '../../local/live-catalog.ts';
-import { readSettings } from '../../local/settings.ts';
-import type { Manifest } from '../../registry/manifest.ts';
-import { describeProblem, type Problem, Registry, type Skill } from '../../registry/registry.ts';
-import { routingWarnings } from '../../router/routing-warnings.ts';
-import { allTools } from '../../runs/tools.ts';
-import { type Catalog, unknownSkill } from '../../templates/catalog.ts';
-import { templateWarnings } from '../../templates/load-templates.ts';
+import { openCatalog } from '../../homes/local/live-catalog.ts';
+import { readSettings } from '../../homes/local/settings.ts';
+import { routingWarnings } from '../../planner/router/routing-warnings.ts';
 import { chosenDeployment } from '../connect.ts';
 import { columns, EXIT, paint, print, printJson, tell } from '../output.ts';
 

@@ -1,7 +1,7 @@
-import { RETENTION, USER_ERASE, USER_EXPORT } from '../../audit/people.ts';
+import type { Input } from '../../catalog/registry/json-schema.ts';
+import { newRunId } from '../../engine/record/request.ts';
 import { UsageError } from '../../errors.ts';
-import type { Input } from '../../registry/json-schema.ts';
-import { newRunId } from '../../runs/request.ts';
+import { RETENTION, USER_ERASE, USER_EXPORT } from '../../operations/audit/people.ts';
 import { follow, type ResultOptions, report } from '../follow.ts';
 import { withSession } from '../session.ts';
 

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { ADMIN_COMMANDS, type AdminCommand } from '../../builtins/admin/commands.ts';
+import { ADMIN_COMMANDS, type AdminCommand } from '../../operations/builtins/admin/commands.ts';
 import { examples, exitWith, repeated, withJson, withResult } from './options.ts';
 
 const load = (): Promise<typeof import('../commands/skill.ts')> => import('../commands/skill.ts');

@@ -1,14 +1,14 @@
-import { concealer } from '../../audit/conceal.ts';
-import { describeRecord } from '../../audit/describe.ts';
-import { RETENTION, SEARCH_EXPORT, USER_ERASE, USER_EXPORT } from '../../audit/people.ts';
-import { type AuditRecord, recordOf } from '../../audit/record.ts';
-import { type Page, searchPage } from '../../audit/search.ts';
+import type { Input } from '../../catalog/registry/json-schema.ts';
+import { isAdmin, refusalOfSkill } from '../../engine/gate/rights.ts';
+import { openRun } from '../../engine/record/open-run.ts';
+import type { RunFilter } from '../../engine/record/run-index.ts';
+import { valuesOfPairs } from '../../engine/steer/form.ts';
 import { UsageError } from '../../errors.ts';
-import { isAdmin, refusalOfSkill } from '../../gate/rights.ts';
-import type { Input } from '../../registry/json-schema.ts';
-import { valuesOfPairs } from '../../runs/form.ts';
-import { openRun } from '../../runs/open-run.ts';
-import type { RunFilter } from '../../runs/run-index.ts';
+import { concealer } from '../../operations/audit/conceal.ts';
+import { describeRecord } from '../../operations/audit/describe.ts';
+import { RETENTION, SEARCH_EXPORT, USER_ERASE, USER_EXPORT } from '../../operations/audit/people.ts';
+import { type AuditRecord, recordOf } from '../../operations/audit/record.ts';
+import { type Page, searchPage } from '../../operations/audit/search.ts';
 import { code, plain, shorten, who } from '../markup.ts';
 import { context, fallbackText, localTime, plainMessage, type Rendered, section } from '../render/blocks.ts';
 import { RUN_LABELS } from '../render/receipt.ts';
@@ -70,7 +70,7 @@ async function startInPrivate(call: CommandCall, name: string, values: Input): P
 
 async function search(call: CommandCall, limit: number): Promise<Page<AuditRecord>> {
   // Loaded on use: it brings in zod, which would slow every cold start of the ingress.
-  const { parseSearch } = await import('../../audit/search-filter.ts');
+  const { parseSearch } = await import('../../operations/audit/search-filter.ts');
   const filter = withinSight(call, parseSearch(Object.fromEntries(call.pairs), call.desk.now()));
   const { items, next } = await searchPage(call.desk, filter, limit);
   const records = items.filter((run) => maySee(call, run)).map(recordOf);
@@ -102,7 +102,7 @@ async function exportSearch(call: CommandCall): Promise<Rendered> {
   const { desk, workspace, runId, via, user } = call;
   const { items, next } = await search(call, RECORDS_EXPORTED);
   if (items.length === 0) return plainMessage('No run that you may see here matches.');
-  const { jsonLine } = await import('../../audit/export.ts');
+  const { jsonLine } = await import('../../operations/audit/export.ts');
   const file = Buffer.from(items.map((record) => `${jsonLine(record)}\n`).join(''));
   const channel = await workspace.conversationOf(user);
   const manifest = desk.catalog().registry.resolve(SEARCH_EXPORT)?.manifest;

@@ -1,7 +1,7 @@
-import type { Words } from '../../arguments/parse-words.ts';
-import type { Asker, Policy } from '../../gate/rights.ts';
-import type { Desk } from '../../runs/engine.ts';
-import type { Request } from '../../runs/request.ts';
+import type { Words } from '../../catalog/arguments/parse-words.ts';
+import type { Desk } from '../../engine/engine.ts';
+import type { Asker, Policy } from '../../engine/gate/rights.ts';
+import type { Request } from '../../engine/record/request.ts';
 import type { Rendered } from '../render/blocks.ts';
 import type { Workspace } from '../workspace.ts';
 

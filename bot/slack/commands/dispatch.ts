@@ -1,11 +1,11 @@
-import { parseWords } from '../../arguments/parse-words.ts';
-import { withoutSecrets } from '../../audit/conceal.ts';
-import { refusalOfPerson } from '../../gate/rights.ts';
+import { parseWords } from '../../catalog/arguments/parse-words.ts';
+import { type Catalog, findTemplate } from '../../catalog/templates/catalog.ts';
+import { refusalOfPerson } from '../../engine/gate/rights.ts';
+import { openRun } from '../../engine/record/open-run.ts';
+import { RUN_ID } from '../../engine/record/request.ts';
+import { offeredTo } from '../../engine/work/tools.ts';
+import { withoutSecrets } from '../../operations/audit/conceal.ts';
 import { asksForHelp } from '../../planner/stock-phrases.ts';
-import { openRun } from '../../runs/open-run.ts';
-import { RUN_ID } from '../../runs/request.ts';
-import { offeredTo } from '../../runs/tools.ts';
-import { type Catalog, findTemplate } from '../../templates/catalog.ts';
 import { code, plain } from '../markup.ts';
 import { fallbackText, plainMessage, type Rendered, sections } from '../render/blocks.ts';
 import { renderAbilities } from '../render/listings.ts';

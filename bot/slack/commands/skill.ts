@@ -1,10 +1,10 @@
-import { ADMIN_COMMANDS, type AdminCommand, skillOf, valuesOf } from '../../builtins/admin/commands.ts';
-import { refusalOfSkill } from '../../gate/rights.ts';
-import { fillForm, valuesOfPairs } from '../../runs/form.ts';
-import { lookUp } from '../../runs/named-request.ts';
-import { openRun } from '../../runs/open-run.ts';
-import { offeredTo } from '../../runs/tools.ts';
-import { unknownSkill } from '../../templates/catalog.ts';
+import { unknownSkill } from '../../catalog/templates/catalog.ts';
+import { refusalOfSkill } from '../../engine/gate/rights.ts';
+import { openRun } from '../../engine/record/open-run.ts';
+import { fillForm, valuesOfPairs } from '../../engine/steer/form.ts';
+import { lookUp } from '../../engine/steer/named-request.ts';
+import { offeredTo } from '../../engine/work/tools.ts';
+import { ADMIN_COMMANDS, type AdminCommand, skillOf, valuesOf } from '../../operations/builtins/admin/commands.ts';
 import { plainMessage } from '../render/blocks.ts';
 import { renderSkill, renderSkills } from '../render/listings.ts';
 import type { Command, Commands } from './command.ts';

@@ -1,8 +1,8 @@
-import { fillForm, type Given, valuesOfPairs } from '../../runs/form.ts';
-import { lookUp, type Named } from '../../runs/named-request.ts';
-import { openRun } from '../../runs/open-run.ts';
-import { refusalOfTemplate } from '../../runs/tools.ts';
-import { findTemplate } from '../../templates/catalog.ts';
+import { findTemplate } from '../../catalog/templates/catalog.ts';
+import { openRun } from '../../engine/record/open-run.ts';
+import { fillForm, type Given, valuesOfPairs } from '../../engine/steer/form.ts';
+import { lookUp, type Named } from '../../engine/steer/named-request.ts';
+import { refusalOfTemplate } from '../../engine/work/tools.ts';
 import { plain, refusalText } from '../markup.ts';
 import { formModal } from '../modal.ts';
 import { button, fallbackText, plainMessage, type Rendered, section } from '../render/blocks.ts';

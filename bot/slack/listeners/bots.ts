@@ -1,7 +1,7 @@
-import { openRun } from '../../runs/open-run.ts';
-import { runIdOf } from '../../runs/request.ts';
-import { linkToThread } from '../../runs/threads.ts';
-import { isWanted, serviceRequest } from '../../triggers/service-run.ts';
+import { openRun } from '../../engine/record/open-run.ts';
+import { runIdOf } from '../../engine/record/request.ts';
+import { linkToThread } from '../../engine/record/threads.ts';
+import { isWanted, serviceRequest } from '../../operations/triggers/service-run.ts';
 import type { Edge } from '../commands/command.ts';
 import { messageText, type Worded } from './message-text.ts';
 import type { MessageEvent } from './messages.ts';

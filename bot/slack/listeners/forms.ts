@@ -1,6 +1,6 @@
 import type { ViewResponseAction, ViewSubmitAction } from '@slack/bolt';
-import { runIdOf } from '../../runs/request.ts';
-import { steer } from '../../runs/steering/steer.ts';
+import { runIdOf } from '../../engine/record/request.ts';
+import { steer } from '../../engine/steer/steer.ts';
 import type { Edge } from '../commands/command.ts';
 import { tryToStart } from '../commands/start.ts';
 import { plain } from '../markup.ts';

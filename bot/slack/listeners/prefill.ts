@@ -1,7 +1,7 @@
-import { assignFiles } from '../../arguments/assign-files.ts';
-import { validate } from '../../arguments/validate.ts';
-import type { Input, JsonSchema } from '../../registry/json-schema.ts';
-import type { RemoteFile } from '../../runs/request.ts';
+import { assignFiles } from '../../catalog/arguments/assign-files.ts';
+import { validate } from '../../catalog/arguments/validate.ts';
+import type { Input, JsonSchema } from '../../catalog/registry/json-schema.ts';
+import type { RemoteFile } from '../../engine/record/request.ts';
 
 /** The message that a shortcut was used on. */
 export interface Source {

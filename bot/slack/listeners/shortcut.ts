@@ -6,12 +6,12 @@
  */
 import type { MessageShortcut, ViewResponseAction, ViewSubmitAction } from '@slack/bolt';
 import type { ModalView } from '@slack/types';
-import { refusalOfPerson } from '../../gate/rights.ts';
-import { runIdOf } from '../../runs/request.ts';
-import type { Thread } from '../../runs/threads.ts';
-import { offeredTo } from '../../runs/tools.ts';
-import { faultOfTemplate, findTemplate } from '../../templates/catalog.ts';
-import type { Template } from '../../templates/template.ts';
+import { faultOfTemplate, findTemplate } from '../../catalog/templates/catalog.ts';
+import type { Template } from '../../catalog/templates/template.ts';
+import { refusalOfPerson } from '../../engine/gate/rights.ts';
+import { runIdOf } from '../../engine/record/request.ts';
+import type { Thread } from '../../engine/record/threads.ts';
+import { offeredTo } from '../../engine/work/tools.ts';
 import type { Edge } from '../commands/command.ts';
 import { tryToStart } from '../commands/start.ts';
 import { remoteFileOf } from '../download.ts';

@@ -1,6 +1,6 @@
 import type { KnownBlock } from '@slack/types';
-import { answerOf, type RunAnswer } from '../../runs/answer.ts';
-import type { Run } from '../../runs/run.ts';
+import type { Run } from '../../engine/record/run.ts';
+import { answerOf, type RunAnswer } from '../../engine/report/answer.ts';
 import { code, codeBlock, inertMarkdown, plain, refusalText, shorten } from '../markup.ts';
 import { actions, asManyAsFit, button, context, fallbackText, type Rendered, section, sections } from './blocks.ts';
 import { renderTable } from './table.ts';

@@ -1,6 +1,6 @@
 import type { Button, KnownBlock } from '@slack/types';
-import type { Input } from '../../registry/json-schema.ts';
-import type { Named } from '../../runs/named-request.ts';
+import type { Input } from '../../catalog/registry/json-schema.ts';
+import type { Named } from '../../engine/steer/named-request.ts';
 import { escapeText, plain, shorten } from '../markup.ts';
 
 /** A message, within Slack's limits. */

@@ -1,4 +1,4 @@
-import type { AskedPrompt, Run } from '../../runs/run.ts';
+import type { AskedPrompt, Run } from '../../engine/record/run.ts';
 import { plain, who } from '../markup.ts';
 import { type Rendered, section } from './blocks.ts';
 import { renderPrompt } from './prompt.ts';

@@ -1,10 +1,10 @@
 import type { KnownBlock } from '@slack/types';
-import type { Skill } from '../../registry/registry.ts';
-import type { AskedPrompt, Run } from '../../runs/run.ts';
-import type { RunSummary } from '../../runs/run-index.ts';
-import { titleOf } from '../../runs/status.ts';
-import type { Template } from '../../templates/template.ts';
-import type { ScheduleView } from '../../triggers/schedule-view.ts';
+import type { Skill } from '../../catalog/registry/registry.ts';
+import type { Template } from '../../catalog/templates/template.ts';
+import type { AskedPrompt, Run } from '../../engine/record/run.ts';
+import type { RunSummary } from '../../engine/record/run-index.ts';
+import { titleOf } from '../../engine/record/status.ts';
+import type { ScheduleView } from '../../operations/triggers/schedule-view.ts';
 import { code, plain } from '../markup.ts';
 import { label } from '../modal.ts';
 import { context, section } from './blocks.ts';

@@ -1,9 +1,16 @@
 import type { Button, KnownBlock } from '@slack/types';
-import { repairsOf } from '../../runs/repairs.ts';
-import type { Run, Step } from '../../runs/run.ts';
-import { type RunStatus, type StepStatus, statusOf, stepStatusOf, titleOf, visibleSteps } from '../../runs/status.ts';
-import { canPlanOn, steerableSteps } from '../../runs/steering/step-choices.ts';
-import { hasUndos } from '../../runs/undo.ts';
+import { hasUndos } from '../../engine/decide/undo.ts';
+import type { Run, Step } from '../../engine/record/run.ts';
+import {
+  type RunStatus,
+  type StepStatus,
+  statusOf,
+  stepStatusOf,
+  titleOf,
+  visibleSteps,
+} from '../../engine/record/status.ts';
+import { repairsOf } from '../../engine/report/repairs.ts';
+import { canPlanOn, steerableSteps } from '../../engine/steer/step-choices.ts';
 import { code, plain, shorten, who } from '../markup.ts';
 import { actions, button, context, duration, fallbackText, localTime, type Rendered, sections } from './blocks.ts';
 

@@ -1,5 +1,5 @@
-import { asText } from '../../templates/expressions.ts';
-import type { ScheduleView } from '../../triggers/schedule-view.ts';
+import { asText } from '../../catalog/templates/expressions.ts';
+import type { ScheduleView } from '../../operations/triggers/schedule-view.ts';
 import { code, plain, shorten, who } from '../markup.ts';
 import { context, fallbackText, localTime, type Rendered, section } from './blocks.ts';
 

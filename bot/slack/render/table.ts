@@ -1,5 +1,5 @@
 import type { KnownBlock } from '@slack/types';
-import { cellOf, cellText, columnsOf, type Row } from '../../runs/results.ts';
+import { cellOf, cellText, columnsOf, type Row } from '../../engine/report/results.ts';
 import { shorten } from '../markup.ts';
 import { context } from './blocks.ts';
 

@@ -1,8 +1,8 @@
 import { statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'vitest';
-import { textOf } from '../../../bot/fake-slack/index.ts';
-import { runIdOf } from '../../../bot/runs/request.ts';
+import { runIdOf } from '../../../bot/engine/record/request.ts';
+import { textOf } from '../../../bot/workbench/fake-slack/index.ts';
 
 const AT_ONCE = 3;
 /** About what the ledger grows by. */

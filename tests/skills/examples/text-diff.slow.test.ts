@@ -4,8 +4,8 @@ import { readFileSync } from 'node:fs';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import { expect, onTestFinished, test } from 'vitest';
 import { parse } from 'yaml';
-import { toManifest } from '../../../bot/registry/to-manifest.ts';
-import { startFileServer } from '../../../bot/testing/file-server.ts';
+import { toManifest } from '../../../bot/catalog/registry/to-manifest.ts';
+import { startFileServer } from '../../../bot/workbench/testing/file-server.ts';
 import { serve } from '../../support/loopback-server.ts';
 
 const folder = new URL('../../../skills/examples/text_diff/', import.meta.url);

@@ -2,7 +2,7 @@ import { gzipSync } from 'node:zlib';
 import { attach, runSkill } from 'skillhand/testing';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
-import { assignFiles } from '../../../bot/arguments/assign-files.ts';
+import { assignFiles } from '../../../bot/catalog/arguments/assign-files.ts';
 import skill from '../../../skills/web/http_request/skill.ts';
 import { formIn, type LoopbackServer, serve } from '../../support/loopback-server.ts';
 

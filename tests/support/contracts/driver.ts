@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, expect, test, vi } from 'vitest';
-import type { Rest } from '../../../bot/runs/advance.ts';
-import { runIdOf } from '../../../bot/runs/request.ts';
+import { runIdOf } from '../../../bot/engine/record/request.ts';
+import type { Rest } from '../../../bot/engine/work/advance.ts';
 
 export type Advance = (run: string) => Promise<Rest>;
 

@@ -2,7 +2,7 @@ import { randomBytes, randomUUID } from 'node:crypto';
 import { buffer } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
-import type { FileStore } from '../../../bot/files/file-store.ts';
+import type { FileStore } from '../../../bot/store/files/file-store.ts';
 
 /** What every `FileStore` guarantees. */
 export function fileStoreContract(open: () => Promise<FileStore & { close?(): Promise<void> }>): void {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { clearChannel, type LastingStorage } from '../../../bot/audit/lasting-storage.ts';
+import { clearChannel, type LastingStorage } from '../../../bot/operations/audit/lasting-storage.ts';
 
 type Put = (domain: string, channel: string, key: string) => Promise<unknown>;
 

@@ -1,12 +1,12 @@
 import { pino } from 'pino';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { configSchema } from '../../../bot/config/config.ts';
-import type { FileStore } from '../../../bot/files/file-store.ts';
-import { assembleDesk } from '../../../bot/home/assemble-desk.ts';
-import { Registry } from '../../../bot/registry/registry.ts';
-import type { Desk } from '../../../bot/runs/engine.ts';
-import type { Scheduler } from '../../../bot/triggers/scheduler.ts';
-import { allSchedules, updateSchedule } from '../../../bot/triggers/schedules.ts';
+import { configSchema } from '../../../bot/catalog/config/config.ts';
+import { Registry } from '../../../bot/catalog/registry/registry.ts';
+import type { Desk } from '../../../bot/engine/engine.ts';
+import { assembleDesk } from '../../../bot/homes/assemble-desk.ts';
+import type { Scheduler } from '../../../bot/operations/triggers/scheduler.ts';
+import { allSchedules, updateSchedule } from '../../../bot/operations/triggers/schedules.ts';
+import type { FileStore } from '../../../bot/store/files/file-store.ts';
 import { testStore } from '../store.ts';
 
 interface Home {

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { type DynamoDBClient, GetItemCommand, PutItemCommand } from '@aws-sdk/client-dynamodb';
 import fc from 'fast-check';
 import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from 'vitest';
-import { StateStore } from '../../../bot/state/state-store.ts';
+import { StateStore } from '../../../bot/store/state/state-store.ts';
 
 interface Home {
   client: DynamoDBClient;

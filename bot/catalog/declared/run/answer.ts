@@ -1,0 +1,72 @@
+import { isAttachment, isText, mediaTypeOf, saveAnswer } from '../../../../skills/_shared/http-download.ts';
+import { failureFor, isFailure, statusLine } from '../../../../skills/_shared/http-status.ts';
+import { excerpt } from '../../../../skills/_shared/wording.ts';
+import { parseExactly } from '../../../exact-json.ts';
+import { type Call, SkillError } from '../../../skill-api/define-skill.ts';
+import type { FileRef } from '../../../skill-api/protocol.ts';
+import { valueAt } from '../placeholders.ts';
+import type { Sent } from './send.ts';
+
+const MAX_ANSWER_BYTES = 10_000_000;
+const MAX_RESULT_BYTES = 1_000_000;
+const MAX_EXPLANATION_BYTES = 100_000;
+
+/** Throws unless the status says that the request succeeded. */
+export async function refuseFailure(sent: Sent, method: string, writes: boolean): Promise<void> {
+  const { response, hide } = sent;
+  if (!isFailure(response.status, writes)) return;
+  const { location, 'content-type': type = '' } = response.headers;
+  const text = decoded(await response.read(MAX_EXPLANATION_BYTES).catch(() => Buffer.alloc(0)), response) ?? '';
+  const said = location ? `It points to ${location.replace(/[?#].*/, '')}, which was not followed.` : text;
+  const explanation = type.includes('html') && !location ? '' : excerpt(hide(said));
+  throw failureFor(response.status, writes, `${statusLine(response, method)} ${explanation}`.trim());
+}
+
+/** A download is a file. If it is also short text, that is the result, as it is of any other answer. */
+export async function answerOf(
+  sent: Sent,
+  path: string | undefined,
+  call: Call,
+): Promise<{ result: unknown; file?: FileRef }> {
+  const { response } = sent;
+  const type = mediaTypeOf(response);
+  const isUnlabelled = type.essence === 'application/octet-stream';
+  const mayBeText = isText(type) || (isUnlabelled && !isAttachment(response));
+  if (path === undefined && !mayBeText) return { result: null, file: await saveAnswer(response, call) };
+
+  const bytes = await response.read(MAX_ANSWER_BYTES);
+  const text = decoded(bytes, response);
+  const isFile = path === undefined && (text === undefined || isAttachment(response));
+  if (!isFile) return { result: resultOf(sent, text ?? '', path) };
+  const isShort = text !== undefined && bytes.length < MAX_RESULT_BYTES / 2;
+  return { result: isShort ? resultOf(sent, text, path) : null, file: await saveAnswer(response, call, bytes) };
+}
+
+/** The answer, or its part at `path`: JSON as a value, and other text as it is. */
+function resultOf(sent: Sent, text: string, path: string | undefined): unknown {
+  const { url, headers } = sent.response;
+  const isJson = path !== undefined || /json/i.test(headers['content-type'] ?? '');
+  const whole = text !== '' && isJson ? parseJson(text, url.host) : text || null;
+  const result = path === undefined ? whole : valueAt(whole, path);
+  if (result === undefined) throw new SkillError(424, `The answer from ${url.host} has no ${path}. Check http.result.`);
+  if (Buffer.byteLength(JSON.stringify(result)) > MAX_RESULT_BYTES) {
+    throw new SkillError(413, `The result is over ${MAX_RESULT_BYTES / 1e6} MB. Ask for less, or narrow http.result.`);
+  }
+  return sent.hide(result);
+}
+
+function decoded(bytes: Buffer, response: Sent['response']): string | undefined {
+  try {
+    return new TextDecoder(mediaTypeOf(response).params.get('charset') ?? 'utf-8', { fatal: true }).decode(bytes);
+  } catch {
+    return undefined;
+  }
+}
+
+function parseJson(text: string, host: string): unknown {
+  try {
+    return parseExactly(text);
+  } catch {
+    throw new SkillError(424, `The answer from ${host} is not JSON.`);
+  }
+}

@@ -1,0 +1,53 @@
+import { messageOf } from '../../errors.ts';
+
+/** A `note` is for what is not set up, and need not be. Any message but that of an `ok` says what to do. */
+export interface Verdict {
+  status: 'ok' | 'note' | 'failed';
+  message: string;
+}
+
+export interface Finding extends Verdict {
+  check: string;
+}
+
+export const ok = (message: string): Verdict => ({ status: 'ok', message });
+export const note = (message: string): Verdict => ({ status: 'note', message });
+export const failed = (message: string): Verdict => ({ status: 'failed', message });
+
+/** Collects findings, and reports each as it comes, since some checks are slow. */
+export class Examination {
+  readonly findings: Finding[] = [];
+  readonly #report: (finding: Finding) => void;
+
+  constructor(report: (finding: Finding) => void) {
+    this.#report = report;
+  }
+
+  /** Resolves to whether nothing failed. */
+  async check(name: string, judge: () => Verdict | Verdict[] | Promise<Verdict | Verdict[]>): Promise<boolean> {
+    const verdicts = await this.obtain(name, async () => [await judge()].flat());
+    for (const verdict of verdicts ?? []) this.#add(name, verdict);
+    return verdicts?.every(({ status }) => status !== 'failed') ?? false;
+  }
+
+  /** Gets what later checks need. An error is a failed check, and gives undefined. */
+  async obtain<Value>(name: string, get: () => Value | Promise<Value>): Promise<Value | undefined> {
+    try {
+      return await get();
+    } catch (error) {
+      this.#add(name, failed(messageOf(error)));
+      return undefined;
+    }
+  }
+
+  /** For checks that stand on one that failed. */
+  skip(...names: string[]): void {
+    for (const name of names) this.#add(name, note('Not checked. Mend what failed above first.'));
+  }
+
+  #add(check: string, verdict: Verdict): void {
+    const finding = { check, ...verdict };
+    this.findings.push(finding);
+    this.#report(finding);
+  }
+}

@@ -1,0 +1,52 @@
+import { messageOf } from '../../errors.ts';
+import type { Embeddings } from '../../planner/embeddings/choose-embedder.ts';
+import type { FunctionTool, Model, ToolCall } from '../../planner/model/model.ts';
+import { failed, note, ok, type Verdict } from './examination.ts';
+
+const TICKET = 4172;
+const TOOL: FunctionTool = {
+  name: 'find_ticket',
+  description: 'Looks up a support ticket by its number.',
+  parameters: { type: 'object', properties: { number: { type: 'integer' } }, required: ['number'] },
+};
+
+/** One small request that only a tool can answer. */
+export async function checkModel(model: Model | undefined): Promise<Verdict> {
+  if (!model) return note('None is set, so requests are matched by keyword. Set SKILLHAND_MODEL and OPENAI_API_KEY.');
+  try {
+    const { calls, truncated } = await model.complete({
+      system: 'Answer by calling a tool.',
+      messages: [{ role: 'user', text: `Look up ticket ${TICKET}.` }],
+      tools: [TOOL],
+    });
+    if (calls.some(findsTicket)) return ok(`${model.name} called a tool with the right argument.`);
+    if (truncated) return failed(`${model.name} ran out of tokens. Raise SKILLHAND_MODEL_REPLY_TOKENS.`);
+    const fault = calls.length > 0 ? 'made a wrong tool call' : 'did not call the tool that it was given';
+    const fix = 'Set SKILLHAND_MODEL to a model that calls tools, or turn that on in its server (llama.cpp: --jinja).';
+    return failed(`${model.name} ${fault}. ${fix}`);
+  } catch (error) {
+    return failed(`${model.name} gave no answer, because ${messageOf(error)}.`);
+  }
+}
+
+function findsTicket(call: ToolCall): boolean {
+  try {
+    return call.name === TOOL.name && Number(JSON.parse(call.arguments).number) === TICKET;
+  } catch {
+    return false;
+  }
+}
+
+export async function checkEmbeddings({ embedder, status }: Embeddings): Promise<Verdict> {
+  if (!embedder) return note(status().message);
+  try {
+    await embedder.embed(['Is this working?'], 'request');
+    return ok(status().message);
+  } catch (error) {
+    const fix =
+      status().state === 'endpoint'
+        ? 'Check SKILLHAND_EMBEDDINGS_URL, SKILLHAND_EMBEDDINGS_KEY and SKILLHAND_EMBEDDINGS_MODEL.'
+        : "Delete the model's folder, and `skillhand route` fetches it again.";
+    return failed(`${status().message} That failed (${messageOf(error)}), so routing is lexical. ${fix}`);
+  }
+}

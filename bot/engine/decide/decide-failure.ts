@@ -1,0 +1,98 @@
+import { evaluate } from '../../catalog/templates/expressions.ts';
+import type { CallSpec, OnError } from '../../catalog/templates/step-spec.ts';
+import type { EventOf, Result, RunEvent } from '../record/events.ts';
+import type { Run, Step } from '../record/run.ts';
+import { scopeFor } from './scope.ts';
+
+/** How often each kind of setback is borne before it counts as a failure. Retries have the step's own bound. */
+const PATIENCE = { recovery: 5, capacity: 40, poll: 10 };
+const FIRST_BACKOFF_MS = 250;
+const MAX_BACKOFF_MS = 60_000;
+
+/** What follows a call that did not succeed. With `mayProceed` false the run has halted, and nothing starts again. */
+export function afterFault(run: Run, step: Step, mayProceed: boolean, now: number): RunEvent[] {
+  const { fault, claim, message } = step;
+  const spec = step.spec as CallSpec;
+  const isPolling = step.handle !== undefined;
+  const trouble = (unknown: boolean): RunEvent[] => [
+    { type: 'prompted', kind: 'trouble', step: spec.name, unknown, message },
+  ];
+
+  const reason = fault && reasonToRepeat(step, fault);
+  if (reason && (mayProceed || isPolling)) {
+    return [{ type: 'step_deferred', step: spec.name, until: now + delayMs(step, fault, reason), message, reason }];
+  }
+
+  const mayHaveActed = claim !== undefined && claim.effect !== 'none' && (isPolling || fault?.kind === 'lost');
+  if (mayHaveActed && (isPolling || !claim.repeatable)) return trouble(true);
+  if (!mayProceed || run.cancelled) return fail(step, message, spec.onError === 'rollback' ? 'rollback' : 'fail');
+  if (fault?.kind === 'gone') return trouble(false);
+
+  const { fallback } = spec;
+  // A refusal on rights is final: a fallback must not be a way around it.
+  if (fallback && step.code !== 403) return [fallBack(run, spec, fallback, message)];
+  return spec.onError === 'pause' ? trouble(false) : fail(step, message);
+}
+
+/** Closes a failed step as its `on_error` says. */
+export function fail({ spec }: Step, message: string, onError?: OnError): RunEvent[] {
+  const call = spec.kind === 'each' ? spec.call : spec;
+  const policy = onError ?? (call.kind === 'call' ? call.onError : undefined);
+  const closed: RunEvent = {
+    type: 'step_closed',
+    step: spec.name,
+    status: policy === 'skip' ? 'skipped' : 'failed',
+    message,
+    cause: 'failure',
+  };
+  if (policy === 'skip' || policy === 'report') return [closed];
+  return [closed, { type: 'halted', kind: policy === 'rollback' ? 'rollback' : 'failed', message: '' }];
+}
+
+/** Why the call may be made again, if it may. Nothing that could have had an effect is, unless it is idempotent. */
+function reasonToRepeat(step: Step, fault: Result): EventOf<'step_deferred'>['reason'] | undefined {
+  const { maxRetries = 0, retryTimeouts = false } = step.spec as CallSpec;
+  const within = (reason: keyof typeof PATIENCE): typeof reason | undefined =>
+    step.setbacks[reason] < PATIENCE[reason] ? reason : undefined;
+  const retryIf = (isSafe: boolean): 'retry' | undefined =>
+    isSafe && step.setbacks.retry < maxRetries ? 'retry' : undefined;
+  const repeatable = step.claim?.repeatable ?? false;
+
+  if (step.handle !== undefined) return fault.kind === 'gone' ? undefined : within('poll');
+  switch (fault.kind) {
+    case 'not_started':
+      return fault.retryAfterMs === undefined ? retryIf(true) : within('capacity');
+    case 'lost':
+      if (repeatable && fault.cause === 'worker') return within('recovery');
+      return retryIf(repeatable && (fault.cause !== 'timeout' || retryTimeouts));
+    case 'replied': {
+      const { code } = fault.reply;
+      // A 429 says that this call did nothing. In answer to a poll, the call before it has.
+      return retryIf(repeatable ? code === 429 || code >= 500 : code === 429 && step.claim?.op !== 'poll');
+    }
+    default:
+      return undefined;
+  }
+}
+
+function delayMs({ setbacks }: Step, fault: Result, reason: keyof Step['setbacks']): number {
+  if (reason === 'recovery') return 0;
+  const askedMs = fault.kind === 'not_started' ? fault.retryAfterMs : undefined;
+  return askedMs ?? Math.min(FIRST_BACKOFF_MS * 2 ** setbacks[reason], MAX_BACKOFF_MS);
+}
+
+function fallBack(run: Run, spec: CallSpec, fallback: NonNullable<CallSpec['fallback']>, failure: string): RunEvent {
+  if ('value' in fallback) {
+    const output = evaluate(fallback.value, scopeFor(run, fallback.value, spec.each));
+    return {
+      type: 'step_closed',
+      step: spec.name,
+      status: 'completed',
+      message: `Used the fallback value: ${failure}`,
+      output,
+    };
+  }
+  const { skill, input = spec.input } = fallback;
+  const replacement = { ...spec, skill, input, if: undefined, fallback: undefined, maxRetries: 0 };
+  return { type: 'step_fell_back', step: spec.name, spec: replacement };
+}

@@ -1,0 +1,104 @@
+import type { Halt } from '../record/events.ts';
+import { hasOpenPrompt, openPrompts, type Run, type Step, unfetchedFiles } from '../record/run.ts';
+import { type Action, type Chore, type Moment, record } from './action.ts';
+import { lacksAuthority, unreportedCleanup } from './cleanup.ts';
+import { isBusy, movesOfSteps } from './decide-steps.ts';
+import { endingOf } from './ending.ts';
+import { undoSteps } from './undo.ts';
+
+const MAX_EVENTS = 20_000;
+const MAX_FAULTS = 12;
+
+/** What to do next. Pure: the same run and moment always give the same actions. */
+export function decide(run: Run, moment: Moment): Action[] {
+  if (run.outcome) return [];
+  const halt = reasonToHalt(run, moment.now);
+  if (halt) return [record({ type: 'halted', ...halt })];
+  if (run.hold && run.hold.until > moment.now) return [];
+
+  const preparation = run.halt ? undefined : prepare(run);
+  if (preparation) return preparation;
+  if (lacksAuthority(run)) return [chore('keep_authority')];
+
+  const steps = [...run.steps.values()];
+  const work = steps.filter((step) => !step.isCleanup);
+  const moves = movesOfSteps(run, work, moment);
+  if (moves.length > 0 || work.some((step) => isBusy(run, step))) return moves;
+
+  const isPlanning = run.request.ask.kind === 'text' && !run.wanted && !run.rounds.at(-1)?.final;
+  if (isPlanning && !run.halt) return hasOpenPrompt(run, undefined) ? [] : [chore('plan')];
+  return windDown(run, steps, moment);
+}
+
+/** The next time at which `decide` may have something new to say. Undefined if only a person can move the run. */
+export function nextDueAt(run: Run, now: number): number | undefined {
+  if (run.outcome) return undefined;
+  const times = [
+    run.hold?.until,
+    ...openPrompts(run).map(({ prompt }) => (prompt.kind === 'trouble' ? undefined : prompt.expiresAt)),
+    ...[...run.steps.values()].map((step) => (step.phase === 'calling' ? step.claim?.deadline : step.dueAt)),
+  ];
+  return earliestAfter(now, times);
+}
+
+export function earliestAfter(now: number, times: (number | undefined)[]): number | undefined {
+  const ahead = times.filter((time): time is number => time !== undefined && time > now);
+  return ahead.length > 0 ? Math.min(...ahead) : undefined;
+}
+
+function chore(name: Chore): Action {
+  return { do: 'chore', chore: name };
+}
+
+function reasonToHalt(run: Run, now: number): Halt | undefined {
+  if (run.request.unasked && openPrompts(run).length > 0) {
+    return { kind: 'cancelled', message: 'It needed a person, and nobody had asked the bot.' };
+  }
+  const expired = openPrompts(run).find(({ prompt }) => prompt.kind !== 'trouble' && prompt.expiresAt <= now);
+  if (expired) return { kind: 'cancelled', message: `The ${expired.prompt.kind} expired without a reply.` };
+  if (run.length > MAX_EVENTS && !run.cancelled) {
+    return { kind: 'cancelled', message: `The run passed its limit of ${MAX_EVENTS} events.` };
+  }
+  if (run.faults >= MAX_FAULTS && !run.halt) return { kind: 'failed', message: `I gave up. ${run.hold?.reason}` };
+  return undefined;
+}
+
+/** What must happen before any step moves. Undefined once the run is ready. */
+function prepare(run: Run): Action[] | undefined {
+  const { ask } = run.request;
+  if (!run.admission) return [chore('admit')];
+  if (unfetchedFiles(run).length > 0) return [chore('fetch')];
+  if (lacksLock(run) && !isDone(run)) return [chore('lock')];
+
+  const hasStarted = run.wanted ? run.project !== undefined : ask.kind === 'text' || run.steps.size > 0;
+  if (hasStarted) return undefined;
+  return hasOpenPrompt(run, undefined) ? [] : [chore('start')];
+}
+
+function lacksLock({ request, project, lock }: Run): boolean {
+  return (request.ask.kind === 'undo' || project?.lock !== undefined) && lock !== 'held';
+}
+
+function isDone(run: Run): boolean {
+  return run.steps.size > 0 && ![...run.steps.values()].some((step) => isBusy(run, step));
+}
+
+/** After the work: the rollback, then the `finally` steps, then the lock, then the end. */
+function windDown(run: Run, steps: Step[], moment: Moment): Action[] {
+  const undos = steps.filter((step) => step.isCleanup && !step.spec.finally);
+  const rollback = run.halt?.kind === 'rollback' && undos.length === 0 ? undoSteps(run, 'rollback') : [];
+  if (rollback.length > 0) return [record({ type: 'steps_added', steps: rollback })];
+
+  // The admins get one notice at the end, unless a step waits for a person, who may be gone.
+  const unreported = unreportedCleanup(run);
+  if (unreported.some(({ phase }) => phase === 'paused' || phase === 'unknown')) return [chore('tell_admins')];
+
+  // A run that never got its lock has touched nothing, and must not clean up under the run that holds it.
+  const mayCleanUp = !lacksLock(run) || run.lock === 'released';
+  for (const stage of mayCleanUp ? [undos, steps.filter((step) => step.spec.finally)] : []) {
+    if (!stage.some((step) => isBusy(run, step))) continue;
+    return lacksLock(run) ? [chore('lock')] : movesOfSteps(run, stage, moment);
+  }
+  if (unreported.length > 0) return [chore('tell_admins')];
+  return run.lock === 'held' ? [chore('unlock')] : [record({ type: 'ended', status: endingOf(run) })];
+}

@@ -1,0 +1,50 @@
+import type { Input } from '../../catalog/registry/json-schema.ts';
+import { evaluate, referencedSteps } from '../../catalog/templates/expressions.ts';
+import type { CallSpec } from '../../catalog/templates/step-spec.ts';
+import { answeredValues, isOver, type Run } from '../record/run.ts';
+import { stepStatusOf } from '../record/status.ts';
+import { isOk } from './ending.ts';
+
+/** What an expression can read: parameters and variables, `run`, the steps that it names, and `item` and `index`. */
+export function scopeFor(run: Run, expressions: unknown, each?: CallSpec['each']): object {
+  const steps = referencedSteps(expressions).flatMap((name) => {
+    const step = run.steps.get(name);
+    if (!step) return [];
+    const status = isOver(step) || step.phase === 'unknown' ? stepStatusOf(run, step) : 'skipped';
+    return [[name, { output: step.output ?? null, status, message: step.message }]];
+  });
+  const copy = each && { item: each.item, index: each.index };
+  return { ...run.project?.values, ...copy, run: runFacts(run), steps: Object.fromEntries(steps) };
+}
+
+export function evaluateIn(run: Run, expressions: unknown, each?: CallSpec['each']): unknown {
+  return evaluate(expressions, scopeFor(run, expressions, each));
+}
+
+/** The arguments of a call whose needs have ended. Throws when an expression passes its limits. */
+export function inputOf(run: Run, spec: CallSpec): Input {
+  const input = spec.author === 'template' ? (evaluateIn(run, spec.input, spec.each) as Input) : spec.input;
+  return spec.askFor ? { ...input, ...answeredValues(run, spec.name) } : input;
+}
+
+const dateFormats = new Map<string, Intl.DateTimeFormat>();
+
+export function runFacts(run: Run): Record<string, unknown> {
+  const timezone = run.admission?.person.timezone ?? 'UTC';
+  const format = dateFormats.get(timezone) ?? new Intl.DateTimeFormat('sv-SE', { timeZone: timezone });
+  dateFormats.set(timezone, format);
+  const { user, channel, thread } = run.request;
+  return {
+    id: run.id,
+    user,
+    channel,
+    thread: thread ?? null,
+    timezone,
+    date: format.format(run.requestedAt),
+    started_at: new Date(run.requestedAt).toISOString(),
+    // It looks at every step, so it is worked out only for an expression that reads it.
+    get ok() {
+      return isOk(run);
+    },
+  };
+}

@@ -1,0 +1,91 @@
+import { stringify } from 'safe-stable-stringify';
+import type { Input } from '../../catalog/registry/json-schema.ts';
+import type { Effect, Manifest } from '../../catalog/registry/manifest.ts';
+import { sha256 } from '../../store/files/run-files.ts';
+
+/** Whose word a call needs: its requester's, or that of one other person among those listed. */
+export type Party = 'requester' | string[];
+
+/** What a party has approved for one step. */
+export interface Consent {
+  party: Party;
+  /** `id@version` */
+  skill: string;
+  /** The digest of the exact arguments. Absent when they were approved before they were known. */
+  digest?: string;
+  /** What the party was told that the call would do. A skill can be edited without a new version. */
+  effect: Effect;
+}
+
+/** Where a call's arguments came from, and what has been approved for it. */
+export interface Provenance {
+  /** The parameters whose values a model composed. */
+  modelWritten: string[];
+  /** What the requester typed, in which a destination may have been supplied. */
+  requesterText: string;
+  /** The requester, or a trigger's creator, confirmed the run's calls in advance. */
+  confirmed: boolean;
+  consents: Consent[];
+  /** The earlier steps whose results the arguments were meant to hold, and lack. */
+  missingResults?: string[];
+}
+
+const GRAVITY: Record<Effect, number> = { none: 0, reversible: 1, irreversible: 2 };
+
+export function digestOf(input: Input): string {
+  return sha256(stringify(input));
+}
+
+export function versionedId({ id, version }: Manifest): string {
+  return `${id}@${version}`;
+}
+
+export function isSameParty(a: Party, b: Party): boolean {
+  return stringify(a) === stringify(b);
+}
+
+/** The effect of this call, which may be less than the skill's worst. */
+export function effectOf(manifest: Manifest, input: Input): Effect {
+  const conditions = Object.entries(manifest.no_effect_when ?? {});
+  const holds = ([name, values]: [string, unknown[]]): boolean =>
+    values.includes(name in input ? input[name] : manifest.input.properties?.[name]?.default);
+  return conditions.length > 0 && conditions.every(holds) ? 'none' : manifest.effect;
+}
+
+/** The destinations that neither the requester nor a template supplied. */
+export function modelDestinations(manifest: Manifest, input: Input, provenance: Provenance): string[] {
+  return manifest.destinations.filter(
+    (name) =>
+      provenance.modelWritten.includes(name) &&
+      [input[name] ?? []].flat().some((value) => !wasTyped(value, provenance.requesterText)),
+  );
+}
+
+/** The first party whose approval this call still lacks. */
+export function missingParty(
+  manifest: Manifest,
+  input: Input,
+  provenance: Provenance,
+  approvers: string[][],
+): Party | undefined {
+  const effect = effectOf(manifest, input);
+  // Neither such a destination nor such a blank is approved in advance: somebody must have seen the very value.
+  const writesBlank = effect !== 'none' && (provenance.missingResults ?? []).length > 0;
+  const mustBeSeen = writesBlank || modelDestinations(manifest, input, provenance).length > 0;
+  const needsRequester = mustBeSeen || (effect !== 'none' && !provenance.confirmed);
+  const parties: Party[] = needsRequester ? ['requester', ...approvers] : approvers;
+
+  const covers = (consent: Consent): boolean =>
+    consent.skill === versionedId(manifest) &&
+    GRAVITY[effect] <= GRAVITY[consent.effect] &&
+    (consent.digest ? consent.digest === digestOf(input) : !mustBeSeen);
+  return parties.find((party) => !provenance.consents.some((it) => isSameParty(it.party, party) && covers(it)));
+}
+
+/** Only a whole word counts: "example.co" was not supplied by someone who typed "example.com". */
+function wasTyped(value: unknown, text: string): boolean {
+  const bare = (word: string): string =>
+    word.replace(/^(https?:\/\/|[@#])/, '').replace(/(?<![/.,;:!?)])[/.,;:!?)]+$/, '');
+  const words = text.split(/[\s"'“”‘’(<>，。、：；？！]+/).flatMap((word) => [word, word.replace(/^\w+=/, '')]);
+  return typeof value === 'string' && bare(value) !== '' && words.some((word) => bare(word) === bare(value));
+}

@@ -1,0 +1,154 @@
+import { validate } from '../../catalog/arguments/validate.ts';
+import type { Config } from '../../catalog/config/config.ts';
+import type { Input } from '../../catalog/registry/json-schema.ts';
+import type { Manifest } from '../../catalog/registry/manifest.ts';
+import type { Registry, Skill } from '../../catalog/registry/registry.ts';
+import { chooseVersion, type Rollout } from '../../catalog/registry/rollout.ts';
+import type { Invocation } from '../invoke/invoker.ts';
+import type { Directory } from '../people/directory.ts';
+import { judgedBy } from './authority.ts';
+import { effectOf, missingParty, type Party } from './consent.ts';
+import { type DispatchParts, dispatchCall } from './dispatch-call.ts';
+import { type Busy, type GateCall, type Guard, type Permit, type Refusal, refused } from './guard.ts';
+import { completeInput, openCall } from './input.ts';
+import {
+  type Asker,
+  approversOf,
+  isAdmin,
+  type Policy,
+  refusalOfSkill,
+  refusalOfSwitch,
+  SKILLHAND_ITSELF,
+} from './rights.ts';
+import { holdsSealed } from './sealed.ts';
+import { sharedChannels } from './shared-knowledge.ts';
+
+export type { GateCall };
+
+export interface Clearance {
+  kind: 'cleared';
+  manifest: Manifest;
+  /** With its defaults, and with sensitive values sealed. This is what is journalled. */
+  input: Input;
+  /** Exactly one of these two must be called. */
+  invoke(deadline: number): Promise<Invocation>;
+  abandon(): Promise<void>;
+}
+
+export type Verdict =
+  Clearance | Refusal | Busy | { kind: 'gone'; message: string } | { kind: 'unapproved'; party: Party };
+
+export interface GateParts extends DispatchParts {
+  registry(): Registry;
+  policy(): Promise<Policy>;
+  directory: Directory;
+  channels(): Config['channels'];
+  rollouts(): Promise<Record<string, Rollout>>;
+  guards: Guard[];
+  /** Aborted once the home is ending the calls in flight, which says nothing about their skills. */
+  closing?: AbortSignal;
+}
+
+/** The one way to a skill. A clearance is the only thing that can invoke one. */
+export class Gate {
+  readonly parts: GateParts;
+
+  constructor(parts: GateParts) {
+    this.parts = parts;
+  }
+
+  async asker({ user, channel }: { user: string; channel: string }): Promise<Asker> {
+    const { directory } = this.parts;
+    const [person, place] = await Promise.all([directory.person(user), directory.channel(channel)]);
+    return { person, channel: place };
+  }
+
+  /** The version that a run gets for `id` or `id@range`, as rollouts stand now. */
+  async chooseVersion(spec: string, run: string): Promise<Skill | undefined> {
+    return chooseVersion(await this.parts.rollouts(), this.parts.registry(), spec, run);
+  }
+
+  /** Exists, permitted, valid, approved, healthy, has capacity. */
+  async check(call: GateCall): Promise<Verdict> {
+    const skill = this.parts.registry().resolve(call.skill);
+    if (!skill) return { kind: 'gone', message: `${call.skill} is no longer installed.` };
+    const { manifest } = skill;
+    if (skill.lacks.length > 0) return refused(503, `${manifest.id} is off, as it lacks ${skill.lacks.join(', ')}.`);
+
+    const asker = await this.asker(call);
+    const input = completeInput(manifest, call.input, this.parts.key, call);
+    const opened = openCall(manifest, { ...call, input }, this.parts.key);
+    if (!opened) return refused(400, 'A hidden credential in this call is damaged, or is not yours. Give it again.');
+    // Polling and cancelling only follow work that has passed these checks already.
+    const isNewWork = call.op !== 'poll' && call.op !== 'cancel';
+    const objection = isNewWork
+      ? await this.#objection(manifest, { ...call, input }, asker, opened.value.input)
+      : undefined;
+    if (objection) return objection;
+
+    const permits: Permit[] = [];
+    const release = async (invocation?: Invocation): Promise<void> => {
+      const releases = await Promise.allSettled(permits.map((permit) => permit.release(invocation)));
+      for (const it of releases)
+        if (it.status === 'rejected')
+          this.parts.log.warn({ run: call.run, err: it.reason }, 'A permit was not released');
+    };
+    for (const guard of this.parts.guards) {
+      const answer = await guard(skill, { ...call, input }).catch((error: unknown) =>
+        release().then(() => Promise.reject(error)),
+      );
+      if (answer.kind !== 'permit') return release().then(() => answer);
+      permits.push(answer);
+    }
+
+    const invoke = async (deadline: number): Promise<Invocation> => {
+      const sharing = sharedChannels(this.parts.channels(), asker);
+      const sent = { ...call, ...opened.value, sharing };
+      const invocation = await dispatchCall(this.parts, skill, sent, asker.person, deadline);
+      await release(this.parts.closing?.aborted ? undefined : invocation);
+      return opened.reseal(invocation);
+    };
+    return { kind: 'cleared', manifest, input, invoke, abandon: release };
+  }
+
+  /** The first party whose approval a call with a completed input still lacks. */
+  async unapprovedBy(manifest: Manifest, call: GateCall, asker: Asker): Promise<Party | undefined> {
+    const { input, provenance } = call;
+    // Rules read what the skill will get, or sealing a value would take it past them.
+    const plain = openCall(manifest, call, this.parts.key)?.value.input ?? input;
+    const { policy } = judgedBy({ policy: await this.parts.policy(), asker }, call.authority, manifest, plain);
+    const fromTemplate = call.approvers && effectOf(manifest, input) !== 'none' ? [call.approvers] : [];
+    const approvers = [...fromTemplate, ...approversOf(policy, asker.channel, manifest, plain)];
+    return missingParty(manifest, input, provenance, approvers);
+  }
+
+  async #objection(manifest: Manifest, call: GateCall, asker: Asker, plain: Input): Promise<Verdict | undefined> {
+    const policy = await this.parts.policy();
+    if (call.op === 'health') {
+      const refusal = isAdmin(policy, asker.person) ? refusalOfSwitch(policy, manifest) : 'Only admins check health.';
+      return refusal ? refused(403, refusal) : undefined;
+    }
+    // A skill that an admin has turned off is off for clean-up too.
+    const judged = judgedBy({ policy, asker }, call.authority, manifest, plain);
+    const refusal =
+      refusalOfSwitch(policy, manifest) ??
+      (call.isRollback ? undefined : refusalOfSkill(judged.policy, judged.asker, manifest, plain));
+    if (refusal) return refused(403, refusal);
+    if (call.unasked && manifest.effect !== 'none')
+      return refused(403, `Nobody asked for ${manifest.id}, and it has an effect.`);
+
+    const faults = call.op === 'run' ? validate(manifest.input, plain) : [];
+    if (faults.length > 0) {
+      const explain = ({ field, message }: (typeof faults)[number]): string =>
+        manifest.sensitive.includes(field) || holdsSealed(call.input[field.replace(/\..*/, '')])
+          ? `${field} is missing or not valid.`
+          : message;
+      return refused(400, faults.map(explain).join(' '));
+    }
+
+    // A bad canary does not wait for a second person.
+    if (call.isRollback || call.user === SKILLHAND_ITSELF) return undefined;
+    const party = await this.unapprovedBy(manifest, call, asker);
+    return party && { kind: 'unapproved', party };
+  }
+}

@@ -1,0 +1,142 @@
+import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Skill } from '../../../../catalog/registry/registry.ts';
+import type { Desk } from '../../../engine.ts';
+import { versionedId } from '../../consent.ts';
+import {
+  type Busy,
+  FREE_PERMIT,
+  type GateCall,
+  HOLD_GRACE_MS,
+  type Permit,
+  type Refusal,
+  refused,
+} from '../../guard.ts';
+import { type Bounds, callNext, isWaiting, join, retryMs, type Ticket, unhold, waitersOf } from './line.ts';
+
+export interface CapacityParts extends Pick<Desk, 'state' | 'config' | 'catalog' | 'now'> {
+  /** Set where this one process makes every call: the most processes that it starts for one skill. */
+  poolSize?: number;
+  /** Tells a waiting step that its turn has come. False if it no longer wants it. */
+  call(waiter: Pick<Ticket, 'run' | 'step'>): Promise<boolean>;
+}
+
+interface Limit extends Bounds {
+  name: string;
+  /** A declared limit is kept in the state table under `slots`. A pool lives and dies with this process. */
+  isDeclared: boolean;
+}
+
+const RELEASE_BACKOFF_MS = [20, 200, 1_000];
+
+/** Keeps each skill and named resource within its concurrency limit. Waiting runs are parked, and hold no worker. */
+export class Capacity {
+  readonly #parts: CapacityParts;
+  readonly #process = randomUUID().slice(0, 8);
+  readonly #poolLines = new Map<string, Ticket[]>();
+
+  constructor(parts: CapacityParts) {
+    this.#parts = parts;
+  }
+
+  async guard(skill: Skill, call: GateCall): Promise<Permit | Refusal | Busy> {
+    const limit = call.op === 'run' || call.op === 'undo' ? this.#limitOf(skill) : undefined;
+    if (!limit) return FREE_PERMIT;
+
+    const { id, concurrency, timeout_ms } = skill.manifest;
+    const most = concurrency ?? (skill.source && this.#parts.poolSize);
+    const { run, step, user } = call;
+    const now = this.#parts.now();
+    const hold = { id: randomUUID().slice(0, 8), process: this.#process };
+    const until = now + timeout_ms + HOLD_GRACE_MS;
+    const wanted = {
+      run,
+      step,
+      user,
+      skill: id,
+      most,
+      hold,
+      since: now,
+      until,
+      uncounted: call.isScheduled || undefined,
+    };
+    // A rollback must not fail for being late.
+    const bounds = call.op === 'undo' ? { ...limit, queue: Infinity } : limit;
+    const line = await this.#change(limit, (current) => join(current, wanted, bounds, now));
+
+    if (line.some((ticket) => ticket.hold?.id === hold.id)) {
+      return {
+        kind: 'permit',
+        release: (invocation) => patiently(() => this.#release(limit, wanted, invocation !== undefined)),
+      };
+    }
+    const waiting = line.find((ticket) => isWaiting(ticket, call));
+    if (!waiting)
+      return refused(503, `${id} is overloaded and its queue is full, so nothing was done. Try again later.`);
+    const message = `${id} is busy. This call is number ${waitersOf(line).indexOf(waiting) + 1} in its queue.`;
+    return { kind: 'busy', message, retryAfterMs: retryMs(line, waiting, limit, now) };
+  }
+
+  #limitOf({ manifest, source }: Skill): Limit | undefined {
+    const { config, catalog, poolSize } = this.#parts;
+    const { resources, limits } = config();
+    const { id, resource, concurrency } = manifest;
+    const declared = { queue: limits.queue, isDeclared: true };
+    if (resource) {
+      const sharers = catalog().registry.skills.filter((skill) => skill.manifest.resource === resource);
+      const slots = resources[resource] ?? Math.min(...sharers.map((skill) => skill.manifest.concurrency ?? Infinity));
+      if (Number.isFinite(slots)) return { ...declared, name: `resource#${resource}`, slots };
+    }
+    if (concurrency) return { ...declared, name: `skill#${id}`, slots: concurrency };
+    if (!source || !poolSize) return undefined;
+    return { name: versionedId(manifest), slots: poolSize, queue: limits.queue, isDeclared: false };
+  }
+
+  async #release(limit: Limit, { hold }: Ticket, wasUsed: boolean): Promise<void> {
+    const isMine = (ticket: Ticket): boolean => ticket.hold?.id === hold?.id;
+    if (wasUsed) return this.#passOn(limit, isMine);
+    const now = this.#parts.now();
+    await this.#change(limit, (line) => line.map((ticket) => (isMine(ticket) ? unhold(ticket, now) : ticket)));
+  }
+
+  /** Drops these tickets and calls whoever is next, until the slots have gone to steps that still want them. */
+  async #passOn(limit: Limit, isDone: (ticket: Ticket) => boolean): Promise<void> {
+    let called: Ticket[] = [];
+    await this.#change(limit, (line) => {
+      const rest = line.filter((ticket) => !isDone(ticket));
+      const next = callNext(rest, limit, this.#parts.now());
+      called = next.called;
+      return next.line;
+    });
+    const answers = await Promise.all(called.map(this.#parts.call));
+    const gone = called.filter((_, index) => !answers[index]);
+    if (gone.length > 0) await this.#passOn(limit, (ticket) => gone.some((it) => isWaiting(ticket, it)));
+  }
+
+  async #change({ name, isDeclared }: Limit, change: (line: Ticket[]) => Ticket[]): Promise<Ticket[]> {
+    const { state, now, poolSize } = this.#parts;
+    const isLive = ({ until, hold }: Ticket): boolean =>
+      until > now() && !(poolSize && hold && hold.process !== this.#process);
+    const changeLive = (line: Ticket[] = []): Ticket[] | undefined => {
+      const next = change(line.filter(isLive));
+      return next.length > 0 ? next : undefined;
+    };
+    if (isDeclared) return (await state.update('slots', name, changeLive)) ?? [];
+
+    const line = changeLive(this.#poolLines.get(name)) ?? [];
+    this.#poolLines.set(name, line);
+    return line;
+  }
+}
+
+/** A slot that is not given back stalls its queue until it lapses, so a short fault of the store is ridden out. */
+async function patiently(release: () => Promise<void>): Promise<void> {
+  for (const waitMs of RELEASE_BACKOFF_MS) {
+    try {
+      return await release();
+    } catch {
+      await sleep(waitMs);
+    }
+  }
+  return release();
+}

@@ -1,0 +1,49 @@
+import { validate } from '../../catalog/arguments/validate.ts';
+import type { Input } from '../../catalog/registry/json-schema.ts';
+import type { Manifest } from '../../catalog/registry/manifest.ts';
+import { asTables } from '../../catalog/registry/table-parameter.ts';
+import { type Opened, openCredentials, sealCredentials } from './credentials.ts';
+import type { Dispatch } from './dispatch-call.ts';
+import { isSealed, openValue, sealValue } from './sealed.ts';
+
+/**
+ * The input as it is checked, approved and journalled. Defaults are filled in, so that rules and people see them.
+ * A null that the parameter does not take counts as absent, which is how a skipped step's output reads.
+ */
+export function completeInput(
+  manifest: Manifest,
+  given: Input,
+  key: string,
+  { run, user }: { run: string; user: string },
+): Input {
+  const input = { ...given };
+  for (const [name, schema] of Object.entries(manifest.input.properties ?? {})) {
+    if (input[name] === null && !takesNull(manifest, name)) delete input[name];
+    if (input[name] === undefined && schema.default !== undefined) input[name] = schema.default;
+    if (name in input) input[name] = asTables(schema, input[name]);
+  }
+  for (const name of manifest.sensitive) if (name in input) input[name] = sealValue(key, run, input[name]);
+  return sealCredentials(key, user, input);
+}
+
+/** What the skill gets. An undo, which an admin may ask for, only repeats what its original was allowed to open. */
+export function openCall(
+  manifest: Manifest,
+  call: Dispatch,
+  key: string,
+): Opened<Pick<Dispatch, 'input' | 'output' | 'handle'>> | undefined {
+  const { op, user, output, handle } = call;
+  const input = openInput(manifest, call.input, key);
+  return openCredentials(key, op === 'run' ? user : undefined, { input, output, handle });
+}
+
+/** Only a parameter that the skill declares sensitive is ever opened. */
+function openInput(manifest: Manifest, input: Input, key: string): Input {
+  const opened = { ...input };
+  for (const name of manifest.sensitive) if (isSealed(input[name])) opened[name] = openValue(key, input[name]);
+  return opened;
+}
+
+function takesNull(manifest: Manifest, name: string): boolean {
+  return !validate(manifest.input, { [name]: null }).some(({ field }) => field === name);
+}

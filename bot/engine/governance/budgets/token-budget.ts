@@ -1,0 +1,40 @@
+import { type Model, ModelError } from '../../../planner/model/model.ts';
+import type { Desk } from '../../engine.ts';
+import { OPERATOR } from '../../people/directory.ts';
+
+const DAY_MS = 86_400_000;
+
+export class BudgetError extends ModelError {}
+
+/**
+ * The model as one person may use it. Each call is checked first and charged after, in the state table under
+ * `tokens#DAY`, so calls that are under way together can pass a budget by their own size.
+ */
+export function withinBudget(desk: Pick<Desk, 'state' | 'config' | 'now' | 'log'>, model: Model, user: string): Model {
+  const { state, config, now, log } = desk;
+  return {
+    name: model.name,
+    promptTokens: model.promptTokens,
+    async complete(prompt) {
+      const day = `tokens#${new Date(now()).toISOString().slice(0, 10)}`;
+      const { user_tokens_per_day, workspace_tokens_per_day } = config().limits;
+      const budgets = [
+        { key: 'workspace', whose: "the workspace's", most: workspace_tokens_per_day },
+        ...(user === OPERATOR ? [] : [{ key: `user#${user}`, whose: 'your', most: user_tokens_per_day }]),
+      ];
+      const spent = await Promise.all(budgets.map(({ key }) => state.get<number>(day, key)));
+      const empty = budgets.find(({ most }, index) => (spent[index] ?? 0) >= most);
+      if (empty) {
+        const budget = `${empty.whose} budget of ${empty.most.toLocaleString('en')} tokens a day`;
+        throw new BudgetError(`${budget} is spent until midnight UTC`);
+      }
+
+      const completion = await model.complete(prompt);
+      const charge = (total = 0): number => total + completion.tokens.prompt + completion.tokens.completion;
+      const charges = budgets.map(({ key }) => state.update(day, key, charge, { expiresAt: now() + DAY_MS }));
+      // The reply is paid for, and throwing it away would only buy another.
+      await Promise.all(charges).catch((err: unknown) => log.warn({ err, user }, 'Tokens were not counted'));
+      return completion;
+    },
+  };
+}

@@ -1,0 +1,193 @@
+import type { Repair } from '../../catalog/arguments/repair.ts';
+import type { Input, JsonSchema } from '../../catalog/registry/json-schema.ts';
+import type { Effect } from '../../catalog/registry/manifest.ts';
+import type { CallSpec, StepSpec } from '../../catalog/templates/step-spec.ts';
+import type { Round } from '../../planner/planner.ts';
+import type { Shortlist } from '../../planner/router/router.ts';
+import type { FileRef, Op } from '../../skill-api/protocol.ts';
+import type { Authority } from '../gate/authority.ts';
+import type { Party } from '../gate/consent.ts';
+import type { Invocation } from '../invoke/invoker.ts';
+import type { Person } from '../people/directory.ts';
+import type { Attachment, Request } from './request.ts';
+
+/** A template as it was when the run started, with its parameters and variables. */
+export interface Project {
+  template: string;
+  digest: string;
+  values: Input;
+  lock?: string;
+  reply?: string;
+  show?: string[];
+}
+
+/** The write before an Invoke. */
+export interface Claim {
+  step: string;
+  op: Op;
+  /** Counts every Invoke for the step, polls included, so that a result names the claim that it closes. */
+  serial: number;
+  input?: Input;
+  effect: Effect;
+  /** The call has no effect or is idempotent. */
+  repeatable: boolean;
+  /** The skill keeps its reply from the model. */
+  private?: boolean;
+  deadline: number;
+  /** The time of the restore that the run has been through. See `restoration.ts`. */
+  restoredAt?: number;
+}
+
+/** A call that the gate turned down, or whose worker is gone, beside what an Invoke can come to. */
+export type Result =
+  | Invocation
+  | { kind: 'refused'; code: number; message: string; input?: Input }
+  | { kind: 'gone'; message: string }
+  | { kind: 'lost'; cause: 'worker'; message: string };
+
+/** One call as it is shown for approval. */
+export interface Preview {
+  step: string;
+  /** `id@version` */
+  skill: string;
+  input: Input;
+  /** Parameters whose values are not known yet. */
+  unknown: string[];
+  /** Destinations that a model chose. */
+  chosenByModel: string[];
+  /** Earlier steps whose results the arguments were meant to hold, and lack. */
+  missingResults?: string[];
+  /** The names of the people and channels whose ids are among the arguments. */
+  names?: Record<string, string>;
+  effect: Effect;
+  op: 'run' | 'undo';
+  /** Whether approving covers it. If not, it is put to the party again once its arguments are known. */
+  covered: boolean;
+}
+
+/** What a run needs from a person. */
+export type Prompt =
+  /**
+   * `notify` is who the party stood for at the time, and `direct` says that none of them was in the channel. Who may
+   * approve is worked out again at the click.
+   */
+  | { kind: 'approval'; party: Party; notify?: string[]; direct?: boolean; calls: Preview[]; expiresAt: number }
+  /** With `fields` it can be answered in a form. Without `step`, the planner or the template's start is asking. */
+  | { kind: 'question'; text: string; step?: string; fields?: JsonSchema; reading?: Prefilled; expiresAt: number }
+  | { kind: 'trouble'; step: string; unknown: boolean; message: string };
+
+/** The planner's reading of a request, which a question puts to the requester. */
+export interface Prefilled {
+  /** Its arguments, without the files. */
+  values: Input;
+  /** It lacks nothing, so a yes would run it. */
+  isReady: boolean;
+}
+
+export interface Answer {
+  repairs?: Repair[];
+  text: string;
+  values: Input;
+  attachments: Attachment[];
+}
+
+/** Why a run takes no more steps. */
+export interface Halt {
+  kind: 'failed' | 'cancelled' | 'rollback';
+  message: string;
+  by?: string;
+  /** The approval that was declined. */
+  declined?: number;
+}
+
+/** A `partial` run went on to its end without something that was asked for. */
+export type Ending = 'completed' | 'partial' | 'failed' | 'cancelled' | 'rolled_back' | 'partly_rolled_back';
+
+/** An effect that no undo can reverse. A step that was settled by hand lacks the result that its undo needs. */
+export interface Lasting {
+  step: string;
+  kind: 'irreversible' | 'no_result' | 'in_doubt';
+}
+
+/** Where a message landed. */
+export interface Posted {
+  channel: string;
+  ts?: string;
+}
+
+/** The bodies of the journal's events, by type. This is a stored format: add to it, and never change a meaning. */
+interface Bodies {
+  requested: Request;
+  /** The requester is known and let in. `history` names the earlier runs in the thread. */
+  admitted: { person: Person; history: string[]; threadText: string };
+  files_fetched: { files: Record<string, FileRef> };
+  routed: Shortlist;
+  planned: { round: Round };
+  /** A person has asked for more planning, after a round that failed. */
+  planning_resumed: { by: string; source?: string };
+  template_chosen: { template: string; input: Input };
+  project_started: Project;
+  /** Something to say under the answer. */
+  noted: { note: string };
+  steps_added: { steps: StepSpec[] };
+
+  /** `sole` means that every earlier worker is known to be dead. */
+  leased: { worker: string; until: number; sole?: boolean };
+  parked: Record<never, never>;
+  /** Nothing starts before `until`, unless the run is nudged. A `fault` counts towards giving up. */
+  held: { reason: string; until: number; fault?: boolean; lookedAtLength?: number };
+  nudged: Record<never, never>;
+  /** An undo locks the run that it undoes, and so may have no named lock. */
+  locked: { name?: string };
+  unlocked: { name?: string };
+
+  step_claimed: Claim;
+  /** `serial` is absent when the gate refused, so that nothing was claimed. `effect` is what it would have had. */
+  step_returned: { step: string; serial?: number; result: Result; effect?: Effect };
+  /** A sleep, a question or a `for_each` is under way. */
+  step_started: { step: string; until?: number; members?: string[] };
+  step_deferred: { step: string; until: number; message: string; reason: 'retry' | 'recovery' | 'capacity' | 'poll' };
+  step_fell_back: { step: string; spec: CallSpec };
+  step_closed: {
+    step: string;
+    status: 'completed' | 'failed' | 'skipped';
+    message: string;
+    output?: unknown;
+    /** In place of `output`: it is made of its members' outputs, which the journal holds already. */
+    gathers?: true;
+    /** Absent for a step that ended as its template meant it to, such as by its `if`. */
+    cause?: 'failure' | 'unapproved';
+  };
+  /** `source` names the message that chose, against redelivery. */
+  step_steered: { step: string; by: string; choice: 'retry' | 'skip' | 'settle'; output?: unknown; source?: string };
+
+  prompted: Prompt;
+  /** `prompt` is the `seq` of the `prompted` event. `source` names the message that answered, against redelivery. */
+  approved: { prompt: number; by: string };
+  answered: { prompt: number; by: string; source?: string } & Answer;
+  confirmed: { by: string };
+  /** The requester's rights as the run was approved, which its `finally` steps keep. */
+  authority_kept: Authority;
+  /** These steps' clean-up did not happen. `admins` are those who could be reached. */
+  admins_told: { steps: string[]; admins: string[] };
+  halted: Halt;
+  ended: { status: Ending };
+
+  /** Appended to an ended run by the run that undoes it. */
+  undo_started: { run: string };
+  /** `complete` says that every undo went well, and `partly` that some effects are gone and others stand. */
+  undo_ended: { run: string; steps: string[]; complete: boolean; partly?: boolean };
+  /** In the run that undoes another: what it cannot reverse. */
+  left_standing: { steps: Lasting[] };
+  /** Someone tried to decide, steer or undo the run, and may not. `subject` is the step. */
+  attempt_refused: { by: string; action: string; subject?: string; reason: string };
+  rated: { by: string; helpful: boolean };
+
+  posting: { key: string };
+  posted: { key: string } & Posted;
+  /** Without `retryAt`, the message is given up. */
+  post_failed: { key: string; message: string; retryAt?: number };
+}
+
+export type RunEvent = { [Type in keyof Bodies]: { type: Type } & Bodies[Type] }[keyof Bodies];
+export type EventOf<Type extends RunEvent['type']> = Extract<RunEvent, { type: Type }>;

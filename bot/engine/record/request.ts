@@ -1,0 +1,60 @@
+import { createHash, randomUUID } from 'node:crypto';
+import type { Repair } from '../../catalog/arguments/repair.ts';
+import type { Input } from '../../catalog/registry/json-schema.ts';
+import type { FileRef } from '../../skill-api/protocol.ts';
+
+/** What is wanted. Only `text` involves the planner. */
+export type Ask =
+  | { kind: 'text'; text: string }
+  | { kind: 'skill'; skill: string; input: Input }
+  | { kind: 'template'; template: string; input: Input }
+  | { kind: 'undo'; run: string };
+
+/** A file that is still in Slack. The worker fetches it, since the ingress has only three seconds. */
+export interface RemoteFile {
+  /** Its id there. */
+  remote: string;
+  name: string;
+  url?: string;
+  size?: number;
+  mimetype?: string;
+}
+
+export interface Attachment {
+  file: FileRef | RemoteFile;
+  /** The parameter that it was given for. Otherwise it goes to one that accepts it. */
+  parameter?: string;
+}
+
+export interface Request {
+  via: 'message' | 'command' | 'cli' | 'schedule' | 'webhook' | 'bot';
+  user: string;
+  channel: string;
+  /** The thread that answers go to. Without one, the receipt starts a thread. */
+  thread?: string;
+  /** The timestamp of the message that asked. */
+  ts?: string;
+  /** A question that was put to the channel, not to the bot. It gets an answer with a source, or nothing at all. */
+  unasked?: true;
+  /** The channel whose storage the operator's run works on. Nothing is posted there. */
+  store?: string;
+  ask: Ask;
+  attachments: Attachment[];
+  /** What was repaired in the arguments of a skill or a template that was named. */
+  repairs?: Repair[];
+  /** Said under the answer: what started a run that no person asked for just now. */
+  note?: string;
+  /** Calls are confirmed in advance. With a digest, only while the template is still the one that was confirmed. */
+  confirmed?: { templateDigest?: string };
+}
+
+export const RUN_ID = /^r[0-9a-f]{16}$/;
+
+/** The same source always gives the same id, so that a redelivery meets the run that it already opened. */
+export function runIdOf(...source: string[]): string {
+  return `r${createHash('sha256').update(JSON.stringify(source)).digest('hex').slice(0, 16)}`;
+}
+
+export function newRunId(): string {
+  return runIdOf(randomUUID());
+}

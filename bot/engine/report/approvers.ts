@@ -1,0 +1,65 @@
+import type { Desk } from '../engine.ts';
+import type { Party } from '../gate/consent.ts';
+import { expandNames, type Policy, refusalOfPerson, whomToAsk } from '../gate/rights.ts';
+import { CLI_CHANNEL, isSlackUser } from '../people/directory.ts';
+import type { Prompt } from '../record/events.ts';
+import type { AskedPrompt, Run } from '../record/run.ts';
+
+type Reach = Pick<Extract<Prompt, { kind: 'approval' }>, 'notify' | 'direct'>;
+
+/** A large group is not all written to. The rest of it may still decide, in the thread or the App Home. */
+const MAX_NOTIFIED = 20;
+
+/**
+ * Whom to tell of an approval, or why nobody could give it. Those who are in the run's channel are told there. Only if
+ * none is does it leave the channel, in direct messages.
+ */
+export async function reachOf(desk: Desk, { request }: Run, party: Party): Promise<Reach | string> {
+  if (party === 'requester') return {};
+  const { directory } = desk;
+  const [policy, readers] = await Promise.all([desk.policy(), directory.readersOf(request.channel)]);
+  // Nobody wants `members` to write to the whole workspace.
+  const names = expandNames(
+    policy,
+    party.flatMap((name) => (name === 'members' ? [name, 'admins'] : [name])),
+  );
+  const lists = await Promise.all(names.map((name) => (name === 'members' ? readers : directory.idsOf(name))));
+  const ids = [...new Set(lists.flatMap((list) => list ?? []))].filter((id) => id !== request.user);
+
+  const inChannel = new Set(readers);
+  const present = await ableAmong(
+    desk,
+    policy,
+    ids.filter((id) => inChannel.has(id)),
+  );
+  if (present.length > 0) return { notify: present };
+  const absent = await ableAmong(desk, policy, ids);
+  if (absent.length > 0) return { notify: absent, direct: true };
+  // Whoever is at the command line may give any approval.
+  if (request.channel === CLI_CHANNEL) return {};
+  const other = isSlackUser(request.user) ? ' other than you' : '';
+  return `This needs the approval of ${party.join(' or ')}, and that is nobody${other} who can use Skillhand here. ${whomToAsk(policy)}`;
+}
+
+async function ableAmong({ directory }: Desk, policy: Policy, ids: string[]): Promise<string[]> {
+  const able: string[] = [];
+  for (let start = 0; start < ids.length && able.length < MAX_NOTIFIED; start += MAX_NOTIFIED) {
+    const people = await Promise.all(ids.slice(start, start + MAX_NOTIFIED).map((id) => directory.person(id)));
+    able.push(...people.filter((person) => !refusalOfPerson(policy, person)).map(({ id }) => id));
+  }
+  return able.slice(0, MAX_NOTIFIED);
+}
+
+/** Who gets an approval in a direct message: its approvers, unless it is posted in a channel that they are in. */
+export function copiedTo(run: Run, { id, prompt }: AskedPrompt): string[] {
+  if (prompt.kind !== 'approval') return [];
+  const { posted, failure, retryAt } = run.deliveries.get(`prompt:${id}`) ?? {};
+  const isAstray = posted ? posted.channel !== run.request.channel : failure !== undefined && retryAt === undefined;
+  // Older journals hold the names of groups here too.
+  return prompt.direct || isAstray ? (prompt.notify ?? []).filter((name) => /^[UW][A-Z0-9]+$/.test(name)) : [];
+}
+
+/** The run as if it answered in this person's direct messages. */
+export function addressedTo(run: Run, user: string, channel: string): Run {
+  return { ...run, request: { ...run.request, user, channel, thread: undefined }, deliveries: new Map() };
+}

@@ -1,0 +1,40 @@
+import type { Input } from '../../catalog/registry/json-schema.ts';
+import { mapFiles } from '../../store/files/run-files.ts';
+import { withoutSealed } from '../gate/sealed.ts';
+import type { Directory } from '../people/directory.ts';
+import type { Preview } from '../record/events.ts';
+
+const SLACK_ID = /^[UWCG][A-Z0-9]{4,20}$/;
+/** Each is a call to Slack. */
+const MAX_NAMES = 20;
+const DIGEST_SHOWN = 8;
+
+/** Looks up who and where the arguments mean. An id that cannot be looked up stays an id, and holds nothing up. */
+export async function withNames(directory: Directory, channel: string, calls: Preview[]): Promise<Preview[]> {
+  const ids = [...new Set(calls.flatMap(({ input }) => idsIn(input)))].slice(0, MAX_NAMES);
+  const found = await Promise.all(ids.map((id) => directory.nameOf(id, channel).catch(() => undefined)));
+  return calls.map((call) => {
+    const named = idsIn(call.input).flatMap((id) => (found[ids.indexOf(id)] ? [[id, found[ids.indexOf(id)]]] : []));
+    return named.length > 0 ? { ...call, names: Object.fromEntries(named) } : call;
+  });
+}
+
+/** The arguments as a person reads them: files, people and channels by name, and a digest as short as a commit's. */
+export function shownArguments({ input, names = {} }: Preview): Input {
+  const readable = (key: string, value: unknown): unknown => {
+    if (typeof value !== 'string') return value;
+    if (Object.hasOwn(names, value)) return names[value];
+    return key === 'template_digest' ? value.slice(0, DIGEST_SHOWN) : value;
+  };
+  return JSON.parse(
+    JSON.stringify(
+      mapFiles(withoutSealed(input), (file) => file.name),
+      readable,
+    ),
+  );
+}
+
+function idsIn(value: unknown): string[] {
+  if (typeof value === 'string') return SLACK_ID.test(value) ? [value] : [];
+  return typeof value === 'object' && value !== null ? Object.values(value).flatMap(idsIn) : [];
+}

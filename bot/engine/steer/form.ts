@@ -1,0 +1,111 @@
+import { describeEndings, unacceptedFiles } from '../../catalog/arguments/accepted-files.ts';
+import { assignFiles } from '../../catalog/arguments/assign-files.ts';
+import { type Repair, repairArguments, type Signature } from '../../catalog/arguments/repair.ts';
+import { validate } from '../../catalog/arguments/validate.ts';
+import { fileArity, type Input, type JsonSchema } from '../../catalog/registry/json-schema.ts';
+import type { FileRef } from '../../skill-api/protocol.ts';
+import type { Desk } from '../engine.ts';
+import { sealValue } from '../gate/sealed.ts';
+import type { Attachment } from '../record/request.ts';
+import { changesWording } from '../report/repairs.ts';
+
+/** What a person gave, on a command line, in a message or in a modal. */
+export interface Given {
+  values: Input;
+  attachments: Attachment[];
+}
+
+export interface Filled extends Given {
+  /** What is wrong, by field. Each message names the field and what it accepts. */
+  errors: Record<string, string>;
+  /** The fields among `errors` that were simply not given. */
+  missing: string[];
+  /** Those that the receipt shows. */
+  repairs?: Repair[];
+}
+
+/** Part of an object schema, as a form in which every field is required. `writeOnly` marks a sensitive one. */
+export function formFor(schema: JsonSchema, names: string[], sensitive: string[] = []): JsonSchema {
+  const { properties = {} } = withSensitive(schema, sensitive);
+  const fields = names.map((name) => [name, properties[name] ?? {}]);
+  return { type: 'object', $defs: schema.$defs, properties: Object.fromEntries(fields), required: names };
+}
+
+export function withSensitive(schema: JsonSchema, sensitive: string[]): JsonSchema {
+  // An empty `properties` would close a schema that takes any name.
+  if (sensitive.length === 0) return schema;
+  const marked = sensitive.map((name) => [name, { ...schema.properties?.[name], writeOnly: true }]);
+  return { ...schema, properties: { ...schema.properties, ...Object.fromEntries(marked) } };
+}
+
+/** A name that is given twice makes a list. */
+export function valuesOfPairs(pairs: [string, string][]): Input {
+  const lists = new Map<string, string[]>();
+  for (const [name, value] of pairs) lists.set(name, [...(lists.get(name) ?? []), value]);
+  return Object.fromEntries([...lists].map(([name, values]) => [name, values.length === 1 ? values[0] : values]));
+}
+
+/** Reads what a person gave as a schema's values: repaired, checked, each file placed, and sensitive ones sealed. */
+export function fillForm(desk: Desk, run: string, timezone: string, signature: Signature, given: Given): Filled {
+  const schema = signature.input;
+  const properties = schema.properties ?? {};
+  const { input: values, unknown, repairs } = repairArguments(signature, given.values, { timezone, now: desk.now() });
+  const { attachments, files, misfits } = placeFiles(schema, given.attachments);
+
+  const errors: Filled['errors'] = { ...misfits };
+  const known = Object.keys(properties).join(', ') || 'none';
+  for (const name of unknown) errors[name] = `There is no parameter "${name}". The parameters are: ${known}.`;
+  const missing: string[] = [];
+  for (const fault of validate(schema, { ...values, ...files })) {
+    const [field = ''] = fault.field.split('.');
+    if (fault.missing && field === fault.field && !(field in errors)) missing.push(field);
+    errors[field] ??= fault.message;
+  }
+
+  for (const [name, { writeOnly }] of Object.entries(properties)) {
+    if (writeOnly && name in values) values[name] = sealValue(desk.key, run, values[name]);
+  }
+  const shown = repairs.filter((it) => changesWording(it) && !properties[it.parameter.split('.')[0] ?? '']?.writeOnly);
+  return { values, attachments, errors, missing, repairs: shown.length > 0 ? shown : undefined };
+}
+
+/** Gives each attachment a parameter. Files that are still in Slack have no hash yet, so stand-ins are checked. */
+function placeFiles(
+  schema: JsonSchema,
+  given: Attachment[],
+): { attachments: Attachment[]; files: Input; misfits: Filled['errors'] } {
+  const standIns = given.map(
+    ({ file }, index): FileRef => ({ id: String(index), name: file.name, size: 0, sha256: '' }),
+  );
+  const forParameter = (name: string | undefined): FileRef[] =>
+    standIns.filter((_, index) => given[index]?.parameter === name);
+
+  const named: Input = {};
+  const misfits: Filled['errors'] = {};
+  for (const name of new Set(given.flatMap(({ parameter }) => parameter ?? []))) {
+    const arity = fileArity(schema.properties?.[name]);
+    const chosen = forParameter(name);
+    if (!arity) misfits[name] = `There is no file parameter "${name}". ${describeFileParameters(schema)}`;
+    else if (arity === 'one' && chosen.length > 1) misfits[name] = `${name} takes one file, but got ${chosen.length}.`;
+    else named[name] = arity === 'one' ? chosen[0] : chosen;
+  }
+
+  for (const { field, message } of unacceptedFiles(schema, named)) misfits[field] = message;
+
+  const files = assignFiles(schema, named, forParameter(undefined));
+  const attachments = given.map((attachment, index) => {
+    const holds = (name: string): boolean => [files[name]].flat().includes(standIns[index]);
+    const parameter = attachment.parameter ?? Object.keys(files).find(holds);
+    if (!parameter)
+      misfits[attachment.file.name] = `${attachment.file.name} has no place. ${describeFileParameters(schema)}`;
+    return { ...attachment, parameter };
+  });
+  return { attachments, files, misfits };
+}
+
+function describeFileParameters({ properties = {} }: JsonSchema): string {
+  const names = Object.entries(properties)
+    .filter(([, parameter]) => fileArity(parameter))
+    .map(([name, parameter]) => `${name} (${describeEndings(parameter) ?? 'any file'})`);
+  return names.length > 0 ? `The file parameters are: ${names.join(', ')}.` : 'It takes no files.';
+}

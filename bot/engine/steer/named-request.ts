@@ -1,0 +1,46 @@
+import type { Signature } from '../../catalog/arguments/repair.ts';
+import type { Input } from '../../catalog/registry/json-schema.ts';
+import { type Catalog, faultOfTemplate, findTemplate, unknownSkill } from '../../catalog/templates/catalog.ts';
+import { hideTypedSecrets } from '../../planner/typed-secrets.ts';
+import type { Ask } from '../record/request.ts';
+import { allTools } from '../work/tools.ts';
+import { withSensitive } from './form.ts';
+
+/** A template or a skill that a person asked for by name, so that no planner is involved. */
+export interface Named {
+  kind: 'template' | 'skill';
+  name: string;
+}
+
+export interface Startable extends Signature {
+  title: string;
+  description: string;
+  askWith(input: Input): Ask;
+}
+
+/** What the name stands for, or why it cannot be started. */
+export function lookUp(catalog: Catalog, { kind, name }: Named): Startable | string {
+  if (kind === 'template') {
+    const template = findTemplate(catalog, name);
+    const fault = faultOfTemplate(catalog, name);
+    if (!template || fault) return fault ?? '';
+    const { description, parameters } = template;
+    return { title: name, description, input: parameters, askWith: (input) => ({ kind, template: name, input }) };
+  }
+  const { manifest, source } = catalog.registry.resolve(name) ?? {};
+  if (!manifest) return unknownSkill(catalog.registry, name);
+  // JSON Schema allows names that it does not list. A zod schema would drop them unseen, so there they are refused.
+  const input = source?.kind === 'program' ? { additionalProperties: true, ...manifest.input } : manifest.input;
+  return {
+    title: manifest.display_name,
+    description: manifest.description,
+    input: withSensitive(input, manifest.sensitive),
+    aliases: manifest.aliases,
+    askWith: (input) => ({ kind, skill: name, input }),
+  };
+}
+
+/** A request in words. The value of a sensitive parameter typed as `name=value` is dropped; a form will ask for it. */
+export function askInWords(catalog: Catalog, typed: string): Ask {
+  return { kind: 'text', text: hideTypedSecrets(typed, allTools(catalog)) };
+}

@@ -1,0 +1,31 @@
+import { callsOf, findTemplate } from '../../../catalog/templates/catalog.ts';
+import type { StepSpec } from '../../../catalog/templates/step-spec.ts';
+import type { Template } from '../../../catalog/templates/template.ts';
+import type { Engine } from '../../engine.ts';
+import { versionedId } from '../../gate/consent.ts';
+import { openOwnRun } from '../../governance/controls/own-run.ts';
+import type { RunEvent } from '../../record/events.ts';
+import type { Run } from '../../record/run.ts';
+
+/** A note for each deprecated version that these steps call. The owner of the run's template is told once for each. */
+export async function deprecationNotes(engine: Engine, run: Run, steps: StepSpec[]): Promise<RunEvent[]> {
+  const catalog = engine.catalog();
+  const template = run.wanted && findTemplate(catalog, run.wanted.template);
+  const manifests = new Set(callsOf({ steps }).flatMap(({ skill }) => catalog.registry.resolve(skill)?.manifest ?? []));
+
+  const notes: RunEvent[] = [];
+  for (const manifest of [...manifests].filter(({ deprecated }) => deprecated !== undefined)) {
+    const note = `${versionedId(manifest)} is deprecated: ${manifest.deprecated}`;
+    if (template) await tellOwner(engine, template, versionedId(manifest), note);
+    notes.push({ type: 'noted', note });
+  }
+  return notes;
+}
+
+async function tellOwner(engine: Engine, { name, owner }: Template, skill: string, note: string): Promise<void> {
+  const occasion = [name, skill, owner ?? ''];
+  if (!owner || (await engine.state.get('warned', occasion.join('#')))) return;
+  const text = `Your template ${name} uses a skill that needs replacing. ${note}`;
+  await openOwnRun(engine, ['deprecation', ...occasion], owner, 'admin.notice', { text });
+  await engine.state.put('warned', occasion.join('#'), true);
+}

@@ -1,0 +1,155 @@
+import type { CallSpec } from '../../../catalog/templates/step-spec.ts';
+import type { Brief, Nomination, Round, StepResult, Tool, Turn } from '../../../planner/planner.ts';
+import { derivedSteps } from '../../../planner/transcript.ts';
+import { mayServeUnasked, withSearchFirst } from '../../../planner/unasked.ts';
+import { type Engine, promptMs } from '../../engine.ts';
+import { withoutSealedValues } from '../../gate/sealed.ts';
+import type { RunEvent } from '../../record/events.ts';
+import { type Run, storedFiles, withAttachments } from '../../record/run.ts';
+import { loadRun } from '../../record/run-log.ts';
+import { sealRound } from '../../record/sealing.ts';
+import { titleOf } from '../../record/status.ts';
+import { answerOf } from '../../report/answer.ts';
+import { readingForm } from '../reading-prompt.ts';
+import { toolsFor } from '../tools.ts';
+import { failure } from './admit.ts';
+import { deprecationNotes } from './deprecation.ts';
+import { pin } from './pin.ts';
+import { liveShortlist } from './shortlist.ts';
+
+/** One round of planning: the shortlist if there is none yet, the planner's decision, and the steps that follow. */
+export async function plan(engine: Engine, run: Run): Promise<RunEvent[]> {
+  const { note, ...brief } = await briefOf(engine, run);
+  const round = sealRound(engine, run.request.user, await engine.planner(brief, run.request.user));
+  const { by, tokens, durationMs, rejections } = round;
+  engine.log.info({ run: run.id, by, tokens, ms: durationMs, rejections: rejections.length }, 'Round planned');
+
+  const routed: RunEvent[] = run.shortlist ? [] : [{ type: 'routed', ...brief.shortlist }];
+  if (note) routed.push({ type: 'noted', note });
+  return [...routed, { type: 'planned', round }, ...(await consequencesOf(engine, run, round, brief.tools))];
+}
+
+async function briefOf(engine: Engine, run: Run): Promise<Brief & { note?: string }> {
+  const { request, admission } = run;
+  const [policy, asker] = await Promise.all([engine.policy(), engine.gate.asker(request)]);
+  const offered = toolsFor(engine.catalog(), policy, asker).filter((tool) => !request.unasked || mayServeUnasked(tool));
+  const tools = new Map(offered.map((tool) => [tool.id, tool]));
+  const earlier = await Promise.all((admission?.history ?? []).map((id) => loadRun(engine.journal, id)));
+  const history = earlier.flatMap((it) => (it ? [turnOf(it, request.user)] : []));
+
+  const text = textOf(run);
+  const files = storedFiles(run, request.attachments);
+  const allowed = (id: string): boolean => tools.has(id);
+  const route = (): ReturnType<typeof liveShortlist> =>
+    liveShortlist(engine, run.id, {
+      text,
+      allowed,
+      attachments: files.map((file) => file.name),
+      history: history.map((turn) => turn.text),
+    });
+
+  const routed = run.shortlist ? { shortlist: run.shortlist } : await route();
+
+  return {
+    text,
+    unasked: request.unasked,
+    files,
+    timezone: asker.person.timezone,
+    now: run.requestedAt,
+    history,
+    ...(request.unasked ? { shortlist: withSearchFirst(routed.shortlist, tools) } : routed),
+    rounds: run.rounds,
+    resumedAfter: run.resumedAfter,
+    results: resultsOf(run),
+    replies: repliesOf(run),
+    tools,
+    search: async (query) => (await liveShortlist(engine, run.id, { text: query, allowed })).shortlist,
+  };
+}
+
+function repliesOf(run: Run): Brief['replies'] {
+  const replies = run.prompts.flatMap(({ prompt, answer, rounds }) => {
+    if (!answer || prompt.kind !== 'question' || (prompt.fields && !prompt.reading)) return [];
+    const { text, values, attachments } = answer;
+    // Only a form gives neither words nor a file without a parameter.
+    const isForm = prompt.fields && text === '' && attachments.every(({ parameter }) => parameter);
+    const filled = isForm ? withAttachments(run, prompt.fields ?? {}, values, attachments) : undefined;
+    return [[rounds - 1, { text, files: storedFiles(run, attachments), values: filled }]];
+  });
+  return Object.fromEntries(replies);
+}
+
+function textOf(run: Run): string {
+  return run.request.ask.kind === 'text' ? run.request.ask.text : titleOf(run);
+}
+
+function resultsOf(run: Run): Record<string, StepResult> {
+  const results: Record<string, StepResult> = {};
+  const derived = derivedSteps(run.rounds);
+  for (const { spec, phase, input, message, output, claim } of run.steps.values()) {
+    if (spec.kind !== 'call') continue;
+    results[spec.name] = {
+      skill: spec.skill.replace(/@.*/, ''),
+      status: phase === 'completed' || phase === 'failed' ? phase : 'skipped',
+      input: withoutSealedValues(input ?? {}),
+      message,
+      output: output ?? null,
+      private: claim?.private || derived.has(spec.name),
+    };
+  }
+  return results;
+}
+
+function turnOf(run: Run, requester: string): Turn {
+  const results = Object.values(resultsOf(run));
+  const attachments = [run.request, ...run.prompts.map(({ answer }) => answer)].flatMap((it) => it?.attachments ?? []);
+  const { wording, text } = answerOf(run);
+  return {
+    own: run.request.user === requester,
+    text: textOf(run),
+    files: storedFiles(run, attachments),
+    results,
+    // Without the model's own wording, the answer is made of the skills' messages, which may be private.
+    answer: wording ?? (results.some((result) => result.private) ? '' : text),
+  };
+}
+
+async function consequencesOf(engine: Engine, run: Run, round: Round, tools: Brief['tools']): Promise<RunEvent[]> {
+  if (round.failure) return failure(round.failure);
+  if (round.question) {
+    const tool = round.reading && tools.get(round.reading.tool);
+    const form = round.reading && tool && readingForm(round.reading, tool);
+    const expiresAt = engine.now() + promptMs(engine);
+    return [{ type: 'prompted', kind: 'question', text: round.question, ...form, expiresAt }];
+  }
+  const [first] = round.nominations;
+  const template = first && tools.get(first.tool)?.template;
+  if (template) return [{ type: 'template_chosen', template, input: first.input }];
+
+  const calls = round.nominations.map((nomination) => callOf(run, round, nomination, tools.get(nomination.tool)));
+  const steps = await Promise.all(calls.map((call) => pin(engine, run, call)));
+  return first ? [{ type: 'steps_added', steps }, ...(await deprecationNotes(engine, run, steps))] : [];
+}
+
+function callOf(run: Run, round: Round, nomination: Nomination, tool: Tool | undefined): CallSpec {
+  const sensitive = tool?.sensitive ?? [];
+  const secretsToAsk = sensitive.filter((name) => name in nomination.input || tool?.input.required?.includes(name));
+  const askFor = [...new Set([...nomination.askFor, ...secretsToAsk])];
+  // A call comes after every effect that the planner had seen, so that an undo takes them in reverse.
+  const needs = [...run.steps.values()]
+    .filter(
+      ({ spec, phase, claim }) =>
+        phase === 'completed' && (nomination.needs.includes(spec.name) || claim?.effect !== 'none'),
+    )
+    .map(({ spec }) => spec.name);
+  return {
+    kind: 'call',
+    name: nomination.step,
+    needs,
+    skill: nomination.tool,
+    input: Object.fromEntries(Object.entries(nomination.input).filter(([name]) => !sensitive.includes(name))),
+    author: round.by === 'model' ? 'model' : 'requester',
+    askFor: askFor.length > 0 ? askFor : undefined,
+    onError: 'report',
+  };
+}

@@ -1,0 +1,114 @@
+import { validate } from '../../../catalog/arguments/validate.ts';
+import type { Input, JsonSchema } from '../../../catalog/registry/json-schema.ts';
+import { faultOfTemplate, findTemplate, unknownSkill } from '../../../catalog/templates/catalog.ts';
+import { asText, evaluate, references } from '../../../catalog/templates/expressions.ts';
+import type { CallSpec, StepSpec } from '../../../catalog/templates/step-spec.ts';
+import type { Template } from '../../../catalog/templates/template.ts';
+import { messageOf } from '../../../errors.ts';
+import { runFacts } from '../../decide/scope.ts';
+import { lastingEffects, undoSteps } from '../../decide/undo.ts';
+import { type Engine, promptMs } from '../../engine.ts';
+import { holdsSealed } from '../../gate/sealed.ts';
+import type { RunEvent } from '../../record/events.ts';
+import { answeredValues, type Run, withAttachments } from '../../record/run.ts';
+import { loadRun } from '../../record/run-log.ts';
+import { sealLiterals, sealParameters } from '../../record/sealing.ts';
+import { reasonNotToUndo } from '../../report/shortfalls.ts';
+import { formFor } from '../../steer/form.ts';
+import { refusalOfTemplate } from '../tools.ts';
+import { failure } from './admit.ts';
+import { deprecationNotes } from './deprecation.ts';
+import { pin } from './pin.ts';
+
+/** Gives a run its steps, when they come from a template, a skill that was named, or the run that it undoes. */
+export async function start(engine: Engine, run: Run): Promise<RunEvent[]> {
+  const { ask, attachments } = run.request;
+  if (run.wanted) return startProject(engine, run, run.wanted);
+  if (ask.kind === 'undo') return startUndo(engine, ask.run);
+  if (ask.kind !== 'skill') throw new Error('A request in words gets its steps from the planner.');
+
+  const { registry } = engine.catalog();
+  const manifest = registry.resolve(ask.skill)?.manifest;
+  if (!manifest) return failure(unknownSkill(registry, ask.skill));
+  const input = withAttachments(run, manifest.input, ask.input, attachments);
+  const call: CallSpec = { kind: 'call', name: manifest.name, needs: [], skill: ask.skill, input, author: 'requester' };
+  const steps = [await pin(engine, run, call)];
+  return [{ type: 'steps_added', steps }, ...(await deprecationNotes(engine, run, steps))];
+}
+
+async function startUndo(engine: Engine, targetId: string): Promise<RunEvent[]> {
+  const target = await loadRun(engine.journal, targetId);
+  const reason = target ? reasonNotToUndo(target) : `There is no run ${targetId}.`;
+  if (!target || reason) return failure(reason ?? '');
+  const lasting = lastingEffects(target);
+  return [
+    { type: 'steps_added', steps: undoSteps(target, 'undo') },
+    ...(lasting.length > 0 ? [{ type: 'left_standing', steps: lasting } as const] : []),
+  ];
+}
+
+async function startProject(engine: Engine, run: Run, wanted: NonNullable<Run['wanted']>): Promise<RunEvent[]> {
+  const catalog = engine.catalog();
+  const template = findTemplate(catalog, wanted.template);
+  const [policy, asker] = await Promise.all([engine.policy(), engine.gate.asker(run.request)]);
+  const fault =
+    faultOfTemplate(catalog, wanted.template) ?? (template && refusalOfTemplate(catalog, policy, asker, template));
+  if (!template || fault) return failure(fault ?? '');
+
+  const { parameters } = template;
+  const given = {
+    ...withAttachments(run, parameters, wanted.input, run.request.attachments),
+    ...answeredValues(run, undefined),
+  };
+  const values = withDefaults(parameters, given);
+  const faults = validate(parameters, values).filter(({ field }) => !holdsSealed(values[field]));
+  if (faults.length > 0) {
+    const canAsk = run.request.ask.kind === 'text' && !answeredValues(run, undefined);
+    if (!canAsk) return failure(faults.map(({ message }) => message).join(' '));
+    const missing = [...new Set(faults.map(({ field }) => field))];
+    const text = `${template.name} needs ${missing.join(' and ')}.`;
+    const expiresAt = engine.now() + promptMs(engine);
+    return [{ type: 'prompted', kind: 'question', text, fields: formFor(parameters, missing), expiresAt }];
+  }
+
+  const { name, digest, reply, show } = template;
+  const steps = await Promise.all(
+    sealLiterals(engine, run.request.user, template.steps).map((spec) => pinStep(engine, run, template, spec)),
+  );
+  const clash = steps.find((step) => run.steps.has(step.name));
+  if (clash) return failure(`This run already has a step named ${clash.name}. Start ${name} by itself.`);
+  const notes = await deprecationNotes(engine, run, steps);
+  try {
+    const scope = (): object => ({ ...values, run: runFacts(run) });
+    for (const [variable, expression] of Object.entries(template.variables))
+      values[variable] = evaluate(expression, scope());
+    const lock = template.lock && asText(evaluate(template.lock, scope())).trim().toLowerCase().slice(0, 200);
+    if (lock === '') return failure(`The lock of ${name} has an empty name.`);
+    const sealed = sealParameters(engine, run.request.user, name, values);
+    return [
+      { type: 'project_started', template: name, digest, values: sealed, lock, reply, show },
+      { type: 'steps_added', steps },
+      ...notes,
+    ];
+  } catch (error) {
+    return failure(`The variables of ${name} could not be worked out: ${messageOf(error)}`);
+  }
+}
+
+function withDefaults({ properties = {} }: JsonSchema, given: Input): Input {
+  const defaults = Object.entries(properties).filter(([, schema]) => schema.default !== undefined);
+  return { ...Object.fromEntries(defaults.map(([name, schema]) => [name, schema.default])), ...given };
+}
+
+async function pinStep(engine: Engine, run: Run, template: Template, spec: StepSpec): Promise<StepSpec> {
+  if (spec.kind !== 'call' && spec.kind !== 'each') return spec;
+  const call = await pin(engine, run, spec.kind === 'each' ? spec.call : spec);
+  // When the planner started the template, its parameters are the model's too, and so is all that may derive from them.
+  if (run.rounds.at(-1)?.by === 'model') {
+    const derives = (value: unknown): boolean => references(value).some(([root]) => root !== 'run');
+    const hasParameters = Object.keys(template.parameters.properties ?? {}).length > 0;
+    const names = Object.keys(call.input).filter((name) => hasParameters && derives(call.input[name]));
+    call.modelWritten = [...new Set([...(call.modelWritten ?? []), ...names])];
+  }
+  return spec.kind === 'each' ? { ...spec, call } : call;
+}

@@ -1,0 +1,117 @@
+import type { Input } from '../../catalog/registry/json-schema.ts';
+import type { Manifest } from '../../catalog/registry/manifest.ts';
+import type { Skill } from '../../catalog/registry/registry.ts';
+import { holds, references } from '../../catalog/templates/expressions.ts';
+import type { CallSpec } from '../../catalog/templates/step-spec.ts';
+import { copiesOf } from '../decide/decide-steps.ts';
+import { inputOf, scopeFor } from '../decide/scope.ts';
+import type { Engine } from '../engine.ts';
+import { effectOf, isSameParty, modelDestinations, type Party } from '../gate/consent.ts';
+import type { GateCall } from '../gate/gate.ts';
+import { completeInput } from '../gate/input.ts';
+import { type Policy, refusalOfSwitch } from '../gate/rights.ts';
+import { blockedSteps } from '../record/blocked.ts';
+import type { Preview } from '../record/events.ts';
+import { newStep } from '../record/fold-step.ts';
+import { answeredValues, isOver, type Run, type Step, stepNamed } from '../record/run.ts';
+import { withNames } from '../report/shown-arguments.ts';
+import { gateCallOf } from './gate-call.ts';
+
+/**
+ * What a party is shown for approval. The first time, that is every call still to come. Later, it is the calls
+ * whose arguments have become known since. `asking` is the step that cannot go on without it.
+ */
+export async function previewOf(engine: Engine, run: Run, party: Party, asking: Step): Promise<Preview[]> {
+  const isFirst = !run.approvedBy.some((other) => isSameParty(other, party));
+  const [asker, policy] = await Promise.all([engine.gate.asker(run.request), engine.policy()]);
+  const previews: Preview[] = [];
+
+  for (const step of callsToCome(run, asking)) {
+    const spec = step.spec as CallSpec;
+    const skill = engine.catalog().registry.resolve(spec.skill);
+    // A skill that is off will be refused. Should it be on by then, it is asked about then.
+    if (!skill || isRuledOut(run, spec) || (step !== asking && isOff(policy, skill))) continue;
+    const { manifest } = skill;
+    const unknown = step === asking ? [] : unknownParameters(run, spec);
+    const known = knownInput(run, spec, unknown);
+    if (!known) continue;
+    const input = omit(completeInput(manifest, known, engine.key, { run: run.id, user: run.request.user }), unknown);
+    const call = gateCallOf(run, step, spec.undoes ? 'undo' : 'run', input);
+
+    const lacking = unknown.length === 0 && (await engine.gate.unapprovedBy(manifest, call, asker));
+    if (isFirst || (lacking && isSameParty(lacking, party))) previews.push(describe(spec, manifest, call, unknown));
+  }
+  return withNames(engine.directory, run.request.channel, previews);
+}
+
+function isOff(policy: Policy, { manifest, lacks }: Skill): boolean {
+  return lacks.length > 0 || refusalOfSwitch(policy, manifest) !== undefined;
+}
+
+function describe(spec: CallSpec, manifest: Manifest, { input, provenance }: GateCall, unknown: string[]): Preview {
+  const isEffectKnown = !unknown.some((name) => name in (manifest.no_effect_when ?? {}));
+  const effect = isEffectKnown ? effectOf(manifest, input) : manifest.effect;
+  const missingResults = effect !== 'none' && provenance.missingResults?.length ? provenance.missingResults : undefined;
+  return {
+    step: spec.name,
+    skill: spec.skill,
+    op: spec.undoes ? 'undo' : 'run',
+    input,
+    unknown,
+    chosenByModel: modelDestinations(manifest, input, provenance),
+    missingResults,
+    effect,
+    covered: unknown.length === 0 || (!missingResults && (spec.preapproved === true || spec.finally === true)),
+  };
+}
+
+/** A `for_each` counts as its copies if its list is known, and as one call otherwise. */
+function callsToCome(run: Run, asking: Step): Step[] {
+  const blocked = blockedSteps(run);
+  const pending = [...run.steps.values()].filter(
+    (step) =>
+      step.phase === 'pending' && (step === asking || step.spec.finally || !(run.halt || blocked.has(step.spec.name))),
+  );
+  return pending.flatMap((step): Step[] => {
+    const { spec } = step;
+    if (spec.kind !== 'each') return spec.kind === 'call' ? [step] : [];
+    if (!isKnown(run, spec.items)) return [{ ...step, spec: { ...spec.call, name: spec.name, finally: spec.finally } }];
+    return orNothing(() => copiesOf(run, spec).map((copy) => newStep(run, copy))) ?? [];
+  });
+}
+
+function isRuledOut(run: Run, { if: condition, each }: CallSpec): boolean {
+  if (condition === undefined || !isKnown(run, condition, each)) return false;
+  return orNothing(() => holds(condition, scopeFor(run, condition, each))) === false;
+}
+
+function unknownParameters(run: Run, spec: CallSpec): string[] {
+  if (spec.author !== 'template') return spec.askFor && !answeredValues(run, spec.name) ? spec.askFor : [];
+  const unknown = Object.keys(spec.input).filter((name) => !isKnown(run, spec.input[name], spec.each));
+  return [...unknown, ...(answeredValues(run, spec.name) ? [] : (spec.askFor ?? []))];
+}
+
+/** Whether the expressions will give the same when their step's turn comes as they do now. */
+function isKnown(run: Run, expressions: unknown, each?: CallSpec['each']): boolean {
+  return references(expressions).every(([root, name]) => {
+    if (root === 'steps') return isOver(stepNamed(run, String(name)));
+    return root === 'item' || root === 'index' ? each !== undefined : !(root === 'run' && name === 'ok');
+  });
+}
+
+function knownInput(run: Run, spec: CallSpec, unknown: string[]): Input | undefined {
+  return orNothing(() => inputOf(run, { ...spec, input: omit(spec.input, unknown) }));
+}
+
+/** A step whose expression fails will fail when its turn comes. It is not shown, and so not approved. */
+function orNothing<Value>(evaluate: () => Value): Value | undefined {
+  try {
+    return evaluate();
+  } catch {
+    return undefined;
+  }
+}
+
+function omit(input: Input, names: string[]): Input {
+  return Object.fromEntries(Object.entries(input).filter(([name]) => !names.includes(name)));
+}

@@ -1,0 +1,78 @@
+import type { Skill } from '../../catalog/registry/registry.ts';
+import { type Catalog, callsOf } from '../../catalog/templates/catalog.ts';
+import type { Template } from '../../catalog/templates/template.ts';
+import type { Tool } from '../../planner/planner.ts';
+import { type Asker, type Policy, permissionOf, refusalOfSkill } from '../gate/rights.ts';
+
+export const BY_COMMAND = ['schedule', 'audit'];
+
+/** All that the router indexes. Administration and scheduling are done by command, and are never put to the model. */
+export function allTools({ registry, templates }: Catalog): Tool[] {
+  const skills = registry
+    .defaults()
+    .filter(
+      ({ manifest, lacks }) =>
+        lacks.length === 0 && permissionOf(manifest) !== 'admin' && !BY_COMMAND.includes(manifest.domain),
+    );
+  const runnable = templates.filter(({ lacks }) => lacks.length === 0);
+  return [...skills.map(({ manifest }) => manifest), ...runnable.map((template) => asTool({ registry }, template))];
+}
+
+/** What this person may be offered here. */
+export function toolsFor(catalog: Catalog, policy: Policy, asker: Asker): Tool[] {
+  const { skills, templates } = offeredTo(catalog, policy, asker);
+  const ids = new Set([...skills.map(({ manifest }) => manifest.id), ...templates.map(toolIdOf)]);
+  return allTools(catalog).filter((tool) => ids.has(tool.id));
+}
+
+/** The skills and templates that are on, and that this person may use here. */
+export function offeredTo(catalog: Catalog, policy: Policy, asker: Asker): { skills: Skill[]; templates: Template[] } {
+  const mayUse = ({ manifest, lacks }: Skill): boolean =>
+    lacks.length === 0 && !refusalOfSkill(policy, asker, manifest);
+  return {
+    skills: catalog.registry.defaults().filter(mayUse),
+    templates: catalog.templates.filter(
+      (template) => template.lacks.length === 0 && !refusalOfTemplate(catalog, policy, asker, template),
+    ),
+  };
+}
+
+/** A project that would be refused half-way is refused before it starts. The gate still checks each step. */
+export function refusalOfTemplate(
+  { registry }: Catalog,
+  policy: Policy,
+  asker: Asker,
+  template: Template,
+): string | undefined {
+  return callsOf(template)
+    .filter((call) => call.if === undefined && call.onError !== 'skip')
+    .flatMap((call) => registry.resolve(call.skill) ?? [])
+    .map(({ manifest }) => refusalOfSkill(policy, asker, manifest))
+    .find(Boolean);
+}
+
+function toolIdOf(template: Template): string {
+  return `project.${template.name}`;
+}
+
+function asTool({ registry }: Pick<Catalog, 'registry'>, template: Template): Tool {
+  const { name, description, not_for, keywords, patterns, examples, parameters } = template;
+  const effects = callsOf(template).map((call) => registry.resolve(call.skill)?.manifest.effect);
+  const effect = (['irreversible', 'reversible'] as const).find((worst) => effects.includes(worst)) ?? 'none';
+  const sensitive = Object.entries(parameters.properties ?? {}).flatMap(([key, schema]) =>
+    schema.writeOnly ? [key] : [],
+  );
+  return {
+    id: toolIdOf(template),
+    domain: 'project',
+    template: name,
+    description,
+    not_for,
+    keywords,
+    patterns,
+    examples,
+    input: parameters,
+    effect,
+    sensitive,
+  };
+}

@@ -1,0 +1,61 @@
+import type { DynamoDBClient } from '@aws-sdk/client-dynamodb';
+import type { Logger } from 'pino';
+import type { Config } from '../catalog/config/config.ts';
+import type { Catalog } from '../catalog/templates/catalog.ts';
+import type { Desk } from '../engine/engine.ts';
+import { Controls } from '../engine/governance/controls/controls.ts';
+import { type Directory, withOwnIdentities } from '../engine/people/directory.ts';
+import type { FileStore } from '../store/files/file-store.ts';
+import { Journal } from '../store/journal/journal.ts';
+import { StateStore } from '../store/state/state-store.ts';
+import type { TableNames } from '../store/state/tables.ts';
+
+/** What a home supplies, beside the means to run skills. */
+export interface DeskParts {
+  dynamo: DynamoDBClient;
+  tables: TableNames;
+  files: FileStore;
+  /** The secret behind the journal's hash chain and sealed values. */
+  key: string;
+  /** Absent when the bot has no Slack workspace. */
+  workspace?: Directory;
+  catalog(): Catalog;
+  config(): Config;
+  wake: Desk['wake'];
+  log: Logger;
+  now?(): number;
+}
+
+export function noWorkspace(): Promise<never> {
+  return Promise.reject(new Error('This run came from Slack, and SLACK_BOT_TOKEN is not set.'));
+}
+
+/** With no workspace to ask, a name is not known to be wrong, and stands for nobody yet. */
+const NOBODY: Directory = {
+  person: noWorkspace,
+  channel: noWorkspace,
+  idsOf: async () => [],
+  nameOf: async () => undefined,
+  readersOf: async () => [],
+};
+
+/** Light enough for the ingress: it brings in no planner, router or skill runner. */
+export function assembleDesk(parts: DeskParts): Desk & { controls: Controls } {
+  const { dynamo, tables, files, key, catalog, config, wake, log, now = Date.now } = parts;
+  const timezone = config().timezone ?? Intl.DateTimeFormat().resolvedOptions().timeZone;
+  const state = new StateStore(dynamo, tables.state, now);
+  const controls = new Controls(state);
+  return {
+    journal: new Journal({ client: dynamo, table: tables.journal, files, key }),
+    state,
+    controls,
+    directory: withOwnIdentities(parts.workspace ?? NOBODY, timezone),
+    policy: () => controls.policy(config()),
+    catalog,
+    config,
+    wake,
+    key,
+    now,
+    log,
+  };
+}

@@ -1,0 +1,24 @@
+import { advance } from '../../../engine/work/advance.ts';
+import type { Outcome, Turn } from '../driver.ts';
+import { engineSource } from '../engine.ts';
+import { ownStage, readBundled } from '../own-stage.ts';
+import { VECTORS_FILE } from '../release.ts';
+
+/** Kept back from the function's time, to park the run and answer. */
+const PARKING_MS = 20_000;
+
+const stage = ownStage();
+const currentEngine = engineSource(stage, readBundled(VECTORS_FILE));
+
+export function handler(turn: Turn, context: { getRemainingTimeInMillis(): number }): Promise<Outcome> {
+  const deadline = Date.now() + context.getRemainingTimeInMillis() - PARKING_MS;
+  return stage.executions.takeTurn(turn, async ({ run, sleptAtLength }) => {
+    try {
+      return await advance(await currentEngine(), run, { deadline, sleptAtLength });
+    } catch (error) {
+      stage.log.error({ run, err: error }, 'The run could not be advanced, and will be tried again');
+      // The execution's history keeps this message, and the cause may quote what someone wrote.
+      throw new Error(`Run ${run} could not be advanced. The bot's log has the cause.`);
+    }
+  });
+}

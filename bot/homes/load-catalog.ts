@@ -1,0 +1,37 @@
+import { keepWorking, loadSkills } from '../catalog/compile/index.ts';
+import type { Config } from '../catalog/config/config.ts';
+import { Registry } from '../catalog/registry/registry.ts';
+import type { Catalog } from '../catalog/templates/catalog.ts';
+import { loadTemplates } from '../catalog/templates/load-templates.ts';
+import type { Connection } from '../operations/builtins/builtin.ts';
+import { builtinSkills } from '../operations/builtins/index.ts';
+
+export interface CatalogSource {
+  /** The folder with `skills/` and `templates/`. */
+  dir: string;
+  cacheDir: string;
+  config: Config;
+  /** Decides which skills lack a secret or a setting. */
+  settings: Record<string, string | undefined>;
+  has: Record<Connection, boolean>;
+}
+
+/** Compiles a bot's folder. With `previous`, whatever an edit has broken goes on as it was. */
+export async function loadCatalog(
+  { dir, cacheDir, config, settings, has }: CatalogSource,
+  previous?: Catalog,
+): Promise<Catalog> {
+  const builtins = builtinSkills(has);
+  const otherIds = builtins.map(({ manifest }) => manifest.id);
+  const loaded = await loadSkills({ dir, cacheDir, settings, builtins: config.skills, otherIds });
+  const { skills, problems } = previous ? keepWorking(previous.registry, loaded) : loaded;
+  const own = new Set(skills.map(({ manifest }) => manifest.id));
+  const registry = new Registry([...skills, ...builtins.filter(({ manifest }) => !own.has(manifest.id))], problems);
+
+  const { templates, problems: templateProblems } = await loadTemplates({ dir, registry });
+  const brokenFiles = new Set(templateProblems.map(({ file }) => file));
+  const kept = previous?.templates.filter(
+    ({ file, name }) => brokenFiles.has(file ?? '') && !templates.some((it) => it.name === name),
+  );
+  return { registry, templates: [...templates, ...(kept ?? [])], problems: [...problems, ...templateProblems] };
+}

@@ -1,0 +1,53 @@
+import type { Logger } from 'pino';
+import { watchFolder } from '../../catalog/compile/index.ts';
+import type { Config } from '../../catalog/config/config.ts';
+import { loadConfig } from '../../catalog/config/load-config.ts';
+import { describeProblem } from '../../catalog/registry/registry.ts';
+import type { Catalog } from '../../catalog/templates/catalog.ts';
+import { messageOf } from '../../errors.ts';
+import { type CatalogSource, loadCatalog } from '../load-catalog.ts';
+import type { Env, Settings } from './settings.ts';
+
+/** The bot's folder as it is now. */
+export interface LiveCatalog {
+  config: Config;
+  catalog: Catalog;
+  /** What skills may be given: `env` from the configuration, with the environment over it. Changed in place. */
+  skillSettings: Env;
+  /** Reloads after each edit, until the returned function is called. */
+  watch(log: Logger, onReload: () => void): () => void;
+}
+
+export async function openCatalog({ env, dir, cacheDir }: Settings, has: CatalogSource['has']): Promise<LiveCatalog> {
+  const load = async (previous?: Catalog): Promise<Omit<LiveCatalog, 'watch'>> => {
+    const config = loadConfig(dir);
+    const settings = { ...config.env, ...env };
+    return {
+      config,
+      skillSettings: settings,
+      catalog: await loadCatalog({ dir, cacheDir, config, settings, has }, previous),
+    };
+  };
+
+  const live: LiveCatalog = {
+    ...(await load()),
+    watch(log, onReload) {
+      const warn = (error: unknown): void => log.warn(`The edit was not taken up: ${messageOf(error)}`);
+      const reload = async (): Promise<void> => {
+        const { config, catalog, skillSettings } = await load(live.catalog);
+        for (const name of Object.keys(live.skillSettings)) delete live.skillSettings[name];
+        Object.assign(live.skillSettings, skillSettings);
+        Object.assign(live, { config, catalog });
+        reportProblems(log, catalog);
+        log.info('Reloaded the skills, templates and configuration');
+        onReload();
+      };
+      return watchFolder(dir, reload, warn);
+    },
+  };
+  return live;
+}
+
+export function reportProblems(log: Logger, { problems }: Catalog): void {
+  for (const problem of problems) log.warn(describeProblem(problem));
+}

@@ -1,0 +1,157 @@
+import { join } from 'node:path';
+import type { Logger } from 'pino';
+import type { Config } from '../../catalog/config/config.ts';
+import type { Engine } from '../../engine/engine.ts';
+import { openRuns } from '../../engine/record/run-index.ts';
+import { advance } from '../../engine/work/advance.ts';
+import { lastRestore } from '../../engine/work/restoration.ts';
+import { messageOf } from '../../errors.ts';
+import { freeLapsed, type LastingStorage } from '../../operations/audit/lasting-storage.ts';
+import { createKeeper } from '../../operations/audit/remove.ts';
+import { upkeep } from '../../operations/audit/upkeep.ts';
+import { chooseEmbedder } from '../../planner/embeddings/choose-embedder.ts';
+import { modelFromEnv } from '../../planner/model/model-from-env.ts';
+import { createRouter } from '../../planner/router/create-router.ts';
+import { Workspace } from '../../slack/workspace.ts';
+import { StateStore } from '../../store/state/state-store.ts';
+import { assembleEngine, type EngineParts } from '../assemble-engine.ts';
+import { type Displacement, type Keeping, keepingOf } from './backup/keeping.ts';
+import { LocalDriver } from './driver.ts';
+import { type OpenFolder, openFolder } from './folder/open-folder.ts';
+import { openFolderFiles } from './folder-files.ts';
+import { lastingFolders } from './lasting-storage.ts';
+import { openCatalog, reportProblems } from './live-catalog.ts';
+import { lull } from './lull.ts';
+import { POOL_SIZE, startRunner } from './runner/index.ts';
+import { LocalScheduler } from './scheduler.ts';
+import { type Settings, slackAccessOf } from './settings.ts';
+
+export interface LocalBotOptions {
+  settings: Settings;
+  log: Logger;
+  /** A server takes up every open run, reloads edits and fetches the embedding model. A command does none of that. */
+  role: 'server' | 'command';
+  /** Admins beside those of the configuration. */
+  admins?: string[];
+  /** Lets a caller wrap the parts, to measure them or to make them fail. */
+  adapt?(parts: EngineParts): EngineParts;
+}
+
+export interface LocalBot {
+  engine: Engine;
+  workspace?: Workspace;
+  modelName?: string;
+  driver: LocalDriver;
+  folder: OpenFolder;
+  keeping: Keeping;
+  displaced: Promise<Displacement>;
+  /** Gives the calls in flight a moment to end, then frees the data folder. */
+  close(): Promise<void>;
+}
+
+const DRAIN_MS = 10_000;
+const HOUR_MS = 3_600_000;
+
+/** The one-machine home. Throws `FolderInUseError` if another process owns the data folder. */
+export async function openLocalBot({
+  settings,
+  log,
+  role,
+  admins = [],
+  adapt = (parts) => parts,
+}: LocalBotOptions): Promise<LocalBot> {
+  const { env, dataDir, cacheDir } = settings;
+  const model = modelFromEnv(env);
+  const access = slackAccessOf(env);
+  const workspace = access && new Workspace(access);
+  const live = await openCatalog(settings, { workspace: workspace !== undefined, model: model !== undefined });
+
+  const folder = await openFolder(settings);
+  const { store, key, inventory } = folder;
+  const [files, runner, embeddings] = await Promise.all([
+    openFolderFiles(dataDir, { inventory }),
+    startRunner({ dataDir, settings: live.skillSettings, log }),
+    chooseEmbedder({
+      env,
+      cacheDir,
+      download: role === 'server' ? 'background' : 'never',
+      notify: (note) => log.info(note),
+    }),
+  ]);
+
+  const onFallback = (error: unknown): void => log.info({ reason: messageOf(error) }, 'A request was routed lexically');
+  const driver = new LocalDriver(
+    (run, options) => advance(engine, run, options),
+    log,
+    role === 'server' ? lull() : undefined,
+  );
+  const closing = new AbortController();
+  const scheduler = new LocalScheduler();
+  const storage = lastingFolders(dataDir);
+  const engine: Engine = assembleEngine(
+    adapt({
+      dynamo: store.client,
+      tables: store.tables,
+      files,
+      key,
+      workspace,
+      model,
+      embedder: embeddings.embedder,
+      log,
+      catalog: () => live.catalog,
+      config: (): Config => ({ ...live.config, admins: [...live.config.admins, ...admins] }),
+      wake: async (run) => driver.wake(run),
+      invoke: runner.invoke,
+      restoredAt: await lastRestore(new StateStore(store.client, store.tables.state, Date.now)),
+      poolSize: POOL_SIZE,
+      closing: closing.signal,
+      scheduler,
+      async keeper(removal) {
+        const removed = await createKeeper({ ...engine, storage })(removal);
+        if (removed.runs + removed.files > 0) await folder.compact();
+        return removed;
+      },
+      createRouter: (tools) => createRouter(tools, { embedder: embeddings.embedder, onFallback }),
+      secretsOf: ({ uses }) => uses.secrets.flatMap((name) => live.skillSettings[name] ?? []),
+      grantStorage: async ({ domain, uses }, channel) => ({
+        kind: 'folder',
+        path: join(dataDir, 'storage', domain, encodeURIComponent(channel)),
+        writable: uses.storage === 'write',
+      }),
+    }),
+  );
+
+  const stops: (() => void)[] = [embeddings.close];
+  if (role === 'server') {
+    reportProblems(log, live.catalog);
+    stops.push(live.watch(log, () => runner.retire(live.catalog.registry.skills)));
+    await scheduler.start(engine);
+    stops.push(() => scheduler.stop(), keepTidy(engine, storage));
+    for await (const run of openRuns(engine.state)) driver.wake(run);
+  }
+
+  async function close(): Promise<void> {
+    for (const stop of stops) stop();
+    const impatience = setTimeout(() => {
+      closing.abort();
+      void runner.close();
+    }, DRAIN_MS);
+    await driver.stop();
+    clearTimeout(impatience);
+    await runner.close();
+    await Promise.all([files.close(), folder.close()]);
+  }
+  return { engine, workspace, modelName: model?.name, driver, folder, ...keepingOf(folder), close };
+}
+
+/** Does what DynamoDB's TTL and a daily rule do on AWS. Returns the function that stops it. */
+function keepTidy(engine: Engine, storage: LastingStorage): () => void {
+  const every = (intervalMs: number, chore: () => Promise<unknown>): NodeJS.Timeout =>
+    setInterval(() => chore().catch((err: unknown) => engine.log.warn({ err }, 'Upkeep failed')), intervalMs);
+  const timers = [
+    every(HOUR_MS, () => upkeep(engine)),
+    every(HOUR_MS, () => freeLapsed({ ...engine, storage })),
+    every(24 * HOUR_MS, () => engine.state.sweep()),
+  ];
+  return () => timers.forEach(clearInterval);
+}

@@ -1,0 +1,60 @@
+import { join } from 'node:path';
+import type { Manifest } from '../../../catalog/registry/manifest.ts';
+
+export type Settings = Record<string, string | undefined>;
+
+const BOT_SECRETS = ['SLACK_BOT_TOKEN', 'SLACK_APP_TOKEN', 'SLACK_SIGNING_SECRET', 'OPENAI_API_KEY'];
+const AWS_SECRETS = ['AWS_SECRET_ACCESS_KEY', 'AWS_SESSION_TOKEN', 'AWS_CONTAINER_AUTHORIZATION_TOKEN'];
+const AWS_SETTINGS = [
+  /^AWS_(ACCESS_KEY_ID|SECRET_ACCESS_KEY|SESSION_TOKEN|ROLE_\w+|WEB_IDENTITY_TOKEN_FILE|CONTAINER_\w+)$/,
+  /^AWS_((DEFAULT_)?(REGION|PROFILE)|CONFIG_FILE|SHARED_CREDENTIALS_FILE)$/,
+  /^AWS_(ENDPOINT_URL\w*|USE_\w+_ENDPOINT|EC2_METADATA_\w+|CA_BUNDLE)$/,
+];
+
+/** All the variables that a skill's process gets. */
+export function skillEnvironment(
+  manifest: Manifest,
+  settings: Settings,
+  own: { folder: string; home: string; runtimeApi: string },
+): Settings {
+  const declared = [...manifest.uses.secrets, ...manifest.uses.env];
+  const reserved = declared.find((name) => BOT_SECRETS.includes(name));
+  if (reserved) throw new Error(`it declares ${reserved}, which is the bot's alone. Give it a secret of its own`);
+
+  return {
+    PATH: settings.PATH ?? process.env.PATH,
+    LANG: 'C.UTF-8',
+    HOME: own.home,
+    TMPDIR: own.home,
+    ...(manifest.uses.iam.length > 0 && awsSettings(settings)),
+    ...Object.fromEntries(declared.flatMap((name) => (settings[name] === undefined ? [] : [[name, settings[name]]]))),
+    AWS_LAMBDA_RUNTIME_API: own.runtimeApi,
+    AWS_LAMBDA_FUNCTION_NAME: manifest.id,
+    AWS_LAMBDA_FUNCTION_VERSION: '$LATEST',
+    AWS_LAMBDA_FUNCTION_MEMORY_SIZE: String(manifest.memory_mb),
+    AWS_LAMBDA_LOG_GROUP_NAME: `/aws/lambda/${manifest.id}`,
+    AWS_LAMBDA_LOG_STREAM_NAME: manifest.version,
+    LAMBDA_TASK_ROOT: own.folder,
+  };
+}
+
+function awsSettings(settings: Settings): Settings {
+  // The skill has a home of its own, so it must be told where the user's profiles are.
+  const profiles = settings.HOME && {
+    AWS_CONFIG_FILE: join(settings.HOME, '.aws/config'),
+    AWS_SHARED_CREDENTIALS_FILE: join(settings.HOME, '.aws/credentials'),
+  };
+  const chosen = Object.entries(settings).filter(([name]) => AWS_SETTINGS.some((pattern) => pattern.test(name)));
+  return { ...profiles, ...Object.fromEntries(chosen) };
+}
+
+/** Hides a skill's secrets in text: as they are, line by line, and as JSON or a URL would spell them. */
+export function secretRedactor({ uses }: Manifest, settings: Settings): (text: string) => string {
+  const spellings = [...uses.secrets, ...(uses.iam.length > 0 ? AWS_SECRETS : [])]
+    .map((name) => settings[name] ?? '')
+    .flatMap((secret) => [...secret.split('\n'), JSON.stringify(secret).slice(1, -1), encodeURIComponent(secret)])
+    .map((spelling) => spelling.trim())
+    .filter(Boolean)
+    .sort((a, b) => b.length - a.length);
+  return (text) => spellings.reduce((redacted, spelling) => redacted.replaceAll(spelling, '[redacted]'), text);
+}

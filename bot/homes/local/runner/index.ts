@@ -1,0 +1,78 @@
+/**
+ * Lambda for one machine:
+ *
+ *   invoker -> Lambda client -> invoke endpoint (in process) -> pool -> skill process, over the Runtime API
+ */
+import { mkdir, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { LambdaClient } from '@aws-sdk/client-lambda';
+import type { Logger } from 'pino';
+import type { Skill } from '../../../catalog/registry/registry.ts';
+import type { Invoker } from '../../../engine/invoke/invoker.ts';
+import { lambdaInvoker } from '../../../engine/invoke/lambda-invoker.ts';
+import { prepareDataFolder } from '../data-folder.ts';
+import { inProcessClientOptions } from '../in-process-client.ts';
+import type { Settings } from './environment.ts';
+import { serveInvoke } from './invoke-endpoint.ts';
+import { Pool } from './pool.ts';
+import { Watchdog } from './watchdog.ts';
+
+export const POOL_SIZE = 20;
+
+export interface RunnerOptions {
+  /** A data folder that this process owns. */
+  dataDir: string;
+  settings: Settings;
+  log: Logger;
+  /** The most processes of one skill that declares no concurrency. Default: 20. */
+  poolSize?: number;
+  /** How long an unused process stays warm. Default: five minutes. */
+  idleMs?: number;
+}
+
+export interface Runner {
+  invoke: Invoker;
+  /** Stops the processes of every other version, once their calls have finished. */
+  retire(live: Skill[]): void;
+  /** Stops every process at once. Calls in flight are lost, and those that wait are not started. */
+  close(): Promise<void>;
+}
+
+export async function startRunner(options: RunnerOptions): Promise<Runner> {
+  const { dataDir, settings, log, poolSize = POOL_SIZE, idleMs = 300_000 } = options;
+  const homes = join(await prepareDataFolder(dataDir), 'skill-homes');
+  await rm(homes, { recursive: true, force: true });
+  await mkdir(homes);
+
+  const watchdog = new Watchdog(log);
+  const pools = new Map<string, Pool>();
+  let isClosed = false;
+
+  function deploy(skill: Skill): string {
+    const { manifest, source } = skill;
+    if (!source) throw new Error(`${manifest.id} is built into the bot and has no process`);
+    const name = functionName(skill);
+    const size = manifest.concurrency ?? poolSize;
+    if (!pools.has(name)) pools.set(name, new Pool({ manifest, source, settings, homes, log, watchdog, size, idleMs }));
+    return name;
+  }
+
+  const poolOf = (name: string): Pool | undefined => (isClosed ? undefined : pools.get(name));
+  const client = new LambdaClient(inProcessClientOptions((request) => serveInvoke(request, poolOf)));
+  return {
+    invoke: lambdaInvoker(client, deploy),
+    retire(live) {
+      const liveNames = new Set(live.map(functionName));
+      for (const [name, pool] of pools) pool.setRetired(!liveNames.has(name));
+    },
+    async close() {
+      isClosed = true;
+      await Promise.all([...pools.values()].map((pool) => pool.close()));
+      await watchdog.close();
+    },
+  };
+}
+
+function functionName({ manifest, source }: Skill): string {
+  return `${manifest.id}@${manifest.version}@${source?.digest}`;
+}

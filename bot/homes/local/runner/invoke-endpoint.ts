@@ -1,0 +1,31 @@
+import { randomUUID } from 'node:crypto';
+import type { SkillEvent } from '../../../skill-api/protocol.ts';
+import type { ServiceRequest, ServiceResponse } from '../in-process-client.ts';
+import type { Call, CallResult } from './call.ts';
+import type { Pool } from './pool.ts';
+
+/** Answers an Invoke as Lambda would. The invoker aborts its request at the event's deadline. */
+export async function serveInvoke(
+  { path, body, signal }: ServiceRequest,
+  poolOf: (functionName: string) => Pool | undefined,
+): Promise<ServiceResponse> {
+  const [, functionName = ''] = /\/functions\/([^/]+)\/invocations$/.exec(path) ?? [];
+  const pool = poolOf(decodeURIComponent(functionName));
+  if (!pool) return toResponse({ kind: 'not_started', message: 'The skill did not start: the bot is shutting down.' });
+
+  const { context }: SkillEvent = JSON.parse(body.toString());
+  const result = await new Promise<CallResult>((finish) => {
+    const deadlineMs = Date.parse(context.deadline);
+    const call: Call = { id: randomUUID(), runId: context.run_id, deadlineMs, payload: body, finish };
+    signal?.addEventListener('abort', () => pool.expire(call));
+    pool.add(call);
+  });
+  return toResponse(result);
+}
+
+function toResponse(result: CallResult): ServiceResponse {
+  if (result.kind === 'response') return { statusCode: 200, headers: {}, body: result.body };
+  const body = Buffer.from(JSON.stringify(result));
+  if (result.kind === 'error') return { statusCode: 200, headers: { 'x-amz-function-error': 'Unhandled' }, body };
+  return { statusCode: 424, headers: { 'x-amzn-errortype': 'SkillNotStartedException' }, body };
+}

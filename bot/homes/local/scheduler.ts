@@ -1,0 +1,72 @@
+import type { Desk } from '../../engine/engine.ts';
+import { fireSchedule } from '../../operations/triggers/fire-schedule.ts';
+import type { Scheduler, Timing } from '../../operations/triggers/scheduler.ts';
+import { allSchedules } from '../../operations/triggers/schedules.ts';
+import { lastDueTime, nextTimes } from '../../operations/triggers/timing.ts';
+
+interface Alarm {
+  timing: Timing;
+  /** When it was set, by a clock that may have been ahead. */
+  after: number;
+  at: number;
+}
+
+const TICK_MS = 1_000;
+const RETRY_MS = 10_000;
+
+/**
+ * Compares each schedule's next time with the clock, once a second. So a time that passed while the bot was down or
+ * the machine was asleep fires like any other, and several of them fire as one, for the latest. When the clock
+ * is put back, the next time is worked out anew.
+ */
+export class LocalScheduler implements Scheduler {
+  readonly #alarms = new Map<string, Alarm>();
+  #desk?: Desk;
+  #timer?: NodeJS.Timeout;
+
+  /** Does nothing before `start`: a command only stores a schedule, and the server finds it there. */
+  async set(timing: Timing): Promise<void> {
+    if (this.#desk) this.#arm(timing, this.#desk.now());
+  }
+
+  async remove(id: string): Promise<void> {
+    this.#alarms.delete(id);
+  }
+
+  async start(desk: Desk): Promise<void> {
+    this.#desk = desk;
+    for (const schedule of await allSchedules(desk.state)) {
+      if (!schedule.paused) this.#arm(schedule, schedule.servedUntil);
+    }
+    this.#timer = setInterval(() => this.#tick(desk), TICK_MS);
+  }
+
+  stop(): void {
+    clearInterval(this.#timer);
+  }
+
+  #arm(timing: Timing, after: number): void {
+    const [at = Number.POSITIVE_INFINITY] = nextTimes(timing, after, 1);
+    this.#alarms.set(timing.id, { timing, after, at });
+  }
+
+  #tick(desk: Desk): void {
+    const now = desk.now();
+    for (const alarm of this.#alarms.values()) {
+      if (alarm.after > now) this.#arm(alarm.timing, now);
+      else if (alarm.at <= now) void this.#ring(desk, alarm, now);
+    }
+  }
+
+  async #ring(desk: Desk, alarm: Alarm, now: number): Promise<void> {
+    const { timing } = alarm;
+    Object.assign(alarm, { after: now, at: Number.POSITIVE_INFINITY });
+    try {
+      await fireSchedule(desk, timing.id, lastDueTime(timing, now) ?? now);
+      if (this.#alarms.get(timing.id) === alarm) this.#arm(timing, now);
+    } catch (err) {
+      desk.log.error({ err, schedule: timing.id }, 'A schedule did not fire, and will be tried again');
+      alarm.at = now + RETRY_MS;
+    }
+  }
+}

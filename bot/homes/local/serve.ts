@@ -1,0 +1,146 @@
+import { randomUUID } from 'node:crypto';
+import type { Server } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { buffer } from 'node:stream/consumers';
+import { type CustomRoute, HTTPReceiver, LogLevel, SocketModeReceiver } from '@slack/bolt';
+import type { Desk } from '../../engine/engine.ts';
+import { messageOf, UsageError } from '../../errors.ts';
+import { handleWebhook, MAX_WEBHOOK_BYTES, type WebhookReply } from '../../operations/triggers/webhook.ts';
+import { createSlackApp } from '../../slack/app.ts';
+import { boltLogger } from '../../slack/bolt-logger.ts';
+import { slackErrorOf, Workspace } from '../../slack/workspace.ts';
+import { type LocalBot, type LocalBotOptions, openLocalBot } from './local-bot.ts';
+import { HttpError, limitedBody } from './loopback-server.ts';
+import { ownerApiOf } from './owner-api.ts';
+import { serveOwner } from './owner-socket.ts';
+import { type Env, explainListenFault, portOf, slackAccessOf } from './settings.ts';
+
+export interface Serving {
+  bot: LocalBot;
+  /** Where `/slack/events`, `/hooks/NAME` and `/health` are. */
+  url: string;
+  close(): Promise<void>;
+}
+
+/** The bot on one machine, for a workspace: over HTTP, or over Socket Mode when there is an app token. */
+export async function serve(options: Omit<LocalBotOptions, 'role'>): Promise<Serving> {
+  const { env, dataDir } = options.settings;
+  const signingSecret = env.SLACK_SIGNING_SECRET?.trim();
+  const appToken = env.SLACK_APP_TOKEN;
+  const port = portOf(env);
+  const host = env.HOST || '127.0.0.1';
+  const workspace = await checkedWorkspace(env);
+
+  const bot = await openLocalBot({ ...options, role: 'server' });
+  const edge = { desk: bot.engine, workspace: bot.workspace ?? workspace };
+  const logger = boltLogger(options.log);
+  const stops: (() => Promise<unknown>)[] = [bot.close];
+  const close = async (): Promise<void> => {
+    for (const stop of stops.splice(0).reverse()) await stop();
+  };
+
+  try {
+    stops.push((await serveOwner(dataDir, ownerApiOf(bot))).close);
+    // With no signing secret there is no events endpoint, and the secret that Bolt insists on is one that nobody knows.
+    const http = new HTTPReceiver({
+      signingSecret: signingSecret || randomUUID(),
+      endpoints: signingSecret ? ['/slack/events'] : [],
+      customRoutes: [healthRoute(bot), webhookRoute(bot.engine, env)],
+      logger,
+    });
+    createSlackApp(edge, http);
+    const server = (await http.start({ port, host }).catch(explainListenFault)) as Server;
+    stops.push(() => Promise.all([http.stop(), server.closeIdleConnections()]));
+
+    if (appToken) {
+      const clientOptions = { slackApiUrl: workspace.access.apiUrl };
+      const socket = new SocketModeReceiver({
+        appToken,
+        logger,
+        logLevel: LogLevel.INFO,
+        installerOptions: { clientOptions },
+      });
+      createSlackApp(edge, socket);
+      await socket.start().catch((error: unknown) => {
+        throw new UsageError(
+          `SLACK_APP_TOKEN was refused (${messageOf(error)}). Make one with the connections:write scope.`,
+        );
+      });
+      stops.push(() => socket.stop());
+    }
+    return {
+      bot,
+      url: `http://${host.includes(':') ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`,
+      close,
+    };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}
+
+/** Anyone may ask, so the cause, which names paths, goes to the log alone. */
+function healthRoute({ folder, engine }: LocalBot): CustomRoute {
+  let checking: Promise<string | undefined> | undefined;
+  return {
+    path: '/health',
+    method: 'GET',
+    async handler(_, response) {
+      checking ??= folder.fault().finally(() => {
+        checking = undefined;
+      });
+      const fault = await checking;
+      if (fault) engine.log.error({ fault }, 'Nothing can be stored, so requests are refused');
+      const reason = /no space|quota/i.test(fault ?? '')
+        ? 'The data disk is full.'
+        : 'The data folder cannot be written to.';
+      const body = JSON.stringify(fault ? { ok: false, error: reason } : { ok: true });
+      response.writeHead(fault ? 503 : 200, { 'content-type': 'application/json' }).end(body);
+    },
+  };
+}
+
+function webhookRoute(desk: Desk, env: Env): CustomRoute {
+  const failure = (error: unknown): WebhookReply => {
+    if (error instanceof HttpError) return { status: error.status, body: JSON.stringify({ error: error.message }) };
+    desk.log.error({ err: error }, 'A webhook was not stored');
+    return { status: 500, body: JSON.stringify({ error: 'The request was not stored. Send it again.' }) };
+  };
+  return {
+    path: '/hooks/:name',
+    method: 'POST',
+    async handler(request, response) {
+      const { headers, params } = request;
+      const name = String(params?.name);
+      const reply = await buffer(limitedBody(request, MAX_WEBHOOK_BYTES))
+        .then((body) => handleWebhook(desk, { name, headers, body }, async (secret) => env[secret]))
+        .catch(failure);
+      request.resume();
+      response.writeHead(reply.status, { 'content-type': 'application/json' }).end(reply.body);
+    },
+  };
+}
+
+/** A wrong token stops the start. Slack being down does not, as stored runs and retries must still be taken up. */
+async function checkedWorkspace(env: Env): Promise<Workspace> {
+  const access = slackAccessOf(env);
+  const missing = [
+    !access && 'SLACK_BOT_TOKEN is not set. Set it to the token under OAuth & Permissions in your Slack app.',
+    !env.SLACK_SIGNING_SECRET?.trim() &&
+      !env.SLACK_APP_TOKEN &&
+      'SLACK_SIGNING_SECRET is not set. Set it to the secret under Basic Information, or set SLACK_APP_TOKEN for Socket Mode.',
+  ].filter(Boolean);
+  if (!access || missing.length > 0) {
+    throw new UsageError(
+      [...missing, '`skillhand manifest` prints the app to create. `skillhand dev` needs no Slack.'].join('\n'),
+    );
+  }
+  const workspace = new Workspace(access);
+  await workspace.identity().catch((error: unknown) => {
+    const refusal = slackErrorOf(error);
+    if (refusal && /auth|token|account_inactive/.test(refusal)) {
+      throw new UsageError(`Slack refused SLACK_BOT_TOKEN: ${refusal}. Copy it again from OAuth & Permissions.`);
+    }
+  });
+  return workspace;
+}

@@ -1,0 +1,56 @@
+import { permissionOf } from '../../../engine/gate/rights.ts';
+import { DORMANT_DAYS } from '../../../engine/governance/usage/dormancy.ts';
+import { MAX_RUNS, recentResults, type Stats, statsOf } from '../../../engine/governance/usage/stats.ts';
+import { z } from '../../../skill-api/index.ts';
+import { adminSkill, skillNamed } from './admin-skill.ts';
+
+const DAY_MS = 86_400_000;
+
+const ms = z.number().nullable();
+const row = z.object({
+  skill: z.string(),
+  calls: z.int(),
+  success_pct: z.number(),
+  bad_input: z.int(),
+  faults: z.int(),
+  p50_ms: ms,
+  p95_ms: ms,
+  p99_ms: ms,
+  timeout_ms: ms,
+  suggested_timeout_ms: ms,
+}) satisfies z.ZodType<Stats>;
+
+export const stats = adminSkill('stats', {
+  description: "Shows each skill version's use, success rate and speed, and suggests a timeout.",
+  timeout_ms: 120_000,
+  input: z.object({
+    skill: z.string().optional().describe('A skill id. Default: all'),
+    days: z.int().min(1).max(3_650).default(30).describe('How far back to look'),
+  }),
+  output: z.object({ skills: z.array(row), unused: z.array(z.string()) }),
+
+  async run(engine, { skill, days }) {
+    const { registry } = engine.catalog();
+    const id = skill && skillNamed(engine, skill).manifest.id;
+    const since = new Date(engine.now() - days * DAY_MS).toISOString();
+    const { results, isCut } = await recentResults(engine, { skill: id, since });
+    const rows = [...results]
+      .filter(([spec]) => (id ? spec.startsWith(`${id}@`) : !spec.startsWith('admin.')))
+      .map(([spec, own]) => {
+        const timeoutMs = registry.resolve(spec)?.manifest.timeout_ms;
+        return { skill: spec, ...statsOf(own, timeoutMs), timeout_ms: timeoutMs ?? null };
+      })
+      .sort((a, b) => b.calls - a.calls);
+
+    const unused: string[] = [];
+    for (const { manifest, lacks } of registry.defaults()) {
+      const isOffered = lacks.length === 0 && permissionOf(manifest) !== 'admin' && (!id || id === manifest.id);
+      if (isOffered && (await engine.dormancy.isDormant(manifest.id))) unused.push(manifest.id);
+    }
+    const calls = rows.reduce((sum, it) => sum + it.calls, 0);
+    const span = isCut ? `the latest ${MAX_RUNS.toLocaleString('en')} runs` : `the last ${days} days`;
+    const notice =
+      unused.length > 0 ? ` Off the shortlist, after ${DORMANT_DAYS} days unused: ${unused.join(', ')}.` : '';
+    return { message: `Calls in ${span}: ${calls}.${notice}`, data: { skills: rows, unused } };
+  },
+});

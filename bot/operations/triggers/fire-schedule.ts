@@ -1,0 +1,50 @@
+import type { Desk } from '../../engine/engine.ts';
+import { openRun } from '../../engine/record/open-run.ts';
+import { runIdOf } from '../../engine/record/request.ts';
+import { fillForm } from '../../engine/steer/form.ts';
+import { lookUp } from '../../engine/steer/named-request.ts';
+import { findSchedule, type Schedule, updateSchedule } from './schedules.ts';
+import { wallTime } from './timing.ts';
+
+const MINUTE_MS = 60_000;
+const LATE_MS = 2 * MINUTE_MS;
+
+/**
+ * Opens the run for one due time, in epoch milliseconds, and returns its id. Firing twice opens one run. Whatever is
+ * wrong by now, with the template or with its creator's rights, is left for the run to find and report.
+ */
+export async function fireSchedule(desk: Desk, id: string, dueAt: number): Promise<string | undefined> {
+  const schedule = await findSchedule(desk.state, id);
+  if (!schedule || schedule.paused) return undefined;
+
+  const { template, templateDigest, user, channel } = schedule;
+  const runId = runIdOf('schedule', id, String(Math.floor(dueAt / MINUTE_MS)));
+  await openRun(desk, runId, {
+    via: 'schedule',
+    user,
+    channel,
+    ask: { kind: 'template', template, input: inputAt(desk, runId, schedule, dueAt) },
+    attachments: [],
+    confirmed: { templateDigest },
+    note: noteOf(schedule, dueAt, desk.now()),
+  });
+  // A time that is still to come was served by a clock that has since been put back.
+  const isBehind = ({ servedUntil }: Schedule): boolean => servedUntil < dueAt || servedUntil > desk.now() + LATE_MS;
+  await updateSchedule(desk.state, id, (current) =>
+    current && isBehind(current) ? { ...current, servedUntil: dueAt, lastRun: runId } : current,
+  );
+  return runId;
+}
+
+function inputAt(desk: Desk, runId: string, schedule: Schedule, dueAt: number): Schedule['parameters'] {
+  const startable = lookUp(desk.catalog(), { kind: 'template', name: schedule.template });
+  if (typeof startable === 'string') return schedule.parameters;
+  const given = { values: schedule.parameters, attachments: [] };
+  const { values } = fillForm({ ...desk, now: () => dueAt }, runId, schedule.timezone, startable, given);
+  return values;
+}
+
+function noteOf({ id, template, timezone }: Schedule, dueAt: number, now: number): string {
+  const origin = `Schedule ${id} started ${template} for ${wallTime(dueAt, timezone)} (${timezone}).`;
+  return now - dueAt > LATE_MS ? `${origin} It is late, and stands for every time missed since it last ran.` : origin;
+}

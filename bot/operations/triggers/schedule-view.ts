@@ -1,0 +1,34 @@
+import type { Input } from '../../catalog/registry/json-schema.ts';
+import { faultOfTemplate, findTemplate } from '../../catalog/templates/catalog.ts';
+import type { Desk } from '../../engine/engine.ts';
+import { withoutSealed } from '../../engine/gate/sealed.ts';
+import { loadRun } from '../../engine/record/run-log.ts';
+import { type RunStatus, statusOf } from '../../engine/record/status.ts';
+import type { Schedule } from './schedules.ts';
+import { nextTimes } from './timing.ts';
+
+/** A schedule as Slack and the CLI list it. */
+export type ScheduleView = Pick<Schedule, 'id' | 'template' | 'cron' | 'timezone' | 'user' | 'channel' | 'paused'> & {
+  parameters: Input;
+  /** ISO 8601. Absent while it is paused. */
+  next_at?: string;
+  last_run?: { id: string; status: RunStatus };
+  /** Why its next run will not go through by itself. */
+  warning?: string;
+};
+
+const CHANGED = 'Its template has changed, so each run asks before any effect. Schedule it anew to approve the change.';
+
+export async function viewOfSchedule(desk: Desk, schedule: Schedule): Promise<ScheduleView> {
+  const { id, template, parameters, cron, timezone, user, channel, paused, lastRun } = schedule;
+  const [next] = paused ? [] : nextTimes(schedule, desk.now(), 1);
+  const run = lastRun === undefined ? undefined : await loadRun(desk.journal, lastRun);
+  const catalog = desk.catalog();
+  const isChanged = findTemplate(catalog, template)?.digest !== schedule.templateDigest;
+  return {
+    ...{ id, template, parameters: withoutSealed(parameters), cron, timezone, user, channel, paused },
+    next_at: next === undefined ? undefined : new Date(next).toISOString(),
+    last_run: run && { id: run.id, status: statusOf(run) },
+    warning: faultOfTemplate(catalog, template) ?? (isChanged ? CHANGED : undefined),
+  };
+}

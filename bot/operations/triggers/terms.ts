@@ -1,0 +1,95 @@
+import { isTimeZone } from '../../catalog/config/time-zone.ts';
+import { fileArity, type Input } from '../../catalog/registry/json-schema.ts';
+import type { Registry } from '../../catalog/registry/registry.ts';
+import { callsOf, faultOfTemplate, findTemplate } from '../../catalog/templates/catalog.ts';
+import type { CallSpec } from '../../catalog/templates/step-spec.ts';
+import type { Template } from '../../catalog/templates/template.ts';
+import type { Desk } from '../../engine/engine.ts';
+import { effectOf } from '../../engine/gate/consent.ts';
+import type { Asker } from '../../engine/gate/rights.ts';
+import { sealParameters } from '../../engine/record/sealing.ts';
+import { fillForm } from '../../engine/steer/form.ts';
+import { refusalOfTemplate } from '../../engine/work/tools.ts';
+import { UsageError } from '../../errors.ts';
+import { nextTimes, readTiming, wallTime } from './timing.ts';
+
+export interface Wish {
+  template: string;
+  parameters: Input;
+  /** A cron expression or a plain form. */
+  when: string;
+  /** Default: the creator's. */
+  timezone?: string;
+}
+
+/** The arguments of `schedule.create`. A confirmation shows and binds a call's arguments, so they say it all. */
+export type Terms = {
+  template: string;
+  parameters: Input;
+  cron: string;
+  timezone: string;
+  next_times: string[];
+  approved_in_advance: string[];
+  template_digest: string;
+};
+
+const TIMES_SHOWN = 3;
+
+/** What a person would be agreeing to. Throws a `UsageError` if the schedule could not work. */
+export async function termsOf(desk: Desk, asker: Asker, wish: Wish): Promise<Terms> {
+  const { parameters, timezone = asker.person.timezone } = wish;
+  const catalog = desk.catalog();
+  const template = findTemplate(catalog, wish.template);
+  const fault = faultOfTemplate(catalog, wish.template);
+  if (!template || fault) throw new UsageError(fault);
+  if (!isTimeZone(timezone)) throw new UsageError(`"${timezone}" is not a time zone, such as Europe/Paris.`);
+  const cron = readTiming(wish.when);
+
+  const policy = await desk.policy();
+  const objection =
+    refusalOfTemplate(catalog, policy, asker, template) ?? faultOfParameters(desk, template, parameters, timezone);
+  if (objection) throw new UsageError(objection);
+
+  const effects = callsOf(template).flatMap((call) => effectsOf(catalog.registry, template, call));
+  return {
+    template: template.name,
+    parameters: sealParameters(desk, asker.person.id, template.name, parameters),
+    cron,
+    timezone,
+    next_times: nextTimes({ cron, timezone }, desk.now(), TIMES_SHOWN).map((time) => wallTime(time, timezone)),
+    approved_in_advance: effects.length > 0 ? effects : ['No step changes anything.'],
+    template_digest: template.digest,
+  };
+}
+
+function faultOfParameters(desk: Desk, template: Template, values: Input, timezone: string): string | undefined {
+  const input = template.parameters;
+  const { errors, missing, values: read } = fillForm(desk, '', timezone, { input }, { values, attachments: [] });
+  for (const [name, field] of Object.entries(input.properties ?? {})) {
+    const isNeeded = missing.includes(name) || name in read;
+    if (field.writeOnly && isNeeded) return `${name} is sensitive, and a schedule cannot keep a sensitive value.`;
+    if (fileArity(field) && isNeeded) return `${name} is a file, and a schedule cannot keep a file.`;
+  }
+  return Object.values(errors).join('\n') || undefined;
+}
+
+/** One line for the step and one for its fallback, each only if it may change something. */
+function effectsOf(registry: Registry, template: Template, call: CallSpec): string[] {
+  const isRepeated = template.steps.some((step) => step.kind === 'each' && step.call === call);
+  const attempts = [{ label: isRepeated ? `${call.name}, for each item` : call.name, ...call }];
+  if (call.fallback && 'skill' in call.fallback) {
+    const { skill, input = call.input } = call.fallback;
+    attempts.push({ ...call, label: `if ${call.name} fails`, skill, input });
+  }
+  return attempts.flatMap(({ label, skill, input }) => {
+    const manifest = registry.resolve(skill)?.manifest;
+    if (!manifest || effectOf(manifest, input) === 'none') return [];
+    const consequence = manifest.effect === 'irreversible' ? 'CANNOT BE UNDONE' : 'can be undone';
+    const values = Object.entries(input).map(([name, value]) => `${name}=${asLine(value)}`);
+    return [`${label}: ${manifest.id} (${consequence}) ${values.join(', ')}`.trim()];
+  });
+}
+
+function asLine(value: unknown): string {
+  return typeof value === 'string' ? value.replace(/\s+/g, ' ').trim() : JSON.stringify(value);
+}

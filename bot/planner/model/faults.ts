@@ -1,0 +1,65 @@
+import { ZodError } from 'zod';
+import { messageOf } from '../../errors.ts';
+import { ModelError } from './model.ts';
+import type { Dialect } from './protocol.ts';
+
+export interface Fault {
+  reason: string;
+  tooLong?: boolean;
+  /** Set when the same request may work later: the wait that the server asked for, or 0. */
+  retryAfterMs?: number;
+  /** Set when the server's refusal says how to word the request instead. */
+  reword?: Partial<Dialect>;
+}
+
+/** The parts of the SDK's `APIError` that matter here. */
+interface HttpError {
+  status?: number;
+  code?: unknown;
+  type?: unknown;
+  headers?: Headers;
+}
+
+/** Servers share no code for this, and llama.cpp has answered it with a 500. */
+const TOO_LONG = /context[ _](length|size|window)|maximum context|too many tokens|(prompt|input) is too long/i;
+const MAX_DETAIL = 200;
+
+export function faultOf(error: unknown, dialect: Dialect, apiKey: string | undefined): Fault {
+  if (error instanceof ModelError) return { reason: error.message, tooLong: error.tooLong };
+  if (error instanceof ZodError) {
+    return { reason: "the model's server sent something other than a completion. Check OPENAI_BASE_URL" };
+  }
+  const { status, code, type, headers }: HttpError = error instanceof Object ? error : {};
+  if (status === undefined) return { reason: "the model's server could not be reached", retryAfterMs: 0 };
+
+  const said = `${code} ${type} ${messageOf(error)}`;
+  if (said.includes('insufficient_quota')) return { reason: "the model's account is out of credit" };
+  if (status === 401 || status === 403) return { reason: "the model's server refused the key. Check OPENAI_API_KEY" };
+  if (status === 404) {
+    return { reason: `the server does not know ${dialect.model}. Check SKILLHAND_MODEL and OPENAI_BASE_URL` };
+  }
+  if (status === 429) return { reason: "the model's rate limit was reached", retryAfterMs: retryAfterMs(headers) };
+  if (status === 413 || TOO_LONG.test(said)) return { reason: "the model's context is too small", tooLong: true };
+  if (status >= 500 || status === 408 || status === 409) {
+    return { reason: `the model's server failed with status ${status}`, retryAfterMs: retryAfterMs(headers) };
+  }
+  const detail = apiKey ? messageOf(error).replaceAll(apiKey, '[key]') : messageOf(error);
+  return {
+    reason: `the model's server refused the request (${detail.slice(0, MAX_DETAIL)})`,
+    reword: rewording(said, dialect),
+  };
+}
+
+function rewording(said: string, { limitName, effort }: Dialect): Partial<Dialect> | undefined {
+  if (said.includes(limitName) && /unsupported|not supported|unrecognized|unknown|not permitted/i.test(said)) {
+    return { limitName: limitName === 'max_tokens' ? 'max_completion_tokens' : 'max_tokens' };
+  }
+  // Recent GPT models take tools on Chat Completions only with reasoning switched off.
+  return /reasoning/i.test(said) && /tools/i.test(said) && effort !== 'none' ? { effort: 'none' } : undefined;
+}
+
+function retryAfterMs(headers: Headers | undefined): number {
+  const after = headers?.get('retry-after') ?? '';
+  const ms = Number(headers?.get('retry-after-ms')) || Number(after) * 1000 || Date.parse(after) - Date.now();
+  return Math.max(ms || 0, 0);
+}

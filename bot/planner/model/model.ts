@@ -1,0 +1,68 @@
+import type { JsonSchema } from '../../catalog/registry/json-schema.ts';
+
+export interface ToolCall {
+  id: string;
+  name: string;
+  /** As the model wrote them, so not always JSON. */
+  arguments: string;
+  /** What a provider attaches to a call and demands back, such as Gemini's thought signature. */
+  extra?: unknown;
+}
+
+export type Message =
+  | { role: 'user'; text: string }
+  | { role: 'assistant'; text: string; calls?: ToolCall[] }
+  | { role: 'tool'; callId: string; text: string };
+
+export interface FunctionTool {
+  /** Letters, digits, `_` and `-`, at most 64. */
+  name: string;
+  description: string;
+  parameters: JsonSchema;
+}
+
+export interface Prompt {
+  system: string;
+  messages: Message[];
+  tools?: FunctionTool[];
+  /** Shortens the model's own deadline. */
+  timeoutMs?: number;
+}
+
+export interface Completion {
+  text: string;
+  calls: ToolCall[];
+  /** The model declined, or a content filter stopped it. */
+  refusal?: string;
+  /** It ran out of tokens, so the text or the last call is cut off. */
+  truncated: boolean;
+  /** Estimated when the server does not report them. */
+  tokens: { prompt: number; completion: number };
+}
+
+export interface Model {
+  name: string;
+  /** How many tokens a prompt may have: the context, less the room kept for the reply. */
+  promptTokens: number;
+  /** Rejects only with a `ModelError`, and within one deadline that covers every retry. */
+  complete(prompt: Prompt): Promise<Completion>;
+}
+
+/** The message is fit to show in a thread, and can follow "because". */
+export class ModelError extends Error {
+  override readonly name = 'ModelError';
+  /** The prompt did not fit, so a shorter one may work. */
+  readonly tooLong: boolean;
+
+  constructor(message: string, options?: { tooLong?: boolean }) {
+    super(message);
+    this.tooLong = options?.tooLong ?? false;
+  }
+}
+
+/** Errs on the high side without a tokenizer: 3.5 ASCII characters to a token, and a token for any other. */
+export function estimateTokens(value: unknown): number {
+  const text = typeof value === 'string' ? value : JSON.stringify(value);
+  const others = text.replace(/\p{ASCII}+/gu, '').length;
+  return Math.ceil((text.length - others) / 3.5) + others;
+}

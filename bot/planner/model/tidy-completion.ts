@@ -1,0 +1,65 @@
+import { randomUUID } from 'node:crypto';
+import { parseJson } from '../../catalog/arguments/coerce.ts';
+import { isRecord } from '../../catalog/registry/json-schema.ts';
+import { type Completion, estimateTokens, ModelError, type Prompt, type ToolCall } from './model.ts';
+import type { RawCompletion } from './protocol.ts';
+
+/** Some chat templates supply the opening tag, so that the reply has only the closing one. */
+const REASONING = /^\s*<think>[\s\S]*?(<\/think>|$)|^[\s\S]*?\n<\/think>\n/;
+
+/** Evens out the habits of compatible servers. */
+export function tidyCompletion(raw: RawCompletion, prompt: Prompt): Completion {
+  const estimate = estimateTokens(prompt);
+  if (wasCut(raw.tokens.prompt ?? 0, estimate)) {
+    throw new ModelError(`the server read only ${raw.tokens.prompt} tokens of the prompt`, { tooLong: true });
+  }
+  const text = raw.text.replace(REASONING, '').trim();
+  const callsAt = raw.calls.length === 0 && prompt.tools?.length ? startOfWrittenCalls(text) : text.length;
+  return {
+    ...raw,
+    text: text.slice(0, callsAt).trim(),
+    calls: withUniqueIds([...raw.calls, ...writtenCalls(text.slice(callsAt))], prompt),
+    tokens: {
+      prompt: raw.tokens.prompt ?? estimate,
+      completion: raw.tokens.completion ?? estimateTokens([raw.text, raw.calls]),
+    },
+  };
+}
+
+/** Ollama cuts a prompt to its context without a word. The only sign is a count that stops at a power of two. */
+function wasCut(counted: number, estimate: number): boolean {
+  const context = 2 ** Math.round(Math.log2(counted));
+  return counted >= 2000 && Math.abs(counted - context) <= 4 && estimate > counted * 1.2;
+}
+
+/**
+ * A server with no parser for its model passes calls on as text. They open the reply, or close it on lines of their own.
+ * One in the middle of the text is a quotation.
+ */
+function startOfWrittenCalls(text: string): number {
+  const start = text.search(/^<tool_call>/m);
+  return start === 0 || (start > 0 && text.endsWith('</tool_call>')) ? start : text.length;
+}
+
+function writtenCalls(text: string): RawCompletion['calls'] {
+  const bodies = text.split('<tool_call>').slice(1);
+  return bodies.flatMap((body) => parseJson(body.split('</tool_call>')[0] ?? '')).map(writtenCall);
+}
+
+/** Arguments under any other key must not pass for none, or the skill would run with its defaults. */
+function writtenCall(call: unknown): RawCompletion['calls'][number] {
+  if (!isRecord(call)) return { name: 'unreadable' };
+  const { name, type: _type, id: _id, ...rest } = call;
+  return { name: String(name), arguments: rest.arguments ?? rest.parameters ?? rest };
+}
+
+function withUniqueIds(calls: RawCompletion['calls'], { messages }: Prompt): ToolCall[] {
+  const used = new Set(messages.flatMap((message) => (message.role === 'tool' ? [message.callId] : [])));
+  return calls.map((call) => {
+    // Nine letters and digits, as Mistral demands.
+    const id = call.id && !used.has(call.id) ? call.id : randomUUID().replaceAll('-', '').slice(0, 9);
+    used.add(id);
+    const json = typeof call.arguments === 'string' ? call.arguments : JSON.stringify(call.arguments ?? {});
+    return { ...call, id, arguments: json.trim() || '{}' };
+  });
+}

@@ -1,0 +1,71 @@
+import { join, resolve } from 'node:path';
+import { loadRun } from '../engine/record/run-log.ts';
+import { viewOf } from '../engine/report/view.ts';
+import { allTools } from '../engine/work/tools.ts';
+import { scratchFolder } from '../homes/local/folder-files.ts';
+import type { LocalBotOptions } from '../homes/local/local-bot.ts';
+import { type Serving, serve } from '../homes/local/serve.ts';
+import { explainListenFault, portOf } from '../homes/local/settings.ts';
+import { packageRoot } from '../package-root.ts';
+import { SHORTCUT } from '../slack/app-manifest.ts';
+import { startFakeSlack } from './fake-slack/index.ts';
+import { startPlayground } from './playground/index.ts';
+import { SUGGESTIONS } from './playground/suggestions.ts';
+
+/** The bot as `serve` runs it, with a fake Slack in place of a workspace, and the playground as that Slack's client. */
+export async function dev({ settings, log }: Pick<LocalBotOptions, 'settings' | 'log'>): Promise<Serving> {
+  const port = portOf(settings.env);
+  const dataDir = resolve(settings.dataDir);
+  const slack = await startFakeSlack({
+    keeping: { folder: join(dataDir, 'playground'), scratch: scratchFolder(dataDir) },
+  });
+  const stops: (() => Promise<unknown>)[] = [slack.close];
+  const close = async (): Promise<void> => {
+    for (const stop of stops.splice(0).reverse()) await stop();
+  };
+
+  try {
+    const slackEnv = {
+      SLACK_BOT_TOKEN: slack.botToken,
+      SLACK_SIGNING_SECRET: slack.signingSecret,
+      SLACK_API_URL: slack.apiUrl,
+      SLACK_APP_TOKEN: undefined,
+    };
+    // A key that is in the shell for other tools must not stop a first try.
+    const noModel = settings.env.SKILLHAND_MODEL ? {} : { OPENAI_API_KEY: undefined, OPENAI_BASE_URL: undefined };
+    const env = { ...settings.env, ...slackEnv, ...noModel, PORT: '0', HOST: '127.0.0.1' };
+    const {
+      bot,
+      url,
+      close: stopServing,
+    } = await serve({ settings: { ...settings, env }, log, admins: [slack.users.admin.id] });
+    stops.push(stopServing);
+    slack.connect(`${url}/slack/events`);
+
+    const tools = new Set(allTools(bot.engine.catalog()).map(({ id }) => id));
+    const playground = await startPlayground({
+      slack,
+      port,
+      host: settings.env.HOST || '127.0.0.1',
+      suggestions: SUGGESTIONS.filter(({ shows }) => !shows || tools.has(shows)).map(({ label, text, files }) => ({
+        label,
+        text,
+        files: files.map((name) => join(packageRoot(), 'samples', name)),
+      })),
+      commands: [
+        { command: '/project', description: 'Start and steer projects', usage: 'run TEMPLATE name=value' },
+        { command: '/skill', description: 'List, show and administer skills', usage: 'list' },
+      ],
+      shortcuts: [{ name: 'Start a project', callbackId: SHORTCUT }],
+      async inspect(id) {
+        const run = await loadRun(bot.engine.journal, id);
+        return run && viewOf(run);
+      },
+    }).catch(explainListenFault);
+    stops.push(playground.close);
+    return { bot, url: playground.url, close };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}

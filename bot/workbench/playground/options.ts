@@ -1,0 +1,25 @@
+import type { RunView } from '../../engine/report/view.ts';
+import type { FakeSlack } from '../fake-slack/index.ts';
+import type { CommandHint, MessageShortcut } from './protocol.ts';
+
+/** A first request that takes one click. */
+export interface Suggestion {
+  label: string;
+  /** A slash command, or words for the bot. A command cannot carry files, so with files it is sent as a mention. */
+  text: string;
+  /** Paths of sample files to attach. */
+  files: string[];
+}
+
+export interface PlaygroundOptions {
+  slack: FakeSlack;
+  /** Default: any free port. */
+  port?: number;
+  /** Default: 127.0.0.1. Whoever can reach the page can act as any user. */
+  host?: string;
+  suggestions: Suggestion[];
+  /** Feeds the run panel. The only way that the page reaches the bot other than through Slack. */
+  inspect(runId: string): Promise<RunView | undefined>;
+  commands?: CommandHint[];
+  shortcuts?: MessageShortcut[];
+}

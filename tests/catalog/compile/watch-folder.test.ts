@@ -1,0 +1,36 @@
+import { renameSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { watchFolder } from '../../../bot/catalog/compile/watch-folder.ts';
+import { userFolder } from '../../support/skill-folder.ts';
+
+test('each burst of edits is reported once, in folders made later too, and a failed reload stops nothing', async () => {
+  const { dir, write } = userFolder();
+  const onChange = vi.fn().mockRejectedValueOnce(new Error('Boom'));
+  const onError = vi.fn();
+  onTestFinished(watchFolder(dir, onChange, onError));
+  const skill = 'skills/t/a/skill.ts';
+  const edits = [
+    () => write({ [skill]: '1', 'templates/a.yaml': '1' }),
+    () => {
+      write({ draft: '2' });
+      renameSync(join(dir, 'draft'), join(dir, skill));
+    },
+    () => write({ [skill]: '3' }),
+    () => write({ 'templates/a.yaml': '2' }),
+    () => write({ 'skillhand.yaml': '' }),
+    () => rmSync(join(dir, 'skills'), { recursive: true }),
+    () => write({ [skill]: '4' }),
+    () => write({ [skill]: '5' }),
+  ];
+  for (const [index, edit] of edits.entries()) {
+    edit();
+    await vi.waitFor(() => expect(onChange).toHaveBeenCalledTimes(index + 1), 10_000);
+  }
+  expect(onError).toHaveBeenCalledOnce();
+
+  write({ '.skillhand/data': '', 'README.md': '', 'skills/t/a/__pycache__/a.pyc': '' });
+  await sleep(300);
+  expect(onChange).toHaveBeenCalledTimes(edits.length);
+});

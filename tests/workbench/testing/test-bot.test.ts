@@ -1,0 +1,16 @@
+import { expect, test } from 'vitest';
+import { probeBot } from '../../support/bot.ts';
+
+test('a test can answer an ask step, and then approve as two people', async () => {
+  const meeting = `
+approval: { by: ["@approvers"] }
+steps:
+  - { name: size, ask: { question: How many people?, type: integer } }
+  - { name: book, skill: probe.write, input: { people: "{{ steps.size.output.value }}" } }`;
+  const bot = await probeBot({ templates: { meeting } });
+  const run = await bot.command('/project run meeting');
+  await bot.reply(run, '4');
+  await bot.press(run, 'Approve');
+  await bot.press(run, 'Approve', 'approver');
+  expect(await bot.outcome(run)).toMatchObject({ status: 'completed', steps: { book: { input: { people: 4 } } } });
+});
