@@ -1,73 +1,32 @@
-import { type FSWatcher, readdirSync, realpathSync, statSync, watch } from 'node:fs';
-import { join } from 'node:path';
+import { relative, sep } from 'node:path';
+import { watch } from 'chokidar';
 import { INCIDENTAL_NAME } from './fingerprint.ts';
 
-const WATCHED_FOLDERS = ['skills', 'templates'];
+const WATCHED = ['skills', 'templates', 'skillhand.yaml'];
 const QUIET_MS = 100;
 
 /**
  * Calls `onChange` once after each burst of changes to skills/, templates/ or skillhand.yaml, and never while an
- * earlier call is still running. Watching goes on after an error. Returns a function that stops watching.
+ * earlier call is still running. Watching goes on after an error. Resolves to a function that stops it.
  */
-export function watchFolder(
+export async function watchFolder(
   dir: string,
   onChange: () => unknown,
-  onError: (error: unknown) => void = console.error,
-): () => void {
-  let watchers: FSWatcher[] = [];
+  onError: (error: unknown) => void,
+): Promise<() => Promise<void>> {
   let timer: NodeJS.Timeout | undefined;
   let reloading: Promise<unknown> = Promise.resolve();
-  let stopped = false;
-
-  function noticed(): void {
+  const ignored = (path: string): boolean => {
+    const [top, ...names] = relative(dir, path).split(sep);
+    return Boolean(top) && (!WATCHED.includes(top as string) || names.some((name) => INCIDENTAL_NAME.test(name)));
+  };
+  const watcher = watch(dir, { ignored, ignoreInitial: true }).on('error', onError);
+  watcher.on('all', () => {
     clearTimeout(timer);
     timer = setTimeout(() => {
-      reloading = reloading.then(reload).catch(onError);
+      reloading = reloading.then(() => watcher.closed || onChange()).catch(onError);
     }, QUIET_MS).unref();
-  }
-
-  async function reload(): Promise<void> {
-    if (stopped) return;
-    watchAll();
-    await onChange();
-  }
-
-  function watchOne(folder: string, matters: (name: string) => boolean): void {
-    const watcher = watch(folder, { persistent: false }, (_event, name) => {
-      if (name === null || matters(name)) noticed();
-    });
-    watchers.push(watcher.on('error', noticed));
-  }
-
-  // Node's recursive watch would take in node_modules, and on Linux it loses a file that an editor saves by rename.
-  function watchTree(folder: string, seen: Set<string>): void {
-    try {
-      if (!statSync(folder).isDirectory() || seen.has(realpathSync(folder))) return;
-      seen.add(realpathSync(folder));
-      watchOne(folder, (name) => !INCIDENTAL_NAME.test(name));
-      for (const name of readdirSync(folder)) {
-        if (!INCIDENTAL_NAME.test(name)) watchTree(join(folder, name), seen);
-      }
-    } catch (error) {
-      // The watcher of its parent will notice if it comes back.
-      if ((error as NodeJS.ErrnoException).code !== 'ENOENT') onError(error);
-    }
-  }
-
-  function watchAll(): void {
-    const earlier = watchers;
-    watchers = [];
-    if (statSync(dir, { throwIfNoEntry: false })) {
-      watchOne(dir, (name) => name === 'skillhand.yaml' || WATCHED_FOLDERS.includes(name));
-    }
-    for (const name of WATCHED_FOLDERS) watchTree(join(dir, name), new Set());
-    for (const watcher of earlier) watcher.close();
-  }
-
-  watchAll();
-  return () => {
-    stopped = true;
-    clearTimeout(timer);
-    for (const watcher of watchers) watcher.close();
-  };
+  });
+  await new Promise<void>((resolve) => watcher.once('ready', resolve));
+  return () => watcher.close();
 }

@@ -1,5 +1,4 @@
 import type { Logger } from 'pino';
-import { watchFolder } from '../../catalog/compile/index.ts';
 import type { Config } from '../../catalog/config/config.ts';
 import { loadConfig } from '../../catalog/config/load-config.ts';
 import { describeProblem } from '../../catalog/registry/registry.ts';
@@ -15,7 +14,7 @@ export interface LiveCatalog {
   /** What skills may be given: `env` from the configuration, with the environment over it. Changed in place. */
   skillSettings: Env;
   /** Reloads after each edit, until the returned function is called. */
-  watch(log: Logger, onReload: () => void): () => void;
+  watch(log: Logger, onReload: () => void): Promise<() => Promise<void>>;
 }
 
 export async function openCatalog({ env, dir, cacheDir }: Settings, has: CatalogSource['has']): Promise<LiveCatalog> {
@@ -31,7 +30,8 @@ export async function openCatalog({ env, dir, cacheDir }: Settings, has: Catalog
 
   const live: LiveCatalog = {
     ...(await load()),
-    watch(log, onReload) {
+    async watch(log, onReload) {
+      const { watchFolder } = await import('../../catalog/compile/watch-folder.ts');
       const warn = (error: unknown): void => log.warn(`The edit was not taken up: ${messageOf(error)}`);
       const reload = async (): Promise<void> => {
         const { config, catalog, skillSettings } = await load(live.catalog);

@@ -124,7 +124,7 @@ export async function openLocalBot({
   const stops: (() => void)[] = [embeddings.close];
   if (role === 'server') {
     reportProblems(log, live.catalog);
-    stops.push(live.watch(log, () => runner.retire(live.catalog.registry.skills)));
+    stops.push(await live.watch(log, () => runner.retire(live.catalog.registry.skills)));
     await scheduler.start(engine);
     stops.push(() => scheduler.stop(), keepTidy(engine, storage));
     for await (const run of openRuns(engine.state)) driver.wake(run);

@@ -9,7 +9,7 @@ test('each burst of edits is reported once, in folders made later too, and a fai
   const { dir, write } = userFolder();
   const onChange = vi.fn().mockRejectedValueOnce(new Error('Boom'));
   const onError = vi.fn();
-  onTestFinished(watchFolder(dir, onChange, onError));
+  onTestFinished(await watchFolder(dir, onChange, onError));
   const skill = 'skills/t/a/skill.ts';
   const edits = [
     () => write({ [skill]: '1', 'templates/a.yaml': '1' }),
