@@ -1,6 +1,6 @@
 import { availableParallelism } from 'node:os';
 import { messageOf } from '../../errors.ts';
-import { openEncoder } from './encoder.ts';
+import { openEncoder } from './encoder/encoder.ts';
 
 /** The child process of `localEmbedder`. It is sent a list of texts, and answers before it is sent the next. */
 export type EncoderReply = { vectors: Float32Array[] } | { error: string };

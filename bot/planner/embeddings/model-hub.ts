@@ -31,7 +31,10 @@ export function hasModel(model: HubModel, folder: string): boolean {
   return Object.keys(model.files).every((name) => existsSync(join(folder, name)));
 }
 
-/** Fetches the files that `folder` lacks. A file takes its name only once it is whole and its hash is right. */
+/**
+ * Fetches the files that `folder` lacks. A file takes its name only once it is whole and its hash is right.
+ * `@huggingface/hub` would save only the URL: it checks no hash, never times out, and gives all processes one draft.
+ */
 export async function downloadModel(model: HubModel, folder: string, hub: string, signal?: AbortSignal): Promise<void> {
   await mkdir(folder, { recursive: true });
   await removeAbandonedDrafts(folder);

@@ -1,7 +1,7 @@
 import { availableParallelism } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { vectorToBytes } from '../../../planner/embeddings/embedder.ts';
-import { type Encoder, openEncoder } from '../../../planner/embeddings/encoder.ts';
+import { type Encoder, openEncoder } from '../../../planner/embeddings/encoder/encoder.ts';
 import { DEFAULT_MODEL, downloadModel } from '../../../planner/embeddings/model-hub.ts';
 import type { EmbedReply, EmbedRequest } from '../own-functions.ts';
 

@@ -1,8 +1,12 @@
+/**
+ * This folder runs the local model from its publisher's weights, and only `openEncoder` is used outside it. A published
+ * ONNX file can replace the rest once its recall has been measured: see "Why this embedding model" in docs/routing.md.
+ */
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Tokenizer } from '@huggingface/tokenizers';
 import { env, InferenceSession, Tensor } from 'onnxruntime-web';
-import { normalized } from './embedder.ts';
+import { normalized } from '../embedder.ts';
 import { MAX_TOKENS, type ModernBertConfig, modernBert } from './modern-bert.ts';
 import { openWeights } from './safetensors.ts';
 
