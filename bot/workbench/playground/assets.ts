@@ -1,6 +1,7 @@
-import { basename, join } from 'node:path';
+import { existsSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
+import { basename } from 'node:path';
 import { Router } from 'express';
-import { packageRoot } from '../../package-root.ts';
 
 const PAGE = `<!doctype html>
 <html lang="en">
@@ -15,36 +16,20 @@ const PAGE = `<!doctype html>
   <body></body>
 </html>`;
 
-/** Serves the page, which is bundled on the first request so that nobody has a build to run. */
+/** Where the package's build puts the page. A checkout has none here, and bundles its own on the first request. */
+const BUILT = new URL('built/', import.meta.url);
+
 export function assetRoutes(): Router {
   let bundled: Promise<Map<string, Buffer>> | undefined;
+  const read = async (name: string): Promise<Buffer | undefined> => {
+    if (existsSync(BUILT)) return readFile(new URL(name, BUILT));
+    bundled ??= import('./bundle-page.ts').then(({ bundlePage }) => bundlePage());
+    return (await bundled).get(name);
+  };
   return Router()
     .get('/', (_request, response) => void response.type('html').send(PAGE))
     .get(['/main.js', '/main.css', '/icon.svg', '/font.woff2'], async (request, response) => {
       const name = basename(request.path);
-      bundled ??= bundle();
-      response.type(name).send((await bundled).get(name));
+      response.type(name).send(await read(name));
     });
-}
-
-async function bundle(): Promise<Map<string, Buffer>> {
-  const { build } = await import('esbuild');
-  const { outputFiles } = await build({
-    absWorkingDir: join(packageRoot(), 'bot/workbench/playground/page'),
-    entryPoints: [
-      { in: 'main.tsx', out: 'main' },
-      { in: 'styles/main.css', out: 'main' },
-      { in: 'icon.svg', out: 'icon' },
-    ],
-    loader: { '.svg': 'copy', '.woff2': 'file' },
-    assetNames: 'font',
-    // Stated here because esbuild ignores a tsconfig.json under node_modules.
-    jsx: 'automatic',
-    jsxImportSource: 'preact',
-    bundle: true,
-    format: 'esm',
-    outdir: 'bundle',
-    write: false,
-  });
-  return new Map(outputFiles.map(({ path, contents }) => [basename(path), Buffer.from(contents)]));
 }
