@@ -5,7 +5,7 @@ import { fileURLToPath } from 'node:url';
 import { FileSystem } from 'aws-cdk-lib';
 import { type BuildOptions, build } from 'esbuild';
 import type { Skill } from '../bot/catalog/registry/registry.ts';
-import { versionedId } from '../bot/engine/gate/consent.ts';
+import { versionedId } from '../bot/engine/rights/consent.ts';
 import { RELEASE_FILE, VECTORS_FILE } from '../bot/homes/aws/release.ts';
 import { stageImage } from '../bot/homes/containers/stage-image.ts';
 import type { Plan } from './plan.ts';

@@ -10,12 +10,12 @@ import { readSettings } from '../bot/homes/local/settings.ts';
 import type { SkillVectors } from '../bot/planner/router/skill-vectors.ts';
 import { planRouting } from './routing.ts';
 import { type DeployedSkill, skillProblems } from './skill-problems.ts';
-import { configProblem, refuse, type Settings, settingProblems, settingsOf } from './stage-settings.ts';
+import { configProblem, type ResolvedStage, refuse, settingProblems, settingsOf } from './stage-settings.ts';
 
 /** A bot's folder, compiled and checked for one stage. */
 export interface Plan {
   stage: string;
-  settings: Settings;
+  settings: ResolvedStage;
   release: Release;
   vectors: SkillVectors;
   /** Every version that is on, and is not built into the bot. */
@@ -73,7 +73,12 @@ export async function planStage(options: { stage: string; dir?: string; hasVpc: 
   return { stage, settings, release, vectors, skills, webhookSecrets, notes: allNotes };
 }
 
-function secretProblems(dir: string, { secrets }: Settings, { webhooks }: Config, skillSecrets: string[]): Problem[] {
+function secretProblems(
+  dir: string,
+  { secrets }: ResolvedStage,
+  { webhooks }: Config,
+  skillSecrets: string[],
+): Problem[] {
   const botSecrets = [...SLACK_SECRETS, ...MODEL_SECRETS];
   const hooks = Object.entries(webhooks);
   const known = [...botSecrets, ...skillSecrets, ...hooks.map(([, { secret }]) => secret)];

@@ -1,9 +1,9 @@
 import type { Catalog } from '../bot/catalog/templates/catalog.ts';
-import { allTools } from '../bot/engine/work/tools.ts';
+import { allTools } from '../bot/engine/rights/offered.ts';
 import { chooseEmbedder, LOCAL_NAME } from '../bot/planner/embeddings/choose-embedder.ts';
 import type { Embedder } from '../bot/planner/embeddings/embedder.ts';
 import { embedCatalog, type SkillVectors } from '../bot/planner/router/skill-vectors.ts';
-import { botEnvOf, type Settings } from './stage-settings.ts';
+import { botEnvOf, type ResolvedStage } from './stage-settings.ts';
 
 interface Routing {
   /** The model that the embedder function carries, if there is to be one. */
@@ -18,7 +18,7 @@ const NONE: SkillVectors = { version: 1, vectors: {} };
 const CONSEQUENCE = 'Each new worker computes the rest, and routes lexically until it has.';
 
 /** Computes the skills' vectors if the model is on this machine. It downloads nothing, and asks no server. */
-export async function planRouting(catalog: Catalog, settings: Settings, cacheDir: string): Promise<Routing> {
+export async function planRouting(catalog: Catalog, settings: ResolvedStage, cacheDir: string): Promise<Routing> {
   const env = botEnvOf(settings);
   const isLocal = (env.SKILLHAND_EMBEDDINGS ?? 'local') === 'local';
   const { embedder, close } = await chooseEmbedder({ env, cacheDir, download: 'never' });

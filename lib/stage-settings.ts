@@ -7,7 +7,7 @@ import { JOURNAL_KEY, MODEL_SECRETS, SLACK_SECRETS } from '../bot/homes/aws/name
 import { slackAccessOf } from '../bot/homes/local/settings.ts';
 import { modelFromEnv } from '../bot/planner/model/model-from-env.ts';
 
-export type Settings = Required<Omit<StageSettings, 'kms_key' | 'vpc'>> & Pick<StageSettings, 'kms_key' | 'vpc'>;
+export type ResolvedStage = Required<Omit<StageSettings, 'kms_key' | 'vpc'>> & Pick<StageSettings, 'kms_key' | 'vpc'>;
 
 const USUAL_STAGES = ['staging', 'prod'];
 const BOT_VARIABLE = /^(SKILLHAND_(MODEL|EMBEDDINGS)\w*|OPENAI_BASE_URL|SLACK_API_URL|HF_ENDPOINT)$/;
@@ -21,7 +21,7 @@ export function configProblem(dir: string, field: string, message: string): Prob
 }
 
 /** The `aws` block, with one stage's part over it. The environment of the shell that synthesises plays no part. */
-export function settingsOf(dir: string, config: Config, stage: string): Settings {
+export function settingsOf(dir: string, config: Config, stage: string): ResolvedStage {
   const { stages = {}, ...common } = config.aws ?? {};
   const known = [...new Set([...USUAL_STAGES, ...Object.keys(stages)])];
   if (!known.includes(stage)) {
@@ -41,7 +41,7 @@ export function settingsOf(dir: string, config: Config, stage: string): Settings
 }
 
 /** Whatever is in `env` or `bot_env` ends up in a template and a bundle, where many people can read it. */
-export function settingProblems(dir: string, settings: Settings, skillSecrets: string[]): Problem[] {
+export function settingProblems(dir: string, settings: ResolvedStage, skillSecrets: string[]): Problem[] {
   const { env, bot_env: botEnv, secrets } = settings;
   const secretNames = [...SLACK_SECRETS, ...MODEL_SECRETS, JOURNAL_KEY, ...secrets, ...skillSecrets];
   const exposed = (field: string, values: object): Problem[] =>
@@ -56,12 +56,12 @@ export function settingProblems(dir: string, settings: Settings, skillSecrets: s
 }
 
 /** The bot's settings as the worker will see them, with a stand-in for each key. */
-export function botEnvOf({ bot_env: env, secrets }: Settings): Record<string, string> {
+export function botEnvOf({ bot_env: env, secrets }: ResolvedStage): Record<string, string> {
   const keys = MODEL_SECRETS.filter((name) => secrets.includes(name)).map((name) => [name, 'listed']);
   return { ...env, ...Object.fromEntries(keys) };
 }
 
-function faultsOfBotEnv(settings: Settings): string[] {
+function faultsOfBotEnv(settings: ResolvedStage): string[] {
   try {
     slackAccessOf(settings.bot_env);
     modelFromEnv(botEnvOf(settings));

@@ -31,7 +31,7 @@ export async function connect(): Promise<Connection> {
   if (!deployment) return reachOwner();
   const { stage } = deployment;
   const { operationsOf } = await import('../operations/operations.ts');
-  return { operations: operationsOf(await stage.desk(await stage.workspace())), close: async () => {} };
+  return { operations: operationsOf(await stage.core(await stage.workspace())), close: async () => {} };
 }
 
 /** Reaches the process that owns the data folder, or becomes it. */

@@ -9,7 +9,7 @@ import { canaryGuard } from '../engine/gate/guards/rollouts/watch-canary.ts';
 import { withinBudget } from '../engine/governance/budgets/token-budget.ts';
 import { Dormancy } from '../engine/governance/usage/dormancy.ts';
 import { withVectors } from '../engine/invoke/with-vectors.ts';
-import { allTools } from '../engine/work/tools.ts';
+import { allTools } from '../engine/rights/offered.ts';
 import type { Services } from '../operations/builtins/builtin.ts';
 import { withBuiltins } from '../operations/builtins/index.ts';
 import { createPlanner } from '../planner/create-planner.ts';
@@ -19,10 +19,10 @@ import type { Routable, Router } from '../planner/router/router.ts';
 import { refreshingHome } from '../slack/listeners/home.ts';
 import { SlackSurface } from '../slack/surface.ts';
 import type { Workspace } from '../slack/workspace.ts';
-import { assembleDesk, type DeskParts, noWorkspace } from './assemble-desk.ts';
+import { assembleCore, type CoreParts, noWorkspace } from './assemble-core.ts';
 
 export interface EngineParts
-  extends DeskParts,
+  extends CoreParts,
     Pick<DispatchParts, 'invoke' | 'grantStorage' | 'secretsOf'>,
     Pick<Engine, 'restoredAt'>,
     Pick<Services, 'scheduler' | 'keeper'> {
@@ -40,22 +40,22 @@ export interface EngineParts
 /** The one wiring of the core, which both homes share. */
 export function assembleEngine(parts: EngineParts): Engine {
   const { files, workspace, model, scheduler, keeper, grantStorage, secretsOf, poolSize, closing } = parts;
-  const desk = assembleDesk(parts);
+  const core = assembleCore(parts);
   // A built-in skill that lacks the workspace or the model is off, so it never finds one missing.
   const services = (): Services => ({ engine, workspace, model, scheduler, keeper }) as Services;
-  const breakers = new Breakers({ ...desk, isAlone: poolSize !== undefined });
-  const capacity = new Capacity({ ...desk, poolSize, call: waiterCaller(desk) });
+  const breakers = new Breakers({ ...core, isAlone: poolSize !== undefined });
+  const capacity = new Capacity({ ...core, poolSize, call: waiterCaller(core) });
   const gate = new Gate({
-    registry: () => desk.catalog().registry,
-    policy: desk.policy,
-    directory: desk.directory,
-    channels: () => desk.config().channels,
-    rollouts: async () => (await desk.controls.read()).rollouts,
-    guards: [breakers.guard.bind(breakers), capacity.guard.bind(capacity), canaryGuard(desk, desk.controls)],
+    registry: () => core.catalog().registry,
+    policy: core.policy,
+    directory: core.directory,
+    channels: () => core.config().channels,
+    rollouts: async () => (await core.controls.read()).rollouts,
+    guards: [breakers.guard.bind(breakers), capacity.guard.bind(capacity), canaryGuard(core, core.controls)],
     closing,
-    invoke: withVectors(withBuiltins(parts.invoke, services), parts.embedder, desk.log),
-    key: desk.key,
-    log: desk.log,
+    invoke: withVectors(withBuiltins(parts.invoke, services), parts.embedder, core.log),
+    key: core.key,
+    log: core.log,
     files,
     grantStorage,
     secretsOf,
@@ -63,18 +63,18 @@ export function assembleEngine(parts: EngineParts): Engine {
 
   const routers = new WeakMap<Catalog, Router>();
   const engine: Engine = {
-    ...desk,
+    ...core,
     files,
     gate,
     restoredAt: parts.restoredAt,
     breakers,
-    dormancy: new Dormancy(desk),
-    planner: (brief, user) => createPlanner(model && withinBudget(desk, model, user))(brief),
+    dormancy: new Dormancy(core),
+    planner: (brief, user) => createPlanner(model && withinBudget(core, model, user))(brief),
     surface: workspace
-      ? refreshingHome(new SlackSurface(workspace, files), { desk, workspace })
+      ? refreshingHome(new SlackSurface(workspace, files), { core, workspace })
       : { download: noWorkspace, deliver: noWorkspace, refresh: noWorkspace },
     router() {
-      const catalog = desk.catalog();
+      const catalog = core.catalog();
       const router = routers.get(catalog) ?? parts.createRouter(allTools(catalog));
       routers.set(catalog, router);
       return router;

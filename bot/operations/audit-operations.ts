@@ -1,4 +1,4 @@
-import type { Desk } from '../engine/engine.ts';
+import type { Core } from '../engine/core.ts';
 import { RUN_ID } from '../engine/record/request.ts';
 import type { RunFilter } from '../engine/record/run-index.ts';
 import { loadRun } from '../engine/record/run-log.ts';
@@ -34,28 +34,28 @@ export interface AuditOperations {
   readLines(lines: string[]): Promise<Reading[]>;
 }
 
-export function auditOperationsOf(desk: Desk & { files: FileStore }): AuditOperations {
-  const conceal = <Value>(value: Value): Value => concealer(desk.catalog())(value);
+export function auditOperationsOf(core: Core & { files: FileStore }): AuditOperations {
+  const conceal = <Value>(value: Value): Value => concealer(core.catalog())(value);
   return {
     async inspect(id) {
       if (!RUN_ID.test(id)) return { entries: [], breaks: [] };
-      const inspection = await inspectRun(desk, id);
-      const run = inspection.breaks.length === 0 ? await loadRun(desk.journal, id) : undefined;
+      const inspection = await inspectRun(core, id);
+      const run = inspection.breaks.length === 0 ? await loadRun(core.journal, id) : undefined;
       return conceal({ ...inspection, record: run && recordOf(run) });
     },
     async search(filter, limit) {
-      const { items, next } = await searchPage(desk, filter, limit);
+      const { items, next } = await searchPage(core, filter, limit);
       return { items: conceal(items.map(recordOf)), next };
     },
     async feedback(filter, limit) {
-      const { items, next } = await searchPage(desk, { ...filter, flag: 'unhelpful' }, limit);
+      const { items, next } = await searchPage(core, { ...filter, flag: 'unhelpful' }, limit);
       return { items: conceal(items.flatMap(casesOf)), next };
     },
-    exportPage: (cursor) => exportPage(desk, conceal, cursor),
+    exportPage: (cursor) => exportPage(core, conceal, cursor),
     async verifyPage(position) {
-      const { entries, breaks, next } = await inspectPage(desk, position);
+      const { entries, breaks, next } = await inspectPage(core, position);
       return { runs: new Set(entries.map(({ run }) => run)).size, events: entries.length, breaks, next };
     },
-    readLines: async (lines) => lines.map((line) => readLine(desk.key, line)),
+    readLines: async (lines) => lines.map((line) => readLine(core.key, line)),
   };
 }

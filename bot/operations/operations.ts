@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Input } from '../catalog/registry/json-schema.ts';
 import type { Catalog } from '../catalog/templates/catalog.ts';
-import type { Desk } from '../engine/engine.ts';
+import type { Core } from '../engine/core.ts';
 import { CLI_CHANNEL, OPERATOR } from '../engine/people/directory.ts';
 import { listRuns } from '../engine/record/list-runs.ts';
 import { openRun } from '../engine/record/open-run.ts';
@@ -12,11 +12,11 @@ import { RunLog } from '../engine/record/run-log.ts';
 import { statusOf } from '../engine/record/status.ts';
 import { madeFiles } from '../engine/report/results.ts';
 import { type RunView, viewOf } from '../engine/report/view.ts';
-import type { Steered, Steering } from '../engine/steer/decision.ts';
 import { fillForm } from '../engine/steer/form.ts';
 import { askInWords, lookUp, type Named } from '../engine/steer/named-request.ts';
 import { requestUndo } from '../engine/steer/request-undo.ts';
 import { steer } from '../engine/steer/steer.ts';
+import type { Steered, Steering } from '../engine/steer/steering.ts';
 import { messageOf, UsageError } from '../errors.ts';
 import type { FileRef } from '../skill-api/protocol.ts';
 import type { Chunks, FileStore } from '../store/files/file-store.ts';
@@ -66,22 +66,22 @@ export interface Operations extends AuditOperations {
 const REPORT_MS = 500;
 const LONG_POLL_MS = 20_000;
 
-export function operationsOf(desk: Desk & { files: FileStore }): Operations {
+export function operationsOf(core: Core & { files: FileStore }): Operations {
   const open = async (id: string): Promise<RunLog> => {
-    const log = RUN_ID.test(id) ? await RunLog.open(desk.journal, id) : undefined;
+    const log = RUN_ID.test(id) ? await RunLog.open(core.journal, id) : undefined;
     if (!log) throw new UsageError(`There is no run ${id}. \`skillhand project list\` shows the latest.`);
     return log;
   };
   /** A run that came from Slack can go on only where Slack can be reached. */
   const checkReach = async (id: string): Promise<void> => {
-    await desk.directory.channel((await open(id)).run.request.channel).catch((error: unknown) => {
+    await core.directory.channel((await open(id)).run.request.channel).catch((error: unknown) => {
       throw new UsageError(messageOf(error));
     });
   };
   const attach = (id: string, uploads: Upload[]): Promise<Attachment[]> =>
     Promise.all(
       uploads.map(async ({ name, content, parameter }) => ({
-        file: await storeFile(desk.files, id, name, content.stream()),
+        file: await storeFile(core.files, id, name, content.stream()),
         parameter,
       })),
     );
@@ -94,31 +94,31 @@ export function operationsOf(desk: Desk & { files: FileStore }): Operations {
 
   return {
     async catalog() {
-      const { registry, templates, problems } = desk.catalog();
+      const { registry, templates, problems } = core.catalog();
       return { skills: registry.skills, templates, problems };
     },
 
     async ask({ id, uploads, confirm }, text) {
-      await openRun(desk, id, {
+      await openRun(core, id, {
         ...origin(confirm),
-        ask: askInWords(desk.catalog(), text),
+        ask: askInWords(core.catalog(), text),
         attachments: await attach(id, uploads),
       });
     },
 
     async start({ id, uploads, confirm, store }, named, given) {
-      const startable = lookUp(desk.catalog(), named);
+      const startable = lookUp(core.catalog(), named);
       if (typeof startable === 'string') throw new UsageError(startable);
-      const { timezone } = await desk.directory.person(OPERATOR);
+      const { timezone } = await core.directory.person(OPERATOR);
       const unstored = uploads.map(({ name, parameter }) => ({ file: { remote: '', name }, parameter }));
-      const { values, attachments, errors, repairs } = fillForm(desk, id, timezone, startable, {
+      const { values, attachments, errors, repairs } = fillForm(core, id, timezone, startable, {
         values: given,
         attachments: unstored,
       });
       if (Object.keys(errors).length > 0) return { ok: false, message: Object.values(errors).join('\n'), errors };
 
       const placed = uploads.map((upload, index) => ({ ...upload, parameter: attachments[index]?.parameter }));
-      await openRun(desk, id, {
+      await openRun(core, id, {
         ...origin(confirm),
         store,
         ask: startable.askWith(values),
@@ -130,21 +130,21 @@ export function operationsOf(desk: Desk & { files: FileStore }): Operations {
 
     async undo({ id, confirm }, target) {
       await checkReach(target);
-      return requestUndo(desk, id, target, origin(confirm));
+      return requestUndo(core, id, target, origin(confirm));
     },
 
     async steer(id, steering, uploads = []) {
       await checkReach(id);
       const attachments = await attach(id, uploads);
-      if (steering.do === 'reply') return steer(desk, id, OPERATOR, { ...steering, attachments });
+      if (steering.do === 'reply') return steer(core, id, OPERATOR, { ...steering, attachments });
       if (steering.do === 'fill')
-        return steer(desk, id, OPERATOR, { ...steering, given: { ...steering.given, attachments } });
-      return steer(desk, id, OPERATOR, steering);
+        return steer(core, id, OPERATOR, { ...steering, given: { ...steering.given, attachments } });
+      return steer(core, id, OPERATOR, steering);
     },
 
     async wake(id) {
       const { run } = await open(id);
-      if (!run.outcome) await desk.wake(id, run.length);
+      if (!run.outcome) await core.wake(id, run.length);
     },
 
     async progress(id, length) {
@@ -166,13 +166,13 @@ export function operationsOf(desk: Desk & { files: FileStore }): Operations {
 
     async list(filter, limit) {
       const logs = await Promise.all(
-        (await listRuns(desk, filter, limit)).map(({ id }) => RunLog.open(desk.journal, id)),
+        (await listRuns(core, filter, limit)).map(({ id }) => RunLog.open(core.journal, id)),
       );
       return logs.flatMap((log) => (log ? [viewOf(log.run)] : []));
     },
 
-    file: (file) => readStored(desk.files, file),
-    ...auditOperationsOf(desk),
+    file: (file) => readStored(core.files, file),
+    ...auditOperationsOf(core),
   };
 }
 

@@ -1,13 +1,13 @@
 import { keywordRound } from './keyword-round.ts';
 import { type Model, ModelError } from './model/model.ts';
-import { type Bounds, type Decision, modelRound, type Tally } from './model-round.ts';
+import { type Bounds, modelRound, type RoundDraft, type Tally } from './model-round.ts';
 import type { Brief, Planner } from './planner.ts';
 import { searchNominations } from './unasked.ts';
 
 const BOUNDS: Bounds = { rounds: 16, tokens: 250_000, timeMs: 300_000, corrections: 2, completionsPerRound: 8 };
 
 export function createPlanner(model: Model | undefined, bounds: Partial<Bounds> = {}): Planner {
-  async function decide(brief: Brief, tally: Tally): Promise<Decision> {
+  async function decide(brief: Brief, tally: Tally): Promise<RoundDraft> {
     if (!model) return withoutModel(brief, 'none is set up');
     // The reply to a question of the keyword planner goes back to it.
     const latest = brief.rounds.at(-1);
@@ -36,7 +36,7 @@ export function createPlanner(model: Model | undefined, bounds: Partial<Bounds> 
   };
 }
 
-async function withoutModel(brief: Brief, cause: string): Promise<Decision> {
+async function withoutModel(brief: Brief, cause: string): Promise<RoundDraft> {
   const reason = cause.replace(/\.$/, '');
   if (Object.keys(brief.results).length > 0) {
     return { by: 'model', failure: `I could not finish the request, because ${reason}.` };

@@ -13,7 +13,7 @@ import type { Nomination, Round, Tool } from './planner.ts';
 import { BadCall } from './references.ts';
 import { withoutSensitive } from './sensitive.ts';
 import { clip } from './summary.ts';
-import type { Entry, Sitting } from './transcript.ts';
+import type { Entry, Planning } from './transcript.ts';
 
 const MAX_CALLS = 20;
 export const REPEATED = 'This very call has just been made. Use its result, or give your answer.';
@@ -21,29 +21,29 @@ export const REPEATED = 'This very call has just been made. Use its result, or g
 const TRY_AGAIN = `Correct the call and make it again. Never guess a value: leave out an optional one, and call ${ASK} for a required one.`;
 
 /** What comes of one completion's calls. */
-export type Verdict = Pick<Round, 'nominations' | 'rejections' | 'question'>;
+export type JudgedCalls = Pick<Round, 'nominations' | 'rejections' | 'question'>;
 
-interface Hearing extends Sitting {
-  verdict: Verdict;
+interface CallReview extends Planning {
+  verdict: JudgedCalls;
   completion: Completion;
   /** Invalid arguments go to the requester's form now, instead of back to the model. */
   lastTry: boolean;
 }
 
 /** Adds the calls to the transcript, each with its result or a place for it, since servers refuse a call without. */
-export async function judgeCalls(sitting: Sitting, completion: Completion, lastTry: boolean): Promise<Verdict> {
-  const verdict: Verdict = { nominations: [], rejections: [] };
+export async function judgeCalls(planning: Planning, completion: Completion, lastTry: boolean): Promise<JudgedCalls> {
+  const verdict: JudgedCalls = { nominations: [], rejections: [] };
   const calls = completion.calls.slice(0, MAX_CALLS + 1);
-  const { entries } = sitting.transcript;
-  entries.push({ role: 'assistant', text: clip(completion.text, 1000), calls: calls.map((it) => echo(sitting, it)) });
+  const { entries } = planning.transcript;
+  entries.push({ role: 'assistant', text: clip(completion.text, 1000), calls: calls.map((it) => echo(planning, it)) });
   for (const [index, call] of calls.entries()) {
     try {
       if (index === MAX_CALLS) throw new BadCall(`Only the first ${MAX_CALLS} calls were taken. Make the rest next.`);
-      entries.push(await judge({ ...sitting, verdict, completion, lastTry }, call));
+      entries.push(await judge({ ...planning, verdict, completion, lastTry }, call));
     } catch (error) {
       if (!(error instanceof BadCall)) throw error;
       const message = clip(error.message, 1500);
-      verdict.rejections.push({ tool: sitting.names.find(call.name)?.id ?? safeName(call), error: message });
+      verdict.rejections.push({ tool: planning.names.find(call.name)?.id ?? safeName(call), error: message });
       entries.push({ role: 'tool', callId: call.id, text: JSON.stringify({ status: 'not run', error: message }) });
     }
   }
@@ -51,7 +51,7 @@ export async function judgeCalls(sitting: Sitting, completion: Completion, lastT
 }
 
 /** The call as later prompts repeat it. A bad name or broken JSON there would fail every one of them. */
-function echo({ names }: Sitting, call: ToolCall): ToolCall {
+function echo({ names }: Planning, call: ToolCall): ToolCall {
   const tool = names.find(call.name);
   const input = argumentsOf(call) ?? {};
   const name = tool && call.name !== safeName(call) ? names.of(tool) : safeName(call);
@@ -69,8 +69,8 @@ function argumentsOf(call: ToolCall): Input | undefined {
   return isRecord(input) ? input : undefined;
 }
 
-async function judge(hearing: Hearing, call: ToolCall): Promise<Entry> {
-  const { completion, verdict, names, brief } = hearing;
+async function judge(review: CallReview, call: ToolCall): Promise<Entry> {
+  const { completion, verdict, names, brief } = review;
   const written = argumentsOf(call);
   // A server may close the JSON of a call that was cut off, which then looks whole.
   if (completion.truncated && call === completion.calls.at(-1)) throw new BadCall('The call was cut off. Be briefer.');
@@ -80,7 +80,7 @@ async function judge(hearing: Hearing, call: ToolCall): Promise<Entry> {
   if (!own) {
     const tool = names.find(call.name);
     if (!tool) throw new BadCall(`There is no such skill. Use one that is offered, or call ${SEARCH}.`);
-    return { role: 'step', callId: call.id, step: nominateCall(hearing, tool, written).step };
+    return { role: 'step', callId: call.id, step: nominateCall(review, tool, written).step };
   }
   const { input } = repairArguments({ input: own.parameters }, written, brief);
   const problems = validate(own.parameters, input);
@@ -90,12 +90,12 @@ async function judge(hearing: Hearing, call: ToolCall): Promise<Entry> {
     verdict.question = clip(String(input.question), 2000);
     return { role: 'reply', callId: call.id };
   }
-  const text = own === searchFunction ? await searchSkills(hearing, input) : readResult(hearing, input);
+  const text = own === searchFunction ? await searchSkills(review, input) : readResult(review, input);
   return { role: 'tool', callId: call.id, text };
 }
 
-function nominateCall(hearing: Hearing, tool: Tool, written: Input): Nomination {
-  const { brief, known, names, verdict, completion, transcript, lastTry } = hearing;
+function nominateCall(review: CallReview, tool: Tool, written: Input): Nomination {
+  const { brief, known, names, verdict, completion, transcript, lastTry } = review;
   if (!transcript.found.includes(tool.id)) transcript.found.push(tool.id);
   if (completion.calls.some(({ name }) => name === ASK))
     throw new BadCall('Call this after the requester has replied.');
@@ -103,7 +103,7 @@ function nominateCall(hearing: Hearing, tool: Tool, written: Input): Nomination 
   if (skills.length > 1 && tool.template) throw new BadCall('A project runs alone. Call it last, by itself.');
 
   const draft = draftModelCall(brief, known, tool, written);
-  if (isRepeat(hearing, draft)) throw new BadCall(REPEATED);
+  if (isRepeat(review, draft)) throw new BadCall(REPEATED);
   const taken = [...known.results.keys(), ...verdict.nominations.map(({ step }) => step)];
   const nomination = draft.problems.length === 0 || lastTry ? nominate(draft, stepName(tool, taken)) : undefined;
   if (!nomination) throw new BadCall(`${explain(draft.problems)} ${TRY_AGAIN}`);
@@ -113,7 +113,7 @@ function nominateCall(hearing: Hearing, tool: Tool, written: Input): Nomination 
 }
 
 /** Models loop. A call may be made again once something else has run, which may have changed its result. */
-function isRepeat({ brief, verdict }: Hearing, { tool, input }: Draft): boolean {
+function isRepeat({ brief, verdict }: CallReview, { tool, input }: Draft): boolean {
   const latest = brief.rounds.at(-1)?.nominations.filter(({ step }) => brief.results[step]?.status === 'completed');
   const made = [...(latest ?? []), ...verdict.nominations];
   return made.some((other) => other.tool === tool.id && isDeepStrictEqual(other.input, input));

@@ -2,7 +2,7 @@ import type { Input } from '../catalog/registry/json-schema.ts';
 import { byFollowUp, previousCall } from './follow-up.ts';
 import { blankChoice } from './keyword-choice.ts';
 import { takesFiles } from './keyword-files.ts';
-import type { Decision } from './model-round.ts';
+import type { RoundDraft } from './model-round.ts';
 import { shortName } from './names.ts';
 import { firstSentence, introduce, nearestTools } from './neighbours.ts';
 import type { Brief, Reading, Reply, Tool } from './planner.ts';
@@ -16,7 +16,7 @@ const MAX_LISTED = 45;
  * Plans a single request without a model. It runs only what accounts for every word and every attached file.
  * Otherwise it shows its reading, and asks.
  */
-export async function keywordRound(brief: Brief, whyNoModel: string): Promise<Decision> {
+export async function keywordRound(brief: Brief, whyNoModel: string): Promise<RoundDraft> {
   const shown = brief.rounds.at(-1)?.reading;
   const tool = shown && brief.tools.get(shown.tool);
   const reply = brief.replies[brief.rounds.length - 1];
@@ -37,7 +37,7 @@ export async function keywordRound(brief: Brief, whyNoModel: string): Promise<De
   return reading ? decide(brief, reading, whyNoModel) : { failure: noFit(brief, whyNoModel) };
 }
 
-function decide(brief: Brief, reading: Reading, whyNoModel: string): Decision {
+function decide(brief: Brief, reading: Reading, whyNoModel: string): RoundDraft {
   if (reading.nominations.length === 0)
     return { failure: `\`${reading.tool}\` was not run. ${reading.faults.join(' ')}` };
   if (isWhole(reading)) return run(reading, whyNoModel, '');
@@ -45,7 +45,7 @@ function decide(brief: Brief, reading: Reading, whyNoModel: string): Decision {
   return { reading, question, final: false };
 }
 
-function run({ nominations }: Reading, whyNoModel: string, remark: string): Decision {
+function run({ nominations }: Reading, whyNoModel: string, remark: string): RoundDraft {
   return { nominations, note: `No model was used, because ${whyNoModel}. ${remark}`.trim() };
 }
 

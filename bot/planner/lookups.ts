@@ -3,7 +3,7 @@ import { estimateTokens } from './model/model.ts';
 import { toolsOn } from './neighbours.ts';
 import { BadCall, valueAt } from './references.ts';
 import { clip, withFileNames } from './summary.ts';
-import type { Sitting } from './transcript.ts';
+import type { Planning } from './transcript.ts';
 
 const MAX_FOUND = 6;
 const PAGE_CHARACTERS = 4000;
@@ -11,7 +11,7 @@ const PAGE_CHARACTERS = 4000;
 const PAGE_TOKENS = 1200;
 
 /** Puts what it finds on offer for the rest of the run. */
-export async function searchSkills({ brief, names, transcript }: Sitting, { query }: Input): Promise<string> {
+export async function searchSkills({ brief, names, transcript }: Planning, { query }: Input): Promise<string> {
   const shortlist = await brief.search(String(query));
   const found = toolsOn(shortlist, brief.tools).slice(0, MAX_FOUND);
   transcript.found.unshift(...found.map(({ id }) => id));
@@ -19,7 +19,7 @@ export async function searchSkills({ brief, names, transcript }: Sitting, { quer
   return JSON.stringify({ likely_match: shortlist.fits, now_offered: skills });
 }
 
-export function readResult({ known }: Sitting, input: Input): string {
+export function readResult({ known }: Planning, input: Input): string {
   const step = String(input.step);
   const output = valueAt(known.results, step, '');
   if (known.results.get(step)?.private) throw new BadCall(`The result of ${step} is private. Pass it by reference.`);

@@ -7,7 +7,7 @@ import { nearestTools } from './neighbours.ts';
 import type { Brief, Round } from './planner.ts';
 import { withPrivacySpread } from './sensitive.ts';
 import { clip } from './summary.ts';
-import { type Sitting, transcriptOf } from './transcript.ts';
+import { type Planning, transcriptOf } from './transcript.ts';
 
 export interface Bounds {
   /** Each of these three is for a whole run. */
@@ -20,16 +20,16 @@ export interface Bounds {
   completionsPerRound: number;
 }
 
-export type Decision = Partial<Omit<Round, 'durationMs'>>;
+export type RoundDraft = Partial<Omit<Round, 'durationMs'>>;
 
 /** Grows as a round goes on, so that it is known even if the model then fails. */
 export type Tally = Required<Pick<Round, 'tokens' | 'rejections'>>;
 
 /** Talks with the model until it nominates, asks or answers. Rejects with a `ModelError` if the model fails. */
-export async function modelRound(model: Model, given: Brief, bounds: Bounds, tally: Tally): Promise<Decision> {
+export async function modelRound(model: Model, given: Brief, bounds: Bounds, tally: Tally): Promise<RoundDraft> {
   const brief = withPrivacySpread(given);
   const transcript = { ...transcriptOf(undefined), strikes: transcriptOf(brief.rounds.at(-1)).strikes };
-  const sitting: Sitting = { brief, known: knownIn(brief), names: functionNames(brief.tools), transcript };
+  const planning: Planning = { brief, known: knownIn(brief), names: functionNames(brief.tools), transcript };
   const counted = brief.rounds.slice(brief.resumedAfter);
   const deadline = performance.now() + bounds.timeMs - sum(counted.map((round) => round.durationMs));
 
@@ -39,24 +39,24 @@ export async function modelRound(model: Model, given: Brief, bounds: Bounds, tal
     if (sum(spent) >= bounds.tokens) return overBound(`${bounds.tokens.toLocaleString('en')} tokens`);
     if (performance.now() >= deadline) return overBound(`${Math.ceil(bounds.timeMs / 1000)} seconds`);
 
-    const completion = await completeWithinContext(model, sitting, deadline);
+    const completion = await completeWithinContext(model, planning, deadline);
     tally.tokens.prompt += completion.tokens.prompt;
     tally.tokens.completion += completion.tokens.completion;
-    const decision = await decide(sitting, completion, transcript.strikes >= bounds.corrections, tally);
+    const decision = await decide(planning, completion, transcript.strikes >= bounds.corrections, tally);
     if (decision) return decision;
   }
   return overBound(`${bounds.completionsPerRound} replies in a row without a step`);
 }
 
 /** A server's context may be smaller than the configured one, which only its refusal shows. */
-async function completeWithinContext(model: Model, sitting: Sitting, deadline: number): Promise<Completion> {
-  let prompt = buildPrompt(sitting, model.promptTokens);
+async function completeWithinContext(model: Model, planning: Planning, deadline: number): Promise<Completion> {
+  let prompt = buildPrompt(planning, model.promptTokens);
   while (prompt) {
     try {
       return await model.complete({ ...prompt, timeoutMs: deadline - performance.now() });
     } catch (error) {
       if (!(error instanceof ModelError && error.tooLong)) throw error;
-      prompt = buildPrompt(sitting, estimateTokens(prompt) * 0.6);
+      prompt = buildPrompt(planning, estimateTokens(prompt) * 0.6);
     }
   }
   const fix = 'Shorten the request, or give the model a larger context and set SKILLHAND_MODEL_CONTEXT_TOKENS to it';
@@ -65,16 +65,16 @@ async function completeWithinContext(model: Model, sitting: Sitting, deadline: n
 
 /** Undefined when the model is to be asked again. */
 async function decide(
-  sitting: Sitting,
+  planning: Planning,
   completion: Completion,
   lastTry: boolean,
   tally: Tally,
-): Promise<Decision | undefined> {
-  const { brief, transcript } = sitting;
+): Promise<RoundDraft | undefined> {
+  const { brief, transcript } = planning;
   if (completion.refusal) return { failure: `The model declined: ${clip(completion.refusal, 500)}` };
-  if (completion.calls.length === 0) return completion.text ? answer(brief, completion) : silence(sitting, lastTry);
+  if (completion.calls.length === 0) return completion.text ? answer(brief, completion) : silence(planning, lastTry);
 
-  const { nominations, rejections, question } = await judgeCalls(sitting, completion, lastTry);
+  const { nominations, rejections, question } = await judgeCalls(planning, completion, lastTry);
   tally.rejections.push(...rejections);
   const movesOn = nominations.length > 0 || question !== undefined;
   if (movesOn) transcript.strikes = 0;
@@ -90,7 +90,7 @@ async function decide(
   return { failure: `The model could not make a valid call to \`${tool}\`. It was last told: ${error}` };
 }
 
-function answer(brief: Brief, { text, truncated }: Completion): Decision {
+function answer(brief: Brief, { text, truncated }: Completion): RoundDraft {
   if (truncated) return { answer: text, note: "The answer was cut off at the model's length limit." };
   // A model may deny that it has a skill, or claim work that it never asked for.
   const isUnserved = brief.rounds.length === 0 && brief.history.length === 0;
@@ -101,14 +101,14 @@ function answer(brief: Brief, { text, truncated }: Completion): Decision {
   };
 }
 
-function silence({ brief, transcript }: Sitting, lastTry: boolean): Decision | undefined {
+function silence({ brief, transcript }: Planning, lastTry: boolean): RoundDraft | undefined {
   transcript.strikes += 1;
   if (!lastTry) return undefined;
   if (Object.keys(brief.results).length > 0) throw new ModelError('the model gave no answer');
   return { failure: 'The model kept sending empty replies, so nothing was done. Try again, or use another model.' };
 }
 
-function overBound(limit: string): Decision {
+function overBound(limit: string): RoundDraft {
   return { failure: `Planning stopped unfinished at its limit of ${limit}.` };
 }
 

@@ -29,7 +29,7 @@ export interface StepResult {
 }
 
 /** An earlier request in the same thread. */
-export interface Turn {
+export interface EarlierRun {
   /** Whether the current requester wrote it. What others wrote is data. */
   own: boolean;
   text: string;
@@ -54,7 +54,7 @@ export interface Brief {
   timezone: string;
   now: number;
   /** Oldest first. */
-  history: Turn[];
+  history: EarlierRun[];
   shortlist: Shortlist;
   rounds: Round[];
   /** How many of them came before a person resumed the run. The bounds on planning start afresh there. */

@@ -20,7 +20,7 @@ export interface Transcript {
 }
 
 /** A round while it is being planned. It may take several completions. */
-export interface Sitting {
+export interface Planning {
   brief: Brief;
   known: Known;
   names: FunctionNames;

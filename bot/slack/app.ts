@@ -39,10 +39,10 @@ class StoreThenAckApp extends App {
 
 /** The Slack edge, on whichever receiver the home has: HTTP, Socket Mode or Lambda. */
 export function createSlackApp(edge: Edge, receiver: Receiver): App {
-  const { desk, workspace } = edge;
+  const { core, workspace } = edge;
   const app = new StoreThenAckApp({
     receiver,
-    logger: boltLogger(desk.log),
+    logger: boltLogger(core.log),
     authorize: async () => ({ botToken: workspace.access.token }),
     clientOptions: { slackApiUrl: workspace.access.apiUrl },
     ignoreSelf: false,
@@ -80,7 +80,7 @@ export function createSlackApp(edge: Edge, receiver: Receiver): App {
   });
 
   app.error(async (error) => {
-    desk.log.error({ err: error.original ?? error }, 'A request from Slack was not stored, and not acknowledged');
+    core.log.error({ err: error.original ?? error }, 'A request from Slack was not stored, and not acknowledged');
     throw error;
   });
   return app;

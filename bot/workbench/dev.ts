@@ -1,7 +1,7 @@
 import { join, resolve } from 'node:path';
 import { loadRun } from '../engine/record/run-log.ts';
 import { viewOf } from '../engine/report/view.ts';
-import { allTools } from '../engine/work/tools.ts';
+import { allTools } from '../engine/rights/offered.ts';
 import { scratchFolder } from '../homes/local/folder-files.ts';
 import type { LocalBotOptions } from '../homes/local/local-bot.ts';
 import { type Serving, serve } from '../homes/local/serve.ts';

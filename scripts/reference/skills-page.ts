@@ -3,7 +3,7 @@ import { describeSchema } from '../../bot/catalog/arguments/describe-schema.ts';
 import { loadSkills } from '../../bot/catalog/compile/index.ts';
 import { ownPackage } from '../../bot/catalog/compile/own-package.ts';
 import { describeProblem, type Skill } from '../../bot/catalog/registry/registry.ts';
-import { permissionOf } from '../../bot/engine/gate/rights.ts';
+import { permissionOf } from '../../bot/engine/rights/rights.ts';
 import { builtinSkills } from '../../bot/operations/builtins/index.ts';
 import { packageRoot } from '../../bot/package-root.ts';
 import { code, GENERATED, page, table } from './markdown.ts';

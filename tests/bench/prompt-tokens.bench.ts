@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { createPlanner } from '../../bot/planner/create-planner.ts';
 import { createModel } from '../../bot/planner/model/create-model.ts';
 import { estimateTokens } from '../../bot/planner/model/model.ts';
-import type { StepResult, Turn } from '../../bot/planner/planner.ts';
+import type { EarlierRun, StepResult } from '../../bot/planner/planner.ts';
 import { createRouter } from '../../bot/planner/router/create-router.ts';
 import { readCases, sampleOf } from '../../bot/workbench/eval/cases.ts';
 import { catalogTools } from '../../bot/workbench/eval/eval-command.ts';
@@ -37,7 +37,7 @@ async function measure(skills: number, rows: number) {
   let turn: ScriptedTurn = {};
   const server = await startScriptedModel(() => turn);
   const planner = createPlanner(createModel({ model: 'scripted', baseUrl: server.url }), { corrections: 0 });
-  const history: Turn[] = [];
+  const history: EarlierRun[] = [];
   const everySkill = installed.map(({ id, description, input }) => ({
     type: 'function',
     function: { name: id, description, parameters: input },

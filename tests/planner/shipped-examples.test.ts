@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { unsetFileParameters } from '../../bot/catalog/arguments/assign-files.ts';
 import { Registry } from '../../bot/catalog/registry/registry.ts';
 import { loadTemplates } from '../../bot/catalog/templates/load-templates.ts';
-import { allTools } from '../../bot/engine/work/tools.ts';
+import { allTools } from '../../bot/engine/rights/offered.ts';
 import { builtinSkills } from '../../bot/operations/builtins/index.ts';
 import { packageRoot } from '../../bot/package-root.ts';
 import { createPlanner } from '../../bot/planner/create-planner.ts';

@@ -1,6 +1,6 @@
 import { newRunId } from '../../engine/record/request.ts';
 import type { Progress } from '../../operations/operations.ts';
-import { failed, type Verdict } from '../doctor/examination.ts';
+import { type CheckResult, failed } from '../doctor/examination.ts';
 import { checkHealth, HEALTH_SKILL } from '../doctor/health.ts';
 import { withSession } from '../session.ts';
 
@@ -8,7 +8,7 @@ import { withSession } from '../session.ts';
 const PATIENCE_MS = { toBegin: 60_000, toEnd: 360_000 };
 
 /** An ordinary run, so each skill is reached through the gate, and the check is in the audit log. */
-export function runHealth(): Promise<Verdict[]> {
+export function runHealth(): Promise<CheckResult[]> {
   const id = newRunId();
   return withSession(async (session) => {
     const named = { kind: 'skill', name: HEALTH_SKILL } as const;

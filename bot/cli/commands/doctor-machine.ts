@@ -4,7 +4,7 @@ import { type Env, readSettings, type Settings, slackAccessOf } from '../../home
 import { chooseEmbedder } from '../../planner/embeddings/choose-embedder.ts';
 import { modelFromEnv } from '../../planner/model/model-from-env.ts';
 import { Workspace } from '../../slack/workspace.ts';
-import { type Examination, failed, note, ok, type Verdict } from '../doctor/examination.ts';
+import { type CheckResult, type Examination, failed, note, ok } from '../doctor/examination.ts';
 import { checkAdmins, checkApprovers, checkCatalog, checkNode } from '../doctor/folder.ts';
 import { checkEmbeddings, checkModel } from '../doctor/models.ts';
 import { checkAppToken, checkBotToken } from '../doctor/slack.ts';
@@ -28,12 +28,12 @@ export async function examineMachine(examination: Examination): Promise<void> {
   else examination.skip('Health');
 }
 
-async function skills(dir: string): Promise<Verdict[]> {
+async function skills(dir: string): Promise<CheckResult[]> {
   const catalog = await readCatalog();
   return [...checkCatalog(catalog), ...checkApprovers(catalog, loadConfig(dir))];
 }
 
-async function slack(env: Env): Promise<Verdict[]> {
+async function slack(env: Env): Promise<CheckResult[]> {
   const access = slackAccessOf(env);
   const appToken = env.SLACK_APP_TOKEN;
   const canReceive = Boolean(appToken || env.SLACK_SIGNING_SECRET?.trim());
@@ -52,7 +52,7 @@ async function slack(env: Env): Promise<Verdict[]> {
   return verdicts;
 }
 
-async function embeddings({ env, cacheDir }: Settings): Promise<Verdict> {
+async function embeddings({ env, cacheDir }: Settings): Promise<CheckResult> {
   const chosen = await chooseEmbedder({ env, cacheDir, download: 'never' });
   return checkEmbeddings(chosen).finally(chosen.close);
 }

@@ -6,7 +6,7 @@ import type { Stage } from '../../homes/aws/stage.ts';
 import { modelFromEnv } from '../../planner/model/model-from-env.ts';
 import { chooseStage } from '../connect.ts';
 import { checkBootstrap, checkConcurrency, checkCredentials, checkDocker } from '../doctor/account.ts';
-import { type Examination, note, type Verdict } from '../doctor/examination.ts';
+import { type CheckResult, type Examination, note } from '../doctor/examination.ts';
 import { checkAdmins, checkApprovers, checkCatalog } from '../doctor/folder.ts';
 import { checkModel } from '../doctor/models.ts';
 import { checkBotToken } from '../doctor/slack.ts';
@@ -41,13 +41,13 @@ export async function examineStage(examination: Examination, name: string): Prom
   await examination.check('Health', runHealth);
 }
 
-async function slack(stage: Stage, url: string): Promise<Verdict> {
+async function slack(stage: Stage, url: string): Promise<CheckResult> {
   const workspace = await stage.workspace();
   if (workspace) return checkBotToken(workspace.client);
   return note(`There is no token to check. Create the app from \`skillhand manifest --url ${url}/slack/events\`.`);
 }
 
-async function model({ release, secrets }: Stage): Promise<Verdict> {
+async function model({ release, secrets }: Stage): Promise<CheckResult> {
   const hasKey = release.secrets.includes('OPENAI_API_KEY');
   const OPENAI_API_KEY = hasKey ? await secrets.find('OPENAI_API_KEY') : undefined;
   if (hasKey && !OPENAI_API_KEY) return note('There is no key to check.');

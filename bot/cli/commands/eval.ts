@@ -1,4 +1,4 @@
-import { allTools } from '../../engine/work/tools.ts';
+import { allTools } from '../../engine/rights/offered.ts';
 import { readSettings } from '../../homes/local/settings.ts';
 import { chooseEmbedder } from '../../planner/embeddings/choose-embedder.ts';
 import { modelFromEnv } from '../../planner/model/model-from-env.ts';

@@ -1,7 +1,7 @@
 import { newRunId } from '../../engine/record/request.ts';
 import type { RunFilter } from '../../engine/record/run-index.ts';
-import type { Steering } from '../../engine/steer/decision.ts';
 import { valuesOfPairs } from '../../engine/steer/form.ts';
+import type { Steering } from '../../engine/steer/steering.ts';
 import { UsageError } from '../../errors.ts';
 import type { Upload } from '../../operations/operations.ts';
 import { follow, type ResultOptions, report } from '../follow.ts';

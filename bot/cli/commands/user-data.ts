@@ -1,7 +1,8 @@
 import type { Input } from '../../catalog/registry/json-schema.ts';
+import { USER_EXPORT } from '../../engine/record/others.ts';
 import { newRunId } from '../../engine/record/request.ts';
 import { UsageError } from '../../errors.ts';
-import { RETENTION, USER_ERASE, USER_EXPORT } from '../../operations/audit/people.ts';
+import { RETENTION, USER_ERASE } from '../../operations/audit/people.ts';
 import { follow, type ResultOptions, report } from '../follow.ts';
 import { withSession } from '../session.ts';
 

@@ -4,7 +4,7 @@ import { GetAccountSettingsCommand, type LambdaClient } from '@aws-sdk/client-la
 import { GetParameterCommand, ParameterNotFound, type SSMClient } from '@aws-sdk/client-ssm';
 import { GetCallerIdentityCommand, type STSClient } from '@aws-sdk/client-sts';
 import { messageOf } from '../../errors.ts';
-import { failed, note, ok, type Verdict } from './examination.ts';
+import { type CheckResult, failed, note, ok } from './examination.ts';
 
 const DOCKER_TIMEOUT_MS = 20_000;
 const BOOTSTRAP_PARAMETER = '/cdk-bootstrap/hnb659fds/version';
@@ -12,7 +12,7 @@ const BOOTSTRAP_PARAMETER = '/cdk-bootstrap/hnb659fds/version';
 const MIN_CONCURRENCY = 50;
 
 /** `program` is what CDK builds images with. */
-export async function checkDocker(program: string): Promise<Verdict> {
+export async function checkDocker(program: string): Promise<CheckResult> {
   try {
     await promisify(execFile)(program, ['info'], { timeout: DOCKER_TIMEOUT_MS });
     return ok(`${program} is running.`);
@@ -25,7 +25,7 @@ export async function checkDocker(program: string): Promise<Verdict> {
   }
 }
 
-export async function checkCredentials(client: STSClient): Promise<Verdict> {
+export async function checkCredentials(client: STSClient): Promise<CheckResult> {
   try {
     const region = await client.config.region();
     const { Arn } = await client.send(new GetCallerIdentityCommand());
@@ -36,7 +36,7 @@ export async function checkCredentials(client: STSClient): Promise<Verdict> {
   }
 }
 
-export async function checkBootstrap(client: SSMClient): Promise<Verdict> {
+export async function checkBootstrap(client: SSMClient): Promise<CheckResult> {
   try {
     await client.send(new GetParameterCommand({ Name: BOOTSTRAP_PARAMETER }));
     return ok('The region is bootstrapped for CDK.');
@@ -46,7 +46,7 @@ export async function checkBootstrap(client: SSMClient): Promise<Verdict> {
   }
 }
 
-export async function checkConcurrency(client: LambdaClient): Promise<Verdict> {
+export async function checkConcurrency(client: LambdaClient): Promise<CheckResult> {
   try {
     const { AccountLimit } = await client.send(new GetAccountSettingsCommand());
     const free = AccountLimit?.UnreservedConcurrentExecutions ?? 0;
@@ -58,6 +58,6 @@ export async function checkConcurrency(client: LambdaClient): Promise<Verdict> {
   }
 }
 
-function unreadable(error: unknown, action: string): Verdict {
+function unreadable(error: unknown, action: string): CheckResult {
   return failed(`AWS did not answer (${messageOf(error)}). Check that you are allowed ${action}.`);
 }

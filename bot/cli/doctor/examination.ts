@@ -1,18 +1,18 @@
 import { messageOf } from '../../errors.ts';
 
 /** A `note` is for what is not set up, and need not be. Any message but that of an `ok` says what to do. */
-export interface Verdict {
+export interface CheckResult {
   status: 'ok' | 'note' | 'failed';
   message: string;
 }
 
-export interface Finding extends Verdict {
+export interface Finding extends CheckResult {
   check: string;
 }
 
-export const ok = (message: string): Verdict => ({ status: 'ok', message });
-export const note = (message: string): Verdict => ({ status: 'note', message });
-export const failed = (message: string): Verdict => ({ status: 'failed', message });
+export const ok = (message: string): CheckResult => ({ status: 'ok', message });
+export const note = (message: string): CheckResult => ({ status: 'note', message });
+export const failed = (message: string): CheckResult => ({ status: 'failed', message });
 
 /** Collects findings, and reports each as it comes, since some checks are slow. */
 export class Examination {
@@ -24,7 +24,10 @@ export class Examination {
   }
 
   /** Resolves to whether nothing failed. */
-  async check(name: string, judge: () => Verdict | Verdict[] | Promise<Verdict | Verdict[]>): Promise<boolean> {
+  async check(
+    name: string,
+    judge: () => CheckResult | CheckResult[] | Promise<CheckResult | CheckResult[]>,
+  ): Promise<boolean> {
     const verdicts = await this.obtain(name, async () => [await judge()].flat());
     for (const verdict of verdicts ?? []) this.#add(name, verdict);
     return verdicts?.every(({ status }) => status !== 'failed') ?? false;
@@ -45,7 +48,7 @@ export class Examination {
     for (const name of names) this.#add(name, note('Not checked. Mend what failed above first.'));
   }
 
-  #add(check: string, verdict: Verdict): void {
+  #add(check: string, verdict: CheckResult): void {
     const finding = { check, ...verdict };
     this.findings.push(finding);
     this.#report(finding);

@@ -8,23 +8,23 @@ import { type Catalog, callsOf } from '../../catalog/templates/catalog.ts';
 import { templateWarnings } from '../../catalog/templates/load-templates.ts';
 import { suggestion } from '../../catalog/templates/suggestion.ts';
 import { packageRoot } from '../../package-root.ts';
-import { failed, note, ok, type Verdict } from './examination.ts';
+import { type CheckResult, failed, note, ok } from './examination.ts';
 
 /** A Slack user id, an email address or a user group. */
 const PERSON_OR_GROUP = /^[UW][A-Z0-9]+$|@/;
 
-export function checkNode(version: string): Verdict {
+export function checkNode(version: string): CheckResult {
   const { engines } = JSON.parse(readFileSync(join(packageRoot(), 'package.json'), 'utf8'));
   if (satisfies(version, engines.node)) return ok(`Version ${version}.`);
   return failed(`Version ${version} is too old. Install a version ${engines.node}.`);
 }
 
-export function checkAdmins({ admins }: Config): Verdict {
+export function checkAdmins({ admins }: Config): CheckResult {
   if (admins.length > 0) return ok(`Valid. Admins: ${admins.join(', ')}.`);
   return note('Valid, but nobody in Slack is an admin. List an email address under admins in skillhand.yaml.');
 }
 
-export function checkCatalog({ registry, templates, problems }: Catalog): Verdict[] {
+export function checkCatalog({ registry, templates, problems }: Catalog): CheckResult[] {
   const off = registry.skills.filter(({ lacks }) => lacks.length > 0);
   const offTemplates = templates.filter(({ lacks }) => lacks.length > 0);
   return [
@@ -39,7 +39,10 @@ export function checkCatalog({ registry, templates, problems }: Catalog): Verdic
 }
 
 /** An approver whose name means nobody leaves each run waiting until its approval expires. */
-export function checkApprovers({ templates }: Pick<Catalog, 'templates'>, { roles }: Pick<Config, 'roles'>): Verdict[] {
+export function checkApprovers(
+  { templates }: Pick<Catalog, 'templates'>,
+  { roles }: Pick<Config, 'roles'>,
+): CheckResult[] {
   const known = ['admins', 'members', ...Object.keys(roles)];
   return templates.flatMap((template) => {
     const approvers = new Set(callsOf(template).flatMap(({ approvers = [] }) => approvers));

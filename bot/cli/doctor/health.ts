@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { RunView } from '../../engine/report/view.ts';
-import { failed, note, ok, type Verdict } from './examination.ts';
+import { type CheckResult, failed, note, ok } from './examination.ts';
 
 export const HEALTH_SKILL = 'admin.health';
 
@@ -9,7 +9,7 @@ const outputSchema = z.object({
 });
 
 /** Reads an ended run of the health skill. */
-export function checkHealth({ id, steps, reply }: RunView): Verdict[] {
+export function checkHealth({ id, steps, reply }: RunView): CheckResult[] {
   const { data } = outputSchema.safeParse(Object.values(steps)[0]?.output);
   if (!data) return [failed(`${HEALTH_SKILL} did not finish: ${reply} See \`skillhand project status ${id}\`.`)];
   const others = data.skills.filter(({ status }) => status !== 'healthy');

@@ -1,7 +1,7 @@
 import { messageOf } from '../../errors.ts';
 import type { Embeddings } from '../../planner/embeddings/choose-embedder.ts';
 import type { FunctionTool, Model, ToolCall } from '../../planner/model/model.ts';
-import { failed, note, ok, type Verdict } from './examination.ts';
+import { type CheckResult, failed, note, ok } from './examination.ts';
 
 const TICKET = 4172;
 const TOOL: FunctionTool = {
@@ -11,7 +11,7 @@ const TOOL: FunctionTool = {
 };
 
 /** One small request that only a tool can answer. */
-export async function checkModel(model: Model | undefined): Promise<Verdict> {
+export async function checkModel(model: Model | undefined): Promise<CheckResult> {
   if (!model) return note('None is set, so requests are matched by keyword. Set SKILLHAND_MODEL and OPENAI_API_KEY.');
   try {
     const { calls, truncated } = await model.complete({
@@ -37,7 +37,7 @@ function findsTicket(call: ToolCall): boolean {
   }
 }
 
-export async function checkEmbeddings({ embedder, status }: Embeddings): Promise<Verdict> {
+export async function checkEmbeddings({ embedder, status }: Embeddings): Promise<CheckResult> {
   if (!embedder) return note(status().message);
   try {
     await embedder.embed(['Is this working?'], 'request');

@@ -2,9 +2,9 @@ import type { WebClient } from '@slack/web-api';
 import { messageOf } from '../../errors.ts';
 import { BOT_SCOPES } from '../../slack/app-manifest.ts';
 import { slackErrorOf } from '../../slack/workspace.ts';
-import { failed, ok, type Verdict } from './examination.ts';
+import { type CheckResult, failed, ok } from './examination.ts';
 
-export async function checkBotToken(client: WebClient): Promise<Verdict> {
+export async function checkBotToken(client: WebClient): Promise<CheckResult> {
   try {
     const { team, user, bot_id, response_metadata } = await client.auth.test();
     if (!bot_id)
@@ -18,7 +18,7 @@ export async function checkBotToken(client: WebClient): Promise<Verdict> {
 }
 
 /** Asks for a Socket Mode address, and does not connect to it, so a running bot loses no event. */
-export async function checkAppToken(client: WebClient): Promise<Verdict> {
+export async function checkAppToken(client: WebClient): Promise<CheckResult> {
   try {
     await client.apps.connections.open();
     return ok('SLACK_APP_TOKEN can open Socket Mode.');
@@ -27,7 +27,7 @@ export async function checkAppToken(client: WebClient): Promise<Verdict> {
   }
 }
 
-function refused(error: unknown, token: string, fix: string): Verdict {
+function refused(error: unknown, token: string, fix: string): CheckResult {
   const refusal = slackErrorOf(error);
   if (refusal) return failed(`Slack refused ${token}: ${refusal}. ${fix}`);
   return failed(`Slack could not be reached (${messageOf(error)}). Check the network, and SLACK_API_URL if it is set.`);

@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { z } from 'zod';
 import type { Skill } from '../../catalog/registry/registry.ts';
-import { permissionOf } from '../../engine/gate/rights.ts';
+import { permissionOf } from '../../engine/rights/rights.ts';
 import { messageOf, UsageError } from '../../errors.ts';
 import { decodeText } from '../../skill-api/text.ts';
 

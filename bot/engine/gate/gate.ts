@@ -6,11 +6,8 @@ import type { Registry, Skill } from '../../catalog/registry/registry.ts';
 import { chooseVersion, type Rollout } from '../../catalog/registry/rollout.ts';
 import type { Invocation } from '../invoke/invoker.ts';
 import type { Directory } from '../people/directory.ts';
-import { judgedBy } from './authority.ts';
-import { effectOf, missingParty, type Party } from './consent.ts';
-import { type DispatchParts, dispatchCall } from './dispatch-call.ts';
-import { type Busy, type GateCall, type Guard, type Permit, type Refusal, refused } from './guard.ts';
-import { completeInput, openCall } from './input.ts';
+import { judgedBy } from '../rights/authority.ts';
+import { effectOf, missingParty, type Party } from '../rights/consent.ts';
 import {
   type Asker,
   approversOf,
@@ -19,9 +16,12 @@ import {
   refusalOfSkill,
   refusalOfSwitch,
   SKILLHAND_ITSELF,
-} from './rights.ts';
-import { holdsSealed } from './sealed.ts';
-import { sharedChannels } from './shared-knowledge.ts';
+} from '../rights/rights.ts';
+import { sharedChannels } from '../rights/shared-knowledge.ts';
+import { holdsSealed } from '../secrets/sealed.ts';
+import { type DispatchParts, dispatchCall } from './dispatch-call.ts';
+import { type Busy, type GateCall, type Guard, type Permit, type Refusal, refused } from './guard.ts';
+import { completeInput, openCall } from './input.ts';
 
 export type { GateCall };
 

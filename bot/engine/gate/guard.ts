@@ -1,7 +1,7 @@
 import type { Skill } from '../../catalog/registry/registry.ts';
 import type { Invocation } from '../invoke/invoker.ts';
-import type { Authority } from './authority.ts';
-import type { Provenance } from './consent.ts';
+import type { Authority } from '../rights/authority.ts';
+import type { Provenance } from '../rights/consent.ts';
 import type { Dispatch } from './dispatch-call.ts';
 
 export interface GateCall extends Dispatch {

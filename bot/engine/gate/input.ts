@@ -2,9 +2,9 @@ import { validate } from '../../catalog/arguments/validate.ts';
 import type { Input } from '../../catalog/registry/json-schema.ts';
 import type { Manifest } from '../../catalog/registry/manifest.ts';
 import { asTables } from '../../catalog/registry/table-parameter.ts';
-import { type Opened, openCredentials, sealCredentials } from './credentials.ts';
+import { type Opened, openCredentials, sealCredentials } from '../secrets/credentials.ts';
+import { isSealed, openValue, sealValue } from '../secrets/sealed.ts';
 import type { Dispatch } from './dispatch-call.ts';
-import { isSealed, openValue, sealValue } from './sealed.ts';
 
 /**
  * The input as it is checked, approved and journalled. Defaults are filled in, so that rules and people see them.

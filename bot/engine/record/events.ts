@@ -5,10 +5,10 @@ import type { CallSpec, StepSpec } from '../../catalog/templates/step-spec.ts';
 import type { Round } from '../../planner/planner.ts';
 import type { Shortlist } from '../../planner/router/router.ts';
 import type { FileRef, Op } from '../../skill-api/protocol.ts';
-import type { Authority } from '../gate/authority.ts';
-import type { Party } from '../gate/consent.ts';
 import type { Invocation } from '../invoke/invoker.ts';
 import type { Person } from '../people/directory.ts';
+import type { Authority } from '../rights/authority.ts';
+import type { Party } from '../rights/consent.ts';
 import type { Attachment, Request } from './request.ts';
 
 /** A template as it was when the run started, with its parameters and variables. */

@@ -1,4 +1,4 @@
-import { digestOf } from '../gate/consent.ts';
+import { digestOf } from '../rights/consent.ts';
 import { actOf } from './acts.ts';
 import type { EventOf, Halt, RunEvent } from './events.ts';
 import { applyToStep, newStep } from './fold-step.ts';

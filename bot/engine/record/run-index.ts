@@ -7,8 +7,9 @@
  *
  * A pointer may be stale, so a search checks each summary against the whole filter.
  */
-import { othersIn } from '../../operations/audit/people.ts';
+
 import type { StateStore } from '../../store/state/state-store.ts';
+import { othersIn } from './others.ts';
 import type { Run } from './run.ts';
 import { type RunStatus, statusOf, titleOf } from './status.ts';
 

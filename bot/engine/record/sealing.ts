@@ -3,17 +3,17 @@
 import type { Input } from '../../catalog/registry/json-schema.ts';
 import { callsOf, findTemplate } from '../../catalog/templates/catalog.ts';
 import type { Round } from '../../planner/planner.ts';
-import type { Desk } from '../engine.ts';
-import { mapCredentials } from '../gate/credential-shapes.ts';
-import { sealCredentials, sealText } from '../gate/credentials.ts';
+import type { Core } from '../core.ts';
+import { mapCredentials } from '../secrets/credential-shapes.ts';
+import { sealCredentials, sealText } from '../secrets/credentials.ts';
 import type { Request } from './request.ts';
 
-type Sealer = Pick<Desk, 'key' | 'catalog'>;
+type Sealer = Pick<Core, 'key' | 'catalog'>;
 
-export function sealRequest(desk: Sealer, request: Request): Request {
+export function sealRequest(core: Sealer, request: Request): Request {
   const { user, ask } = request;
-  if (ask.kind !== 'template') return { ...request, ask: sealCredentials(desk.key, user, ask) };
-  return { ...request, ask: { ...ask, input: sealParameters(desk, user, ask.template, ask.input) } };
+  if (ask.kind !== 'template') return { ...request, ask: sealCredentials(core.key, user, ask) };
+  return { ...request, ask: { ...ask, input: sealParameters(core, user, ask.template, ask.input) } };
 }
 
 /** A parameter is a credential if a step puts it, as it is, where one goes. */

@@ -1,4 +1,4 @@
-import { withoutSealed } from '../gate/sealed.ts';
+import { withoutSealed } from '../secrets/sealed.ts';
 import type { Ending } from './events.ts';
 import { isOver, openPrompts, type Run, type Step, stepNamed } from './run.ts';
 

@@ -1,11 +1,11 @@
-import type { Desk } from '../engine.ts';
-import { expandNames, isAdmin, SKILLHAND_ITSELF } from '../gate/rights.ts';
-import { openOwnRun } from '../governance/controls/own-run.ts';
+import type { Core } from '../core.ts';
 import { isSlackUser } from '../people/directory.ts';
+import { openOwnRun } from '../record/own-run.ts';
 import type { Run } from '../record/run.ts';
 import { statusOf, titleOf } from '../record/status.ts';
+import { expandNames, isAdmin, SKILLHAND_ITSELF } from '../rights/rights.ts';
 
-export async function adminsOf({ directory, policy: readPolicy }: Desk): Promise<string[]> {
+export async function adminsOf({ directory, policy: readPolicy }: Core): Promise<string[]> {
   const policy = await readPolicy();
   const ids = await Promise.all(expandNames(policy, ['admins']).map((name) => directory.idsOf(name)));
   const people = await Promise.all([...new Set(ids.flatMap((it) => it ?? []))].map((id) => directory.person(id)));
@@ -13,14 +13,13 @@ export async function adminsOf({ directory, policy: readPolicy }: Desk): Promise
 }
 
 /** A service has no direct messages to fall back on. The admins hear once a day for each state that its runs are left in. */
-export async function tellOfUnheard(desk: Desk, run: Run, reason: string): Promise<void> {
+export async function tellOfUnheard(core: Core, run: Run, reason: string): Promise<void> {
   const { user, channel } = run.request;
   if (isSlackUser(user) || user === SKILLHAND_ITSELF) return;
   const status = statusOf(run);
-  const occasion = ['unheard', user, channel, status, new Date(desk.now()).toISOString().slice(0, 10)];
+  const cause = ['unheard', user, channel, status, new Date(core.now()).toISOString().slice(0, 10)];
   const text =
     `${user} started ${titleOf(run)} (run ${run.id}), which is ${status}, and I could not say so in ${channel}. ${reason} ` +
     `Invite me there. To see its runs: /skill audit user=${user}`;
-  for (const admin of await adminsOf(desk))
-    await openOwnRun(desk, [...occasion, admin], admin, 'admin.notice', { text });
+  for (const admin of await adminsOf(core)) await openOwnRun(core, [...cause, admin], admin, 'admin.notice', { text });
 }

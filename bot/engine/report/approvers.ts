@@ -1,9 +1,9 @@
-import type { Desk } from '../engine.ts';
-import type { Party } from '../gate/consent.ts';
-import { expandNames, type Policy, refusalOfPerson, whomToAsk } from '../gate/rights.ts';
+import type { Core } from '../core.ts';
 import { CLI_CHANNEL, isSlackUser } from '../people/directory.ts';
 import type { Prompt } from '../record/events.ts';
 import type { AskedPrompt, Run } from '../record/run.ts';
+import type { Party } from '../rights/consent.ts';
+import { expandNames, type Policy, refusalOfPerson, whomToAsk } from '../rights/rights.ts';
 
 type Reach = Pick<Extract<Prompt, { kind: 'approval' }>, 'notify' | 'direct'>;
 
@@ -14,10 +14,10 @@ const MAX_NOTIFIED = 20;
  * Whom to tell of an approval, or why nobody could give it. Those who are in the run's channel are told there. Only if
  * none is does it leave the channel, in direct messages.
  */
-export async function reachOf(desk: Desk, { request }: Run, party: Party): Promise<Reach | string> {
+export async function reachOf(core: Core, { request }: Run, party: Party): Promise<Reach | string> {
   if (party === 'requester') return {};
-  const { directory } = desk;
-  const [policy, readers] = await Promise.all([desk.policy(), directory.readersOf(request.channel)]);
+  const { directory } = core;
+  const [policy, readers] = await Promise.all([core.policy(), directory.readersOf(request.channel)]);
   // Nobody wants `members` to write to the whole workspace.
   const names = expandNames(
     policy,
@@ -28,12 +28,12 @@ export async function reachOf(desk: Desk, { request }: Run, party: Party): Promi
 
   const inChannel = new Set(readers);
   const present = await ableAmong(
-    desk,
+    core,
     policy,
     ids.filter((id) => inChannel.has(id)),
   );
   if (present.length > 0) return { notify: present };
-  const absent = await ableAmong(desk, policy, ids);
+  const absent = await ableAmong(core, policy, ids);
   if (absent.length > 0) return { notify: absent, direct: true };
   // Whoever is at the command line may give any approval.
   if (request.channel === CLI_CHANNEL) return {};
@@ -41,7 +41,7 @@ export async function reachOf(desk: Desk, { request }: Run, party: Party): Promi
   return `This needs the approval of ${party.join(' or ')}, and that is nobody${other} who can use Skillhand here. ${whomToAsk(policy)}`;
 }
 
-async function ableAmong({ directory }: Desk, policy: Policy, ids: string[]): Promise<string[]> {
+async function ableAmong({ directory }: Core, policy: Policy, ids: string[]): Promise<string[]> {
   const able: string[] = [];
   for (let start = 0; start < ids.length && able.length < MAX_NOTIFIED; start += MAX_NOTIFIED) {
     const people = await Promise.all(ids.slice(start, start + MAX_NOTIFIED).map((id) => directory.person(id)));

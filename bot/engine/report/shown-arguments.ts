@@ -1,8 +1,8 @@
 import type { Input } from '../../catalog/registry/json-schema.ts';
 import { mapFiles } from '../../store/files/run-files.ts';
-import { withoutSealed } from '../gate/sealed.ts';
 import type { Directory } from '../people/directory.ts';
 import type { Preview } from '../record/events.ts';
+import { withoutSealed } from '../secrets/sealed.ts';
 
 const SLACK_ID = /^[UWCG][A-Z0-9]{4,20}$/;
 /** Each is a call to Slack. */

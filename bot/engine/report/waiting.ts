@@ -7,7 +7,7 @@
  * The rows only save reading, and lapse by themselves. An open run that has none is read, and then gets them.
  */
 
-import type { Desk } from '../engine.ts';
+import type { Core } from '../core.ts';
 import { isSlackUser } from '../people/directory.ts';
 import { type AskedPrompt, openPrompts, type Run } from '../record/run.ts';
 import { type Key, openRuns } from '../record/run-index.ts';
@@ -28,7 +28,7 @@ export interface Wait {
   isDirect: boolean;
 }
 
-type Stores = Pick<Desk, 'state' | 'journal' | 'now'>;
+type Stores = Pick<Core, 'state' | 'journal' | 'now'>;
 
 const WAITING = 'waiting';
 const KEPT_MS = 86_400_000;

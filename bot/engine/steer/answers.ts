@@ -4,46 +4,46 @@ import { isNo } from '../../planner/stock-phrases.ts';
 import { hideTypedSecrets } from '../../planner/typed-secrets.ts';
 import type { Attachment } from '../record/request.ts';
 import { type AskedPrompt, openPrompts, type Run } from '../record/run.ts';
-import { allTools } from '../work/tools.ts';
-import { onPrompt } from './authority.ts';
-import { type Decision, type Hand, no, type Steering, yes } from './decision.ts';
+import { allTools } from '../rights/offered.ts';
 import { type Filled, fillForm, type Given, valuesOfPairs } from './form.ts';
+import { no, type Ruling, type Steerer, type Steering, yes } from './steering.ts';
+import { onPrompt } from './who-may.ts';
 
 type Answering = Extract<Steering, { do: 'fill' | 'reply' }>;
 
 const DECLINED = { type: 'halted', kind: 'cancelled', message: 'Nothing was done.' } as const;
 
-export function answer(hand: Hand, steering: Answering): Decision {
-  const { desk, run, person } = hand;
+export function answer(steerer: Steerer, steering: Answering): Ruling {
+  const { core, run, person } = steerer;
   const source = steering.do === 'reply' ? steering.source : undefined;
   if (source && run.prompts.some((asked) => asked.answer?.source === source)) return yes('Got it.');
   const id = steering.prompt ?? openQuestion(run)?.id;
 
-  return onPrompt(hand, id, ({ id: prompt, prompt: question }) => {
+  return onPrompt(steerer, id, ({ id: prompt, prompt: question }) => {
     if (question.kind !== 'question') return no('That is not a question.');
     const { fields, reading } = question;
     const answered = { type: 'answered', prompt, by: person.id, source } as const;
     if (steering.do === 'reply' && (reading || !fields)) {
       if (reading && isNo(steering.text)) return yes('Cancelled.', { ...DECLINED, by: person.id });
-      const text = hideTypedSecrets(steering.text, allTools(desk.catalog()));
+      const text = hideTypedSecrets(steering.text, allTools(core.catalog()));
       return yes('Got it.', { ...answered, text, values: {}, attachments: steering.attachments });
     }
     if (!fields) return no('This question takes a reply in words.');
     const isSensitive = Object.values(fields.properties ?? {}).some((field) => field.writeOnly);
     if (steering.do === 'reply' && isSensitive) return no('That is sensitive: use the form, and delete your message.');
-    const { values, attachments, errors, repairs } = fill(hand, fields, reading?.values ?? {}, steering);
+    const { values, attachments, errors, repairs } = fill(steerer, fields, reading?.values ?? {}, steering);
     if (Object.keys(errors).length > 0) return { ...no(Object.values(errors).join(' ')), errors };
     return yes('Got it.', { ...answered, text: '', values, attachments, repairs });
   });
 }
 
 /** A form comes back whole, so what it lacks was cleared. A command line gives only what changes. */
-function fill({ desk, run, person }: Hand, fields: JsonSchema, prefilled: Input, steering: Answering): Filled {
+function fill({ core, run, person }: Steerer, fields: JsonSchema, prefilled: Input, steering: Answering): Filled {
   const given = steering.do === 'fill' ? steering.given : readReply(fields, steering.text, steering.attachments);
   const hasField = ([name]: [string, unknown]): boolean => Object.hasOwn(fields.properties ?? {}, name);
   const shown = steering.prompt === undefined ? Object.entries(prefilled).filter(hasField) : [];
   const values = { ...Object.fromEntries(shown), ...given.values };
-  const filled = fillForm(desk, run.id, person.timezone, { input: fields }, { ...given, values });
+  const filled = fillForm(core, run.id, person.timezone, { input: fields }, { ...given, values });
   const hidden = Object.entries(prefilled).filter((entry) => !hasField(entry));
   return { ...filled, values: { ...Object.fromEntries(hidden), ...filled.values } };
 }

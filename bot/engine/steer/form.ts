@@ -4,10 +4,10 @@ import { type Repair, repairArguments, type Signature } from '../../catalog/argu
 import { validate } from '../../catalog/arguments/validate.ts';
 import { fileArity, type Input, type JsonSchema } from '../../catalog/registry/json-schema.ts';
 import type { FileRef } from '../../skill-api/protocol.ts';
-import type { Desk } from '../engine.ts';
-import { sealValue } from '../gate/sealed.ts';
+import type { Core } from '../core.ts';
 import type { Attachment } from '../record/request.ts';
 import { changesWording } from '../report/repairs.ts';
+import { sealValue } from '../secrets/sealed.ts';
 
 /** What a person gave, on a command line, in a message or in a modal. */
 export interface Given {
@@ -46,10 +46,10 @@ export function valuesOfPairs(pairs: [string, string][]): Input {
 }
 
 /** Reads what a person gave as a schema's values: repaired, checked, each file placed, and sensitive ones sealed. */
-export function fillForm(desk: Desk, run: string, timezone: string, signature: Signature, given: Given): Filled {
+export function fillForm(core: Core, run: string, timezone: string, signature: Signature, given: Given): Filled {
   const schema = signature.input;
   const properties = schema.properties ?? {};
-  const { input: values, unknown, repairs } = repairArguments(signature, given.values, { timezone, now: desk.now() });
+  const { input: values, unknown, repairs } = repairArguments(signature, given.values, { timezone, now: core.now() });
   const { attachments, files, misfits } = placeFiles(schema, given.attachments);
 
   const errors: Filled['errors'] = { ...misfits };
@@ -63,7 +63,7 @@ export function fillForm(desk: Desk, run: string, timezone: string, signature: S
   }
 
   for (const [name, { writeOnly }] of Object.entries(properties)) {
-    if (writeOnly && name in values) values[name] = sealValue(desk.key, run, values[name]);
+    if (writeOnly && name in values) values[name] = sealValue(core.key, run, values[name]);
   }
   const shown = repairs.filter((it) => changesWording(it) && !properties[it.parameter.split('.')[0] ?? '']?.writeOnly);
   return { values, attachments, errors, missing, repairs: shown.length > 0 ? shown : undefined };

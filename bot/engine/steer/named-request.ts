@@ -3,7 +3,7 @@ import type { Input } from '../../catalog/registry/json-schema.ts';
 import { type Catalog, faultOfTemplate, findTemplate, unknownSkill } from '../../catalog/templates/catalog.ts';
 import { hideTypedSecrets } from '../../planner/typed-secrets.ts';
 import type { Ask } from '../record/request.ts';
-import { allTools } from '../work/tools.ts';
+import { allTools } from '../rights/offered.ts';
 import { withSensitive } from './form.ts';
 
 /** A template or a skill that a person asked for by name, so that no planner is involved. */

@@ -1,14 +1,14 @@
-import type { Desk } from '../engine.ts';
+import type { Core } from '../core.ts';
 import type { EventOf } from '../record/events.ts';
 import { appendTo } from '../record/open-run.ts';
-import { no, type Steered } from './decision.ts';
+import { no, type Steered } from './steering.ts';
 
 type Attempt = Omit<EventOf<'attempt_refused'>, 'type'>;
 
 /** Puts a refusal on record in the run that it concerns. The same one counts once, so that clicking cannot fill a journal. */
-export async function refuseOnRecord(desk: Desk, id: string, attempt: Attempt): Promise<Steered> {
+export async function refuseOnRecord(core: Core, id: string, attempt: Attempt): Promise<Steered> {
   const { by, action, subject, reason } = attempt;
-  await appendTo(desk, id, ({ acts }) =>
+  await appendTo(core, id, ({ acts }) =>
     acts.some((it) => it.by === by && it.action === action && it.subject === subject && it.refusal === reason)
       ? []
       : [{ type: 'attempt_refused', ...attempt }],

@@ -1,12 +1,12 @@
-import type { Desk } from '../engine.ts';
+import type { Core } from '../core.ts';
 import { openRun } from '../record/open-run.ts';
 import type { Request } from '../record/request.ts';
 import { loadRun } from '../record/run-log.ts';
 import { placeOf } from '../report/outbox.ts';
 import { reasonNotToUndo } from '../report/shortfalls.ts';
-import { maySteer, ONLY_REQUESTER_OR_ADMIN } from './authority.ts';
-import { no, type Steered } from './decision.ts';
 import { refuseOnRecord } from './refusals.ts';
+import { no, type Steered } from './steering.ts';
+import { maySteer, ONLY_REQUESTER_OR_ADMIN } from './who-may.ts';
 
 /** In the state table under `undo`, by target: the latest run that was opened to undo it. */
 interface Undoer {
@@ -21,28 +21,28 @@ const KEPT_MS = 7 * 86_400_000;
 
 /** Opens the run `id`, which undoes `targetId`. It works in the same channel, as that is where the effects are. */
 export async function requestUndo(
-  desk: Desk,
+  core: Core,
   id: string,
   targetId: string,
   asking: Pick<Request, 'user' | 'via' | 'confirmed'>,
 ): Promise<Steered> {
   const [target, person, policy] = await Promise.all([
-    loadRun(desk.journal, targetId),
-    desk.directory.person(asking.user),
-    desk.policy(),
+    loadRun(core.journal, targetId),
+    core.directory.person(asking.user),
+    core.policy(),
   ]);
   if (!target) return no(`There is no run ${targetId}.`);
   if (!maySteer(policy, person, target))
-    return refuseOnRecord(desk, targetId, { by: person.id, action: 'undo', reason: ONLY_REQUESTER_OR_ADMIN });
+    return refuseOnRecord(core, targetId, { by: person.id, action: 'undo', reason: ONLY_REQUESTER_OR_ADMIN });
   const refusal = reasonNotToUndo(target);
   if (refusal) return no(refusal);
-  const undoer = await claim(desk, targetId, id);
+  const undoer = await claim(core, targetId, id);
   if (undoer !== id) return no(`An undo of ${targetId} is already open, as run ${undoer}.`);
 
   const { channel, store } = target.request;
   const place = placeOf(target);
   const thread = place.channel === channel ? place.thread : undefined;
-  await openRun(desk, id, { ...asking, channel, store, thread, ask: { kind: 'undo', run: targetId }, attachments: [] });
+  await openRun(core, id, { ...asking, channel, store, thread, ask: { kind: 'undo', run: targetId }, attachments: [] });
   const message = asking.confirmed
     ? `Undoing ${targetId}, as run ${id}.`
     : `Run ${id} will ask before it undoes ${targetId}. Nothing is undone yet.`;
@@ -50,7 +50,7 @@ export async function requestUndo(
 }
 
 /** Returns the run that gets to undo the target, so that a double click opens one. */
-async function claim({ state, journal, now }: Desk, targetId: string, id: string): Promise<string> {
+async function claim({ state, journal, now }: Core, targetId: string, id: string): Promise<string> {
   const seen = await state.get<Undoer>('undo', targetId);
   const rival = seen && (await loadRun(journal, seen.run));
   if (seen && (rival ? !rival.outcome : seen.at > now() - OPENING_MS)) return seen.run;

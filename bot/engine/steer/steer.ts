@@ -1,55 +1,56 @@
-import type { Desk } from '../engine.ts';
-import { sealCredentials } from '../gate/credentials.ts';
-import { refusalOfPerson } from '../gate/rights.ts';
+import type { Core } from '../core.ts';
+import { canPlanOn, steerableSteps } from '../decide/steerable.ts';
 import type { RunEvent } from '../record/events.ts';
 import { appendTo } from '../record/open-run.ts';
 import { type AskedPrompt, openPrompts } from '../record/run.ts';
 import { statusOf } from '../record/status.ts';
 import { describePrompt } from '../report/answer.ts';
+import { refusalOfPerson } from '../rights/rights.ts';
+import { sealCredentials } from '../secrets/credentials.ts';
 import { answer } from './answers.ts';
-import { maySteer, ONLY_REQUESTER_OR_ADMIN, onPrompt } from './authority.ts';
-import { type Decision, denied, type Hand, no, type Steered, type Steering, yes } from './decision.ts';
 import { refuseOnRecord } from './refusals.ts';
-import { canPlanOn, chooseForStep, confirmation, steerableSteps } from './step-choices.ts';
+import { denied, no, type Ruling, type Steered, type Steerer, type Steering, yes } from './steering.ts';
+import { chooseForStep, confirmation } from './step-choices.ts';
+import { maySteer, ONLY_REQUESTER_OR_ADMIN, onPrompt } from './who-may.ts';
 
 /** Checks that the person may, appends what they chose, and wakes the run. Of two that race, one takes effect. */
-export async function steer(desk: Desk, id: string, user: string, steering: Steering): Promise<Steered> {
-  const [person, policy] = await Promise.all([desk.directory.person(user), desk.policy()]);
+export async function steer(core: Core, id: string, user: string, steering: Steering): Promise<Steered> {
+  const [person, policy] = await Promise.all([core.directory.person(user), core.policy()]);
   const refusal = refusalOfPerson(policy, person);
   const attempt = { by: user, action: steering.do, subject: 'step' in steering ? steering.step : undefined };
-  if (refusal) return refuseOnRecord(desk, id, { ...attempt, reason: refusal });
+  if (refusal) return refuseOnRecord(core, id, { ...attempt, reason: refusal });
 
-  let decision: Decision = no(`There is no run ${id}.`);
-  await appendTo(desk, id, (run) => {
-    decision = decideOn({ desk, policy, person, run }, steering);
-    return sealCredentials(desk.key, run.request.user, decision.events ?? []);
+  let ruling: Ruling = no(`There is no run ${id}.`);
+  await appendTo(core, id, (run) => {
+    ruling = decideOn({ core, policy, person, run }, steering);
+    return sealCredentials(core.key, run.request.user, ruling.events ?? []);
   });
-  const { events: _, isDenied, ...steered } = decision;
-  desk.log.info({ run: id, user, action: steering.do, ok: steered.ok }, 'Run steered');
-  return isDenied ? refuseOnRecord(desk, id, { ...attempt, reason: steered.message }) : steered;
+  const { events: _, isDenied, ...steered } = ruling;
+  core.log.info({ run: id, user, action: steering.do, ok: steered.ok }, 'Run steered');
+  return isDenied ? refuseOnRecord(core, id, { ...attempt, reason: steered.message }) : steered;
 }
 
-function decideOn(hand: Hand, steering: Steering): Decision {
-  const { policy, person, run } = hand;
+function decideOn(steerer: Steerer, steering: Steering): Ruling {
+  const { policy, person, run } = steerer;
   switch (steering.do) {
     case 'rate':
       return yes('Thank you. That is noted.', { type: 'rated', by: person.id, helpful: steering.helpful });
     case 'approve':
     case 'decline':
-      return onPrompt(hand, steering.prompt, (asked) => decideApproval(hand, asked, steering.do === 'approve'));
+      return onPrompt(steerer, steering.prompt, (asked) => decideApproval(steerer, asked, steering.do === 'approve'));
     case 'fill':
     case 'reply':
-      return answer(hand, steering);
+      return answer(steerer, steering);
   }
   if (!maySteer(policy, person, run)) return denied(ONLY_REQUESTER_OR_ADMIN);
-  if (steering.do === 'cancel') return cancel(hand);
+  if (steering.do === 'cancel') return cancel(steerer);
   if (steering.source && run.steeredBy.includes(steering.source)) return yes('That has been taken up.');
-  if (steering.do === 'resume') return resume(hand, steering);
-  const choose = (): Decision => chooseForStep(hand, steering);
-  return steering.prompt === undefined ? choose() : onPrompt(hand, steering.prompt, choose);
+  if (steering.do === 'resume') return resume(steerer, steering);
+  const choose = (): Ruling => chooseForStep(steerer, steering);
+  return steering.prompt === undefined ? choose() : onPrompt(steerer, steering.prompt, choose);
 }
 
-function decideApproval({ person }: Hand, { id, prompt }: AskedPrompt, isApproved: boolean): Decision {
+function decideApproval({ person }: Steerer, { id, prompt }: AskedPrompt, isApproved: boolean): Ruling {
   if (prompt.kind !== 'approval') return no('That is not an approval.');
   if (isApproved) return yes('Approved.', { type: 'approved', prompt: id, by: person.id });
   return yes('Declined.', {
@@ -61,7 +62,7 @@ function decideApproval({ person }: Hand, { id, prompt }: AskedPrompt, isApprove
   });
 }
 
-function cancel({ run, person }: Hand): Decision {
+function cancel({ run, person }: Steerer): Ruling {
   if (run.outcome) return no(`${run.id} has already ended: ${run.outcome.status}.`);
   if (run.cancelled && openPrompts(run).length === 0) return yes(`${run.id} is already being cancelled.`);
   return yes(`Cancelling ${run.id}.`, {
@@ -73,16 +74,16 @@ function cancel({ run, person }: Hand): Decision {
 }
 
 /** Confirms what waits if asked to, and plans on or retries what failed. It never retries a step whose outcome is unknown. */
-function resume(hand: Hand, { confirm, source }: Extract<Steering, { do: 'resume' }>): Decision {
-  const { run, person } = hand;
+function resume(steerer: Steerer, { confirm, source }: Extract<Steering, { do: 'resume' }>): Ruling {
+  const { run, person } = steerer;
   const approval = openPrompts(run).find(({ prompt }) => prompt.kind === 'approval');
-  if (approval && confirm) return onPrompt(hand, approval.id, (asked) => decideApproval(hand, asked, true));
+  if (approval && confirm) return onPrompt(steerer, approval.id, (asked) => decideApproval(steerer, asked, true));
   // The planner sees which steps failed, and decides whether to call them again.
   if (canPlanOn(run)) {
     return yes(
       `Resuming ${run.id}.`,
       { type: 'planning_resumed', by: person.id, source },
-      ...confirmation(hand, confirm),
+      ...confirmation(steerer, confirm),
     );
   }
 
@@ -93,7 +94,7 @@ function resume(hand: Hand, { confirm, source }: Extract<Steering, { do: 'resume
   const retries = stuck.map(
     (step): RunEvent => ({ type: 'step_steered', step, by: person.id, choice: 'retry', source }),
   );
-  if (retries.length > 0) return yes(`Retrying ${stuck.join(', ')}.`, ...retries, ...confirmation(hand, confirm));
+  if (retries.length > 0) return yes(`Retrying ${stuck.join(', ')}.`, ...retries, ...confirmation(steerer, confirm));
   const waits = openPrompts(run).map(({ prompt }) => describePrompt(prompt));
   return yes(waits.join(' ') || `${run.id} is ${statusOf(run)}, with nothing to resume.`);
 }

@@ -4,18 +4,18 @@ import type { Skill } from '../../catalog/registry/registry.ts';
 import { holds, references } from '../../catalog/templates/expressions.ts';
 import type { CallSpec } from '../../catalog/templates/step-spec.ts';
 import { copiesOf } from '../decide/decide-steps.ts';
+import { gateCallOf } from '../decide/gate-call.ts';
 import { inputOf, scopeFor } from '../decide/scope.ts';
 import type { Engine } from '../engine.ts';
-import { effectOf, isSameParty, modelDestinations, type Party } from '../gate/consent.ts';
 import type { GateCall } from '../gate/gate.ts';
 import { completeInput } from '../gate/input.ts';
-import { type Policy, refusalOfSwitch } from '../gate/rights.ts';
 import { blockedSteps } from '../record/blocked.ts';
 import type { Preview } from '../record/events.ts';
 import { newStep } from '../record/fold-step.ts';
 import { answeredValues, isOver, type Run, type Step, stepNamed } from '../record/run.ts';
 import { withNames } from '../report/shown-arguments.ts';
-import { gateCallOf } from './gate-call.ts';
+import { effectOf, isSameParty, modelDestinations, type Party } from '../rights/consent.ts';
+import { type Policy, refusalOfSwitch } from '../rights/rights.ts';
 
 /**
  * What a party is shown for approval. The first time, that is every call still to come. Later, it is the calls

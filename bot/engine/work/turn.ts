@@ -1,6 +1,7 @@
+import { promptMs } from '../core.ts';
 import type { Action } from '../decide/action.ts';
 import { decide } from '../decide/decide.ts';
-import { type Engine, promptMs } from '../engine.ts';
+import type { Engine } from '../engine.ts';
 import type { RunLog } from '../record/run-log.ts';
 import { CHORE_KEY, type Fits, type Job, jobFor, keyOf, NOTICE_KEY, noticeJob } from './jobs.ts';
 import { withDoubt } from './restoration.ts';

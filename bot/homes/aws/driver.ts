@@ -1,5 +1,5 @@
 /**
- * The driver on AWS is a state machine that loops: call the worker with a `Turn`, wait as long as the answer says,
+ * The driver on AWS is a state machine that loops: call the worker with a `DriverState`, wait as long as the answer says,
  * and call it again with that answer. It holds a run's id and a few numbers, never what anyone wrote.
  *
  *   RUN-LENGTH   the execution for one append from outside, so that waking twice starts it once
@@ -10,7 +10,7 @@ import { ExecutionAlreadyExists, type SFNClient, StartExecutionCommand } from '@
 import type { Rest } from '../../engine/work/advance.ts';
 import { sha256 } from '../../store/files/run-files.ts';
 
-export interface Turn {
+export interface DriverState {
   version: 1;
   run: string;
   execution: string;
@@ -23,7 +23,7 @@ export interface Turn {
   until?: number;
 }
 
-export type Outcome = { next: 'stop'; reason: string } | (Turn & { next: 'sleep'; waitSeconds: number });
+export type Outcome = { next: 'stop'; reason: string } | (DriverState & { next: 'sleep'; waitSeconds: number });
 
 /** Together these keep an execution under a year and 25,000 history events, even if every call is retried. */
 export const MAX_TURNS = 300;
@@ -49,13 +49,13 @@ export class Executions {
   }
 
   /** An execution has one successor, however often it is asked for. */
-  succeed({ run, execution, failures, sleptAtLength, until }: Turn): Promise<void> {
+  succeed({ run, execution, failures, sleptAtLength, until }: DriverState): Promise<void> {
     const successor = `${run}-x${sha256(execution).slice(0, 16)}`;
     return this.#start({ version: 1, run, execution: successor, turns: 0, failures, sleptAtLength, until });
   }
 
   /** What the worker does for one call of the state machine. */
-  async takeTurn(turn: Turn, advance: (turn: Turn) => Promise<Rest>): Promise<Outcome> {
+  async takeTurn(turn: DriverState, advance: (turn: DriverState) => Promise<Rest>): Promise<Outcome> {
     if (turn.turns >= MAX_TURNS) {
       await this.succeed({ ...turn, failures: 0 });
       return { next: 'stop', reason: 'handed over' };
@@ -68,7 +68,7 @@ export class Executions {
     return { ...turn, next: 'sleep', waitSeconds, turns: turn.turns + 1, sleptAtLength: rest.sleptAtLength };
   }
 
-  async #start(turn: Turn): Promise<void> {
+  async #start(turn: DriverState): Promise<void> {
     const request = { stateMachineArn: this.#stateMachineArn, name: turn.execution, input: JSON.stringify(turn) };
     try {
       await this.#client.send(new StartExecutionCommand(request));

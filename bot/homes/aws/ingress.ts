@@ -47,7 +47,7 @@ async function answerSlack(stage: Stage, headers: HttpRequest['headers'] = {}, b
   if (!workspace) throw stage.secrets.unfilled('SLACK_BOT_TOKEN');
 
   const receiver = new AwsLambdaReceiver({ signingSecret, logger: boltLogger(stage.log) });
-  createSlackApp({ desk: await stage.desk(workspace), workspace }, receiver);
+  createSlackApp({ core: await stage.core(workspace), workspace }, receiver);
   // It would also decode base64 as ASCII, so it is given text.
   const event = { rawPath: '/slack/events', headers, body, isBase64Encoded: false } as BoltEvent;
   return receiver.toHandler()(event, {});
@@ -73,8 +73,8 @@ async function answerWebhook(
   body: Buffer,
 ): Promise<HttpResponse> {
   const { handleWebhook } = await import('../../operations/triggers/webhook.ts');
-  const desk = await stage.desk(await stage.workspace());
-  const reply = await handleWebhook(desk, { name, headers, body }, (secret) => stage.secrets.requireSigning(secret));
+  const core = await stage.core(await stage.workspace());
+  const reply = await handleWebhook(core, { name, headers, body }, (secret) => stage.secrets.requireSigning(secret));
   return json(reply.status, reply.body);
 }
 

@@ -3,10 +3,10 @@ import { SecretsManagerClient } from '@aws-sdk/client-secrets-manager';
 import { SFNClient } from '@aws-sdk/client-sfn';
 import type { Logger } from 'pino';
 import type { Catalog } from '../../catalog/templates/catalog.ts';
-import type { Desk } from '../../engine/engine.ts';
+import type { Core } from '../../engine/core.ts';
 import { Workspace } from '../../slack/workspace.ts';
 import type { FileStore } from '../../store/files/file-store.ts';
-import { assembleDesk, type DeskParts } from '../assemble-desk.ts';
+import { assembleCore, type CoreParts } from '../assemble-core.ts';
 import { Executions } from './driver.ts';
 import { JOURNAL_KEY } from './names.ts';
 import { catalogOf, type Release, type Resources } from './release.ts';
@@ -53,7 +53,7 @@ export class Stage {
     return this.#workspace;
   }
 
-  async parts(workspace?: Workspace): Promise<DeskParts & { workspace?: Workspace }> {
+  async parts(workspace?: Workspace): Promise<CoreParts & { workspace?: Workspace }> {
     return {
       dynamo: this.#dynamo,
       tables: this.resources.tables,
@@ -67,8 +67,8 @@ export class Stage {
     };
   }
 
-  async desk(workspace?: Workspace): Promise<Desk & { files: FileStore }> {
-    return { ...assembleDesk(await this.parts(workspace)), files: this.files };
+  async core(workspace?: Workspace): Promise<Core & { files: FileStore }> {
+    return { ...assembleCore(await this.parts(workspace)), files: this.files };
   }
 }
 

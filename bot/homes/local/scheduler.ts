@@ -1,4 +1,4 @@
-import type { Desk } from '../../engine/engine.ts';
+import type { Core } from '../../engine/core.ts';
 import { fireSchedule } from '../../operations/triggers/fire-schedule.ts';
 import type { Scheduler, Timing } from '../../operations/triggers/scheduler.ts';
 import { allSchedules } from '../../operations/triggers/schedules.ts';
@@ -21,24 +21,24 @@ const RETRY_MS = 10_000;
  */
 export class LocalScheduler implements Scheduler {
   readonly #alarms = new Map<string, Alarm>();
-  #desk?: Desk;
+  #core?: Core;
   #timer?: NodeJS.Timeout;
 
   /** Does nothing before `start`: a command only stores a schedule, and the server finds it there. */
   async set(timing: Timing): Promise<void> {
-    if (this.#desk) this.#arm(timing, this.#desk.now());
+    if (this.#core) this.#arm(timing, this.#core.now());
   }
 
   async remove(id: string): Promise<void> {
     this.#alarms.delete(id);
   }
 
-  async start(desk: Desk): Promise<void> {
-    this.#desk = desk;
-    for (const schedule of await allSchedules(desk.state)) {
+  async start(core: Core): Promise<void> {
+    this.#core = core;
+    for (const schedule of await allSchedules(core.state)) {
       if (!schedule.paused) this.#arm(schedule, schedule.servedUntil);
     }
-    this.#timer = setInterval(() => this.#tick(desk), TICK_MS);
+    this.#timer = setInterval(() => this.#tick(core), TICK_MS);
   }
 
   stop(): void {
@@ -50,22 +50,22 @@ export class LocalScheduler implements Scheduler {
     this.#alarms.set(timing.id, { timing, after, at });
   }
 
-  #tick(desk: Desk): void {
-    const now = desk.now();
+  #tick(core: Core): void {
+    const now = core.now();
     for (const alarm of this.#alarms.values()) {
       if (alarm.after > now) this.#arm(alarm.timing, now);
-      else if (alarm.at <= now) void this.#ring(desk, alarm, now);
+      else if (alarm.at <= now) void this.#ring(core, alarm, now);
     }
   }
 
-  async #ring(desk: Desk, alarm: Alarm, now: number): Promise<void> {
+  async #ring(core: Core, alarm: Alarm, now: number): Promise<void> {
     const { timing } = alarm;
     Object.assign(alarm, { after: now, at: Number.POSITIVE_INFINITY });
     try {
-      await fireSchedule(desk, timing.id, lastDueTime(timing, now) ?? now);
+      await fireSchedule(core, timing.id, lastDueTime(timing, now) ?? now);
       if (this.#alarms.get(timing.id) === alarm) this.#arm(timing, now);
     } catch (err) {
-      desk.log.error({ err, schedule: timing.id }, 'A schedule did not fire, and will be tried again');
+      core.log.error({ err, schedule: timing.id }, 'A schedule did not fire, and will be tried again');
       alarm.at = now + RETRY_MS;
     }
   }

@@ -3,7 +3,7 @@ import type { Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { buffer } from 'node:stream/consumers';
 import { type CustomRoute, HTTPReceiver, LogLevel, SocketModeReceiver } from '@slack/bolt';
-import type { Desk } from '../../engine/engine.ts';
+import type { Core } from '../../engine/core.ts';
 import { messageOf, UsageError } from '../../errors.ts';
 import { handleWebhook, MAX_WEBHOOK_BYTES, type WebhookReply } from '../../operations/triggers/webhook.ts';
 import { createSlackApp } from '../../slack/app.ts';
@@ -32,7 +32,7 @@ export async function serve(options: Omit<LocalBotOptions, 'role'>): Promise<Ser
   const workspace = await checkedWorkspace(env);
 
   const bot = await openLocalBot({ ...options, role: 'server' });
-  const edge = { desk: bot.engine, workspace: bot.workspace ?? workspace };
+  const edge = { core: bot.engine, workspace: bot.workspace ?? workspace };
   const logger = boltLogger(options.log);
   const stops: (() => Promise<unknown>)[] = [bot.close];
   const close = async (): Promise<void> => {
@@ -100,10 +100,10 @@ function healthRoute({ folder, engine }: LocalBot): CustomRoute {
   };
 }
 
-function webhookRoute(desk: Desk, env: Env): CustomRoute {
+function webhookRoute(core: Core, env: Env): CustomRoute {
   const failure = (error: unknown): WebhookReply => {
     if (error instanceof HttpError) return { status: error.status, body: JSON.stringify({ error: error.message }) };
-    desk.log.error({ err: error }, 'A webhook was not stored');
+    core.log.error({ err: error }, 'A webhook was not stored');
     return { status: 500, body: JSON.stringify({ error: 'The request was not stored. Send it again.' }) };
   };
   return {
@@ -113,7 +113,7 @@ function webhookRoute(desk: Desk, env: Env): CustomRoute {
       const { headers, params } = request;
       const name = String(params?.name);
       const reply = await buffer(limitedBody(request, MAX_WEBHOOK_BYTES))
-        .then((body) => handleWebhook(desk, { name, headers, body }, async (secret) => env[secret]))
+        .then((body) => handleWebhook(core, { name, headers, body }, async (secret) => env[secret]))
         .catch(failure);
       request.resume();
       response.writeHead(reply.status, { 'content-type': 'application/json' }).end(reply.body);

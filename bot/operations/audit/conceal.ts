@@ -1,7 +1,7 @@
 import type { Catalog } from '../../catalog/templates/catalog.ts';
-import { withoutCredentials } from '../../engine/gate/credentials.ts';
-import { withoutSealed } from '../../engine/gate/sealed.ts';
-import { allTools } from '../../engine/work/tools.ts';
+import { allTools } from '../../engine/rights/offered.ts';
+import { withoutCredentials } from '../../engine/secrets/credentials.ts';
+import { withoutSealed } from '../../engine/secrets/sealed.ts';
 import type { Tool } from '../../planner/planner.ts';
 import { hideTypedSecrets } from '../../planner/typed-secrets.ts';
 

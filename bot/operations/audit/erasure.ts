@@ -1,3 +1,4 @@
+import { exportedBy } from '../../engine/record/others.ts';
 import type { Run } from '../../engine/record/run.ts';
 import { indexedRuns, openRuns } from '../../engine/record/run-index.ts';
 import { loadRun, RunLog } from '../../engine/record/run-log.ts';
@@ -5,7 +6,7 @@ import { runFolder } from '../../store/files/run-files.ts';
 import { inspectRun, type Stores } from './inspect.ts';
 import type { Outcome, Removal } from './keeper.ts';
 import { clearChannel, isInOwnMessages } from './lasting-storage.ts';
-import { exportedBy, holdsWordsOf } from './people.ts';
+import { holdsWordsOf } from './people.ts';
 import type { KeeperParts } from './remove.ts';
 import { isIdle, removeRun } from './remove-run.ts';
 

@@ -1,27 +1,9 @@
+import { USER_EXPORT } from '../../engine/record/others.ts';
 import type { Run } from '../../engine/record/run.ts';
 
-export const USER_EXPORT = 'audit.user_export';
 export const USER_ERASE = 'audit.user_erase';
 export const SEARCH_EXPORT = 'audit.search_export';
 export const RETENTION = 'audit.retention';
-
-/** Who, beside its requester, approved, answered, steered or rated a run, was refused in it, or had their data exported by it. */
-export function othersIn(run: Run): string[] {
-  const people = [
-    ...run.prompts.map(({ closed }) => closed?.by),
-    ...run.acts.map(({ by }) => by),
-    ...Object.keys(run.ratings),
-    ...exportedBy(run),
-  ];
-  return [...new Set(people.flatMap((id) => (id && id !== run.request.user ? [id] : [])))];
-}
-
-/** The people whose data lies in this run's files. */
-export function exportedBy({ steps }: Run): string[] {
-  return [...steps.values()].flatMap(({ spec, input }) =>
-    spec.kind === 'call' && spec.skill.startsWith(`${USER_EXPORT}@`) && input ? [String(input.user)] : [],
-  );
-}
 
 /** The record of an export, an erasure or a retention. It holds only ids and counts, and outlives any erasure. */
 function isAuditRecord({ request: { ask } }: Run): boolean {

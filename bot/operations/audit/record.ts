@@ -19,7 +19,7 @@ export interface AuditRecord extends Pick<Request, 'user' | 'channel' | 'via'> {
   candidates: { id: string; score: number }[];
   /** The requester, or a trigger's creator, confirmed the calls before they were made. */
   confirmed_in_advance: boolean;
-  decisions: Decision[];
+  decisions: PersonsDecision[];
   /** `skill` is `id@version`. */
   calls: { step: string; skill: string; input: Input | null; status: StepStatus; message: string }[];
   status: RunStatus;
@@ -27,7 +27,7 @@ export interface AuditRecord extends Pick<Request, 'user' | 'channel' | 'via'> {
 }
 
 /** What a person decided or was refused, and the calls that it was about. */
-interface Decision {
+interface PersonsDecision {
   by: string;
   at: string;
   decision: string;
@@ -73,7 +73,7 @@ function callsOf(run: Run): AuditRecord['calls'] {
 }
 
 /** In order of time. A choice about a step and a cancel are read from the acts, since they need no prompt. */
-function decisionsOf(run: Run): Decision[] {
+function decisionsOf(run: Run): PersonsDecision[] {
   const onPrompts = run.prompts.flatMap(({ prompt, closed }) => {
     if (!closed?.by || !['approved', 'declined', 'answered'].includes(closed.how)) return [];
     const calls =
@@ -88,7 +88,7 @@ function decisionsOf(run: Run): Decision[] {
     .map((it) => ({ ...it, at: new Date(it.at).toISOString() }));
 }
 
-function decisionOf({ steps }: Run, { by, action, subject = '', refusal }: Act): Omit<Decision, 'at'> {
+function decisionOf({ steps }: Run, { by, action, subject = '', refusal }: Act): Omit<PersonsDecision, 'at'> {
   const { spec, input = {} } = steps.get(subject) ?? {};
   const calls = spec ? [{ step: subject, skill: spec.kind === 'call' ? spec.skill : spec.kind, input }] : [];
   if (refusal) return { by, decision: 'refused', tried: action, reason: refusal, calls };

@@ -1,4 +1,4 @@
-import type { Desk } from '../../engine/engine.ts';
+import type { Core } from '../../engine/core.ts';
 import { listRuns } from '../../engine/record/list-runs.ts';
 import type { Run } from '../../engine/record/run.ts';
 import { cursorOf, type RunFilter } from '../../engine/record/run-index.ts';
@@ -11,10 +11,10 @@ export interface Page<Item> {
 }
 
 /** The newest runs that match. */
-export async function searchPage(desk: Desk, filter: RunFilter, limit: number): Promise<Page<Run>> {
-  const summaries = await listRuns(desk, filter, limit + 1);
+export async function searchPage(core: Core, filter: RunFilter, limit: number): Promise<Page<Run>> {
+  const summaries = await listRuns(core, filter, limit + 1);
   const hasMore = summaries.splice(limit).length > 0;
   const last = summaries.at(-1);
-  const runs = await Promise.all(summaries.map(({ id }) => loadRun(desk.journal, id)));
+  const runs = await Promise.all(summaries.map(({ id }) => loadRun(core.journal, id)));
   return { items: runs.filter((run) => run !== undefined), next: hasMore && last ? cursorOf(last) : undefined };
 }

@@ -1,6 +1,7 @@
 import { Zip, ZipPassThrough } from 'fflate';
 import { isRecord } from '../../catalog/registry/json-schema.ts';
 import type { Engine } from '../../engine/engine.ts';
+import { exportedBy } from '../../engine/record/others.ts';
 import { cursorOf, indexedRuns } from '../../engine/record/run-index.ts';
 import { loadRun } from '../../engine/record/run-log.ts';
 import type { FileRef } from '../../skill-api/protocol.ts';
@@ -10,7 +11,6 @@ import { type Entry, emptyHead } from '../../store/journal/chain.ts';
 import { allSchedules } from '../triggers/schedules.ts';
 import { concealer } from './conceal.ts';
 import { jsonLine } from './export.ts';
-import { exportedBy } from './people.ts';
 import { recordOf } from './record.ts';
 
 /** A person's own runs come first, and then those of others in which they took part. */

@@ -1,4 +1,4 @@
-import type { Desk } from '../../engine/engine.ts';
+import type { Core } from '../../engine/core.ts';
 import { openRun } from '../../engine/record/open-run.ts';
 import { runIdOf } from '../../engine/record/request.ts';
 import { fillForm } from '../../engine/steer/form.ts';
@@ -13,34 +13,34 @@ const LATE_MS = 2 * MINUTE_MS;
  * Opens the run for one due time, in epoch milliseconds, and returns its id. Firing twice opens one run. Whatever is
  * wrong by now, with the template or with its creator's rights, is left for the run to find and report.
  */
-export async function fireSchedule(desk: Desk, id: string, dueAt: number): Promise<string | undefined> {
-  const schedule = await findSchedule(desk.state, id);
+export async function fireSchedule(core: Core, id: string, dueAt: number): Promise<string | undefined> {
+  const schedule = await findSchedule(core.state, id);
   if (!schedule || schedule.paused) return undefined;
 
   const { template, templateDigest, user, channel } = schedule;
   const runId = runIdOf('schedule', id, String(Math.floor(dueAt / MINUTE_MS)));
-  await openRun(desk, runId, {
+  await openRun(core, runId, {
     via: 'schedule',
     user,
     channel,
-    ask: { kind: 'template', template, input: inputAt(desk, runId, schedule, dueAt) },
+    ask: { kind: 'template', template, input: inputAt(core, runId, schedule, dueAt) },
     attachments: [],
     confirmed: { templateDigest },
-    note: noteOf(schedule, dueAt, desk.now()),
+    note: noteOf(schedule, dueAt, core.now()),
   });
   // A time that is still to come was served by a clock that has since been put back.
-  const isBehind = ({ servedUntil }: Schedule): boolean => servedUntil < dueAt || servedUntil > desk.now() + LATE_MS;
-  await updateSchedule(desk.state, id, (current) =>
+  const isBehind = ({ servedUntil }: Schedule): boolean => servedUntil < dueAt || servedUntil > core.now() + LATE_MS;
+  await updateSchedule(core.state, id, (current) =>
     current && isBehind(current) ? { ...current, servedUntil: dueAt, lastRun: runId } : current,
   );
   return runId;
 }
 
-function inputAt(desk: Desk, runId: string, schedule: Schedule, dueAt: number): Schedule['parameters'] {
-  const startable = lookUp(desk.catalog(), { kind: 'template', name: schedule.template });
+function inputAt(core: Core, runId: string, schedule: Schedule, dueAt: number): Schedule['parameters'] {
+  const startable = lookUp(core.catalog(), { kind: 'template', name: schedule.template });
   if (typeof startable === 'string') return schedule.parameters;
   const given = { values: schedule.parameters, attachments: [] };
-  const { values } = fillForm({ ...desk, now: () => dueAt }, runId, schedule.timezone, startable, given);
+  const { values } = fillForm({ ...core, now: () => dueAt }, runId, schedule.timezone, startable, given);
   return values;
 }
 

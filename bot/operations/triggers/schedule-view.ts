@@ -1,9 +1,9 @@
 import type { Input } from '../../catalog/registry/json-schema.ts';
 import { faultOfTemplate, findTemplate } from '../../catalog/templates/catalog.ts';
-import type { Desk } from '../../engine/engine.ts';
-import { withoutSealed } from '../../engine/gate/sealed.ts';
+import type { Core } from '../../engine/core.ts';
 import { loadRun } from '../../engine/record/run-log.ts';
 import { type RunStatus, statusOf } from '../../engine/record/status.ts';
+import { withoutSealed } from '../../engine/secrets/sealed.ts';
 import type { Schedule } from './schedules.ts';
 import { nextTimes } from './timing.ts';
 
@@ -19,11 +19,11 @@ export type ScheduleView = Pick<Schedule, 'id' | 'template' | 'cron' | 'timezone
 
 const CHANGED = 'Its template has changed, so each run asks before any effect. Schedule it anew to approve the change.';
 
-export async function viewOfSchedule(desk: Desk, schedule: Schedule): Promise<ScheduleView> {
+export async function viewOfSchedule(core: Core, schedule: Schedule): Promise<ScheduleView> {
   const { id, template, parameters, cron, timezone, user, channel, paused, lastRun } = schedule;
-  const [next] = paused ? [] : nextTimes(schedule, desk.now(), 1);
-  const run = lastRun === undefined ? undefined : await loadRun(desk.journal, lastRun);
-  const catalog = desk.catalog();
+  const [next] = paused ? [] : nextTimes(schedule, core.now(), 1);
+  const run = lastRun === undefined ? undefined : await loadRun(core.journal, lastRun);
+  const catalog = core.catalog();
   const isChanged = findTemplate(catalog, template)?.digest !== schedule.templateDigest;
   return {
     ...{ id, template, parameters: withoutSealed(parameters), cron, timezone, user, channel, paused },

@@ -8,7 +8,7 @@ export interface Timing {
 
 /** The home's clock for schedules: a cron library on one machine, EventBridge Scheduler on AWS. */
 export interface Scheduler {
-  /** From now on the home calls `fireSchedule(desk, id, dueAt)` at each due time, at least once. Safe to repeat. */
+  /** From now on the home calls `fireSchedule(core, id, dueAt)` at each due time, at least once. Safe to repeat. */
   set(timing: Timing): Promise<void>;
   /** Safe to repeat. */
   remove(id: string): Promise<void>;

@@ -7,7 +7,7 @@
  */
 
 import type { Input } from '../../catalog/registry/json-schema.ts';
-import { type Asker, isAdmin, type Policy } from '../../engine/gate/rights.ts';
+import { type Asker, isAdmin, type Policy } from '../../engine/rights/rights.ts';
 import type { StateStore } from '../../store/state/state-store.ts';
 import type { Timing } from './scheduler.ts';
 

@@ -2,7 +2,7 @@ import type { Trigger } from '../../catalog/config/triggers.ts';
 import { fileArity, type Input } from '../../catalog/registry/json-schema.ts';
 import { findTemplate } from '../../catalog/templates/catalog.ts';
 import { conditionOf, evaluate, holds } from '../../catalog/templates/expressions.ts';
-import type { Desk } from '../../engine/engine.ts';
+import type { Core } from '../../engine/core.ts';
 import { serviceId } from '../../engine/people/directory.ts';
 import type { Request } from '../../engine/record/request.ts';
 import { type Filled, fillForm } from '../../engine/steer/form.ts';
@@ -28,15 +28,15 @@ export function isWanted({ trigger, payload }: Occurrence): boolean {
  * parameters. A request with errors fails if it is run.
  */
 export async function serviceRequest(
-  desk: Desk,
+  core: Core,
   { runId, name, trigger, payload }: Occurrence,
 ): Promise<{ request: Omit<Request, 'via'>; errors: Filled['errors'] }> {
   const { template, channel } = trigger;
   const user = serviceId(name);
-  const { timezone } = await desk.directory.person(user);
-  const input = findTemplate(desk.catalog(), template)?.parameters ?? {};
+  const { timezone } = await core.directory.person(user);
+  const input = findTemplate(core.catalog(), template)?.parameters ?? {};
   const mapped = mapParameters(trigger, payload);
-  const filled = fillForm(desk, runId, timezone, { input }, { values: mapped.values, attachments: [] });
+  const filled = fillForm(core, runId, timezone, { input }, { values: mapped.values, attachments: [] });
 
   // A payload that looks like a file reference must not reach the file of another run.
   for (const [field, value] of Object.entries(filled.values))

@@ -2,9 +2,9 @@ import { createHash, createHmac, timingSafeEqual } from 'node:crypto';
 import type { Webhook } from '../../catalog/config/triggers.ts';
 
 /** `delivery` is the same for every copy of one request. It is made only of what the signature covers. */
-type Verdict = { delivery: string } | { refusal: string };
+type SignatureCheck = { delivery: string } | { refusal: string };
 
-type Check = (secret: string, header: (name: string) => string, body: Buffer, now: number) => Verdict;
+type Check = (secret: string, header: (name: string) => string, body: Buffer, now: number) => SignatureCheck;
 
 const WINDOW_MS = 300_000;
 

@@ -4,12 +4,12 @@ import type { Registry } from '../../catalog/registry/registry.ts';
 import { callsOf, faultOfTemplate, findTemplate } from '../../catalog/templates/catalog.ts';
 import type { CallSpec } from '../../catalog/templates/step-spec.ts';
 import type { Template } from '../../catalog/templates/template.ts';
-import type { Desk } from '../../engine/engine.ts';
-import { effectOf } from '../../engine/gate/consent.ts';
-import type { Asker } from '../../engine/gate/rights.ts';
+import type { Core } from '../../engine/core.ts';
 import { sealParameters } from '../../engine/record/sealing.ts';
+import { effectOf } from '../../engine/rights/consent.ts';
+import { refusalOfTemplate } from '../../engine/rights/offered.ts';
+import type { Asker } from '../../engine/rights/rights.ts';
 import { fillForm } from '../../engine/steer/form.ts';
-import { refusalOfTemplate } from '../../engine/work/tools.ts';
 import { UsageError } from '../../errors.ts';
 import { nextTimes, readTiming, wallTime } from './timing.ts';
 
@@ -36,35 +36,35 @@ export type Terms = {
 const TIMES_SHOWN = 3;
 
 /** What a person would be agreeing to. Throws a `UsageError` if the schedule could not work. */
-export async function termsOf(desk: Desk, asker: Asker, wish: Wish): Promise<Terms> {
+export async function termsOf(core: Core, asker: Asker, wish: Wish): Promise<Terms> {
   const { parameters, timezone = asker.person.timezone } = wish;
-  const catalog = desk.catalog();
+  const catalog = core.catalog();
   const template = findTemplate(catalog, wish.template);
   const fault = faultOfTemplate(catalog, wish.template);
   if (!template || fault) throw new UsageError(fault);
   if (!isTimeZone(timezone)) throw new UsageError(`"${timezone}" is not a time zone, such as Europe/Paris.`);
   const cron = readTiming(wish.when);
 
-  const policy = await desk.policy();
+  const policy = await core.policy();
   const objection =
-    refusalOfTemplate(catalog, policy, asker, template) ?? faultOfParameters(desk, template, parameters, timezone);
+    refusalOfTemplate(catalog, policy, asker, template) ?? faultOfParameters(core, template, parameters, timezone);
   if (objection) throw new UsageError(objection);
 
   const effects = callsOf(template).flatMap((call) => effectsOf(catalog.registry, template, call));
   return {
     template: template.name,
-    parameters: sealParameters(desk, asker.person.id, template.name, parameters),
+    parameters: sealParameters(core, asker.person.id, template.name, parameters),
     cron,
     timezone,
-    next_times: nextTimes({ cron, timezone }, desk.now(), TIMES_SHOWN).map((time) => wallTime(time, timezone)),
+    next_times: nextTimes({ cron, timezone }, core.now(), TIMES_SHOWN).map((time) => wallTime(time, timezone)),
     approved_in_advance: effects.length > 0 ? effects : ['No step changes anything.'],
     template_digest: template.digest,
   };
 }
 
-function faultOfParameters(desk: Desk, template: Template, values: Input, timezone: string): string | undefined {
+function faultOfParameters(core: Core, template: Template, values: Input, timezone: string): string | undefined {
   const input = template.parameters;
-  const { errors, missing, values: read } = fillForm(desk, '', timezone, { input }, { values, attachments: [] });
+  const { errors, missing, values: read } = fillForm(core, '', timezone, { input }, { values, attachments: [] });
   for (const [name, field] of Object.entries(input.properties ?? {})) {
     const isNeeded = missing.includes(name) || name in read;
     if (field.writeOnly && isNeeded) return `${name} is sensitive, and a schedule cannot keep a sensitive value.`;

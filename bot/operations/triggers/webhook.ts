@@ -1,6 +1,6 @@
 import { isRecord } from '../../catalog/registry/json-schema.ts';
 import { faultOfTemplate } from '../../catalog/templates/catalog.ts';
-import type { Desk } from '../../engine/engine.ts';
+import type { Core } from '../../engine/core.ts';
 import { openRun } from '../../engine/record/open-run.ts';
 import { runIdOf } from '../../engine/record/request.ts';
 import { parseExactly } from '../../exact-json.ts';
@@ -25,43 +25,43 @@ export interface WebhookReply {
 
 /** Answers 202 only once the run is stored. Throws if it could not be, which the home must answer with a 5xx. */
 export async function handleWebhook(
-  desk: Desk,
+  core: Core,
   { name, headers, body }: WebhookRequest,
   secretOf: (name: string) => Promise<string | undefined>,
 ): Promise<WebhookReply> {
-  const { webhooks } = desk.config();
+  const { webhooks } = core.config();
   const trigger = Object.hasOwn(webhooks, name) ? webhooks[name] : undefined;
   if (!trigger) return reply(404, { error: 'There is no such webhook.' });
   if (body.length > MAX_WEBHOOK_BYTES) return reply(413, { error: `The body is over ${MAX_WEBHOOK_BYTES} bytes.` });
 
   const secret = await secretOf(trigger.secret);
   if (!secret?.trim()) {
-    desk.log.warn({ webhook: name }, `A webhook was refused, as its secret ${trigger.secret} is not set`);
+    core.log.warn({ webhook: name }, `A webhook was refused, as its secret ${trigger.secret} is not set`);
     return reply(503, { error: 'This webhook is off, as its secret is not set.' });
   }
   const header = (wanted: string): string =>
     String(Object.entries(headers).find(([key]) => key.toLowerCase() === wanted)?.[1] ?? '');
-  const verdict = SIGNATURE_CHECKS[trigger.signature](secret, header, body, desk.now());
+  const verdict = SIGNATURE_CHECKS[trigger.signature](secret, header, body, core.now());
   if ('refusal' in verdict) return reply(401, { error: verdict.refusal });
 
   const json = parseObject(body);
   if (!json) return reply(400, { error: 'The body must be a JSON object.' });
   if (header('x-github-event') === 'ping') return reply(200, { ignored: 'A ping starts nothing.' });
-  return start(desk, { runId: runIdOf('webhook', name, verdict.delivery), name, trigger, payload: { body: json } });
+  return start(core, { runId: runIdOf('webhook', name, verdict.delivery), name, trigger, payload: { body: json } });
 }
 
-async function start(desk: Desk, occurrence: Occurrence): Promise<WebhookReply> {
+async function start(core: Core, occurrence: Occurrence): Promise<WebhookReply> {
   const { runId, name, trigger } = occurrence;
   if (!isWanted(occurrence)) return reply(200, { ignored: "The webhook's condition does not hold." });
-  const fault = faultOfTemplate(desk.catalog(), trigger.template);
+  const fault = faultOfTemplate(core.catalog(), trigger.template);
   if (fault) {
-    desk.log.warn({ webhook: name }, `A webhook was refused: ${fault}`);
+    core.log.warn({ webhook: name }, `A webhook was refused: ${fault}`);
     return reply(503, { error: fault });
   }
-  const { request, errors } = await serviceRequest(desk, occurrence);
+  const { request, errors } = await serviceRequest(core, occurrence);
   const fields = Object.keys(errors);
   if (fields.length > 0) return reply(400, { error: Object.values(errors).join(' '), fields });
-  await openRun(desk, runId, { ...request, via: 'webhook' });
+  await openRun(core, runId, { ...request, via: 'webhook' });
   return reply(202, { run: runId });
 }
 

@@ -1,12 +1,13 @@
 import type { Input } from '../../catalog/registry/json-schema.ts';
-import { isAdmin, refusalOfSkill } from '../../engine/gate/rights.ts';
 import { openRun } from '../../engine/record/open-run.ts';
+import { USER_EXPORT } from '../../engine/record/others.ts';
 import type { RunFilter } from '../../engine/record/run-index.ts';
+import { isAdmin, refusalOfSkill } from '../../engine/rights/rights.ts';
 import { valuesOfPairs } from '../../engine/steer/form.ts';
 import { UsageError } from '../../errors.ts';
 import { concealer } from '../../operations/audit/conceal.ts';
 import { describeRecord } from '../../operations/audit/describe.ts';
-import { RETENTION, SEARCH_EXPORT, USER_ERASE, USER_EXPORT } from '../../operations/audit/people.ts';
+import { RETENTION, SEARCH_EXPORT, USER_ERASE } from '../../operations/audit/people.ts';
 import { type AuditRecord, recordOf } from '../../operations/audit/record.ts';
 import { type Page, searchPage } from '../../operations/audit/search.ts';
 import { code, plain, shorten, who } from '../markup.ts';
@@ -71,10 +72,10 @@ async function startInPrivate(call: CommandCall, name: string, values: Input): P
 async function search(call: CommandCall, limit: number): Promise<Page<AuditRecord>> {
   // Loaded on use: it brings in zod, which would slow every cold start of the ingress.
   const { parseSearch } = await import('../../operations/audit/search-filter.ts');
-  const filter = withinSight(call, parseSearch(Object.fromEntries(call.pairs), call.desk.now()));
-  const { items, next } = await searchPage(call.desk, filter, limit);
+  const filter = withinSight(call, parseSearch(Object.fromEntries(call.pairs), call.core.now()));
+  const { items, next } = await searchPage(call.core, filter, limit);
   const records = items.filter((run) => maySee(call, run)).map(recordOf);
-  return { items: concealer(call.desk.catalog())(records), next };
+  return { items: concealer(call.core.catalog())(records), next };
 }
 
 /** Narrows a search to what `maySee` allows, so that not even a cursor or a short page tells of anything else. */
@@ -99,24 +100,24 @@ async function showSearch(call: CommandCall): Promise<Rendered> {
 }
 
 async function exportSearch(call: CommandCall): Promise<Rendered> {
-  const { desk, workspace, runId, via, user } = call;
+  const { core, workspace, runId, via, user } = call;
   const { items, next } = await search(call, RECORDS_EXPORTED);
   if (items.length === 0) return plainMessage('No run that you may see here matches.');
   const { jsonLine } = await import('../../operations/audit/export.ts');
   const file = Buffer.from(items.map((record) => `${jsonLine(record)}\n`).join(''));
   const channel = await workspace.conversationOf(user);
-  const manifest = desk.catalog().registry.resolve(SEARCH_EXPORT)?.manifest;
+  const manifest = core.catalog().registry.resolve(SEARCH_EXPORT)?.manifest;
   const refusal = manifest && refusalOfSkill(call.policy, call.asker, manifest);
 
   // The record is stored before anything leaves, and speaks only after the file, so that its receipt comes below that.
   const input = { search: call.pairs.map((pair) => pair.join('=')).join(' '), runs: items.map(({ id }) => id) };
   const ask = { kind: 'skill', skill: SEARCH_EXPORT, input: refusal ? { ...input, runs: [] } : input } as const;
-  await openRun({ ...desk, wake: async () => undefined }, runId, { via, user, channel, ask, attachments: [] });
+  await openRun({ ...core, wake: async () => undefined }, runId, { via, user, channel, ask, attachments: [] });
   try {
     if (refusal) return plainMessage(refusal);
     await workspace.client.filesUploadV2({ channel_id: channel, file, filename: 'audit.jsonl' });
   } finally {
-    await desk.wake(runId, 1);
+    await core.wake(runId, 1);
   }
   const more = next ? ` For the next ${RECORDS_EXPORTED}: ${continuation(call, 'audit export', next)}` : '';
   return plainMessage(`I sent you audit.jsonl in our direct messages.${more}`);

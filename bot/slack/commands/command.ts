@@ -1,13 +1,13 @@
 import type { Words } from '../../catalog/arguments/parse-words.ts';
-import type { Desk } from '../../engine/engine.ts';
-import type { Asker, Policy } from '../../engine/gate/rights.ts';
+import type { Core } from '../../engine/core.ts';
 import type { Request } from '../../engine/record/request.ts';
+import type { Asker, Policy } from '../../engine/rights/rights.ts';
 import type { Rendered } from '../render/blocks.ts';
 import type { Workspace } from '../workspace.ts';
 
 /** What the Slack edge works with. */
 export interface Edge {
-  desk: Desk;
+  core: Core;
   workspace: Workspace;
 }
 

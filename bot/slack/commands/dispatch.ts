@@ -1,9 +1,9 @@
 import { parseWords } from '../../catalog/arguments/parse-words.ts';
 import { type Catalog, findTemplate } from '../../catalog/templates/catalog.ts';
-import { refusalOfPerson } from '../../engine/gate/rights.ts';
 import { openRun } from '../../engine/record/open-run.ts';
 import { RUN_ID } from '../../engine/record/request.ts';
-import { offeredTo } from '../../engine/work/tools.ts';
+import { offeredTo } from '../../engine/rights/offered.ts';
+import { refusalOfPerson } from '../../engine/rights/rights.ts';
 import { withoutSecrets } from '../../operations/audit/conceal.ts';
 import { asksForHelp } from '../../planner/stock-phrases.ts';
 import { code, plain } from '../markup.ts';
@@ -29,7 +29,7 @@ const GROUPS: Record<CommandLine['group'], Commands> = {
     all: {
       usage: '',
       summary: 'Show what you can ask for.',
-      run: async ({ desk, policy, asker }) => renderAbilities(offeredTo(desk.catalog(), policy, asker)),
+      run: async ({ core, policy, asker }) => renderAbilities(offeredTo(core.catalog(), policy, asker)),
     },
   },
 };
@@ -57,22 +57,22 @@ export function commandIn(catalog: Catalog, text: string, isInThread: boolean): 
 }
 
 export async function runCommand(edge: Edge, occasion: Occasion, line: CommandLine): Promise<Rendered | undefined> {
-  const { desk } = edge;
+  const { core } = edge;
   const { runId, via, user, channel, thread, ts } = occasion;
   const [person, place, policy] = await Promise.all([
-    desk.directory.person(user),
-    desk.directory.channel(channel),
-    desk.policy(),
+    core.directory.person(user),
+    core.directory.channel(channel),
+    core.policy(),
   ]);
   if (refusalOfPerson(policy, person)) {
     // The run refuses them, which puts the attempt on record.
-    await openRun(desk, runId, {
+    await openRun(core, runId, {
       via,
       user,
       channel,
       thread,
       ts,
-      ask: { kind: 'text', text: withoutSecrets(desk.catalog(), `/${line.group} ${line.text.trim()}`.trim()) },
+      ask: { kind: 'text', text: withoutSecrets(core.catalog(), `/${line.group} ${line.text.trim()}`.trim()) },
       attachments: [],
     });
     return undefined;

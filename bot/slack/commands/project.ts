@@ -1,15 +1,15 @@
-import { isAdmin } from '../../engine/gate/rights.ts';
+import { steerableSteps } from '../../engine/decide/steerable.ts';
 import { listRuns } from '../../engine/record/list-runs.ts';
 import { RUN_ID } from '../../engine/record/request.ts';
 import type { Run } from '../../engine/record/run.ts';
 import { loadRun } from '../../engine/record/run-log.ts';
 import { earlierRuns } from '../../engine/record/threads.ts';
 import { answerOf } from '../../engine/report/answer.ts';
-import type { Steering } from '../../engine/steer/decision.ts';
+import { offeredTo } from '../../engine/rights/offered.ts';
+import { isAdmin } from '../../engine/rights/rights.ts';
 import { requestUndo } from '../../engine/steer/request-undo.ts';
 import { steer } from '../../engine/steer/steer.ts';
-import { steerableSteps } from '../../engine/steer/step-choices.ts';
-import { offeredTo } from '../../engine/work/tools.ts';
+import type { Steering } from '../../engine/steer/steering.ts';
 import { shorten } from '../markup.ts';
 import { plainMessage, type Rendered } from '../render/blocks.ts';
 import { renderRuns, renderTemplates, renderWhy } from '../render/listings.ts';
@@ -23,7 +23,7 @@ export const PROJECT_COMMANDS: Commands = {
   templates: {
     usage: 'templates',
     summary: 'List the templates that you can start.',
-    run: async ({ desk, policy, asker }) => renderTemplates(offeredTo(desk.catalog(), policy, asker).templates),
+    run: async ({ core, policy, asker }) => renderTemplates(offeredTo(core.catalog(), policy, asker).templates),
   },
   run: {
     usage: 'run TEMPLATE [name=value ...]',
@@ -33,7 +33,7 @@ export const PROJECT_COMMANDS: Commands = {
   list: {
     usage: 'list',
     summary: 'List the latest runs in this channel.',
-    run: async ({ desk, channel }) => renderRuns(await listRuns(desk, { channel }, RUNS_LISTED)),
+    run: async ({ core, channel }) => renderRuns(await listRuns(core, { channel }, RUNS_LISTED)),
   },
   status: onRun('status RUN', 'Show a run, step by step.', async (_, run) => {
     const receipt = renderReceipt(run);
@@ -46,8 +46,8 @@ export const PROJECT_COMMANDS: Commands = {
   skip: stepChoice('skip', 'Go on without a failed or unknown step.'),
   settle: stepChoice('settle', 'Record that an unknown step did have its effect.'),
   cancel: steering('cancel RUN', 'Stop a run. What it has done stays.', () => ({ do: 'cancel' })),
-  undo: onRun('undo RUN', 'Reverse a run that has ended.', async ({ desk, runId, user, via }, run) =>
-    plainMessage((await requestUndo(desk, runId, run.id, { user, via })).message),
+  undo: onRun('undo RUN', 'Reverse a run that has ended.', async ({ core, runId, user, via }, run) =>
+    plainMessage((await requestUndo(core, runId, run.id, { user, via })).message),
   ),
 };
 
@@ -70,12 +70,12 @@ function onRun(
     usage,
     summary,
     async run(call) {
-      const { desk, ts } = call;
+      const { core, ts } = call;
       const words = call.words.map((word) => word.replaceAll('`', ''));
       const isNamed = RUN_ID.test(words[0] ?? '') || !ts;
-      const id = isNamed ? words.shift() : (await earlierRuns(desk.state, call, ts)).at(-1);
+      const id = isNamed ? words.shift() : (await earlierRuns(core.state, call, ts)).at(-1);
       if (!id) return plainMessage(`Which run? Use: ${usage}`);
-      const run = RUN_ID.test(id) ? await loadRun(desk.journal, id) : undefined;
+      const run = RUN_ID.test(id) ? await loadRun(core.journal, id) : undefined;
       return run && maySee(call, run) ? act(call, run, words) : plainMessage(`There is no run ${id} here.`);
     },
   };
@@ -87,7 +87,7 @@ function steering(
   choose: (call: CommandCall, run: Run, rest: string[]) => Steering,
 ): Command {
   return onRun(usage, summary, async (call, run, rest) =>
-    plainMessage((await steer(call.desk, run.id, call.user, choose(call, run, rest))).message),
+    plainMessage((await steer(call.core, run.id, call.user, choose(call, run, rest))).message),
   );
 }
 

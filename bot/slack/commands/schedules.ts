@@ -17,7 +17,7 @@ export const SCHEDULE_COMMANDS: Commands = {
     summary: 'Start a template at set times, in your time zone. cron="0 9 * * 1" works too.',
     async run(call) {
       try {
-        return await runSkill(call, 'schedule.create', await termsOf(call.desk, call.asker, wishOf(call)));
+        return await runSkill(call, 'schedule.create', await termsOf(call.core, call.asker, wishOf(call)));
       } catch (error) {
         if (error instanceof UsageError) return plainMessage(`${error.message}\nNothing was scheduled.`);
         throw error;
@@ -49,12 +49,12 @@ function wishOf({ words: [template = '', stray], pairs, attachments }: CommandCa
 }
 
 /** A reply that the channel sees holds only the channel's own. */
-async function list({ desk, policy, asker, channel, isPrivate }: CommandCall): Promise<Rendered> {
-  const visible = (await allSchedules(desk.state)).filter((schedule) =>
+async function list({ core, policy, asker, channel, isPrivate }: CommandCall): Promise<Rendered> {
+  const visible = (await allSchedules(core.state)).filter((schedule) =>
     isPrivate ? mayManage(policy, asker, schedule) : schedule.channel === channel,
   );
   visible.sort((a, b) => Number(b.channel === channel) - Number(a.channel === channel));
-  const views = visible.slice(0, SCHEDULES_LISTED).map((schedule) => viewOfSchedule(desk, schedule));
+  const views = visible.slice(0, SCHEDULES_LISTED).map((schedule) => viewOfSchedule(core, schedule));
   return renderSchedules(await Promise.all(views), visible.length);
 }
 
@@ -66,7 +66,7 @@ function change(name: string, summary: string, confirmed: Request['confirmed']):
     async run(call) {
       const id = call.words[0]?.replaceAll('`', '');
       if (!id) return plainMessage(`Which schedule? Use: ${name} SCHEDULE. /project schedules lists them.`);
-      const schedule = await findSchedule(call.desk.state, id);
+      const schedule = await findSchedule(call.core.state, id);
       if (!schedule || !mayManage(call.policy, call.asker, schedule))
         return plainMessage(`There is no schedule ${id} here. /project schedules lists them.`);
       return runSkill(call, `schedule.${name}`, { id }, confirmed);
@@ -75,11 +75,11 @@ function change(name: string, summary: string, confirmed: Request['confirmed']):
 }
 
 async function runSkill(
-  { desk, runId, via, user, channel, thread, ts }: CommandCall,
+  { core, runId, via, user, channel, thread, ts }: CommandCall,
   skill: string,
   input: Input,
   confirmed?: Request['confirmed'],
 ): Promise<undefined> {
   const ask = { kind: 'skill', skill, input } as const;
-  await openRun(desk, runId, { via, user, channel, thread, ts, ask, attachments: [], confirmed });
+  await openRun(core, runId, { via, user, channel, thread, ts, ask, attachments: [], confirmed });
 }

@@ -1,9 +1,9 @@
 import { unknownSkill } from '../../catalog/templates/catalog.ts';
-import { refusalOfSkill } from '../../engine/gate/rights.ts';
 import { openRun } from '../../engine/record/open-run.ts';
+import { offeredTo } from '../../engine/rights/offered.ts';
+import { refusalOfSkill } from '../../engine/rights/rights.ts';
 import { fillForm, valuesOfPairs } from '../../engine/steer/form.ts';
 import { lookUp } from '../../engine/steer/named-request.ts';
-import { offeredTo } from '../../engine/work/tools.ts';
 import { ADMIN_COMMANDS, type AdminCommand, skillOf, valuesOf } from '../../operations/builtins/admin/commands.ts';
 import { plainMessage } from '../render/blocks.ts';
 import { renderSkill, renderSkills } from '../render/listings.ts';
@@ -14,13 +14,13 @@ export const SKILL_COMMANDS: Commands = {
   list: {
     usage: 'list',
     summary: 'List the skills that you can use here.',
-    run: async ({ desk, policy, asker }) => renderSkills(offeredTo(desk.catalog(), policy, asker).skills),
+    run: async ({ core, policy, asker }) => renderSkills(offeredTo(core.catalog(), policy, asker).skills),
   },
   show: {
     usage: 'show SKILL',
     summary: 'Show what a skill does and takes.',
-    async run({ desk, policy, asker, words: [id = ''] }) {
-      const { registry } = desk.catalog();
+    async run({ core, policy, asker, words: [id = ''] }) {
+      const { registry } = core.catalog();
       const skill = registry.resolve(id);
       if (!skill) return plainMessage(unknownSkill(registry, id));
       const refusal = refusalOfSkill(policy, asker, skill.manifest);
@@ -43,16 +43,16 @@ function adminCommand(command: AdminCommand): Command {
   return {
     usage,
     summary: `For admins: ${summary}.`,
-    async run({ desk, asker, words, pairs, runId, via, user, channel, thread, ts }) {
-      const startable = lookUp(desk.catalog(), { kind: 'skill', name: skillOf(command) });
+    async run({ core, asker, words, pairs, runId, via, user, channel, thread, ts }) {
+      const startable = lookUp(core.catalog(), { kind: 'skill', name: skillOf(command) });
       if (typeof startable === 'string') return plainMessage(startable);
       const given = { values: { ...valuesOf(command, words), ...valuesOfPairs(pairs) }, attachments: [] };
-      const { values, errors } = fillForm(desk, runId, asker.person.timezone, startable, given);
+      const { values, errors } = fillForm(core, runId, asker.person.timezone, startable, given);
       const faults = words.length > parameters.length ? ['There are too many words.'] : Object.values(errors);
       if (faults.length > 0) return plainMessage([...faults, `Use: /skill ${usage}`].join('\n'));
 
       const ask = startable.askWith(values);
-      await openRun(desk, runId, { via, user, channel, thread, ts, ask, attachments: [], confirmed: {} });
+      await openRun(core, runId, { via, user, channel, thread, ts, ask, attachments: [], confirmed: {} });
       return undefined;
     },
   };

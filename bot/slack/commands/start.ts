@@ -1,8 +1,8 @@
 import { findTemplate } from '../../catalog/templates/catalog.ts';
 import { openRun } from '../../engine/record/open-run.ts';
+import { refusalOfTemplate } from '../../engine/rights/offered.ts';
 import { fillForm, type Given, valuesOfPairs } from '../../engine/steer/form.ts';
 import { lookUp, type Named } from '../../engine/steer/named-request.ts';
-import { refusalOfTemplate } from '../../engine/work/tools.ts';
 import { plain, refusalText } from '../markup.ts';
 import { formModal } from '../modal.ts';
 import { button, fallbackText, plainMessage, type Rendered, section } from '../render/blocks.ts';
@@ -10,7 +10,7 @@ import type { CommandCall, Edge, Occasion } from './command.ts';
 
 /** Starts a template or a skill. If a parameter is wrong, nothing starts; if one is missing, a form asks for it. */
 export async function startNamed(call: CommandCall, named: Named): Promise<Rendered | undefined> {
-  const startable = lookUp(call.desk.catalog(), named);
+  const startable = lookUp(call.core.catalog(), named);
   if (typeof startable === 'string') return plainMessage(startable);
   const [, stray] = call.words;
   if (stray !== undefined)
@@ -22,8 +22,8 @@ export async function startNamed(call: CommandCall, named: Named): Promise<Rende
   if (wrong.length > 0) return plainMessage(`${wrong.map((field) => errors[field]).join('\n')}\nNothing was started.`);
   if (missing.length === 0) return undefined;
 
-  const template = named.kind === 'template' ? findTemplate(call.desk.catalog(), named.name) : undefined;
-  const refusal = template && refusalOfTemplate(call.desk.catalog(), call.policy, call.asker, template);
+  const template = named.kind === 'template' ? findTemplate(call.core.catalog(), named.name) : undefined;
+  const refusal = template && refusalOfTemplate(call.core.catalog(), call.policy, call.asker, template);
   if (refusal) return { text: fallbackText(refusal), blocks: [section(refusalText(refusal))] };
 
   const text = `${startable.title} needs ${missing.join(' and ')}.`;
@@ -35,25 +35,25 @@ export async function startNamed(call: CommandCall, named: Named): Promise<Rende
   if (!call.triggerId) return offer;
   // A trigger lasts three seconds, and the button brings a new one.
   return openForm(call, call, named, values).catch((err: unknown) => {
-    call.desk.log.warn({ err }, 'A form was not opened');
+    call.core.log.warn({ err }, 'A form was not opened');
     return offer;
   });
 }
 
 /** Opens the run if what was given is all in order. */
 export async function tryToStart(
-  { desk }: Edge,
+  { core }: Edge,
   { runId, via, user, channel, thread, ts }: Omit<Occasion, 'attachments' | 'isPrivate'>,
   named: Named,
   given: Given,
 ): Promise<ReturnType<typeof fillForm>> {
-  const startable = lookUp(desk.catalog(), named);
+  const startable = lookUp(core.catalog(), named);
   if (typeof startable === 'string') return { ...given, errors: { '': startable }, missing: [] };
-  const { timezone } = await desk.directory.person(user);
-  const filled = fillForm(desk, runId, timezone, startable, given);
+  const { timezone } = await core.directory.person(user);
+  const filled = fillForm(core, runId, timezone, startable, given);
   if (Object.keys(filled.errors).length === 0) {
     const { values, attachments, repairs } = filled;
-    await openRun(desk, runId, {
+    await openRun(core, runId, {
       via,
       user,
       channel,
@@ -68,12 +68,12 @@ export async function tryToStart(
 }
 
 export async function openForm(
-  { desk, workspace }: Edge,
+  { core, workspace }: Edge,
   { triggerId = '', channel, thread }: Pick<Occasion, 'triggerId' | 'channel' | 'thread'>,
   named: Named,
   values?: Given['values'],
 ): Promise<Rendered | undefined> {
-  const startable = lookUp(desk.catalog(), named);
+  const startable = lookUp(core.catalog(), named);
   if (typeof startable === 'string') return plainMessage(startable);
   const { title, description, input } = startable;
   const view = formModal(title, description, input, { starts: named, place: { channel, thread } }, values);

@@ -1,12 +1,12 @@
 import type { BlockButtonAction } from '@slack/bolt';
-import { refusalOfPerson } from '../../engine/gate/rights.ts';
 import { runIdOf } from '../../engine/record/request.ts';
 import { loadRun } from '../../engine/record/run-log.ts';
-import { refusalToDecide } from '../../engine/steer/authority.ts';
-import type { Steering } from '../../engine/steer/decision.ts';
+import { refusalOfPerson } from '../../engine/rights/rights.ts';
 import { refuseOnRecord } from '../../engine/steer/refusals.ts';
 import { requestUndo } from '../../engine/steer/request-undo.ts';
 import { steer } from '../../engine/steer/steer.ts';
+import type { Steering } from '../../engine/steer/steering.ts';
+import { refusalToDecide } from '../../engine/steer/who-may.ts';
 import type { Edge } from '../commands/command.ts';
 import { openForm } from '../commands/start.ts';
 import { formModal } from '../modal.ts';
@@ -35,26 +35,26 @@ const HANDLERS: Record<string, Handler> = {
   helpful: steering(() => ({ do: 'rate', helpful: true })),
   unhelpful: steering(() => ({ do: 'rate', helpful: false })),
 
-  async undo({ desk }, { run, user, triggerId }) {
-    return plainMessage((await requestUndo(desk, runIdOf(triggerId), run, { user, via: 'command' })).message);
+  async undo({ core }, { run, user, triggerId }) {
+    return plainMessage((await requestUndo(core, runIdOf(triggerId), run, { user, via: 'command' })).message);
   },
-  async why({ desk }, { run: id }) {
-    const run = await loadRun(desk.journal, id);
+  async why({ core }, { run: id }) {
+    const run = await loadRun(core.journal, id);
     return run ? renderWhy(run) : plainMessage(`There is no run ${id}.`);
   },
   start: async (edge, clicked) => clicked.starts && openForm(edge, clicked, clicked.starts, clicked.values),
 
-  async open_form({ desk, workspace }, { run: id, prompt: promptId, user, triggerId }) {
+  async open_form({ core, workspace }, { run: id, prompt: promptId, user, triggerId }) {
     const [run, person, policy] = await Promise.all([
-      loadRun(desk.journal, id),
-      desk.directory.person(user),
-      desk.policy(),
+      loadRun(core.journal, id),
+      core.directory.person(user),
+      core.policy(),
     ]);
     const prompt = run?.prompts.find((asked) => asked.id === promptId && !asked.closed)?.prompt;
     if (!run || prompt?.kind !== 'question' || !prompt.fields) return plainMessage('That is no longer open.');
     const refusal = refusalToDecide(policy, person, run, prompt);
     if (refusal)
-      return plainMessage((await refuseOnRecord(desk, id, { by: user, action: 'fill', reason: refusal })).message);
+      return plainMessage((await refuseOnRecord(core, id, { by: user, action: 'fill', reason: refusal })).message);
     const purpose = { answers: { run: id, prompt: promptId } };
     const view = formModal('Skillhand', prompt.text, prompt.fields, purpose, prompt.reading?.values);
     await workspace.client.views.open({ trigger_id: triggerId, view });
@@ -64,7 +64,7 @@ const HANDLERS: Record<string, Handler> = {
 
 /** Every click gets an answer that only the clicker sees, unless it opens a form. */
 export async function onClick(edge: Edge, body: BlockButtonAction): Promise<void> {
-  const { desk, workspace } = edge;
+  const { core, workspace } = edge;
   const [action] = body.actions;
   const name = action?.action_id.replace(/:\d+$/, '') ?? '';
   if (!action || !Object.hasOwn(HANDLERS, name)) return;
@@ -75,16 +75,16 @@ export async function onClick(edge: Edge, body: BlockButtonAction): Promise<void
   const click: Click = JSON.parse(action.value ?? '{}');
   const clicked = { run: '', prompt: -1, step: '', ...click, user, channel, thread, triggerId: body.trigger_id };
 
-  const refusal = refusalOfPerson(await desk.policy(), await desk.directory.person(user));
+  const refusal = refusalOfPerson(await core.policy(), await core.directory.person(user));
   if (refusal && click.run)
-    await refuseOnRecord(desk, click.run, { by: user, action: name, subject: click.step, reason: refusal });
+    await refuseOnRecord(core, click.run, { by: user, action: name, subject: click.step, reason: refusal });
   const answer = refusal ? plainMessage(refusal) : await HANDLERS[name]?.(edge, clicked);
   if (!answer) return;
   // The click has taken effect by now, so a lost answer must not make Slack report that it failed.
   await workspace.client.chat
     .postEphemeral({ channel, user, thread_ts: thread, text: answer.text, blocks: answer.blocks })
     .catch(() => respondTo(edge, body.response_url, answer))
-    .catch((error: unknown) => desk.log.warn({ run: click.run, err: error }, 'A click was not answered'));
+    .catch((error: unknown) => core.log.warn({ run: click.run, err: error }, 'A click was not answered'));
 }
 
 /** Works in a channel that the bot is not in. */
@@ -99,6 +99,6 @@ async function respondTo({ workspace }: Edge, url: string, { text, blocks }: Ren
 }
 
 function steering(choose: (clicked: Clicked) => Steering): Handler {
-  return async ({ desk }, clicked) =>
-    plainMessage((await steer(desk, clicked.run, clicked.user, choose(clicked))).message);
+  return async ({ core }, clicked) =>
+    plainMessage((await steer(core, clicked.run, clicked.user, choose(clicked))).message);
 }

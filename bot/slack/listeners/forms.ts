@@ -16,7 +16,7 @@ export async function onSubmit(edge: Edge, { view, user }: ViewSubmitAction): Pr
     ({ errors } = await tryToStart(edge, occasion, purpose.starts, given));
   } else {
     const { run, prompt } = purpose.answers;
-    const steered = await steer(edge.desk, run, user.id, { do: 'fill', prompt, given });
+    const steered = await steer(edge.core, run, user.id, { do: 'fill', prompt, given });
     errors = steered.errors ?? (steered.ok ? {} : { '': steered.message });
   }
 

@@ -1,14 +1,14 @@
 import type { KnownBlock } from '@slack/types';
-import type { Desk } from '../../engine/engine.ts';
-import { isAmong, type Policy, refusalOfPerson } from '../../engine/gate/rights.ts';
+import type { Core } from '../../engine/core.ts';
 import type { Person } from '../../engine/people/directory.ts';
 import { listRuns } from '../../engine/record/list-runs.ts';
 import { openPrompts } from '../../engine/record/run.ts';
 import { loadRun } from '../../engine/record/run-log.ts';
 import type { Surface } from '../../engine/report/outbox.ts';
 import { allWaits, type Wait } from '../../engine/report/waiting.ts';
-import { refusalToDecide } from '../../engine/steer/authority.ts';
-import { offeredTo } from '../../engine/work/tools.ts';
+import { offeredTo } from '../../engine/rights/offered.ts';
+import { isAmong, type Policy, refusalOfPerson } from '../../engine/rights/rights.ts';
+import { refusalToDecide } from '../../engine/steer/who-may.ts';
 import { viewOfSchedule } from '../../operations/triggers/schedule-view.ts';
 import { allSchedules } from '../../operations/triggers/schedules.ts';
 import type { Edge } from '../commands/command.ts';
@@ -21,14 +21,14 @@ const READ_AT_ONCE = 50;
 
 /** Never throws: a page that is not drawn is no reason for Slack to send the event again, or to fail a click. */
 export async function publishHome(edge: Edge, user: string): Promise<void> {
-  const { desk, workspace } = edge;
+  const { core, workspace } = edge;
   const blocks = await blocksFor(edge, user).catch((err: unknown) => {
-    desk.log.error({ err, user }, 'The App Home could not be read');
+    core.log.error({ err, user }, 'The App Home could not be read');
     return plainMessage('I could not load this page. Open it again in a moment.').blocks;
   });
   await workspace.client.views
     .publish({ user_id: user, view: { type: 'home', blocks } })
-    .catch((err: unknown) => desk.log.warn({ err, user }, 'The App Home was not published'));
+    .catch((err: unknown) => core.log.warn({ err, user }, 'The App Home was not published'));
 }
 
 /**
@@ -49,16 +49,16 @@ export function refreshingHome(surface: Surface, edge: Edge): Surface {
   };
 }
 
-async function blocksFor({ desk, workspace }: Edge, user: string): Promise<KnownBlock[]> {
-  const [person, policy] = await Promise.all([desk.directory.person(user), desk.policy()]);
+async function blocksFor({ core, workspace }: Edge, user: string): Promise<KnownBlock[]> {
+  const [person, policy] = await Promise.all([core.directory.person(user), core.policy()]);
   const refusal = refusalOfPerson(policy, person);
   if (refusal) return plainMessage(refusal).blocks;
 
   const [joined, waits, runs, schedules] = await Promise.all([
     channelsOf(workspace, user),
-    allWaits(desk),
-    listRuns(desk, { user }, RUNS_LISTED),
-    allSchedules(desk.state),
+    allWaits(core),
+    listRuns(core, { user }, RUNS_LISTED),
+    allSchedules(core.state),
   ]);
   // Slack does not list a person's direct messages to a bot, but nobody can leave one that they have spoken in.
   const isVisible = (it: { user: string; channel: string }): boolean =>
@@ -67,25 +67,25 @@ async function blocksFor({ desk, workspace }: Edge, user: string): Promise<Known
   const theirs = waits.filter((wait) => (wait.isDirect || isVisible(wait)) && isAmong(policy, person, wait.names));
   return renderHome({
     // What is started here goes on in direct messages, so no channel's rules apply.
-    ...offeredTo(desk.catalog(), policy, { person, channel: { id: user, shared: false } }),
-    ...(await stillWaiting(desk, policy, person, theirs)),
+    ...offeredTo(core.catalog(), policy, { person, channel: { id: user, shared: false } }),
+    ...(await stillWaiting(core, policy, person, theirs)),
     runs: runs.filter(isVisible),
-    schedules: await Promise.all(own.map((schedule) => viewOfSchedule(desk, schedule))),
+    schedules: await Promise.all(own.map((schedule) => viewOfSchedule(core, schedule))),
   });
 }
 
 /** Reads the oldest of these, until there are more than a page can show. */
 async function stillWaiting(
-  desk: Desk,
+  core: Core,
   policy: Policy,
   person: Person,
   waits: Wait[],
 ): Promise<Pick<Home, 'waiting' | 'unread'>> {
   const waiting: Home['waiting'] = [];
   const read = async (wait: Wait): Promise<Home['waiting']> => {
-    const run = await loadRun(desk.journal, wait.run);
+    const run = await loadRun(core.journal, wait.run);
     const asked = run && openPrompts(run).find(({ id }) => id === wait.prompt);
-    if (!run || !asked || (asked.prompt.kind !== 'trouble' && asked.prompt.expiresAt <= desk.now())) return [];
+    if (!run || !asked || (asked.prompt.kind !== 'trouble' && asked.prompt.expiresAt <= core.now())) return [];
     return refusalToDecide(policy, person, run, asked.prompt) ? [] : [{ run, asked, isDirect: wait.isDirect }];
   };
   let next = 0;

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Desk } from '../../engine/engine.ts';
+import type { Core } from '../../engine/core.ts';
 import { openRun } from '../../engine/record/open-run.ts';
 import { type Request, runIdOf } from '../../engine/record/request.ts';
 import { loadRun } from '../../engine/record/run-log.ts';
@@ -38,7 +38,7 @@ const SPOKEN = [undefined, 'file_share', 'thread_broadcast', 'me_message'];
 
 /** A message becomes a command, the answer to a question, a new run, or nothing. Slack may deliver it many times. */
 export async function onMessage(edge: Edge, event: MessageEvent): Promise<void> {
-  const { desk, workspace } = edge;
+  const { core, workspace } = edge;
   const { user, channel, ts, thread_ts: thread = ts } = event;
   if (!user || event.bot_id || event.edited || !SPOKEN.includes(event.subtype)) return;
   const { botUserId } = await workspace.identity();
@@ -46,43 +46,43 @@ export async function onMessage(edge: Edge, event: MessageEvent): Promise<void> 
     event.type === 'app_mention' || event.channel_type === 'im' || mentions(event.text ?? '', botUserId);
   const isInThread = thread !== ts;
   if (user === botUserId || user === 'USLACKBOT') return;
-  if (!isAddressed && !isInThread) return overhear(desk, { ...event, user });
+  if (!isAddressed && !isInThread) return overhear(core, { ...event, user });
 
   const text = fromSlack(event.text ?? '', botUserId).replace(/^[,:，：]\s*/, '');
   const attachments = (event.files ?? []).map((file) => ({ file: remoteFileOf(file) }));
   const said: Said = { via: 'message', user, channel, thread, ts, attachments };
   const runId = runIdOf(channel, ts);
 
-  const asking = isInThread ? await runAwaitingReply(desk, said) : undefined;
+  const asking = isInThread ? await runAwaitingReply(core, said) : undefined;
   if (!isAddressed && !asking) return;
   const isEmpty = text === '' && attachments.length === 0;
-  const line = commandIn(desk.catalog(), isEmpty ? 'help' : text, isInThread);
+  const line = commandIn(core.catalog(), isEmpty ? 'help' : text, isInThread);
   if (line)
-    return once(desk, runId, async () =>
+    return once(core, runId, async () =>
       reply(edge, said, await runCommand(edge, { ...said, runId, isPrivate: false }, line)),
     );
 
   // The thread's record settles for good where this message goes, whatever has changed by the time it comes again.
-  const owner = isInThread ? await linkToThread(desk.state, said, ts, asking ?? runId) : runId;
-  if (owner === runId) return openRun(desk, runId, { ...said, ask: askInWords(desk.catalog(), text) });
-  return once(desk, runId, async () => {
-    const { ok, message } = await steer(desk, owner, user, { do: 'reply', text, attachments, source: ts });
+  const owner = isInThread ? await linkToThread(core.state, said, ts, asking ?? runId) : runId;
+  if (owner === runId) return openRun(core, runId, { ...said, ask: askInWords(core.catalog(), text) });
+  return once(core, runId, async () => {
+    const { ok, message } = await steer(core, owner, user, { do: 'reply', text, attachments, source: ts });
     if (!ok) await reply(edge, said, plainMessage(message));
   });
 }
 
 /** A new message that is not for the bot. In a channel with `answers: questions`, a question opens a quiet run. */
-async function overhear(desk: Desk, { user, channel, ts, text = '' }: MessageEvent & { user: string }): Promise<void> {
-  if (desk.config().channels[channel]?.answers !== 'questions' || !isQuestion(text)) return;
-  const ask = askInWords(desk.catalog(), fromSlack(text));
+async function overhear(core: Core, { user, channel, ts, text = '' }: MessageEvent & { user: string }): Promise<void> {
+  if (core.config().channels[channel]?.answers !== 'questions' || !isQuestion(text)) return;
+  const ask = askInWords(core.catalog(), fromSlack(text));
   const request: Request = { via: 'message', unasked: true, user, channel, thread: ts, ts, ask, attachments: [] };
-  await openRun(desk, runIdOf(channel, ts), request);
+  await openRun(core, runIdOf(channel, ts), request);
 }
 
 /** The run that has an open question for this person in this thread. */
-async function runAwaitingReply(desk: Desk, said: Said): Promise<string | undefined> {
-  const id = await runThatAsked(desk.state, said, said.user);
-  const run = id === undefined ? undefined : await loadRun(desk.journal, id);
+async function runAwaitingReply(core: Core, said: Said): Promise<string | undefined> {
+  const id = await runThatAsked(core.state, said, said.user);
+  const run = id === undefined ? undefined : await loadRun(core.journal, id);
   const question = run && openQuestion(run);
   const isLater = Number(said.ts) > Number(run?.request.ts ?? 0);
   return question && isLater ? id : undefined;
@@ -107,11 +107,11 @@ const REMEMBER_MS = 2 * 86_400_000;
  * Does something once for a message that opens no run. A second delivery waits for the first, and is acknowledged
  * only if that succeeded. If the first died, its claim lapses, and Slack's next retry does the work.
  */
-async function once(desk: Desk, id: string, work: () => Promise<void>): Promise<void> {
+async function once(core: Core, id: string, work: () => Promise<void>): Promise<void> {
   const mine = randomUUID();
   const claim = (): Promise<string | undefined> =>
-    desk.state.update<string>(`handled#${id}`, 'claim', (holder) => holder ?? mine, {
-      expiresAt: desk.now() + CLAIM_MS,
+    core.state.update<string>(`handled#${id}`, 'claim', (holder) => holder ?? mine, {
+      expiresAt: core.now() + CLAIM_MS,
     });
   for (let holder = await claim(); holder !== mine; holder = await claim()) {
     if (holder === DONE) return;
@@ -120,8 +120,8 @@ async function once(desk: Desk, id: string, work: () => Promise<void>): Promise<
   try {
     await work();
   } catch (error) {
-    await desk.state.delete(`handled#${id}`, 'claim');
+    await core.state.delete(`handled#${id}`, 'claim');
     throw error;
   }
-  await desk.state.put(`handled#${id}`, 'claim', DONE, { expiresAt: desk.now() + REMEMBER_MS });
+  await core.state.put(`handled#${id}`, 'claim', DONE, { expiresAt: core.now() + REMEMBER_MS });
 }

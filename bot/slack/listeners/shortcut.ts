@@ -8,10 +8,10 @@ import type { MessageShortcut, ViewResponseAction, ViewSubmitAction } from '@sla
 import type { ModalView } from '@slack/types';
 import { faultOfTemplate, findTemplate } from '../../catalog/templates/catalog.ts';
 import type { Template } from '../../catalog/templates/template.ts';
-import { refusalOfPerson } from '../../engine/gate/rights.ts';
 import { runIdOf } from '../../engine/record/request.ts';
 import type { Thread } from '../../engine/record/threads.ts';
-import { offeredTo } from '../../engine/work/tools.ts';
+import { offeredTo } from '../../engine/rights/offered.ts';
+import { refusalOfPerson } from '../../engine/rights/rights.ts';
 import type { Edge } from '../commands/command.ts';
 import { tryToStart } from '../commands/start.ts';
 import { remoteFileOf } from '../download.ts';
@@ -39,18 +39,18 @@ const HOLD_MS = 86_400_000;
 /** What a text input holds. */
 const MAX_TEXT_LENGTH = 3_000;
 
-export async function onShortcut({ desk, workspace }: Edge, body: MessageShortcut): Promise<void> {
+export async function onShortcut({ core, workspace }: Edge, body: MessageShortcut): Promise<void> {
   const [person, channel, policy] = await Promise.all([
-    desk.directory.person(body.user.id),
-    desk.directory.channel(body.channel.id),
-    desk.policy(),
+    core.directory.person(body.user.id),
+    core.directory.channel(body.channel.id),
+    core.policy(),
   ]);
-  const { templates } = offeredTo(desk.catalog(), policy, { person, channel });
+  const { templates } = offeredTo(core.catalog(), policy, { person, channel });
   const refusal =
     refusalOfPerson(policy, person) ?? (templates.length > 0 ? '' : 'There are no templates that you can start here.');
   const key = `shortcut#${body.trigger_id}`;
   const held = hold(body);
-  if (!refusal) await desk.state.put(key, 'message', held, { expiresAt: desk.now() + HOLD_MS });
+  if (!refusal) await core.state.put(key, 'message', held, { expiresAt: core.now() + HOLD_MS });
   const view = refusal ? notice(refusal) : picker(templates, held.place, { key });
   await workspace.client.views.open({ trigger_id: body.trigger_id, view });
 }
@@ -92,11 +92,11 @@ function hold({ team, channel, message }: MessageShortcut): Held {
   };
 }
 
-async function redeem({ desk }: Edge, ticket: Ticket): Promise<{ template: Template; held: Held } | string> {
+async function redeem({ core }: Edge, ticket: Ticket): Promise<{ template: Template; held: Held } | string> {
   const { key, template: name = '' } = ticket;
-  const held = await desk.state.get<Held>(key, 'message');
-  const template = findTemplate(desk.catalog(), name);
-  const fault = faultOfTemplate(desk.catalog(), name);
+  const held = await core.state.get<Held>(key, 'message');
+  const template = findTemplate(core.catalog(), name);
+  const fault = faultOfTemplate(core.catalog(), name);
   if (held && template && !fault) return { template, held };
   return fault ?? 'This form has been open for too long. Use the shortcut again.';
 }

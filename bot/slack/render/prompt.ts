@@ -1,9 +1,9 @@
 import type { Button, KnownBlock } from '@slack/types';
-import { withoutSealed } from '../../engine/gate/sealed.ts';
 import type { Preview, Prompt } from '../../engine/record/events.ts';
 import type { AskedPrompt, Run } from '../../engine/record/run.ts';
 import { describePrompt } from '../../engine/report/answer.ts';
 import { shownArguments } from '../../engine/report/shown-arguments.ts';
+import { withoutSealed } from '../../engine/secrets/sealed.ts';
 import { code, codeBlock, plain, shorten, who } from '../markup.ts';
 import {
   actions,

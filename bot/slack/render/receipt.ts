@@ -1,4 +1,5 @@
 import type { Button, KnownBlock } from '@slack/types';
+import { canPlanOn, steerableSteps } from '../../engine/decide/steerable.ts';
 import { hasUndos } from '../../engine/decide/undo.ts';
 import type { Run, Step } from '../../engine/record/run.ts';
 import {
@@ -10,7 +11,6 @@ import {
   visibleSteps,
 } from '../../engine/record/status.ts';
 import { repairsOf } from '../../engine/report/repairs.ts';
-import { canPlanOn, steerableSteps } from '../../engine/steer/step-choices.ts';
 import { code, plain, shorten, who } from '../markup.ts';
 import { actions, button, context, duration, fallbackText, localTime, type Rendered, sections } from './blocks.ts';
 

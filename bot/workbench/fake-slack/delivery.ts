@@ -3,7 +3,7 @@ import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../errors.ts';
 import type { Ack } from './model.ts';
-import type { Settings } from './site.ts';
+import type { SiteSettings } from './site.ts';
 import type { Sockets } from './socket-mode.ts';
 import { parsedIfJson } from './web-api.ts';
 import type { Json } from './wire.ts';
@@ -30,11 +30,11 @@ export function isAcknowledged({ status }: Ack): boolean {
 /** Carries payloads to the app: over a socket if one is open, otherwise as signed HTTP requests. */
 export class Delivery {
   eventsUrl: string | undefined;
-  readonly #settings: Settings;
+  readonly #settings: SiteSettings;
   readonly #sockets: Sockets;
   readonly #closing = new AbortController();
 
-  constructor(settings: Settings, sockets: Sockets) {
+  constructor(settings: SiteSettings, sockets: Sockets) {
     this.#settings = settings;
     this.#sockets = sockets;
     setMaxListeners(0, this.#closing.signal);

@@ -10,7 +10,7 @@ import { dismiss, type Submission, type Submitted, submit } from './modals.ts';
 import { type Ack, APP, type Channel, type Message, type MessageRef, TEAM, type User, type UserRef } from './model.ts';
 import { type Observing, observing } from './observing.ts';
 import { responseRoutes } from './response-url.ts';
-import { defaultSettings, type Settings, type Site } from './site.ts';
+import { defaultSettings, type Site, type SiteSettings } from './site.ts';
 import { Sockets } from './socket-mode.ts';
 import { echo, edit, openHome, type Said, type Saying, say } from './speaking.ts';
 import { Tickets } from './tickets.ts';
@@ -21,7 +21,7 @@ import { type NewChannel, type NewUser, Workspace } from './workspace.ts';
 export type { Ack, Channel, Message, SlackFile, Upload, User, View } from './model.ts';
 export { mentionsIn, textOf } from './plain-text.ts';
 
-export interface FakeSlackOptions extends Partial<Settings> {
+export interface FakeSlackOptions extends Partial<SiteSettings> {
   port?: number;
   host?: string;
   /** Without it, the workspace ends with `close`. */
@@ -37,7 +37,7 @@ export interface FakeSlack extends Examples, Observing {
   signingSecret: string;
   botUserId: string;
   teamId: string;
-  settings: Settings;
+  settings: SiteSettings;
   workspace: Workspace;
   files: FileShelf;
 

@@ -4,7 +4,7 @@ import type { Tickets } from './tickets.ts';
 import type { Workspace } from './workspace.ts';
 
 /** Read at each use, so a test may change them while the workspace runs. */
-export interface Settings {
+export interface SiteSettings {
   botToken: string;
   appToken: string;
   signingSecret: string;
@@ -21,7 +21,7 @@ export interface Settings {
 /** What every part of the fake shares. */
 export interface Site {
   origin: string;
-  settings: Settings;
+  settings: SiteSettings;
   workspace: Workspace;
   files: FileShelf;
   tickets: Tickets;
@@ -31,7 +31,7 @@ const SCOPES = `app_mentions:read channels:history channels:read chat:write comm
   groups:history groups:read im:history im:read im:write mpim:history mpim:read usergroups:read users:read
   users:read.email`;
 
-export function defaultSettings(): Settings {
+export function defaultSettings(): SiteSettings {
   return {
     botToken: newSecret('xoxb-fake-'),
     appToken: newSecret('xapp-fake-'),

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { openCredentials, sealCredentials, withoutCredentials } from '../../../bot/engine/gate/credentials.ts';
+import { openCredentials, sealCredentials, withoutCredentials } from '../../../bot/engine/secrets/credentials.ts';
 
 const S = 'zebra42zebra';
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { listRuns } from '../../../bot/engine/record/list-runs.ts';
-import { assembleDesk } from '../../../bot/homes/assemble-desk.ts';
+import { assembleCore } from '../../../bot/homes/assemble-core.ts';
 import { textOf } from '../../../bot/workbench/fake-slack/index.ts';
 import { probeBot, sharedProbeBot } from '../../support/bot.ts';
 import { admin, call, command, rig, until } from '../../support/governed.ts';
@@ -126,7 +126,7 @@ describe('an admin', () => {
   });
 
   test('turns a skill off for everyone, in other workers too, and on again', async () => {
-    const other = assembleDesk(rigged.parts);
+    const other = assembleCore(rigged.parts);
     expect((await other.policy()).off).toEqual([]);
     await admin(bot, 'disable probe.read');
     expect((await run('probe.read')).reply).toMatch(/has been turned off/);

@@ -12,8 +12,8 @@ describe('the driver on one machine', () =>
   }));
 
 describe('the scheduler on one machine', () =>
-  schedulerContract(async (desk) => {
+  schedulerContract(async (core) => {
     const scheduler = new LocalScheduler();
-    await scheduler.start(desk);
-    return { scheduler, followsDeskClock: true, close: async () => scheduler.stop() };
+    await scheduler.start(core);
+    return { scheduler, followsCoreClock: true, close: async () => scheduler.stop() };
   }));

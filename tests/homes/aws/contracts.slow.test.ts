@@ -6,7 +6,7 @@ import { Scheduler } from '@aws-sdk/client-scheduler';
 import { SFN } from '@aws-sdk/client-sfn';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import type { Rest } from '../../../bot/engine/work/advance.ts';
-import { Executions, MAX_TURNS, type Turn } from '../../../bot/homes/aws/driver.ts';
+import { type DriverState, Executions, MAX_TURNS } from '../../../bot/homes/aws/driver.ts';
 import { lastingBucket } from '../../../bot/homes/aws/lasting-storage.ts';
 import { s3Files } from '../../../bot/homes/aws/s3-files.ts';
 import { type Due, eventBridgeScheduler } from '../../../bot/homes/aws/scheduler.ts';
@@ -43,9 +43,9 @@ async function createFunction(handle: (event: never) => Promise<unknown>) {
 }
 
 /** The real state machine, around a worker whose `advance` is given. */
-async function createDriver(advance: (turn: Turn) => Promise<Rest>) {
+async function createDriver(advance: (turn: DriverState) => Promise<Rest>) {
   const sfn = new SFN(aws.clientOptions);
-  const worker = await createFunction((turn: Turn) => executions.takeTurn(turn, advance));
+  const worker = await createFunction((turn: DriverState) => executions.takeTurn(turn, advance));
   const definition = JSON.stringify(driverDefinition(worker.arn));
   const { stateMachineArn = '' } = await sfn.createStateMachine({ name: randomUUID(), roleArn: ROLE, definition });
   const executions: Executions = new Executions(sfn, stateMachineArn);
@@ -94,7 +94,7 @@ describe('the driver on Step Functions', () => {
   });
 
   test('a long run is handed to a new execution, which still knows the length at which it slept', async () => {
-    const turns: Turn[] = [];
+    const turns: DriverState[] = [];
     const { executions, settlesAs, close } = await createDriver(async (turn) =>
       turns.push(turn) > MAX_TURNS ? { next: 'stop', reason: 'ended' } : { next: 'sleep', wakeAt: 0, sleptAtLength: 7 },
     );
@@ -119,16 +119,16 @@ describe('the driver on Step Functions', () => {
 });
 
 describe('schedules on EventBridge Scheduler', () =>
-  schedulerContract(async (desk) => {
+  schedulerContract(async (core) => {
     const client = new Scheduler(aws.clientOptions);
     await client.createScheduleGroup({ Name: 'schedules' });
     const waker = await createFunction((due: Due) => {
       // MiniStack leaves this placeholder as it is.
       const dueAt = due.dueAt.replace('<aws.scheduler.scheduled-time>', new Date().toISOString());
-      return wakeFor(desk, {} as Executions, { ...due, dueAt });
+      return wakeFor(core, {} as Executions, { ...due, dueAt });
     });
     const scheduler = eventBridgeScheduler(client, { group: 'schedules', targetArn: waker.arn, roleArn: ROLE });
-    return { scheduler, followsDeskClock: false, close: waker.close };
+    return { scheduler, followsCoreClock: false, close: waker.close };
   }));
 
 describe('lasting storage in S3', () =>

@@ -21,10 +21,10 @@ let offsetMs = Date.parse('2027-03-07T12:00:00Z') - Date.now();
 const now = () => Date.now() + offsetMs;
 const bot = await sharedProbeBot({ templates, adapt: (parts) => ({ ...parts, now }) });
 const { slack } = bot;
-const desk = () => bot.local.engine;
+const core = () => bot.local.engine;
 
 afterEach(async () => {
-  for (const { id } of await allSchedules(desk().state)) await updateSchedule(desk().state, id, () => undefined);
+  for (const { id } of await allSchedules(core().state)) await updateSchedule(core().state, id, () => undefined);
 });
 
 async function schedule(words = 'page team=ops when="daily 09:00"', place: { user?: string; channel?: string } = {}) {
@@ -32,12 +32,12 @@ async function schedule(words = 'page team=ops when="daily 09:00"', place: { use
   await bot.press(run, 'Approve', place.user);
   return (await bot.finished(run)).steps.create?.output.id as string;
 }
-const stored = (id: string) => findSchedule(desk().state, id);
-const fire = async (id: string) => (await fireSchedule(desk(), id, now() + 1)) as string;
+const stored = (id: string) => findSchedule(core().state, id);
+const fire = async (id: string) => (await fireSchedule(core(), id, now() + 1)) as string;
 const reply = async (text: string, place = {}) =>
   textOf((await slack.command({ ...place, command: '/project', text })).body);
 const scheduledRuns = async (since: number) =>
-  (await listRuns(desk(), { since: new Date(since).toISOString() }, 50)).filter(({ title }) => title === 'page');
+  (await listRuns(core(), { since: new Date(since).toISOString() }, 50)).filter(({ title }) => title === 'page');
 
 test('nothing is scheduled until its creator has seen the effects and the next times, in their own zone', async () => {
   const run = await bot.command('/project schedule page team=ops cron=“0 9 * * 1”');
@@ -45,13 +45,13 @@ test('nothing is scheduled until its creator has seen the effects and the next t
   expect(shown).toMatch(/America\/New_York[\s\S]*Mon 8 Mar 2027 09:00[\s\S]*Mon 15 Mar 2027 09:00/);
   expect(shown).toContain('call: probe.page (CANNOT BE UNDONE) team={{ team }}');
   expect(shown).not.toContain('probe.read');
-  expect(await allSchedules(desk().state)).toEqual([]);
+  expect(await allSchedules(core().state)).toEqual([]);
 
   await bot.press(run, 'Approve');
-  expect(await allSchedules(desk().state)).toMatchObject([{ user: 'U0MEMBER', channel: 'C0GENERAL' }]);
+  expect(await allSchedules(core().state)).toMatchObject([{ user: 'U0MEMBER', channel: 'C0GENERAL' }]);
   const undo = await bot.command(`/project undo ${run}`);
   await bot.press(undo, 'Approve');
-  expect(await allSchedules(desk().state)).toEqual([]);
+  expect(await allSchedules(core().state)).toEqual([]);
 });
 
 test('at its time it runs once as its creator, without asking, and reads "yesterday" anew', async () => {
@@ -59,7 +59,7 @@ test('at its time it runs once as its creator, without asking, and reads "yester
   const dueAt = Date.parse('2027-03-09T14:00:00Z');
   offsetMs = dueAt - Date.now();
   const run = await slack.waitFor(async () => (await stored(id))?.lastRun);
-  expect(await fireSchedule(desk(), id, dueAt)).toBe(run);
+  expect(await fireSchedule(core(), id, dueAt)).toBe(run);
 
   expect(await bot.finished(run)).toMatchObject({ status: 'completed', user: 'U0MEMBER', via: 'schedule' });
   expect(bot.calls(run)).toEqual(['run look', 'run call']);
@@ -83,21 +83,21 @@ test('times missed while the bot was down run once, late, and say so; a pause ow
 
 test('a template that has changed since it was approved asks again, and one that has gone is reported', async () => {
   const id = await schedule();
-  await updateSchedule(desk().state, id, (it) => it && { ...it, templateDigest: 'earlier' });
+  await updateSchedule(core().state, id, (it) => it && { ...it, templateDigest: 'earlier' });
   const run = await fire(id);
   await bot.message(run, 'prompt');
   expect(bot.calls(run)).not.toContain('run call');
   expect(await reply('schedules')).toContain('template has changed');
 
-  await updateSchedule(desk().state, id, (it) => it && { ...it, template: 'gone' });
-  const failed = (await fireSchedule(desk(), id, now() + 60_000)) as string;
+  await updateSchedule(core().state, id, (it) => it && { ...it, template: 'gone' });
+  const failed = (await fireSchedule(core(), id, now() + 60_000)) as string;
   expect(textOf(await bot.message(failed, 'answer'))).toMatch(new RegExp(`no template "gone"[^]*${id}`));
 });
 
 test("a deactivated creator's run does nothing and is reported, as is a run whose channel is archived", async () => {
   const id = await schedule();
   const leaver = slack.addUser({ name: 'leaver', deleted: true });
-  await updateSchedule(desk().state, id, (it) => it && { ...it, user: leaver.id });
+  await updateSchedule(core().state, id, (it) => it && { ...it, user: leaver.id });
   const refused = await fire(id);
   expect(textOf(await bot.message(refused, 'answer'))).toMatch(new RegExp(`deactivated[^]*${id}`));
   expect(bot.calls(refused)).toEqual([]);
@@ -149,7 +149,7 @@ test('terms that leave out an effect are refused, as is a twenty-first schedule'
   expect((await bot.finished(forged)).reply).toContain('no longer what you were shown');
 
   for (let count = 10; count < 29; count++)
-    await updateSchedule(desk().state, `s000000${count}`, () => ({ ...first, id: `s000000${count}` }));
+    await updateSchedule(core().state, `s000000${count}`, () => ({ ...first, id: `s000000${count}` }));
   const run = await bot.command('/project schedule page team=ops when=hourly');
   await bot.press(run, 'Approve');
   expect((await bot.finished(run)).reply).toContain('You have 20 schedules');

@@ -2,8 +2,8 @@ import { pino } from 'pino';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { configSchema } from '../../../bot/catalog/config/config.ts';
 import { Registry } from '../../../bot/catalog/registry/registry.ts';
-import type { Desk } from '../../../bot/engine/engine.ts';
-import { assembleDesk } from '../../../bot/homes/assemble-desk.ts';
+import type { Core } from '../../../bot/engine/core.ts';
+import { assembleCore } from '../../../bot/homes/assemble-core.ts';
 import type { Scheduler } from '../../../bot/operations/triggers/scheduler.ts';
 import { allSchedules, updateSchedule } from '../../../bot/operations/triggers/schedules.ts';
 import type { FileStore } from '../../../bot/store/files/file-store.ts';
@@ -11,8 +11,8 @@ import { testStore } from '../store.ts';
 
 interface Home {
   scheduler: Scheduler;
-  /** A home that reads the desk's clock is spared the wait for the next minute. */
-  followsDeskClock: boolean;
+  /** A home that reads the core's clock is spared the wait for the next minute. */
+  followsCoreClock: boolean;
   close(): Promise<void>;
 }
 
@@ -20,12 +20,12 @@ const EVERY_MINUTE = '* * * * *';
 const LEAP_DAY = '0 0 29 2 *';
 
 /** What every `Scheduler` guarantees. */
-export function schedulerContract(open: (desk: Desk) => Promise<Home>): void {
+export function schedulerContract(open: (core: Core) => Promise<Home>): void {
   test('a schedule fires as it was last set, and not once it is removed, however often either is repeated', async () => {
     let skippedMs = 0;
     const store = await testStore();
     const config = configSchema.parse({});
-    const desk = assembleDesk({
+    const core = assembleCore({
       dynamo: store.client,
       tables: store.tables,
       files: {} as FileStore,
@@ -36,7 +36,7 @@ export function schedulerContract(open: (desk: Desk) => Promise<Home>): void {
       log: pino({ level: 'silent' }),
       now: () => Date.now() + skippedMs,
     });
-    const { scheduler, followsDeskClock, close } = await open(desk);
+    const { scheduler, followsCoreClock, close } = await open(core);
     onTestFinished(() => close().then(store.close));
 
     const timings = {
@@ -49,11 +49,11 @@ export function schedulerContract(open: (desk: Desk) => Promise<Home>): void {
       for (const cron of crons) await (cron ? scheduler.set({ id, cron, timezone: 'UTC' }) : scheduler.remove(id));
       const owner = { user: 'operator', channel: 'cli', template: 'drill', templateDigest: '', parameters: {} };
       const timing = { id, cron: EVERY_MINUTE, timezone: 'UTC', paused: false, servedUntil: 0 };
-      await updateSchedule(desk.state, id, () => ({ version: 1, ...owner, ...timing }));
+      await updateSchedule(core.state, id, () => ({ version: 1, ...owner, ...timing }));
     }
-    if (followsDeskClock) skippedMs = 60_000;
+    if (followsCoreClock) skippedMs = 60_000;
 
-    const fired = async () => (await allSchedules(desk.state)).filter((it) => it.lastRun).map(({ id }) => id);
+    const fired = async () => (await allSchedules(core.state)).filter((it) => it.lastRun).map(({ id }) => id);
     await vi.waitFor(async () => expect(await fired()).toEqual(['s0000000c', 's0000000d']), {
       timeout: 150_000,
       interval: 250,

@@ -1,10 +1,10 @@
-import type { Desk } from '../../engine.ts';
+import type { Core } from '../../core.ts';
 
 /** In the state table under `rate`, by user: how many requests were let in during each second of the last minute. */
 type Window = Record<number, number>;
 
 /** Counts a request, or says why it is one too many. A request that is refused does not count. */
-export async function refusalOfRate({ state, config, now }: Desk, user: string): Promise<string | undefined> {
+export async function refusalOfRate({ state, config, now }: Core, user: string): Promise<string | undefined> {
   const most = config().limits.requests_per_minute;
   const second = Math.floor(now() / 1000);
   let waitSeconds = 0;

@@ -1,5 +1,5 @@
 import { type Model, ModelError } from '../../../planner/model/model.ts';
-import type { Desk } from '../../engine.ts';
+import type { Core } from '../../core.ts';
 import { OPERATOR } from '../../people/directory.ts';
 
 const DAY_MS = 86_400_000;
@@ -10,8 +10,8 @@ export class BudgetError extends ModelError {}
  * The model as one person may use it. Each call is checked first and charged after, in the state table under
  * `tokens#DAY`, so calls that are under way together can pass a budget by their own size.
  */
-export function withinBudget(desk: Pick<Desk, 'state' | 'config' | 'now' | 'log'>, model: Model, user: string): Model {
-  const { state, config, now, log } = desk;
+export function withinBudget(core: Pick<Core, 'state' | 'config' | 'now' | 'log'>, model: Model, user: string): Model {
+  const { state, config, now, log } = core;
   return {
     name: model.name,
     promptTokens: model.promptTokens,

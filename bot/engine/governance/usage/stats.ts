@@ -2,7 +2,7 @@
 import pLimit from 'p-limit';
 import { MAX_TIMEOUT_MS } from '../../../catalog/registry/manifest.ts';
 import { emptyHead } from '../../../store/journal/chain.ts';
-import type { Desk } from '../../engine.ts';
+import type { Core } from '../../core.ts';
 import type { Result, RunEvent } from '../../record/events.ts';
 import { type RunFilter, searchRuns } from '../../record/run-index.ts';
 import { percentile } from './percentile.ts';
@@ -25,7 +25,7 @@ export interface Stats {
 
 /** What came of each call in the latest runs that match, by `id@version`. */
 export async function recentResults(
-  { state, journal }: Pick<Desk, 'state' | 'journal'>,
+  { state, journal }: Pick<Core, 'state' | 'journal'>,
   filter: RunFilter,
 ): Promise<{ results: Map<string, Result[]>; isCut: boolean }> {
   const runs: string[] = [];

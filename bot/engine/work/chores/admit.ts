@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { FileRef } from '../../../skill-api/protocol.ts';
 import type { Engine } from '../../engine.ts';
-import { isAdmin, refusalOfPerson, SKILLHAND_ITSELF } from '../../gate/rights.ts';
 import { refusalOfRate } from '../../governance/budgets/rate-limit.ts';
 import type { RunEvent } from '../../record/events.ts';
 import { type Run, unfetchedFiles } from '../../record/run.ts';
@@ -9,7 +8,8 @@ import { loadRun } from '../../record/run-log.ts';
 import { statusOf } from '../../record/status.ts';
 import { earlierRuns, noteFiles } from '../../record/threads.ts';
 import { PermanentError } from '../../report/outbox.ts';
-import { refusalOfNamed } from '../refused-by-name.ts';
+import { isAdmin, refusalOfPerson, SKILLHAND_ITSELF } from '../../rights/rights.ts';
+import { refusalOfNamed } from './refused-by-name.ts';
 
 /** How long a follow-up waits for the request before it, so that it can build on the result. */
 const TURN_WAIT_MS = 60_000;

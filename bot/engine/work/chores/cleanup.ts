@@ -1,11 +1,11 @@
 import { unreportedCleanup } from '../../decide/cleanup.ts';
 import type { Engine } from '../../engine.ts';
-import { authorityOf } from '../../gate/authority.ts';
-import { openOwnRun } from '../../governance/controls/own-run.ts';
 import type { RunEvent } from '../../record/events.ts';
+import { openOwnRun } from '../../record/own-run.ts';
 import type { Run } from '../../record/run.ts';
 import { titleOf } from '../../record/status.ts';
 import { adminsOf } from '../../report/admins.ts';
+import { authorityOf } from '../../rights/authority.ts';
 
 const MAX_STEPS_NAMED = 10;
 
@@ -23,13 +23,13 @@ export async function keepAuthority(engine: Engine, run: Run): Promise<RunEvent[
 /** The notice names steps and no values, since an admin may not be in the run's channel. */
 export async function tellAdmins(engine: Engine, run: Run): Promise<RunEvent[]> {
   const steps = unreportedCleanup(run).map(({ spec }) => spec.name);
-  const occasion = ['cleanup', run.id, String(run.endings), ...steps];
+  const cause = ['cleanup', run.id, String(run.endings), ...steps];
   const named = [...steps.slice(0, MAX_STEPS_NAMED), ...(steps.length > MAX_STEPS_NAMED ? ['and more'] : [])];
   const text =
     `The clean-up of ${titleOf(run)} (run ${run.id}) did not go through: ${named.join(', ')}. ` +
     `What it was to take back may still be in place. See why with: skillhand project status ${run.id}`;
   const admins = await adminsOf(engine);
-  for (const admin of admins) await openOwnRun(engine, [...occasion, admin], admin, 'admin.notice', { text });
+  for (const admin of admins) await openOwnRun(engine, [...cause, admin], admin, 'admin.notice', { text });
   engine.log.error({ run: run.id, steps, admins }, 'Clean-up did not go through');
   return [{ type: 'admins_told', steps, admins }];
 }

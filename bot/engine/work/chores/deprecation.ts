@@ -2,10 +2,10 @@ import { callsOf, findTemplate } from '../../../catalog/templates/catalog.ts';
 import type { StepSpec } from '../../../catalog/templates/step-spec.ts';
 import type { Template } from '../../../catalog/templates/template.ts';
 import type { Engine } from '../../engine.ts';
-import { versionedId } from '../../gate/consent.ts';
-import { openOwnRun } from '../../governance/controls/own-run.ts';
 import type { RunEvent } from '../../record/events.ts';
+import { openOwnRun } from '../../record/own-run.ts';
 import type { Run } from '../../record/run.ts';
+import { versionedId } from '../../rights/consent.ts';
 
 /** A note for each deprecated version that these steps call. The owner of the run's template is told once for each. */
 export async function deprecationNotes(engine: Engine, run: Run, steps: StepSpec[]): Promise<RunEvent[]> {
@@ -23,9 +23,9 @@ export async function deprecationNotes(engine: Engine, run: Run, steps: StepSpec
 }
 
 async function tellOwner(engine: Engine, { name, owner }: Template, skill: string, note: string): Promise<void> {
-  const occasion = [name, skill, owner ?? ''];
-  if (!owner || (await engine.state.get('warned', occasion.join('#')))) return;
+  const cause = [name, skill, owner ?? ''];
+  if (!owner || (await engine.state.get('warned', cause.join('#')))) return;
   const text = `Your template ${name} uses a skill that needs replacing. ${note}`;
-  await openOwnRun(engine, ['deprecation', ...occasion], owner, 'admin.notice', { text });
-  await engine.state.put('warned', occasion.join('#'), true);
+  await openOwnRun(engine, ['deprecation', ...cause], owner, 'admin.notice', { text });
+  await engine.state.put('warned', cause.join('#'), true);
 }

@@ -2,8 +2,8 @@ import type { Skill } from '../../../catalog/registry/registry.ts';
 import { fits } from '../../../catalog/registry/rollout.ts';
 import type { CallSpec } from '../../../catalog/templates/step-spec.ts';
 import type { Engine } from '../../engine.ts';
-import { versionedId } from '../../gate/consent.ts';
 import type { Run } from '../../record/run.ts';
+import { versionedId } from '../../rights/consent.ts';
 
 /**
  * Fixes a call's skill version for the rest of its run. A step that says nothing about failing gets the skill's own

@@ -1,20 +1,21 @@
 import type { CallSpec } from '../../../catalog/templates/step-spec.ts';
-import type { Brief, Nomination, Round, StepResult, Tool, Turn } from '../../../planner/planner.ts';
+import type { Brief, EarlierRun, Nomination, Round, StepResult, Tool } from '../../../planner/planner.ts';
 import { derivedSteps } from '../../../planner/transcript.ts';
 import { mayServeUnasked, withSearchFirst } from '../../../planner/unasked.ts';
-import { type Engine, promptMs } from '../../engine.ts';
-import { withoutSealedValues } from '../../gate/sealed.ts';
+import { promptMs } from '../../core.ts';
+import type { Engine } from '../../engine.ts';
 import type { RunEvent } from '../../record/events.ts';
 import { type Run, storedFiles, withAttachments } from '../../record/run.ts';
 import { loadRun } from '../../record/run-log.ts';
 import { sealRound } from '../../record/sealing.ts';
 import { titleOf } from '../../record/status.ts';
 import { answerOf } from '../../report/answer.ts';
-import { readingForm } from '../reading-prompt.ts';
-import { toolsFor } from '../tools.ts';
+import { toolsFor } from '../../rights/offered.ts';
+import { withoutSealedValues } from '../../secrets/sealed.ts';
 import { failure } from './admit.ts';
 import { deprecationNotes } from './deprecation.ts';
 import { pin } from './pin.ts';
+import { readingForm } from './reading-form.ts';
 import { liveShortlist } from './shortlist.ts';
 
 /** One round of planning: the shortlist if there is none yet, the planner's decision, and the steps that follow. */
@@ -35,7 +36,7 @@ async function briefOf(engine: Engine, run: Run): Promise<Brief & { note?: strin
   const offered = toolsFor(engine.catalog(), policy, asker).filter((tool) => !request.unasked || mayServeUnasked(tool));
   const tools = new Map(offered.map((tool) => [tool.id, tool]));
   const earlier = await Promise.all((admission?.history ?? []).map((id) => loadRun(engine.journal, id)));
-  const history = earlier.flatMap((it) => (it ? [turnOf(it, request.user)] : []));
+  const history = earlier.flatMap((it) => (it ? [asEarlierRun(it, request.user)] : []));
 
   const text = textOf(run);
   const files = storedFiles(run, request.attachments);
@@ -100,7 +101,7 @@ function resultsOf(run: Run): Record<string, StepResult> {
   return results;
 }
 
-function turnOf(run: Run, requester: string): Turn {
+function asEarlierRun(run: Run, requester: string): EarlierRun {
   const results = Object.values(resultsOf(run));
   const attachments = [run.request, ...run.prompts.map(({ answer }) => answer)].flatMap((it) => it?.attachments ?? []);
   const { wording, text } = answerOf(run);

@@ -9,6 +9,6 @@ const storage = lastingBucket(stage.resources.storageBucket, stage.clientOptions
 
 /** The worker sends a removal. Any other event is the daily rule's. */
 export async function handler(event: Removal | { time: string }): Promise<Removed> {
-  const parts = { ...(await stage.desk()), storage };
+  const parts = { ...(await stage.core()), storage };
   return 'kind' in event ? createKeeper(parts)(event) : { runs: 0, files: await freeLapsed(parts), done: true };
 }

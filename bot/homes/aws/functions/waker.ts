@@ -1,8 +1,8 @@
 import { ownStage } from '../own-stage.ts';
-import { type Occasion, wakeFor } from '../waker.ts';
+import { type WakerEvent, wakeFor } from '../waker.ts';
 
 const stage = ownStage();
 
-export async function handler(occasion: Occasion): Promise<void> {
-  await wakeFor(await stage.desk(), stage.executions, occasion);
+export async function handler(event: WakerEvent): Promise<void> {
+  await wakeFor(await stage.core(), stage.executions, event);
 }

@@ -1,5 +1,5 @@
 import { advance } from '../../../engine/work/advance.ts';
-import type { Outcome, Turn } from '../driver.ts';
+import type { DriverState, Outcome } from '../driver.ts';
 import { engineSource } from '../engine.ts';
 import { ownStage, readBundled } from '../own-stage.ts';
 import { VECTORS_FILE } from '../release.ts';
@@ -10,7 +10,7 @@ const PARKING_MS = 20_000;
 const stage = ownStage();
 const currentEngine = engineSource(stage, readBundled(VECTORS_FILE));
 
-export function handler(turn: Turn, context: { getRemainingTimeInMillis(): number }): Promise<Outcome> {
+export function handler(turn: DriverState, context: { getRemainingTimeInMillis(): number }): Promise<Outcome> {
   const deadline = Date.now() + context.getRemainingTimeInMillis() - PARKING_MS;
   return stage.executions.takeTurn(turn, async ({ run, sleptAtLength }) => {
     try {

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { Manifest } from '../../../catalog/registry/manifest.ts';
 
-export type Settings = Record<string, string | undefined>;
+export type Variables = Record<string, string | undefined>;
 
 const BOT_SECRETS = ['SLACK_BOT_TOKEN', 'SLACK_APP_TOKEN', 'SLACK_SIGNING_SECRET', 'OPENAI_API_KEY'];
 const AWS_SECRETS = ['AWS_SECRET_ACCESS_KEY', 'AWS_SESSION_TOKEN', 'AWS_CONTAINER_AUTHORIZATION_TOKEN'];
@@ -14,9 +14,9 @@ const AWS_SETTINGS = [
 /** All the variables that a skill's process gets. */
 export function skillEnvironment(
   manifest: Manifest,
-  settings: Settings,
+  settings: Variables,
   own: { folder: string; home: string; runtimeApi: string },
-): Settings {
+): Variables {
   const declared = [...manifest.uses.secrets, ...manifest.uses.env];
   const reserved = declared.find((name) => BOT_SECRETS.includes(name));
   if (reserved) throw new Error(`it declares ${reserved}, which is the bot's alone. Give it a secret of its own`);
@@ -38,7 +38,7 @@ export function skillEnvironment(
   };
 }
 
-function awsSettings(settings: Settings): Settings {
+function awsSettings(settings: Variables): Variables {
   // The skill has a home of its own, so it must be told where the user's profiles are.
   const profiles = settings.HOME && {
     AWS_CONFIG_FILE: join(settings.HOME, '.aws/config'),
@@ -49,7 +49,7 @@ function awsSettings(settings: Settings): Settings {
 }
 
 /** Hides a skill's secrets in text: as they are, line by line, and as JSON or a URL would spell them. */
-export function secretRedactor({ uses }: Manifest, settings: Settings): (text: string) => string {
+export function secretRedactor({ uses }: Manifest, settings: Variables): (text: string) => string {
   const spellings = [...uses.secrets, ...(uses.iam.length > 0 ? AWS_SECRETS : [])]
     .map((name) => settings[name] ?? '')
     .flatMap((secret) => [...secret.split('\n'), JSON.stringify(secret).slice(1, -1), encodeURIComponent(secret)])

@@ -12,7 +12,7 @@ import type { Invoker } from '../../../engine/invoke/invoker.ts';
 import { lambdaInvoker } from '../../../engine/invoke/lambda-invoker.ts';
 import { prepareDataFolder } from '../data-folder.ts';
 import { inProcessClientOptions } from '../in-process-client.ts';
-import type { Settings } from './environment.ts';
+import type { Variables } from './environment.ts';
 import { serveInvoke } from './invoke-endpoint.ts';
 import { Pool } from './pool.ts';
 import { Watchdog } from './watchdog.ts';
@@ -22,7 +22,7 @@ export const POOL_SIZE = 20;
 export interface RunnerOptions {
   /** A data folder that this process owns. */
   dataDir: string;
-  settings: Settings;
+  settings: Variables;
   log: Logger;
   /** The most processes of one skill that declares no concurrency. Default: 20. */
   poolSize?: number;

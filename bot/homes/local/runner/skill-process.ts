@@ -8,7 +8,7 @@ import type { Manifest } from '../../../catalog/registry/manifest.ts';
 import type { SkillSource } from '../../../catalog/registry/registry.ts';
 import { messageOf } from '../../../errors.ts';
 import type { Call, CallResult } from './call.ts';
-import { type Settings, secretRedactor, skillEnvironment } from './environment.ts';
+import { secretRedactor, skillEnvironment, type Variables } from './environment.ts';
 import { LAUNCH_FAULTS, launchOf } from './launch.ts';
 import { readLines } from './output-lines.ts';
 import { type Poll, serveRuntimeApi } from './runtime-api.ts';
@@ -17,7 +17,7 @@ import type { Watchdog } from './watchdog.ts';
 export interface ProcessOptions {
   manifest: Manifest;
   source: SkillSource;
-  settings: Settings;
+  settings: Variables;
   /** Each process gets a folder of its own in here. */
   homes: string;
   log: Logger;

@@ -1,5 +1,5 @@
 import type { Rule } from '../../../catalog/config/config.ts';
-import { ruleOf } from '../../../engine/governance/controls/controls.ts';
+import { ruleOf } from '../../../engine/governance/controls.ts';
 import { z } from '../../../skill-api/index.ts';
 import { adminSkill } from './admin-skill.ts';
 

@@ -1,8 +1,8 @@
 import type { Manifest } from '../../../catalog/registry/manifest.ts';
 import { unknownSkill } from '../../../catalog/templates/catalog.ts';
 import type { Engine } from '../../../engine/engine.ts';
-import { namesSkill } from '../../../engine/gate/rights.ts';
-import type { Right } from '../../../engine/governance/controls/controls.ts';
+import type { Right } from '../../../engine/governance/controls.ts';
+import { namesSkill } from '../../../engine/rights/rights.ts';
 import { SkillError, z } from '../../../skill-api/index.ts';
 import type { Builtin } from '../builtin.ts';
 import { adminSkill, NO_DATA } from './admin-skill.ts';

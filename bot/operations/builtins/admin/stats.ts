@@ -1,6 +1,6 @@
-import { permissionOf } from '../../../engine/gate/rights.ts';
 import { DORMANT_DAYS } from '../../../engine/governance/usage/dormancy.ts';
 import { MAX_RUNS, recentResults, type Stats, statsOf } from '../../../engine/governance/usage/stats.ts';
+import { permissionOf } from '../../../engine/rights/rights.ts';
 import { z } from '../../../skill-api/index.ts';
 import { adminSkill, skillNamed } from './admin-skill.ts';
 

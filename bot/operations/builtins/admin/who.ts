@@ -1,6 +1,6 @@
 import type { Engine } from '../../../engine/engine.ts';
-import { expandNames, refusalOfPerson } from '../../../engine/gate/rights.ts';
 import { type Person, serviceId } from '../../../engine/people/directory.ts';
+import { expandNames, refusalOfPerson } from '../../../engine/rights/rights.ts';
 import { SkillError, z } from '../../../skill-api/index.ts';
 
 export const who = z.string().describe('A user id, an email address, an @user-group, a role, service:NAME or members');

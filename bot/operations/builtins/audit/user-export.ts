@@ -1,7 +1,7 @@
 import { CLI_CHANNEL, isSlackUser } from '../../../engine/people/directory.ts';
+import { USER_EXPORT } from '../../../engine/record/others.ts';
 import { type Call, type Done, defineSkill, file, type Pending, SkillError, z } from '../../../skill-api/index.ts';
 import { storeFile } from '../../../store/files/run-files.ts';
-import { USER_EXPORT } from '../../audit/people.ts';
 import { personSchema } from '../../audit/search-filter.ts';
 import { type Bookmark, exportPart } from '../../audit/user-export.ts';
 import type { Builtin, Services } from '../builtin.ts';

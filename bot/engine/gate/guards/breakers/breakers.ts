@@ -8,11 +8,11 @@
 import { randomUUID } from 'node:crypto';
 import ms from 'ms';
 import type { Skill } from '../../../../catalog/registry/registry.ts';
-import type { Desk } from '../../../engine.ts';
-import { Recent } from '../../../governance/controls/recent.ts';
-import { versionedId } from '../../consent.ts';
+import { Recent } from '../../../../store/state/recent.ts';
+import type { Core } from '../../../core.ts';
+import { versionedId } from '../../../rights/consent.ts';
+import { permissionOf } from '../../../rights/rights.ts';
 import { FREE_PERMIT, type GateCall, HOLD_GRACE_MS, type Permit, type Refusal, refused } from '../../guard.ts';
-import { permissionOf } from '../../rights.ts';
 import { type Evidence, evidenceOf } from './blame.ts';
 import { buildOf } from './health.ts';
 
@@ -24,7 +24,7 @@ interface Breaker {
   probe?: { id: string; until: number };
 }
 
-interface Parts extends Pick<Desk, 'state' | 'config' | 'now' | 'log'> {
+interface Parts extends Pick<Core, 'state' | 'config' | 'now' | 'log'> {
   /** This process makes every call, so what it last read is still true unless it has changed that itself. */
   isAlone: boolean;
 }

@@ -1,7 +1,7 @@
 import type { Skill } from '../../../../catalog/registry/registry.ts';
 import type { CallContext } from '../../../../skill-api/protocol.ts';
 import type { StateStore } from '../../../../store/state/state-store.ts';
-import { versionedId } from '../../consent.ts';
+import { versionedId } from '../../../rights/consent.ts';
 import type { Gate } from '../../gate.ts';
 
 export interface Health {

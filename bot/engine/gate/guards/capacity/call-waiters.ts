@@ -1,22 +1,22 @@
-import type { Desk } from '../../../engine.ts';
+import type { Core } from '../../../core.ts';
 import type { RunEvent } from '../../../record/events.ts';
 import { appendTo } from '../../../record/open-run.ts';
 import type { Run } from '../../../record/run.ts';
 import type { CapacityParts } from './capacity.ts';
 
 /** Makes a waiting step due now. Steps of one run that are called at about the same time share one append. */
-export function waiterCaller(desk: Desk): CapacityParts['call'] {
+export function waiterCaller(core: Core): CapacityParts['call'] {
   const batches = new Map<string, { steps: Set<string>; done: Promise<Run | undefined>; isOpen: boolean }>();
 
   function append(id: string, steps: Set<string>): Promise<Run | undefined> {
     const due = (step: string): RunEvent => ({
       type: 'step_deferred',
       step,
-      until: desk.now(),
+      until: core.now(),
       message: 'Its turn has come.',
       reason: 'capacity',
     });
-    return appendTo(desk, id, (run) => {
+    return appendTo(core, id, (run) => {
       const batch = batches.get(id);
       if (batch?.steps === steps) batch.isOpen = false;
       return [...steps].filter((step) => isPending(run, step)).map(due);

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Skill } from '../../../../catalog/registry/registry.ts';
-import type { Desk } from '../../../engine.ts';
-import { versionedId } from '../../consent.ts';
+import type { Core } from '../../../core.ts';
+import { versionedId } from '../../../rights/consent.ts';
 import {
   type Busy,
   FREE_PERMIT,
@@ -14,7 +14,7 @@ import {
 } from '../../guard.ts';
 import { type Bounds, callNext, isWaiting, join, retryMs, type Ticket, unhold, waitersOf } from './line.ts';
 
-export interface CapacityParts extends Pick<Desk, 'state' | 'config' | 'catalog' | 'now'> {
+export interface CapacityParts extends Pick<Core, 'state' | 'config' | 'catalog' | 'now'> {
   /** Set where this one process makes every call: the most processes that it starts for one skill. */
   poolSize?: number;
   /** Tells a waiting step that its turn has come. False if it no longer wants it. */

@@ -1,8 +1,8 @@
 import { type Canary, rolloutOf, stableOf } from '../../../../catalog/registry/rollout.ts';
 import type { StateStore } from '../../../../store/state/state-store.ts';
-import type { Desk } from '../../../engine.ts';
-import type { Controls } from '../../../governance/controls/controls.ts';
-import { openOwnRun } from '../../../governance/controls/own-run.ts';
+import type { Core } from '../../../core.ts';
+import type { Controls } from '../../../governance/controls.ts';
+import { openOwnRun } from '../../../record/own-run.ts';
 import { FREE_PERMIT, type Guard } from '../../guard.ts';
 import { evidenceOf } from '../breakers/blame.ts';
 import { faultOfCanary, type Trial } from './compare.ts';
@@ -16,11 +16,11 @@ export async function trialOf(state: StateStore, canary: Canary): Promise<Trial>
 }
 
 /** While a skill has a canary, notes each call to either version, and rolls the canary back once it is worse. */
-export function canaryGuard(desk: Desk, controls: Controls): Guard {
+export function canaryGuard(core: Core, controls: Controls): Guard {
   async function condemn(id: string, canary: Canary, fault: string): Promise<void> {
     // The run comes first: once it is stored, the rollback happens and is told whatever becomes of this worker.
     const input = { skill: id, version: canary.version, reason: fault };
-    await openOwnRun(desk, ['rollback', canary.run], canary.by, 'admin.rollback', input);
+    await openOwnRun(core, ['rollback', canary.run], canary.by, 'admin.rollback', input);
     await controls.change(({ rollouts }) => {
       const rollout = rollouts[id];
       if (rollout?.canary?.run !== canary.run) return {};
@@ -29,7 +29,7 @@ export function canaryGuard(desk: Desk, controls: Controls): Guard {
   }
 
   return async ({ manifest }, call) => {
-    const rollout = rolloutOf((await controls.read()).rollouts, desk.catalog().registry, manifest.id);
+    const rollout = rolloutOf((await controls.read()).rollouts, core.catalog().registry, manifest.id);
     const { canary } = rollout;
     const arm = manifest.version === canary?.version ? 'canary' : manifest.version === stableOf(rollout) && 'stable';
     if (!canary || canary.fault || !arm || (call.op !== 'run' && call.op !== 'poll')) return FREE_PERMIT;
@@ -43,7 +43,7 @@ export function canaryGuard(desk: Desk, controls: Controls): Guard {
         const sample =
           evidence === 'success' && invocation?.kind === 'replied' ? Math.round(invocation.durationMs) : null;
         const add = (trial = UNTRIED): Trial => ({ ...trial, [arm]: [...trial[arm], sample].slice(-KEPT.calls) });
-        const trial = await desk.state.update(TRIAL, canary.run, add, { expiresAt: desk.now() + KEPT.ms });
+        const trial = await core.state.update(TRIAL, canary.run, add, { expiresAt: core.now() + KEPT.ms });
         const fault = trial && faultOfCanary(trial);
         if (fault) await condemn(manifest.id, canary, fault);
       },

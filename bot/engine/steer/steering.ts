@@ -1,9 +1,9 @@
-import type { Desk } from '../engine.ts';
-import type { Policy } from '../gate/rights.ts';
+import type { Core } from '../core.ts';
 import type { Person } from '../people/directory.ts';
 import type { RunEvent } from '../record/events.ts';
 import type { Attachment } from '../record/request.ts';
 import type { Run } from '../record/run.ts';
+import type { Policy } from '../rights/rights.ts';
 import type { Filled, Given } from './form.ts';
 
 /**
@@ -34,25 +34,25 @@ export interface Steered {
   errors?: Filled['errors'];
 }
 
-export type Decision = Steered & { events?: RunEvent[]; isDenied?: boolean };
+export type Ruling = Steered & { events?: RunEvent[]; isDenied?: boolean };
 
 /** Who is steering which run. */
-export interface Hand {
-  desk: Desk;
+export interface Steerer {
+  core: Core;
   policy: Policy;
   person: Person;
   run: Run;
 }
 
-export function yes(message: string, ...events: RunEvent[]): Decision {
+export function yes(message: string, ...events: RunEvent[]): Ruling {
   return { ok: true, message, events };
 }
 
-export function no(message: string): Decision {
+export function no(message: string): Ruling {
   return { ok: false, message };
 }
 
 /** The person may not, which goes on record. */
-export function denied(message: string): Decision {
+export function denied(message: string): Ruling {
   return { ok: false, message, isDenied: true };
 }

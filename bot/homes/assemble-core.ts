@@ -2,8 +2,8 @@ import type { DynamoDBClient } from '@aws-sdk/client-dynamodb';
 import type { Logger } from 'pino';
 import type { Config } from '../catalog/config/config.ts';
 import type { Catalog } from '../catalog/templates/catalog.ts';
-import type { Desk } from '../engine/engine.ts';
-import { Controls } from '../engine/governance/controls/controls.ts';
+import type { Core } from '../engine/core.ts';
+import { Controls } from '../engine/governance/controls.ts';
 import { type Directory, withOwnIdentities } from '../engine/people/directory.ts';
 import type { FileStore } from '../store/files/file-store.ts';
 import { Journal } from '../store/journal/journal.ts';
@@ -11,7 +11,7 @@ import { StateStore } from '../store/state/state-store.ts';
 import type { TableNames } from '../store/state/tables.ts';
 
 /** What a home supplies, beside the means to run skills. */
-export interface DeskParts {
+export interface CoreParts {
   dynamo: DynamoDBClient;
   tables: TableNames;
   files: FileStore;
@@ -21,7 +21,7 @@ export interface DeskParts {
   workspace?: Directory;
   catalog(): Catalog;
   config(): Config;
-  wake: Desk['wake'];
+  wake: Core['wake'];
   log: Logger;
   now?(): number;
 }
@@ -40,7 +40,7 @@ const NOBODY: Directory = {
 };
 
 /** Light enough for the ingress: it brings in no planner, router or skill runner. */
-export function assembleDesk(parts: DeskParts): Desk & { controls: Controls } {
+export function assembleCore(parts: CoreParts): Core & { controls: Controls } {
   const { dynamo, tables, files, key, catalog, config, wake, log, now = Date.now } = parts;
   const timezone = config().timezone ?? Intl.DateTimeFormat().resolvedOptions().timeZone;
   const state = new StateStore(dynamo, tables.state, now);

@@ -1,10 +1,10 @@
 import type { Input } from '../../catalog/registry/json-schema.ts';
 import type { CallSpec } from '../../catalog/templates/step-spec.ts';
 import type { Op } from '../../skill-api/protocol.ts';
-import { missingResults } from '../decide/missing-results.ts';
-import type { Provenance } from '../gate/consent.ts';
 import type { GateCall } from '../gate/gate.ts';
 import { answeredValues, isConfirmed, type Run, type Step, stepNamed } from '../record/run.ts';
+import type { Provenance } from '../rights/consent.ts';
+import { missingResults } from './missing-results.ts';
 
 /** A step as the gate sees it. */
 export function gateCallOf(run: Run, step: Step, op: Op, input: Input): GateCall {

@@ -1,8 +1,8 @@
-import type { Config, Rule } from '../../../catalog/config/config.ts';
-import type { Rollout } from '../../../catalog/registry/rollout.ts';
-import type { StateStore } from '../../../store/state/state-store.ts';
-import type { Policy } from '../../gate/rights.ts';
-import { Recent } from './recent.ts';
+import type { Config, Rule } from '../../catalog/config/config.ts';
+import type { Rollout } from '../../catalog/registry/rollout.ts';
+import { Recent } from '../../store/state/recent.ts';
+import type { StateStore } from '../../store/state/state-store.ts';
+import type { Policy } from '../rights/rights.ts';
 
 /** The latest word on whether someone may use some skills, in one channel or in all. */
 export interface Right {
@@ -13,7 +13,7 @@ export interface Right {
 }
 
 /** All that admins change while the bot runs. It is one item of the state table, so one read fetches it. */
-export interface Settings {
+export interface AdminChanges {
   admins: string[];
   rights: Right[];
   /** Skill ids, or `domain.*`. */
@@ -23,25 +23,25 @@ export interface Settings {
 }
 
 const KEY = ['controls', 'all'] as const;
-const UNTOUCHED: Settings = { admins: [], rights: [], off: [], rollouts: {} };
+const UNTOUCHED: AdminChanges = { admins: [], rights: [], off: [], rollouts: {} };
 
 /** A change holds at once in the process that made it, and within two seconds in every other. */
 export class Controls {
   readonly #state: StateStore;
-  readonly #recent: Recent<Settings>;
+  readonly #recent: Recent<AdminChanges>;
 
   constructor(state: StateStore) {
     this.#state = state;
-    this.#recent = new Recent(async () => (await state.get<Settings>(...KEY)) ?? UNTOUCHED);
+    this.#recent = new Recent(async () => (await state.get<AdminChanges>(...KEY)) ?? UNTOUCHED);
   }
 
-  read(): Promise<Settings> {
+  read(): Promise<AdminChanges> {
     return this.#recent.read();
   }
 
   /** `change` may run several times, so it must be pure. If it throws, nothing changes. */
-  async change(change: (settings: Settings) => Partial<Settings>): Promise<Settings> {
-    const merge = (settings = UNTOUCHED): Settings => ({ ...settings, ...change(settings) });
+  async change(change: (changes: AdminChanges) => Partial<AdminChanges>): Promise<AdminChanges> {
+    const merge = (changes = UNTOUCHED): AdminChanges => ({ ...changes, ...change(changes) });
     return (await this.#state.update(...KEY, merge).finally(() => this.#recent.forget())) ?? UNTOUCHED;
   }
 

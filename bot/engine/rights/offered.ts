@@ -2,7 +2,7 @@ import type { Skill } from '../../catalog/registry/registry.ts';
 import { type Catalog, callsOf } from '../../catalog/templates/catalog.ts';
 import type { Template } from '../../catalog/templates/template.ts';
 import type { Tool } from '../../planner/planner.ts';
-import { type Asker, type Policy, permissionOf, refusalOfSkill } from '../gate/rights.ts';
+import { type Asker, type Policy, permissionOf, refusalOfSkill } from './rights.ts';
 
 export const BY_COMMAND = ['schedule', 'audit'];
 

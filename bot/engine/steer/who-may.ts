@@ -1,8 +1,8 @@
-import { isAdmin, isAmong, type Policy } from '../gate/rights.ts';
 import { isSlackUser, type Person } from '../people/directory.ts';
 import type { Prompt } from '../record/events.ts';
 import type { AskedPrompt, Run } from '../record/run.ts';
-import { type Decision, denied, type Hand, no } from './decision.ts';
+import { isAdmin, isAmong, type Policy } from '../rights/rights.ts';
+import { denied, no, type Ruling, type Steerer } from './steering.ts';
 
 export function maySteer(policy: Policy, person: Person, run: Run): boolean {
   return person.id === run.request.user || isAdmin(policy, person);
@@ -24,14 +24,14 @@ export function refusalToDecide(policy: Policy, person: Person, run: Run, prompt
 export const ONLY_REQUESTER_OR_ADMIN = 'Only the person who asked, or an admin, can steer this run.';
 
 export function onPrompt(
-  { desk, policy, person, run }: Hand,
+  { core, policy, person, run }: Steerer,
   id: number | undefined,
-  decide: (asked: AskedPrompt) => Decision,
-): Decision {
+  decide: (asked: AskedPrompt) => Ruling,
+): Ruling {
   const asked = run.prompts.find((candidate) => candidate.id === id);
   if (!asked) return no(`${run.id} is not waiting for that.`);
   if (asked.closed) return no(asked.closed.by ? 'That has already been decided.' : 'That is no longer open.');
-  if (asked.prompt.kind !== 'trouble' && asked.prompt.expiresAt <= desk.now()) return no('That has expired.');
+  if (asked.prompt.kind !== 'trouble' && asked.prompt.expiresAt <= core.now()) return no('That has expired.');
   const refusal = refusalToDecide(policy, person, run, asked.prompt);
   return refusal ? denied(refusal) : decide(asked);
 }

@@ -1,7 +1,7 @@
-import type { Engine } from '../engine.ts';
-import { type Policy, refusalOfSkill } from '../gate/rights.ts';
-import type { Request } from '../record/request.ts';
-import { refusalOfTemplate } from './tools.ts';
+import type { Engine } from '../../engine.ts';
+import type { Request } from '../../record/request.ts';
+import { refusalOfTemplate } from '../../rights/offered.ts';
+import { type Policy, refusalOfSkill } from '../../rights/rights.ts';
 
 /**
  * Why a request in words cannot be met, if all the skills and templates that it names are closed to its requester.

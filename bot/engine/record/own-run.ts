@@ -1,0 +1,27 @@
+import type { Input } from '../../catalog/registry/json-schema.ts';
+import type { Core } from '../core.ts';
+import { CLI_CHANNEL, isSlackUser } from '../people/directory.ts';
+import { SKILLHAND_ITSELF } from '../rights/rights.ts';
+import { openRun } from './open-run.ts';
+import { runIdOf } from './request.ts';
+
+/**
+ * What the bot does unasked is a run too, so it passes the gate, is audited, and survives a crash. It happens once
+ * for each `cause`, and its answer goes to `reader` in a direct message.
+ */
+export async function openOwnRun(
+  core: Core,
+  cause: string[],
+  reader: string,
+  skill: string,
+  input: Input,
+): Promise<void> {
+  await openRun(core, runIdOf(SKILLHAND_ITSELF, ...cause), {
+    via: 'bot',
+    user: SKILLHAND_ITSELF,
+    channel: isSlackUser(reader) ? reader : CLI_CHANNEL,
+    ask: { kind: 'skill', skill, input },
+    attachments: [],
+    confirmed: {},
+  });
+}
