@@ -9,7 +9,7 @@ const FOOTER_ROWS = 30;
 const MAX_ODD_ROWS = 200_000;
 
 /** The lines that were left out although they held something, and those that only their sums can settle. */
-export interface Trimmed {
+interface Trimmed {
   totals: number[];
   remarks: number[];
   suspects: Suspect[];
@@ -23,10 +23,10 @@ export async function trimToBody(db: Database, source: Source, header: Header, o
   let lastDataLine = header.lastLine;
   for (const row of await oddRows(db, source, header, options)) {
     const suspect = options.totals === 'keep' ? undefined : suspectOf(row, header);
+    const isFooter = WRAPPING.test(row.cells.join('')) || (row.line > lastDataLine + 1 && isRemark(row, header));
     if (suspect?.isSure || (suspect?.isBare && options.totals === 'skip')) trimmed.totals.push(row.line);
     else if (suspect) trimmed.suspects.push(suspect);
-    else if (WRAPPING.test(row.cells.join('')) || (row.line > lastDataLine + 1 && isRemark(row, header)))
-      footer.push(row);
+    else if (isFooter) footer.push(row);
     else {
       checkWidth(row, header, source);
       [footer, lastDataLine] = [[], row.line];
@@ -57,17 +57,11 @@ async function oddRows(db: Database, source: Source, header: Header, { totals }:
   // A total's label is its first cell. It may stand further right in a row with gaps, or in a table of few labels.
   const labels = cells.filter((_, column) => header.sample.some((row) => /label|date/.test(kindOf(row.cells[column]))));
   const hasRoom = labels.length > 3 ? labels.map((one) => `${one} IS NULL`).join(' OR ') : 'true';
-  const [[last = 0] = []] = await db.rows<[number]>(`SELECT coalesce(max(rowid), 0)::INT FROM ${table}`);
-  const tests = [
-    `rowid > ${last - FOOTER_ROWS}`,
-    spare.length > 0 ? `(coalesce(${spare}) IS NOT NULL AND ${squeezed(spare)} <> '')` : [],
-    totals === 'keep'
-      ? []
-      : matches(`if(${hasRoom}, concat_ws(' ', ${[...new Set([cells[0], ...labels])]}), ${cells[0]})`, TOTAL_WORD),
-  ];
-  const rows = await db.rows<[number, ...string[]]>(
-    `SELECT (${line})::INT, ${cells} FROM ${table} WHERE ${tests.flat().join(' OR ')} LIMIT ${MAX_ODD_ROWS}`,
-  );
+  const label = `if(${hasRoom}, concat_ws(chr(10), ${[...new Set([cells[0], ...labels])]}), ${cells[0]})`;
+  const isWide = spare.length > 0 && `(coalesce(${spare}) IS NOT NULL AND ${squeezed(spare)} <> '')`;
+  const [last] = await db.row<[number]>(`SELECT coalesce(max(rowid), 0)::INT FROM ${table}`);
+  const rows = await db.rows<[number, ...string[]]>(`SELECT (${line})::INT, ${cells} FROM ${table}
+    WHERE rowid > ${last - FOOTER_ROWS} OR ${isWide} OR ${totals !== 'keep' && matches(label, TOTAL_WORD)} LIMIT ${MAX_ODD_ROWS}`);
   const odd = rows.map(([at, ...texts]) => rawRow(at, texts)).sort((a, b) => a.line - b.line);
   if (odd.length < MAX_ODD_ROWS) return odd;
   for (const row of odd) checkWidth(row, header, source);
@@ -82,9 +76,7 @@ function isRemark(row: RawRow, header: Header): boolean {
 function checkWidth({ line, cells }: RawRow, { names }: Header, source: Source): void {
   const width = cells.findLastIndex(Boolean) + 1;
   if (width <= names.length) return;
-  throw new SkillError(
-    422,
-    `In ${source.label}, ${source.lineWord} ${line} has ${width} values but the header has ${names.length}. ` +
-      `Put quotes around any value that contains "${source.separator ?? ','}", or set header_row.`,
-  );
+  const problem = `In ${source.label}, ${source.lineWord} ${line} has ${width} values but the header has ${names.length}.`;
+  const fix = `Put quotes around any value that contains "${source.separator ?? ','}", or set header_row.`;
+  throw new SkillError(422, `${problem} ${fix}`);
 }

@@ -24,8 +24,7 @@ export interface Column {
 }
 
 type Settled = Omit<Column, 'name' | 'sql'> & { reading: Reading };
-type Doubt = NonNullable<Column['doubt']>;
-type AsText = (about?: Doubt['about'], form?: Form, problem?: string) => Settled;
+type AsText = (about?: NonNullable<Column['doubt']>['about'], form?: Form, problem?: string) => Settled;
 
 /** What the rest of the file, and the user, can add to a column's own evidence. */
 export interface Surroundings {
@@ -77,13 +76,8 @@ function numberColumn(name: string, forms: Form[], around: Surroundings, asText:
   const first = nonZero.find(({ number }) => number?.unit);
   const unit = first?.number?.unit;
   const other = nonZero.find(({ number }) => number?.unit !== unit && (number?.unit || unit === '%'));
-  if (first && other) {
-    return asText(
-      'values',
-      other,
-      `has another unit than ${quoted(shown(first.text))}, so the column was read as text.`,
-    );
-  }
+  const unlike = `has another unit than ${quoted(shown(first?.text ?? ''))}, so the column was read as text.`;
+  if (first && other) return asText('values', other, unlike);
   const open = forms.find(({ number }) => number?.point && number.comma && number.point !== number.comma);
   const mark = decimalMark(forms, around, open);
   if (open && !mark) {
@@ -91,24 +85,15 @@ function numberColumn(name: string, forms: Form[], around: Surroundings, asText:
     return asText('decimal_mark', open, `could have a decimal mark or a thousands separator. ${fix}`);
   }
   const reading = mark ?? 'point';
-  const extent = { decimals: 0, largest: 0 };
-  let least = Number.POSITIVE_INFINITY;
-  for (const digits of forms.flatMap((form) => formValue(form, reading) ?? [])) {
-    extent.decimals = Math.max(extent.decimals, digits.split('.')[1]?.length ?? 0);
-    extent.largest = Math.max(extent.largest, Math.abs(Number(digits)));
-    least = Math.min(least, Number(digits));
-  }
-  if (DATE_NAME.test(name) && least >= SERIALS.least && extent.largest <= SERIALS.most) {
-    return { type: 'date', clock: extent.decimals > 0 ? 'local' : undefined, reading };
-  }
-  return { type: 'number', unit, extent, reading };
+  const values = forms.flatMap((form) => formValue(form, reading) ?? []);
+  const decimals = values.reduce((most, digits) => Math.max(most, digits.split('.')[1]?.length ?? 0), 0);
+  const largest = values.reduce((most, digits) => Math.max(most, Math.abs(Number(digits))), 0);
+  const countsDays = DATE_NAME.test(name) && values.every((it) => +it >= SERIALS.least && +it <= SERIALS.most);
+  if (countsDays) return { type: 'date', clock: decimals > 0 ? 'local' : undefined, reading };
+  return { type: 'number', unit, extent: { decimals, largest }, reading };
 }
 
-function decimalMark(
-  forms: Form[],
-  { options, surveys, source }: Surroundings,
-  open?: Form,
-): ReadOptions['decimal_mark'] {
+function decimalMark(forms: Form[], { options, surveys, source }: Surroundings, open?: Form): Reading | undefined {
   const numeric = surveys.filter((it) => it.forms.every(({ kind }) => kind !== 'other' && kind !== 'identifier'));
   const { way, isOwn } = provenWay(forms, numeric, ({ number }) => number, ['point', 'comma']);
   if (options.decimal_mark || way || isOwn) return options.decimal_mark ?? way;

@@ -23,20 +23,17 @@ export async function csvSource(db: Database, label: string, utf8: Buffer): Prom
   const separator = findSeparator(lines);
   const widths = lines.map((line) => line.split(separator).length);
   const padsQuotes = bytes.includes('"') && new RegExp(`[\n${separator}] {2,}"`).test(bytes.toString('latin1'));
-  const grid = padsQuotes ? undefined : await loadStandard(db, label, bytes, separator, widths);
-  const origin = { label, lineWord: 'line' as const, separator, notes: [] };
-  return { ...origin, ...(grid ?? (await loadRows(db, label, await parseLoosely(bytes, label, separator), true))) };
+  const standard = padsQuotes ? undefined : await loadStandard(db, label, bytes, separator, widths);
+  const grid = standard ?? (await loadRows(db, label, await parseLoosely(bytes, label, separator)));
+  return { label, lineWord: 'line', separator, notes: [], ...(bytes.includes('"') ? await byLines(db, grid) : grid) };
 }
 
-export async function loadRows(db: Database, label: string, rows: Iterable<string[]>, byLines = false): Promise<Grid> {
-  const [lines, widths]: [string[], number[]] = [[], []];
-  for (const row of rows) {
-    lines.push(`"${row.map((cell) => cell.replaceAll('"', '""').replaceAll('\0', '')).join('","')}"`);
-    widths.push(row.length);
-  }
-  const grid = await loadStandard(db, label, Buffer.from(lines.join('\n')), ',', widths, byLines);
+export async function loadRows(db: Database, label: string, rows: string[][]): Promise<Grid> {
+  const lines = rows.map((row) => `"${row.map((cell) => cell.replaceAll('"', '""')).join('","')}"`);
+  const widths = rows.map((row) => row.length);
+  const grid = await loadStandard(db, label, Buffer.from(lines.join('\n').replaceAll('\0', '')), ',', widths);
   if (!grid) throw new SkillError(413, `${label} has a row over 2 MB, which is the limit.`);
-  return { ...grid, widths: byLines ? widths : undefined };
+  return grid;
 }
 
 /** One kind of line end, no empty line, no NUL, and quotes escaped by doubling. */
@@ -82,7 +79,6 @@ async function loadStandard(
   bytes: Buffer,
   separator: string,
   widths: number[],
-  byLines = true,
 ): Promise<Grid | undefined> {
   const width = widths.reduce((most, one) => Math.max(most, one), 1);
   if (width > MAX_COLUMNS) throw tooLarge(label, MAX_COLUMNS, 'columns');
@@ -92,22 +88,23 @@ async function loadStandard(
   const load = (parallel: boolean): Promise<[number, boolean][]> =>
     db.rows(`CREATE TABLE ${table} AS FROM read_csv(${literal(path)}, auto_detect = false, header = false,
         columns = {${cells.map((cell) => `${cell}: 'VARCHAR'`)}}, delim = '${separator}', quote = '"', escape = '"',
-        null_padding = true, parallel = ${parallel});
+        nullstr = ['', '${FILLER}'], null_padding = true, parallel = ${parallel});
       SELECT count(*)::INT, max(rowid) = max(rowid) FILTER (c0 = '${END}') FROM ${table}`);
   const [[size = 0, isWhole = false] = []] = await load(true)
     .catch((error) => (/quoted new lines/.test(error) ? load(false) : Promise.reject(error)))
     .catch((error) => (/CSV (Error|Parser)/.test(error) ? [] : Promise.reject(error)))
     .finally(() => rm(path));
-  if (!isWhole) return undefined;
-  const breaks = `FROM ${table} WHERE contains(concat(${cells}), chr(10)) LIMIT 1`;
-  const spansLines = byLines && bytes.includes('"') && (await db.rows(breaks)).length > 0;
-  if (!spansLines) return { table, cells, size, widths, line: 'rowid + 1' };
+  return isWhole ? { table, cells, size, widths, line: 'rowid + 1' } : undefined;
+}
 
-  const [numbered, row] = [db.newName(), `concat(${cells})`];
+/** A field with line ends in it moves the rows below it down, as an editor counts. */
+async function byLines(db: Database, grid: Grid): Promise<Grid> {
+  const [table, row] = [db.newName(), `concat(${grid.cells})`];
+  if ((await db.rows(`FROM ${grid.table} WHERE contains(${row}, chr(10)) LIMIT 1`)).length === 0) return grid;
   const extra = `(strlen(${row}) - strlen(replace(${row}, chr(10), '')))`;
-  await db.rows(`CREATE TABLE ${numbered} AS SELECT *, (sum(1 + ${extra}) OVER (ROWS UNBOUNDED PRECEDING) - ${extra})::INT
-    AS line FROM ${table}; DROP TABLE ${table}`);
-  return { table: numbered, cells, size, widths, line: 'line' };
+  await db.rows(`CREATE TABLE ${table} AS SELECT *, (sum(1 + ${extra}) OVER (ROWS UNBOUNDED PRECEDING) - ${extra})::INT AS line
+    FROM ${grid.table}; DROP TABLE ${grid.table}`);
+  return { ...grid, table, line: 'line' };
 }
 
 /** Takes quotes in the middle of a field, and rows of any width. */

@@ -16,6 +16,8 @@ export interface Database {
   connection: DuckDBConnection;
   /** Runs one statement or several, and gives the rows of the last. Cast a count to INT to get a number. */
   rows<Row extends unknown[]>(sql: string): Promise<Row[]>;
+  /** The same for a query that gives one row. */
+  row<Row extends unknown[]>(sql: string): Promise<Row>;
   /** A name for a table or a type, outside the schema that a user's SQL sees first. */
   newName(): string;
   /** A path in the call's scratch folder. */
@@ -40,6 +42,7 @@ export async function withDatabase<Result>(
       call,
       connection,
       rows: async (sql) => (await connection.runAndReadAll(sql)).getRowsJS() as never,
+      row: async (sql) => (await connection.runAndReadAll(sql)).getRowsJS()[0] as never,
       newName: () => `work.w${++names}`,
       path: (name) => join(folder, name),
     });

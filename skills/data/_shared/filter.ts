@@ -21,7 +21,7 @@ export async function filtered(db: Database, table: Table, filter?: string): Pro
   // A table's own "Q3" comes first, since it may be of a financial year.
   for (const { test, notes } of [{ test: tests.join(' AND '), notes: [] }, ...calendarQuarter(table, filter)]) {
     const sql = `(FROM ${table.sql} WHERE ${test})`;
-    const [[rowCount = 0] = []] = await db.rows<[number]>(`SELECT count(*)::INT FROM ${sql}`);
+    const [rowCount] = await db.row<[number]>(`SELECT count(*)::INT FROM ${sql}`);
     if (rowCount > 0) return { ...table, sql, rowCount, notes: [...table.notes, ...notes] };
   }
   const hint = `Write the filter as column = value. The columns are: ${columnNames(table)}.`;

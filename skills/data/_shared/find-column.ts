@@ -45,9 +45,7 @@ export function refuseIfAmbiguous({ doubt }: Column): void {
 
 /** Digits with an open decimal mark must not be summed, nor copied into a file where they would look settled. */
 export function refuseOpenNumbers({ columns }: Table): void {
-  for (const column of columns) {
-    if (column.doubt?.about === 'decimal_mark') refuseIfAmbiguous(column);
-  }
+  columns.filter(({ doubt }) => doubt?.about === 'decimal_mark').forEach(refuseIfAmbiguous);
 }
 
 export function columnNames({ columns }: Pick<Table, 'columns'>): string {

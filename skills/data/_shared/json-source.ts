@@ -7,7 +7,7 @@ import { listed } from './wording.ts';
 
 /** One whole object on the first line, and another starting on the next. */
 const JSON_LINES = /^\s*\{.*\}[ \t]*[\r\n]\s*\{/;
-const TEXT_OR_LONG_FRACTION = /"[^"\\]*(?:\\.[^"\\]*)*"|(-?(?=[\d.]{17})\d+\.\d+(?![\deE]))/g;
+const TEXT_OR_LONG_FRACTION = /"[^"\\]*(?:\\.[^"\\]*)*"|(?<![\d.])(-?(?=[\d.]{17})\d+\.\d+(?![\deE]))/g;
 
 export async function jsonSource(db: Database, label: string, bytes: Buffer): Promise<Source> {
   const given = bytes.toString().replace(/^\ufeff/, '');
@@ -21,33 +21,33 @@ export async function jsonSource(db: Database, label: string, bytes: Buffer): Pr
   const records = await (isLines ? loadLines : loadDocument)(db, label, text);
 
   const lineWord = isLines ? 'line' : 'record';
-  const [[structure = '{}', objects = 0, widest = 0, stray = 0] = []] = await db.rows<[string, number, number, number]>(
-    `SELECT coalesce(json_group_structure(json), '{}'), count(*) FILTER (json ^@ '{')::INT,
-      max(if(json ^@ '[', json_array_length(json), 0))::INT, min(line) FILTER (NOT json ^@ '{')::INT FROM ${records}`,
+  const [structure, size, widest, stray] = await db.row<[string, number, number, number]>(
+    `SELECT coalesce(json_group_structure(json), '{}'), count(*)::INT, max(json_array_length(json))::INT,
+      min(line) FILTER (NOT json ^@ '{')::INT FROM ${records}`,
   );
-  const areLists = objects === 0 && widest > 0;
+  const areLists = structure.startsWith('[');
   if (stray && !areLists) {
     throw new SkillError(422, `In ${label}, ${lineWord} ${stray} is not an object such as {"region": "East"}.`);
   }
-  const [[keys = []] = []] = areLists ? [] : await db.rows<[string[]]>(`SELECT json_keys(${literal(structure)})`);
+  const [keys] = await db.row<[string[]]>(`SELECT json_keys(${literal(structure)})`);
   const paths = areLists ? Array.from({ length: widest }, (_, at) => [`${at}`]) : leaves(JSON.parse(structure), keys);
   if (paths.length > MAX_COLUMNS) throw tooLarge(label, MAX_COLUMNS, 'columns');
   if (paths.length === 0) throw new SkillError(422, `There is nothing in ${label}: it is empty.`);
 
   const escaped = (key: string): string => `/${key.replaceAll('~', '~0').replaceAll('/', '~1')}`;
   const pointers = listOf(paths.map((path) => path.map(escaped).join('')));
-  const cell = (
-    at: number,
-  ): string => `CASE WHEN types[${at}] <> 'DOUBLE' THEN nullif(replace(texts[${at}], chr(0), ''), '')
-    WHEN isfinite(texts[${at}]::DOUBLE) THEN texts[${at}] || '${TYPED}' END AS c${at - 1}`;
-  const table = db.newName();
-  const [[size = 0] = []] = await db.rows<
-    [number]
-  >(`CREATE TABLE ${table} AS SELECT line, ${paths.map((_, at) => cell(at + 1))}
-    FROM (SELECT line, json_extract_string(json, ${pointers}) AS texts, json_type(json, ${pointers}) AS types FROM ${records});
-    DROP TABLE ${records}; SELECT count(*)::INT FROM ${table}`);
+  const cells = paths.map((_, at) => `c${at}`);
+  const [table, values] = [db.newName(), cells.map((cell, at) => `${cellSql(at + 1)} AS ${cell}`)];
+  await db.rows(`CREATE TABLE ${table} AS SELECT line, ${values} FROM (SELECT line, json_type(json, ${pointers}) AS types,
+    json_extract_string(json, ${pointers}) AS texts FROM ${records}); DROP TABLE ${records}`);
   const header = areLists ? undefined : paths.map((path) => path.join('.'));
-  return { label, lineWord, notes: [], table, cells: paths.map((_, at) => `c${at}`), size, line: 'line', header };
+  return { label, lineWord, notes: [], table, cells, size, line: 'line', header };
+}
+
+/** NaN and Infinity, which Python writes, count as missing. */
+function cellSql(at: number): string {
+  return `CASE WHEN types[${at}] <> 'DOUBLE' THEN nullif(replace(texts[${at}], chr(0), ''), '')
+    WHEN isfinite(texts[${at}]::DOUBLE) THEN texts[${at}] || '${TYPED}' END`;
 }
 
 async function loadLines(db: Database, label: string, text: string): Promise<string> {
@@ -65,18 +65,13 @@ async function loadLines(db: Database, label: string, text: string): Promise<str
 async function loadDocument(db: Database, label: string, text: string): Promise<string> {
   const table = db.newName();
   const wrapped = text.trimStart().startsWith('[') ? `{"": ${text}}` : text;
-  const lists = await db.connection
-    .run(
-      `CREATE TABLE ${table}_lists AS SELECT key, value FROM json_each($1::JSON)
-        WHERE type = 'ARRAY' AND (key = '' OR json_type(value, '$[0]') IN ('OBJECT', 'ARRAY'))`,
-      [wrapped],
-    )
-    .then(() => db.rows<[string]>(`SELECT key FROM ${table}_lists`))
-    .catch((error) => {
-      const cause = /Malformed JSON (at byte \d+).*?: (.*?)\./.exec(error);
-      if (!cause) throw error;
-      throw new SkillError(422, `${label} is not valid JSON: ${cause[2]} ${cause[1]}. Fix that, or export it again.`);
-    });
+  const finding = `CREATE TABLE ${table}_lists AS SELECT key, value FROM json_each($1::JSON)
+    WHERE type = 'ARRAY' AND (key = '' OR json_type(value, '$[0]') IN ('OBJECT', 'ARRAY'))`;
+  await db.connection.run(finding, [wrapped]).catch((error) => {
+    const [, place, cause] = /Malformed JSON (at byte \d+).*?: (.*?)\./.exec(error) ?? [];
+    throw cause ? new SkillError(422, `${label} is not valid JSON: ${cause} ${place}. Export it again.`) : error;
+  });
+  const lists = await db.rows<[string]>(`SELECT key FROM ${table}_lists`);
   if (lists.length !== 1) {
     const found = lists.length > 0 ? `several lists (${listed(lists.flat())})` : 'no list of records';
     throw new SkillError(422, `${label} holds ${found}. Send one list, such as [{"region": "East", "revenue": 5}].`);

@@ -66,9 +66,10 @@ export const tableResult = z.object({
 /** A skill's `run`, which loads its work and DuckDB only when it is called. */
 export function inDatabase<Input, Result>(
   load: () => Promise<(input: Input, db: Database) => Promise<Result>>,
+  settings?: Record<string, string>,
 ): (input: Input, call: Call) => Promise<Result> {
   return async (input, call) => {
     const [work, { withDatabase }] = await Promise.all([load(), import('./database.ts')]);
-    return withDatabase(call, (db) => work(input, db));
+    return withDatabase(call, (db) => work(input, db), settings);
   };
 }

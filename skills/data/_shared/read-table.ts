@@ -11,17 +11,11 @@ import { type Table, toTable } from './table.ts';
 const WORKBOOK = /^(?:504b0304|d0cf11e0|(?:efbbbf)?3c.* .*\.xlsx?$)/i;
 
 export async function readTable(db: Database, file: FileRef, options: ReadOptions): Promise<Table> {
-  const [table] = await readTables(db, file, options, false);
-  return table as Table;
+  return (await readTables(db, file, options, false))[0] as Table;
 }
 
-/** With `everySheet`, a workbook gives a table for each visible sheet that has one, unless `sheet` picks one. */
-export async function readTables(
-  db: Database,
-  file: FileRef,
-  options: ReadOptions,
-  everySheet: boolean,
-): Promise<Table[]> {
+/** With `all`, a workbook gives a table for each visible sheet that has one, unless `sheet` picks one. */
+export async function readTables(db: Database, file: FileRef, options: ReadOptions, all = true): Promise<Table[]> {
   const { name } = file;
   refuseOversized([file]);
   if (file.size === 0) throw new SkillError(422, `${name} is empty. Export it again.`);
@@ -33,8 +27,10 @@ export async function readTables(
   }
   const { chooseSheets, readSheets } = await import('./workbook.ts');
   const tables: Table[] = [];
-  for (const { rows, ...sheet } of chooseSheets(readSheets(bytes, name, options), name, options.sheet, everySheet)) {
-    tables.push(await toTable(db, { ...sheet, ...(await loadRows(db, sheet.label, rows)) }, options));
+  for (const { rows, ...sheet } of chooseSheets(readSheets(bytes, name, options), name, options.sheet, all)) {
+    tables.push(
+      await toTable(db, { ...sheet, ...(await loadRows(db, sheet.label, rows)), widths: undefined }, options),
+    );
   }
   return tables;
 }
@@ -47,8 +43,8 @@ export function refuseOversized(files: FileRef[]): void {
 
 /** DuckDB reads UTF-8 itself, so that is not decoded only to be encoded again. */
 async function asUtf8(bytes: Buffer, name: string, encoding?: string): Promise<{ utf8: Buffer; notes: string[] }> {
-  if (!encoding && isUtf8(bytes) && !bytes.includes(0) && bytes.indexOf('%PDF-') !== 0)
-    return { utf8: bytes, notes: [] };
+  const isPlain = isUtf8(bytes) && !bytes.includes(0) && bytes.toString('latin1', 0, 5) !== '%PDF-';
+  if (isPlain && !encoding) return { utf8: bytes, notes: [] };
   const { text, guess } = await readText(bytes, { name, encoding }).catch((error) => {
     if (!(error instanceof SkillError && error.code === 415)) throw error;
     throw new SkillError(415, `${name} is not a table. Send it as CSV, TSV, XLSX, XLS, ODS, JSON or JSON Lines.`);

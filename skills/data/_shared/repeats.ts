@@ -14,7 +14,7 @@ export async function findRepeats(
   const [[shared] = []] = await db.rows(`CREATE TABLE ${repeats}_hashes AS
     SELECT hash(${values}) FROM ${from} GROUP BY 1 HAVING count(*) > 1; FROM ${repeats}_hashes LIMIT 1`);
   if (shared === undefined) return { count: 0, isKept: 'true' };
-  const [[count = 0] = []] = await db.rows<[number]>(`CREATE TABLE ${repeats} AS SELECT line FROM ${from}
+  const [count] = await db.row<[number]>(`CREATE TABLE ${repeats} AS SELECT line FROM ${from}
       WHERE hash(${values}) IN (FROM ${repeats}_hashes)
       QUALIFY row_number() OVER (PARTITION BY ${values} ORDER BY line ${keep === 'last' ? 'DESC' : 'ASC'}) > 1;
     SELECT count(*)::INT FROM ${repeats}`);

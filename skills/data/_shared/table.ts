@@ -1,4 +1,3 @@
-import { counted } from '../../_shared/wording.ts';
 import { deleteLines, trimToBody } from './body.ts';
 import { type Column, settleColumn } from './column.ts';
 import { serialsSql, valuesSql } from './convert.ts';
@@ -8,7 +7,7 @@ import { MAX_ROWS, type ReadOptions } from './options.ts';
 import { type Source, shown, tidy, tooLarge } from './source.ts';
 import { surveyColumns } from './survey.ts';
 import { provenTotals } from './totals.ts';
-import { listed, quoted } from './wording.ts';
+import { counted, listed, quoted } from './wording.ts';
 
 /** A closing full stop, and each space after the first. */
 const LOOSE_MARKS = /[.。]$|(?<=\s)\s/g;
@@ -28,7 +27,7 @@ export interface Table {
 export async function toTable(db: Database, source: Source, options: ReadOptions): Promise<Table> {
   const header = await findHeader(db, source, options.header_row);
   const { totals, remarks, suspects } = await trimToBody(db, source, header, options);
-  const [[rowCount = 0] = []] = await db.rows<[number]>(`SELECT count(*)::INT FROM ${source.table}`);
+  const [rowCount] = await db.row<[number]>(`SELECT count(*)::INT FROM ${source.table}`);
   if (rowCount > MAX_ROWS) throw tooLarge(source.label, MAX_ROWS, 'rows');
 
   const names = uniqueNames(header.names);

@@ -7,7 +7,7 @@ import { meansNoValue } from './survey.ts';
 import type { Table } from './table.ts';
 import { quoted } from './wording.ts';
 
-export const TOTAL_WORD = /(?:\b|sub|zwischen)(?:totals?|sum|summe|gesamt\w*)\b|[合总小總][计計]|汇总/i;
+export const TOTAL_WORD = /(?:\b|sub|zwischen)(?:totals?|summe|gesamt\w*)\b|(?:^|\n)sum\b|[合总小總][计計]|汇总/i;
 const ONLY_THE_WORD = /^(?:(?:grand |sub[- ]?)?totals?|sum|summe|gesamt|[合总小總][计計])\s*[:：]?$/i;
 const SURELY = /grand total|sub[- ]?total|[合总小總][计計][:：]?$|^\w+\s*[:：]$/i;
 
@@ -30,7 +30,8 @@ export function suspectOf(row: RawRow, { names, sample }: Header): Suspect | und
   const hasGaps = filledCells(row).length < names.length;
   const column = sample.map(({ cells }) => cells[at] ?? '').filter((cell) => cell && !TOTAL_WORD.test(cell));
   const isAmongValues = column.length > 1 && column.every((cell) => kindOf(cell) !== 'label');
-  const isSure = isAmongValues || (isBare && (SURELY.test(label) || (hasGaps && ONLY_THE_WORD.test(label))));
+  const saysSo = SURELY.test(label) || (hasGaps && ONLY_THE_WORD.test(label)) || /^=SU[MB]/i.test(`${others[0]}`);
+  const isSure = isAmongValues || (isBare && saysSo);
   return { line: row.line, label, isBare, isSure };
 }
 
@@ -53,6 +54,8 @@ export async function provenTotals(db: Database, table: Table, source: Source, s
   // Where a total's rows may start: after any that was found, or at the top. Suspects that proved to be data are carried.
   const starts: Tally[] = [[]];
   let carried: Tally = [];
+  const lastLines = new Map(suspects.map(({ label, line }) => [label, line]));
+  const repeated = new Set(suspects.filter((it) => lastLines.get(it.label) !== it.line).map((it) => it.label));
   const minus = (one: Tally, other: Tally): Tally => one.map((value, at) => value - (other[at] ?? 0));
   for (const [at, { line, label, isBare }] of suspects.entries()) {
     const [own = [], above = [], all = []] = rows[at] ?? [];
@@ -64,12 +67,7 @@ export async function provenTotals(db: Database, table: Table, source: Source, s
     if (addsUp || (isBare && ONLY_THE_WORD.test(label) && above[0] === all[0])) {
       found.push(line);
       starts.unshift(here);
-    } else if (
-      isBare &&
-      isLarge &&
-      (count > 1 || found.length > 0) &&
-      suspects.every((it) => it.line === line || it.label !== label)
-    ) {
+    } else if (isBare && isLarge && (count > 1 || found.length > 0) && !repeated.has(label)) {
       const row = `${quoted(label)} (${source.lineWord} ${line} of ${source.label}) looks like a total`;
       throw new SkillError(422, `${row}, but is not the sum of the rows above. Set totals=skip or totals=keep.`);
     } else carried = own.map((value, column) => (carried[column] ?? 0) + value);

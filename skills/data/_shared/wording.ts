@@ -1,3 +1,5 @@
+export { counted } from '../../_shared/wording.ts';
+
 /** Puts thousands separators into a decimal number, without passing it through a float. */
 export function grouped(decimal: string | number): string {
   return String(decimal).replace(/\d+/, (whole) => BigInt(whole).toLocaleString('en'));

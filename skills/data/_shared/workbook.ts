@@ -1,12 +1,11 @@
 import { type CellObject, read, type WorkBook, type WorkSheet } from '@e965/xlsx';
 import { unzipSync, zipSync } from 'fflate';
 import { SkillError } from 'skillhand/skill';
-import { counted } from '../../_shared/wording.ts';
 import { kindOf } from './header.ts';
 import { MAX_XLSX_EXPANDED_MB, type ReadOptions } from './options.ts';
 import { cellWriter } from './sheet-cell.ts';
 import { type Origin, refuseOver, tidy } from './source.ts';
-import { listed } from './wording.ts';
+import { counted, listed } from './wording.ts';
 
 const PART = /\.(xml|rels|bin)$/i;
 /** The reader drops the formatted runs that follow plain text in a cell, and rounds a long ID to a float. */
@@ -30,7 +29,7 @@ export function readSheets(bytes: Buffer, name: string, options: ReadOptions): S
     const cells = book.Sheets[sheet];
     if (!cells || cells['!type'] === 'chart') return [];
     const label = book.SheetNames.length > 1 ? `${name} (sheet ${sheet})` : name;
-    const { rows, notes } = readRows(cells, book, label, options);
+    const [rows, notes] = readRows(cells, book, label, options);
     const widths = rows.map((row) => row.filter(Boolean).length).filter((width) => width > 1);
     const tableCells = widths.length > 1 ? widths.reduce((sum, width) => sum + width) : 0;
     return { label, lineWord: 'row', sheet, rows, notes, tableCells, isHidden: !!book.Workbook?.Sheets?.[at]?.Hidden };
@@ -92,12 +91,7 @@ function unpack(bytes: Buffer, name: string): Uint8Array {
   return Buffer.from(zipSync(parts, { level: 0 }).buffer);
 }
 
-function readRows(
-  sheet: WorkSheet,
-  book: WorkBook,
-  label: string,
-  options: ReadOptions,
-): Pick<Sheet, 'rows' | 'notes'> {
+function readRows(sheet: WorkSheet, book: WorkBook, label: string, options: ReadOptions): [string[][], string[]] {
   const data: (CellObject | undefined)[][] = sheet['!data'] ?? [];
   const write = cellWriter(book.Workbook?.WBProps?.date1904 === true);
   const formulas = data.flatMap((row) => row.filter((cell) => cell?.f));
@@ -105,7 +99,7 @@ function readRows(
   const areAllZero = formulas.every((cell) => !cell?.v) && Reflect.get(book.Workbook ?? {}, 'CalcPr')?.fullCalcOnLoad;
   const unsaved = new Set(formulas.filter((cell) => cell?.t === 'z' || (cell?.t === 'n' && /1|true/.test(areAllZero))));
   const textOf = (cell?: CellObject): string => (unsaved.has(cell) ? `=${cell?.f}` : cell ? write(cell) : '');
-  const rows = Array.from(data, (row = []) => Array.from(row, textOf));
+  const rows = Array.from(data, (row = []) => row.map(textOf));
 
   for (const { s: start, e: end } of sheet['!merges'] ?? []) {
     const text = rows[start.r]?.[start.c] ?? '';
@@ -114,17 +108,14 @@ function readRows(
     for (const row of rows.slice(start.r + 1, end.r + 1)) row[start.c] = text;
   }
   // The rows of a folded outline are the details behind its subtotals, so they count.
-  const hidden = rows.filter(
-    (row, at) => sheet['!rows']?.[at]?.hidden && !sheet['!rows'][at]?.level && row.some(Boolean),
-  );
-  if (options.hidden_rows !== 'keep') for (const row of hidden) row.length = 0;
+  const states = options.hidden_rows === 'keep' ? [] : (sheet['!rows'] ?? []);
+  const hidden = rows.filter((row, at) => states[at]?.hidden && !states[at].level && row.some(Boolean));
+  for (const row of hidden) row.length = 0;
 
+  const [formula, row] = [counted(unsaved.size, 'formula'), counted(hidden.length, 'hidden row')];
   const notes = [
-    unsaved.size > 0 &&
-      `${label} has ${counted(unsaved.size, 'formula')} with no saved value. Open it in Excel and save it.`,
-    hidden[0]?.length === 0 &&
-      `Left out ${counted(hidden.length, 'hidden row')} of ${label} (hidden_rows=keep reads them).`,
+    unsaved.size > 0 ? `${label} has ${formula} with no saved value. Open it in Excel and save it.` : [],
+    hidden.length > 0 ? `Left out ${row} of ${label} (hidden_rows=keep reads them).` : [],
   ];
-  const trimmed = rows.map((row) => Array.from(row.slice(0, row.findLastIndex(Boolean) + 1), (text = '') => text));
-  return { rows: trimmed, notes: notes.filter((note) => note !== false) };
+  return [rows.map((all) => Array.from(all.slice(0, all.findLastIndex(Boolean) + 1), (it = '') => it)), notes.flat()];
 }

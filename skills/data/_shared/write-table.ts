@@ -1,10 +1,10 @@
 import Big from 'big.js';
-import { type FileRef, SkillError } from 'skillhand/skill';
+import { SkillError, type z } from 'skillhand/skill';
 import type { Cell } from 'write-excel-file/node';
 import type { Column } from './column.ts';
 import { type Database, identifier, listOf, literal } from './database.ts';
 import { fieldSql } from './formula-guard.ts';
-import { MAX_ROWS, MAX_XLSX_CELLS } from './options.ts';
+import { MAX_ROWS, MAX_XLSX_CELLS, type tableResult } from './options.ts';
 import { grouped, listed, shortened } from './wording.ts';
 
 const PREVIEW_CELLS = 400;
@@ -24,29 +24,24 @@ export interface OutputTable {
   from: string;
   /** Whether a join in it loses the order of the lines. */
   isJoined?: boolean;
-  previewRows?: number;
 }
 
-export interface WrittenTable {
-  file: FileRef;
-  rows: number;
-  preview: Record<string, string | number | null>[];
-}
+export type WrittenTable = z.output<typeof tableResult>;
 
-export async function writeTable(db: Database, table: OutputTable): Promise<WrittenTable> {
-  const { name, columns, previewRows = 5 } = table;
+export async function writeTable(db: Database, table: OutputTable, previewRows = 5): Promise<WrittenTable> {
+  const { name, columns } = table;
   const format = table.format === 'csv' ? 'csv' : 'xlsx';
   const path = db.path(format === 'csv' ? RESULT_CSV : 'result.xlsx');
   const rows = await countWithinLimits(db, table);
   await (format === 'csv' ? writeCsv : writeXlsx)(db, path, table);
   const limit = Math.min(previewRows, Math.ceil(PREVIEW_CELLS / columns.length));
   const first = await db.rows<(string | null)[]>(`${selection(table)} LIMIT ${limit}`);
-  const shown = (value: string | null, { type }: Column): string | number | null =>
-    value && (type === 'number' && fitsFloat(value) ? Number(value) : shortened(value, PREVIEW_TEXT_LENGTH));
-  const preview = first.map((row) =>
-    Object.fromEntries(columns.map((it, at) => [it.name, shown(row[at] ?? null, it)])),
-  );
+  const preview = first.map((row) => Object.fromEntries(columns.map((column, at) => previewed(column, row[at]))));
   return { file: await db.call.write(`${name}.${format}`, { path }), rows, preview };
+}
+
+function previewed({ name, type }: Column, value: string | null = null): [string, string | number | null] {
+  return [name, value && (type === 'number' && fitsFloat(value) ? +value : shortened(value, PREVIEW_TEXT_LENGTH))];
 }
 
 export function stem(fileName: string): string {
@@ -66,7 +61,7 @@ function selection({ columns, from, isJoined }: OutputTable, fields = columns.ma
 /** A join can write far more than was read, so the result is measured first. */
 async function countWithinLimits(db: Database, { columns, from, format }: OutputTable): Promise<number> {
   const sizes = ['0', ...columns.flatMap(({ sql, type }) => (type === 'text' ? `coalesce(strlen(${sql}), 0)` : []))];
-  const [[rows = 0, bytes = 0, longest = 0] = []] = await db.rows<number[]>(
+  const [rows, bytes, longest] = await db.row<[number, number, number]>(
     `SELECT count(*)::INT, sum(${sizes.join(' + ')})::DOUBLE, max(greatest(${sizes}))::INT FROM ${from}`,
   );
   if (rows > MAX_ROWS || bytes + rows * columns.length > MAX_OUTPUT_MB * 1e6) {
@@ -80,9 +75,8 @@ async function countWithinLimits(db: Database, { columns, from, format }: Output
 
 async function writeCsv(db: Database, path: string, table: OutputTable): Promise<void> {
   const { columns } = table;
-  const names = await db.rows<[string]>(
-    `SELECT ${fieldSql('n')} FROM unnest(${listOf(columns.map((it) => it.name))}) t(n)`,
-  );
+  const written = listOf(columns.map(({ name }) => name));
+  const names = await db.rows<[string]>(`SELECT ${fieldSql('name')} FROM unnest(${written}) AS t(name)`);
   // Excel needs the byte-order mark to read UTF-8.
   const heading = (at: number): string => identifier(`${at === 0 ? '\ufeff' : ''}${names[at]}`);
   const fields = columns.map(({ sql, type }, at) => `${type === 'text' ? fieldSql(sql) : sql} AS ${heading(at)}`);

@@ -1,12 +1,10 @@
-import Big from 'big.js';
 import { type Done, ROWS_FILE, SkillError } from 'skillhand/skill';
-import { counted } from '../../_shared/wording.ts';
 import type { Database } from '../_shared/database.ts';
 import { filtered } from '../_shared/filter.ts';
 import { columnNames } from '../_shared/find-column.ts';
 import { readTable } from '../_shared/read-table.ts';
 import { uniqueNames } from '../_shared/table.ts';
-import { quoted, shortened } from '../_shared/wording.ts';
+import { counted, quoted, shortened } from '../_shared/wording.ts';
 import { BLANK } from './label-order.ts';
 import { type Plan, planChart } from './plan.ts';
 import { type Plotted, type Point, plotPoints } from './points.ts';
@@ -102,8 +100,8 @@ function keyNumbers({ points, rest }: Plotted, { aggregate }: Plan): string {
     if (!rest) parts.push(`${name(lowest)} lowest at ${rounded(lowest.value)}`);
   }
   if (points.length > 1 && (aggregate === 'sum' || aggregate === 'count')) {
-    const total = points.reduce((sum, { value }) => sum.plus(value), new Big(0));
-    parts.push(`out of ${rounded(total.toNumber())} in all`);
+    const total = points.reduce((sum, { value }) => sum + value, 0);
+    parts.push(`out of ${rounded(Number(total.toPrecision(15)))} in all`);
   }
   return parts.join(', ');
 }

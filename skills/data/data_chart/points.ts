@@ -40,7 +40,7 @@ export async function plotPoints(db: Database, table: Table, plan: Plan): Promis
   const { x, y, group, aggregate, shape } = plan;
   // One pass makes buckets that merge without loss, so days can become months and small categories one.
   const [buckets, value] = [db.newName(), y && aggregate !== 'count' ? exactSql(y) : '0'];
-  const [[plotted = 0] = []] = await db.rows<[number]>(`CREATE TABLE ${buckets} AS
+  const [plotted] = await db.row<[number]>(`CREATE TABLE ${buckets} AS
       SELECT ${labelSql(x)} AS x, ${group ? labelSql(group) : 'NULL'} AS series, count(*) AS n, sum(${value}) AS total,
         min(${value}) AS low, max(${value}) AS high, min(line) AS earliest
       FROM ${table.sql} WHERE ${y?.sql ?? 0} IS NOT NULL GROUP BY 1, 2;

@@ -1,5 +1,4 @@
 import { type Done, SkillError } from 'skillhand/skill';
-import { counted } from '../../_shared/wording.ts';
 import type { Column } from '../_shared/column.ts';
 import { type Database, literal } from '../_shared/database.ts';
 import { readDate } from '../_shared/dates.ts';
@@ -8,7 +7,7 @@ import { readNumber } from '../_shared/numbers.ts';
 import { readTable } from '../_shared/read-table.ts';
 import { findRepeats } from '../_shared/repeats.ts';
 import { remarks } from '../_shared/table.ts';
-import { quoted } from '../_shared/wording.ts';
+import { counted, quoted } from '../_shared/wording.ts';
 import { stem, unitsNote, writeTable } from '../_shared/write-table.ts';
 import type { Input, Output } from './skill.ts';
 

@@ -1,11 +1,10 @@
 import { type Done, SkillError } from 'skillhand/skill';
-import { counted } from '../../_shared/wording.ts';
 import type { Column } from '../_shared/column.ts';
 import type { Database } from '../_shared/database.ts';
 import { columnNames, findColumn, matchColumn, refuseIfAmbiguous, refuseOpenNumbers } from '../_shared/find-column.ts';
 import { readTable, refuseOversized } from '../_shared/read-table.ts';
 import { comparableSql, remarks, type Table, uniqueNames } from '../_shared/table.ts';
-import { grouped, listed, quoted } from '../_shared/wording.ts';
+import { counted, grouped, listed, quoted } from '../_shared/wording.ts';
 import { stem, unitsNote, writeTable } from '../_shared/write-table.ts';
 import type { Input, Output } from './skill.ts';
 
@@ -28,9 +27,7 @@ export async function enrich(input: Input, db: Database): Promise<Done<Output>> 
     FROM ${lookup.sql} GROUP BY 1)`;
   // A key matches exactly, or else in any letter case. Rows that differ matter only if their key is asked for.
   const [found, wanted, offered] = [db.newName(), comparableSql(key), comparableSql(lookupKey)];
-  const [[conflict, unmatched = 0, examples = []] = []] = await db.rows<
-    [string, number, string[]]
-  >(`CREATE TABLE ${found} AS
+  const [conflict, unmatched, examples] = await db.row<[string, number, string[]]>(`CREATE TABLE ${found} AS
       SELECT asked.*, coalesce(exact.entry, loose.entry) AS entry, coalesce(exact.differs, loose.differs) AS differs
       FROM (SELECT ${wanted} AS id, count(*) AS times, min(line) AS earliest FROM ${table.sql} GROUP BY 1) asked
       LEFT JOIN ${index(offered)} exact ON exact.id = asked.id LEFT JOIN ${index(`lower(${offered})`)} loose ON loose.id = lower(asked.id);

@@ -1,5 +1,4 @@
 import { type Done, SkillError } from 'skillhand/skill';
-import { counted } from '../../_shared/wording.ts';
 import type { Column } from '../_shared/column.ts';
 import type { Database } from '../_shared/database.ts';
 import { columnNames, findColumn, refuseIfAmbiguous } from '../_shared/find-column.ts';
@@ -7,7 +6,7 @@ import { MAX_COLUMNS, MAX_ROWS } from '../_shared/options.ts';
 import { readTable, refuseOversized } from '../_shared/read-table.ts';
 import { findRepeats } from '../_shared/repeats.ts';
 import { remarks, type Table } from '../_shared/table.ts';
-import { grouped, listed } from '../_shared/wording.ts';
+import { counted, grouped, listed } from '../_shared/wording.ts';
 import { unitsNote, writeTable } from '../_shared/write-table.ts';
 import type { Input, Output } from './skill.ts';
 

@@ -17,18 +17,14 @@ export interface NamedTable extends Table {
 
 /** Each table is a typed view, so that a query pays only for the columns that it uses. */
 export async function readCatalog(input: Input, db: Database): Promise<NamedTable[]> {
-  const found: { table: Table; title: string }[] = [];
+  const found: NamedTable[] = [];
   for (const file of input.tables) {
-    const sheets = await readTables(db, file, input, true);
-    for (const table of sheets) {
-      found.push({ table, title: sheets.length > 1 ? `${stem(file.name)}_${table.sheet}` : stem(file.name) });
-    }
+    const [sheets, title] = [await readTables(db, file, input), stem(file.name)];
+    found.push(...sheets.map((it) => ({ ...it, name: sqlName(sheets.length > 1 ? `${title}_${it.sheet}` : title) })));
   }
-  const names = uniqueNames(found.map(({ title }) => sqlName(title)));
-  const tables = found.map(({ table }, at) => {
-    const alias = `t${at + 1}`;
-    return { ...table, name: names[at] ?? alias, alias: names.includes(alias) ? undefined : alias };
-  });
+  const names = uniqueNames(found.map(({ name }) => name));
+  const aliasAt = (at: number): string | undefined => (names.includes(`t${at + 1}`) ? undefined : `t${at + 1}`);
+  const tables = found.map((table, at) => ({ ...table, name: names[at] ?? table.name, alias: aliasAt(at) }));
   const views = tables.flatMap(({ name, alias, columns, sql }) => {
     const typed = columns.map((column) => `${column.sql}::${sqlType(column)} AS ${identifier(column.name)}`);
     return [name, alias ?? []].flat().map((view) => `CREATE VIEW ${identifier(view)} AS SELECT ${typed} FROM ${sql}`);

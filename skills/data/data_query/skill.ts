@@ -1,5 +1,5 @@
 import { defineSkill, z } from 'skillhand/skill';
-import { tableFile, tableResult, WRITES, writeOptions } from '../_shared/options.ts';
+import { inDatabase, tableFile, tableResult, WRITES, writeOptions } from '../_shared/options.ts';
 import { TABLE } from '../_shared/table-words.ts';
 
 const input = z.object({
@@ -47,5 +47,6 @@ export default defineSkill({
   aliases: { tables: ['table', 'files', 'file'], sql: ['query', 'statement'] },
   effect: 'none',
   memory_mb: 2048,
-  run: async (request, call) => (await import('./query.ts')).query(request, call),
+  // Nothing that a query makes spills to disk.
+  run: inDatabase(async () => (await import('./query.ts')).query, { temp_directory: '', memory_limit: '1200MB' }),
 });

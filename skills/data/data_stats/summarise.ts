@@ -1,25 +1,29 @@
 import Big from 'big.js';
 import type { Done } from 'skillhand/skill';
-import { counted } from '../../_shared/wording.ts';
 import type { Column } from '../_shared/column.ts';
-import type { Database } from '../_shared/database.ts';
+import { type Database, listOf } from '../_shared/database.ts';
 import { filtered } from '../_shared/filter.ts';
 import { columnNames, isMeasure, isRatio, refuseOpenNumbers } from '../_shared/find-column.ts';
 import { readTable } from '../_shared/read-table.ts';
 import { exactSql, remarks } from '../_shared/table.ts';
-import { grouped, listed } from '../_shared/wording.ts';
+import { counted, grouped, listed } from '../_shared/wording.ts';
 import type { ColumnSummary, Input, Output } from './skill.ts';
 
 const TOTALS_IN_MESSAGE = 3;
 const MAX_DISTINCT = 1000;
+
+type Commonest = [column: string, texts: string[], distinct: number];
 
 export async function summarise(input: Input, db: Database): Promise<Done<Output>> {
   const whole = await readTable(db, input.table, input);
   refuseOpenNumbers(whole);
   const table = await filtered(db, whole, input.filter);
   const { rowCount: rows } = table;
-  const lists = table.columns.map((it) => `[count(${it.sql})::VARCHAR] || ${figuresSql(it, table.sql, !input.filter)}`);
-  const [results = []] = await db.rows<string[][]>(`SELECT ${lists} FROM ${table.sql}`);
+  const results = await db.row<string[][]>(`SELECT ${table.columns.map(figuresSql)} FROM ${table.sql}`);
+  const texts = table.columns.filter(({ type, isVaried }) => type === 'text' && (!isVaried || input.filter));
+  const commonest = await db.rows<Commonest>(`SELECT name, arg_min(text, rank, 5), count(*)::INT
+    FROM (SELECT name, text, min(line) - count(*) * 1e10 AS rank FROM (SELECT line, unnest([${texts.map((it) => it.sql)}]) AS text,
+      unnest(${listOf(texts.map((it) => it.sql))}) AS name FROM ${table.sql}) WHERE text IS NOT NULL GROUP BY ALL) GROUP BY name`);
 
   const totals: string[] = [];
   const columns = table.columns.map((column, at): ColumnSummary => {
@@ -29,17 +33,15 @@ export async function summarise(input: Input, db: Database): Promise<Done<Output
     // An open date order changes no figure but the span, so the summary goes on without that.
     if (doubt?.about === 'date_order') return { name, type: 'date', missing };
     if (missing === rows) return { name, type, missing };
-    if (type !== 'number') return { name, type, missing, values: describe(column, figures) };
+    if (type === 'date') return { name, type, missing, values: figures.join(' to ') };
+    if (type === 'text') return { name, type, missing, values: describe(commonest.find(([of]) => of === column.sql)) };
 
-    const [sum = 0, median, min, max] = figures;
-    if (isMeasure(column) && !isRatio(column))
-      totals.push(`${name} ${grouped(new Big(sum).toFixed())}${unit ? ` ${unit}` : ''}`);
-    return {
-      ...{ name, type, missing, ...(!isRatio(column) && { sum: Number(sum) }) },
-      mean: Number((Number(sum) / Number(filled)).toPrecision(15)),
-      ...{ median: Number(Number(median).toPrecision(15)), min: Number(min), max: Number(max) },
-      ...(unit && { values: `in ${unit}` }),
-    };
+    const [sum = 0, middle, min, max] = figures;
+    const total = `${name} ${grouped(new Big(sum).toFixed())} ${unit ?? ''}`.trim();
+    if (isMeasure(column) && !isRatio(column)) totals.push(total);
+    const [mean, median] = [Number(sum) / Number(filled), Number(middle)].map((it) => Number(it.toPrecision(15)));
+    const spread = { mean, median, min: Number(min), max: Number(max), values: unit && `in ${unit}` };
+    return { name, type, missing, sum: isRatio(column) ? undefined : Number(sum), ...spread };
   });
   const missing = columns.reduce((sum, column) => sum + column.missing, 0);
 
@@ -54,21 +56,15 @@ export async function summarise(input: Input, db: Database): Promise<Done<Output
 }
 
 /** As text, since a float may not hold every digit of a sum. */
-function figuresSql(column: Column, from: string, isWhole: boolean): string {
-  const { sql, type, isVaried } = column;
-  if (type === 'date') return `[min(${sql}), max(${sql})]`;
-  if (type === 'number') {
-    const exact = exactSql(column);
-    return `[${[`sum(${exact})`, `median(${sql}::DOUBLE)`, `min(${exact})`, `max(${exact})`].map((it) => `${it}::VARCHAR`)}]`;
-  }
-  if (isVaried && isWhole) return '[]';
-  return `(SELECT coalesce(list(text ORDER BY rank), []) FROM (SELECT ${sql} AS text, (-count(*), min(line)) AS rank FROM ${from}
-    WHERE ${sql} IS NOT NULL GROUP BY 1 LIMIT ${MAX_DISTINCT + 1}))`;
+function figuresSql(column: Column): string {
+  const { sql, type } = column;
+  const exact = exactSql(column);
+  const numbers = [`sum(${exact})`, `median(${sql}::DOUBLE)`, `min(${exact})`, `max(${exact})`];
+  const figures = { number: numbers, date: [`min(${sql})`, `max(${sql})`], text: [] }[type];
+  return `[${[`count(${sql})`, ...figures].map((figure) => `${figure}::VARCHAR`)}]`;
 }
 
-function describe({ type }: Column, texts: string[]): string {
-  if (type === 'date') return texts.join(' to ');
-  return texts.length === 0 || texts.length > MAX_DISTINCT
-    ? `over ${grouped(MAX_DISTINCT)} different`
-    : listed(texts, 5);
+function describe([, texts, distinct]: Commonest = ['', [], Number.POSITIVE_INFINITY]): string {
+  if (distinct > MAX_DISTINCT) return `over ${grouped(MAX_DISTINCT)} different`;
+  return listed(texts) + (distinct > texts.length ? ` and ${distinct - texts.length} more` : '');
 }

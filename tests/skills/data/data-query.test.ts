@@ -101,3 +101,10 @@ test('a query reaches no other file or server, and changes nothing', async () =>
   expect(readdirSync(folder)).toEqual(['other.csv']);
   expect(requests).toBe(0);
 });
+
+test('a parameter with no value is refused, and columns with one name are both returned', async () => {
+  expect((await runSkill(query, { tables, sql: 'SELECT $1' })).code).toBe(400);
+  expect((await runSkill(query, { tables, sql: 'SELECT 1 AS n, 1 / 3 AS n' })).data.preview).toEqual([
+    { n: 1, n_2: 0.333333333333333 },
+  ]);
+});

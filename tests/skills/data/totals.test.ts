@@ -13,6 +13,7 @@ test.each([
   ['a rounded total', 'item,n|a,1.004|b,2.004|Total spend,3.01', 3.008],
   ['Chinese subtotals', '地区,收入|上海,1|杭州,2|华东小计,3|北京,4|合计,7', 7],
   ['a name with the word in it, above a total', 'firm,n|Shell,9|BP,8|Total Energies,7|Eni,6|Total oil,30', 30],
+  ['a lump sum', 'item,n|a,1|b,2|Lump sum,50', 53],
   ['a customer who comes again', 'firm,n|A,1|B,3|Total Wine,90|C,1|Total Wine,80', 175],
 ])('with %s, each amount counts once', async (_, rows, sum) => {
   expect((await run(rows)).data.columns.at(-1)?.sum).toBe(sum);
