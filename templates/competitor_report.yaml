@@ -85,7 +85,4 @@ steps:
           Url: 链接
 
 show: [report]
-reply: |-
-  {{ steps.prices.message }}
-
-  {{ steps.summary.output.text }}
+reply: "{{ steps.prices.message | append: '\n\n' | append: steps.summary.output.text | strip }}"

@@ -76,7 +76,7 @@ steps:
         - { label: Done, value: "{{ steps.notes.output.by_status.done.size }}" }
         - { label: Blocked, value: "{{ steps.notes.output.by_status.blocked.size }}" }
         - { label: To do, value: "{{ steps.notes.output.by_status.todo.size }}" }
-        - { label: Commits, value: "{{ steps.git.output.commits.size }}" }
+        - { label: "Commits ({{ since }})", value: "{{ steps.git.output.commits.size }}" }
       sections:
         - { heading: Done, items: "{{ steps.notes.output.by_status.done }}" }
         - { heading: Blocked, items: "{{ steps.notes.output.by_status.blocked }}" }

@@ -62,7 +62,7 @@ export function dataUrl({ type, bytes }: Image): string {
 export function columnShares({ isNumeric, rows }: Table): number[] {
   const widthOf = (cell: Span[] = []): number => textOf(cell).replace(/[\u2e80-\uffef]/g, '  ').length;
   const widest = isNumeric.map((_, column) => rows.reduce((most, row) => Math.max(most, widthOf(row[column])), 1));
-  const weights = widest.map((width) => 3 + Math.min(width, 12) + Math.min(width, 80) / 8);
+  const weights = widest.map((width) => 3 + Math.min(width, 12) + Math.min(width, 80) / 4);
   const total = weights.reduce((sum, weight) => sum + weight, 0);
   return weights.map((weight) => weight / total);
 }

@@ -13,7 +13,11 @@ export function wordingOf(input: ReportInput): { language: string; translate: Tr
   const language = input.language ?? languageOf(input.language_of || contentOf(input));
   const [base = ''] = language.split('-');
   const words = new Map(Object.entries({ ...OWN_WORDS[base], ...input.translations?.[base] }));
-  return { language, translate: (label) => words.get(label) ?? label };
+  // What follows in brackets is a value, as in "Commits (7d)".
+  return {
+    language,
+    translate: (label) => words.get(label) ?? label.replace(/^[^(]*?(?= \(|$)/, (start) => words.get(start) ?? start),
+  };
 }
 
 export function dateIn(language: string, isoDate: string): string {

@@ -26,10 +26,14 @@ export async function comparePrices({ urls, language_of: sample }: Input, call: 
   }
 
   const prices = sites.flatMap((site) => pricesOf(site, wording));
-  const units = [...new Set(prices.map(({ unit }) => unit))];
-  const groups = units.map((unit) => ({ unit, rows: chartRows(prices.filter((price) => price.unit === unit)) }));
+  const planPrices = sites.flatMap((site) => pricesOf({ ...site, offers: plansOf(site) }, wording));
+  const units = [...new Set(planPrices.map(({ unit }) => unit))];
+  const groups = units.map((unit) => ({ unit, rows: chartRows(planPrices.filter((price) => price.unit === unit)) }));
   const alone = groups.filter(({ rows }) => rows.length === 1).flatMap(({ rows }) => rows.map(({ plan }) => plan));
   if (alone.length > 0) gaps.push(wording.notCharted(alone.join(', ')));
+
+  const withExtras = sites.filter((site) => plansOf(site).length < site.offers.length).map(({ name }) => name);
+  if (withExtras.length > 0) gaps.push(wording.extras(withExtras.join(', ')));
 
   const priced = sites.filter(({ offers }) => offers.length > 0).length;
   const found = `Found ${counted(prices.length, 'price')} on ${priced} of ${counted(addresses.length, 'page')}.`;
@@ -38,8 +42,15 @@ export async function comparePrices({ urls, language_of: sample }: Input, call: 
   return { message: [...gaps, found].join(' '), data: { prices, comparable, sources, gaps, language } };
 }
 
+/** Beside prices by the month or year, an amount with no period is a fee or an add-on. */
+function plansOf({ offers }: Site): Site['offers'] {
+  const recurring = offers.filter(({ period }) => period);
+  return recurring.length > 0 ? recurring : offers;
+}
+
 function pricesOf({ name, offers }: Site, wording: Wording): Output['prices'] {
-  return offers.slice(0, MAX_PRICES).map(({ plan, price, currency, period, quote }) => ({
+  const plansFirst = offers.toSorted((a, b) => Number(!a.period) - Number(!b.period));
+  return plansFirst.slice(0, MAX_PRICES).map(({ plan, price, currency, period, quote }) => ({
     site: name,
     plan,
     price,

@@ -44,8 +44,8 @@ test.each([
 
 test('only like is compared with like, and the reply leads with what is missing', async () => {
   const { data, message } = await compare(
-    '<title>Pricing | Acme</title><p>Pro: $10/mo</p>',
-    '<title>Bolt plans and pricing</title><p>Pro: $20/mo</p><p>Max: €30/mo</p>',
+    '<title>Pricing | Acme</title><p>Setup: $99</p><p>Pro: $10/mo</p>',
+    '<title>Bolt plans and pricing</title><p>Pro: $20/mo</p><p>Training: $5</p><p>Max: €30/mo</p>',
     '<title>Cove</title><p>Contact sales.</p>',
     undefined,
   );
@@ -55,7 +55,7 @@ test('only like is compared with like, and the reply leads with what is missing'
   ];
   expect(data.comparable).toEqual([{ unit: 'USD per month', rows }]);
   expect(message).toMatch(
-    /^Could not read .*404.*no price on the page of Cove.*Not charted.*Bolt Max\. Found 3 prices on 2 of 4/,
+    /^Could not read .*404.*no price on the page of Cove.*Not charted.*Bolt Max\. Amounts .* Acme, Bolt\. Found 5 prices on 2 of 4/,
   );
   expect((await compare(undefined)).code).toBe(424);
 });
