@@ -8,6 +8,8 @@ export default defineConfig({
   resolve: {
     alias: {
       'skillhand/skill': source('bot/skill-api/index.ts'),
+      'skillhand/http': source('bot/skill-api/http/index.ts'),
+      'skillhand/sql': source('bot/skill-api/sql/index.ts'),
       'skillhand/testing': source('bot/workbench/testing/index.ts'),
     },
   },

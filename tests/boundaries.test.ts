@@ -4,28 +4,19 @@ import { init, parse } from 'es-module-lexer';
 import { expect, test } from 'vitest';
 import { root } from './support/cli.ts';
 
-/** The folders of bot/, from the top down. Each may import from its own layer, and from those below. */
-const LAYERS = {
-  'entry points': ['cli', 'testing'],
-  homes: ['aws', 'local', 'home', 'doctor'],
-  surfaces: [
-    'slack',
-    'builtins',
-    'operator',
-    'playground',
-    'fake-slack',
-    'authoring',
-    'openapi',
-    'permissions',
-    'images',
-  ],
-  runs: ['runs', 'governance', 'audit', 'triggers'],
-  deciders: ['planner', 'gate', 'eval'],
-  catalog: ['router', 'templates', 'config', 'compile', 'declared', 'journal', 'model'],
-  ground: ['registry', 'arguments', 'skill-api', 'embeddings', 'files', 'invoke', 'people', 'state'],
-};
-const layers = Object.values(LAYERS);
-const CORE = layers.slice(3).flat();
+/** The folders of bot/, from the top down. Each imports only from the rows under it, so surfaces do not know each other. */
+const ORDER = [
+  ['cli'],
+  ['workbench'],
+  ['homes'],
+  ['slack', 'mcp'],
+  ['operations'],
+  ['engine'],
+  ['planner'],
+  ['catalog'],
+  ['store'],
+  ['skill-api'],
+];
 
 await init();
 const sources = ['bot', 'lib', 'skills']
@@ -39,25 +30,65 @@ const imports = sources.flatMap(({ file, text }) =>
 );
 
 const folderOf = (path: string) => /^bot\/([^/]+)\//.exec(path)?.[1];
-const depthOf = (path: string) =>
-  folderOf(path) ? layers.findIndex((layer) => layer.includes(folderOf(path))) : layers.length;
+const rowOf = (folder?: string) => (folder ? ORDER.findIndex((row) => row.includes(folder)) : ORDER.length);
+const isUnder = (folder: string, path: string) => path.startsWith('bot/') && rowOf(folderOf(path)) > rowOf(folder);
 const offending = (isWrong) => imports.filter(isWrong).map(({ file, target }) => `${file} imports ${target}`);
 
-test('every folder of the bot has a layer', () => {
-  expect(new Set(sources.flatMap(({ file }) => folderOf(file) ?? []))).toEqual(new Set(layers.flat()));
-  expect(imports).toContainEqual({ file: 'bot/engine/work/advance.ts', target: 'bot/engine/engine.ts' });
+/** Each import counts between the two files or subfolders at which its paths part. So this finds every circle of files too. */
+function circlesIn(edges: { file: string; target: string }[]): string[] {
+  const graph = new Map<string, Map<string, string>>();
+  for (const { file, target } of edges) {
+    const [from, to] = [file.split('/'), target.split('/')];
+    const depth = from.findIndex((name, index) => name !== to[index]) + 1;
+    const [a, b] = [from, to].map((names) => names.slice(0, depth).join('/'));
+    graph.set(a, (graph.get(a) ?? new Map()).set(b, `${file} imports ${target}`));
+  }
+  const circles: string[] = [];
+  const cleared = new Set<string>();
+  const walk = (part: string, trail: string[], steps: string[]) => {
+    if (trail.includes(part)) circles.push(steps.slice(trail.indexOf(part)).join(', and '));
+    if (trail.includes(part) || cleared.has(part)) return;
+    for (const [next, step] of graph.get(part) ?? []) walk(next, [...trail, part], [...steps, step]);
+    cleared.add(part);
+  };
+  for (const part of graph.keys()) walk(part, [], []);
+  return circles;
+}
+
+test('every folder of the bot has its place in the order', () => {
+  expect(sources.filter(({ file }) => rowOf(folderOf(file)) < 0).map(({ file }) => file)).toEqual([]);
+  // This import is of a type alone.
+  expect(imports).toContainEqual({
+    file: 'bot/catalog/registry/registry.ts',
+    target: 'bot/catalog/registry/manifest.ts',
+  });
 });
 
 test('imports run one way', () => {
-  expect(
-    offending(
-      ({ file, target }) => file.startsWith('bot/') && target.startsWith('bot/') && depthOf(target) < depthOf(file),
-    ),
-  ).toEqual([]);
+  const isWrong = ({ file, target }) =>
+    file.startsWith('bot/') &&
+    target.startsWith('bot/') &&
+    folderOf(target) !== folderOf(file) &&
+    !isUnder(folderOf(file), target);
+  expect(offending(isWrong)).toEqual([]);
+});
+
+test('the bot imports nothing of the shipped skills or the tests', () => {
+  expect(offending(({ file, target }) => /^(bot|lib)\//.test(file) && /^(skills|tests)\//.test(target))).toEqual([]);
+});
+
+test('no files import each other in a circle, and no subfolders do', () => {
+  const isOwn = ({ file, target }) => /^(bot|lib)\//.test(target) && !(folderOf(file) === 'engine');
+  expect(circlesIn(imports.filter(isOwn))).toEqual([]);
+  const throughFolders = [
+    { file: 'bot/x/a/one.ts', target: 'bot/x/b/one.ts' },
+    { file: 'bot/x/b/two.ts', target: 'bot/x/a/two.ts' },
+  ];
+  expect(circlesIn(throughFolders)).toHaveLength(1);
 });
 
 test('the core knows nothing of Slack, and only lib/ knows the CDK', () => {
-  expect(offending(({ file, target }) => CORE.includes(folderOf(file)) && target.startsWith('@slack/'))).toEqual([]);
+  expect(offending(({ file, target }) => isUnder('slack', file) && target.startsWith('@slack/'))).toEqual([]);
   expect(
     offending(({ file, target }) => !file.startsWith('lib/') && /^(aws-cdk-lib|constructs|lib\/)/.test(target)),
   ).toEqual([]);
@@ -76,9 +107,8 @@ test('a skill imports only the skill API, packages, its own files and shared cod
 });
 
 test('only entry points and homes read the environment', () => {
+  const MAY_READ = /^(lib|bot\/(cli|homes|workbench\/testing))\/|^bot\/workbench\/dev\.ts/;
   // The skill runtime is the entry point of a skill's own process.
-  const readers = sources.filter(
-    ({ file, text }) => !file.startsWith('lib/') && depthOf(file) > 1 && /\bprocess\.env\b/.test(text),
-  );
+  const readers = sources.filter(({ file, text }) => !MAY_READ.test(file) && /\bprocess\.env\b/.test(text));
   expect(readers.map(({ file }) => file)).toEqual(['bot/skill-api/runtime.ts']);
 });

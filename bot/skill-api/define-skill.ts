@@ -1,7 +1,6 @@
 import type { z } from 'zod';
-import type { Declaration } from '../catalog/registry/manifest.ts';
+import type { Declaration } from './declaration.ts';
 import type { CallContext, FileRef } from './protocol.ts';
-import type { TextOptions } from './text.ts';
 
 /** One channel's part of the domain's lasting store. Keys are relative paths and cannot leave it. */
 export interface Storage {
@@ -9,6 +8,15 @@ export interface Storage {
   put(key: string, bytes: Uint8Array | string): Promise<void>;
   delete(key: string): Promise<void>;
   list(prefix?: string): Promise<{ key: string; size: number; modified: string }[]>;
+}
+
+export interface TextOptions {
+  /** What to call the text in a message. */
+  name?: string;
+  /** Skips detection. */
+  encoding?: string;
+  /** It may be in a DOS code page too, as the names in a zip may. */
+  dos?: boolean;
 }
 
 /** What a handler may reach during one call. */

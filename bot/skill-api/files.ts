@@ -3,7 +3,7 @@ import { openAsBlob } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { extname, join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
-import { isRecord } from '../catalog/registry/json-schema.ts';
+import { isRecord } from '../is-record.ts';
 import type { Call } from './define-skill.ts';
 import type { FileRef, UploadSlot } from './protocol.ts';
 

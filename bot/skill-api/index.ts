@@ -1,11 +1,13 @@
 import { z } from 'zod';
-import { OR_ROWS } from '../catalog/registry/table-parameter.ts';
+import { OR_ROWS } from './rows.ts';
 
-export { ROWS_FILE } from '../catalog/registry/table-parameter.ts';
 export type { Call, Done, Pending, SkillDefinition, Storage } from './define-skill.ts';
 export { defineSkill, SkillError } from './define-skill.ts';
 export type { CallContext, FileRef } from './protocol.ts';
+export { ROWS_FILE, rowsSchema } from './rows.ts';
+export { listIn, requiredSetting } from './settings.ts';
 export { readText } from './text.ts';
+export { counted, excerpt } from './wording.ts';
 export { z };
 
 const fileSchema = z.object({ id: z.string(), name: z.string(), size: z.number(), sha256: z.string() });

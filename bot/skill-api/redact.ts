@@ -1,4 +1,4 @@
-import { isRecord } from '../catalog/registry/json-schema.ts';
+import { isRecord } from '../is-record.ts';
 
 export const HIDDEN = '••••••';
 

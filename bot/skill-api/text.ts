@@ -1,13 +1,4 @@
-import { SkillError } from './define-skill.ts';
-
-export interface TextOptions {
-  /** What to call the text in a message. */
-  name?: string;
-  /** Skips detection. */
-  encoding?: string;
-  /** It may be in a DOS code page too, as the names in a zip may. */
-  dos?: boolean;
-}
+import { SkillError, type TextOptions } from './define-skill.ts';
 
 export interface DecodedText {
   text: string;

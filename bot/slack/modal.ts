@@ -1,5 +1,5 @@
 import type { ViewOutput, ViewStateValue } from '@slack/bolt';
-import type { InputBlock, ModalView, PlainTextElement, PlainTextOption } from '@slack/types';
+import type { InputBlock, ModalView, PlainTextOption } from '@slack/types';
 import { fileArity, type Input, type JsonSchema } from '../catalog/registry/json-schema.ts';
 import { asText } from '../catalog/templates/expressions.ts';
 import type { Thread } from '../engine/record/threads.ts';
@@ -7,7 +7,7 @@ import type { Given } from '../engine/steer/form.ts';
 import type { Named } from '../engine/steer/named-request.ts';
 import { remoteFileOf } from './download.ts';
 import { plain, shorten } from './markup.ts';
-import { section } from './render/blocks.ts';
+import { label, section } from './render/blocks.ts';
 
 /** What a submitted form is for. Slack returns it as it was sent. */
 export type Purpose = { answers: { run: string; prompt: number } } | { starts: Named; place: Thread };
@@ -67,10 +67,6 @@ function typedIn(state: ViewStateValue): string | null | undefined {
     state.selected_user ??
     state.selected_conversation
   );
-}
-
-export function label(text: string, limit: number): PlainTextElement {
-  return { type: 'plain_text', text: shorten(text, limit), emoji: false };
 }
 
 function elementFor(field: JsonSchema, value: unknown): InputBlock['element'] {

@@ -2,7 +2,7 @@ import { join, resolve } from 'node:path';
 import { loadRun } from '../engine/record/run-log.ts';
 import { viewOf } from '../engine/report/view.ts';
 import { allTools } from '../engine/rights/offered.ts';
-import { scratchFolder } from '../homes/local/folder-files.ts';
+import { scratchFolder } from '../homes/local/data-folder.ts';
 import type { LocalBotOptions } from '../homes/local/local-bot.ts';
 import { type Serving, serve } from '../homes/local/serve.ts';
 import { explainListenFault, portOf } from '../homes/local/settings.ts';

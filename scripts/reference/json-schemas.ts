@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { configSchema } from '../../bot/catalog/config/config.ts';
 import { httpSchema, sqlSchema } from '../../bot/catalog/declared/fields.ts';
-import { declarationSchema } from '../../bot/catalog/registry/manifest.ts';
 import { templateFileSchema } from '../../bot/catalog/templates/file-schema.ts';
+import { declarationSchema } from '../../bot/skill-api/declaration.ts';
 
 export type Schema = z.core.JSONSchema.JSONSchema;
 

@@ -1,12 +1,6 @@
-export function counted(count: number, noun: string): string {
-  return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
-}
+import { counted } from 'skillhand/skill';
 
-/** Text that someone else wrote, cut to fit in a one-line message. */
-export function excerpt(text: string, maxLength = 200): string {
-  const line = text.replace(/\s+/g, ' ').trim();
-  return line.length > maxLength ? `${line.slice(0, maxLength)}…` : line;
-}
+export { counted, excerpt } from 'skillhand/skill';
 
 export function sizeOf(bytes: number): string {
   if (bytes < 1000) return counted(bytes, 'byte');

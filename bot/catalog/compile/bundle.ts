@@ -43,8 +43,6 @@ export interface External {
 
 const MAIN = 'skillhand:main';
 const botFolder = join(packageRoot(), 'bot') + sep;
-/** A skill without code runs on the HTTP code here, whose packages its author need not install. */
-const sharedFolder = join(packageRoot(), 'skills', '_shared') + sep;
 
 /** Bundles a skill's own code with the skill runtime, and leaves npm packages out. Throws esbuild's `BuildFailure`. */
 export async function bundleSkill(options: BundleOptions): Promise<Bundle> {
@@ -106,12 +104,12 @@ function externalPackages({ file, packages }: BundleOptions, externals: External
   async function place(bundler: PluginBuild, args: OnResolveArgs): Promise<OnResolveResult | undefined> {
     const { path, kind, importer } = args;
     if (args.pluginData === ownLookup || isBuiltin(path) || isAbsolute(path)) return undefined;
-    if (path === 'skillhand' || path === 'skillhand/skill') return { path: join(botFolder, 'skill-api', 'index.ts') };
+    const api = /^skillhand(?:\/skill|\/(http|sql))?$/.exec(path);
+    if (api) return { path: join(botFolder, 'skill-api', api[1] ?? '', 'index.ts') };
 
     // The runtime and the skill must share one zod, whatever the user has installed.
     const name = packageNameOf(path);
-    const isDeclaredRuntime = file.endsWith('.yaml') && importer.startsWith(sharedFolder);
-    const isOurs = name === 'zod' || importer.startsWith(botFolder) || isDeclaredRuntime;
+    const isOurs = name === 'zod' || importer.startsWith(botFolder);
     const resolveDir = isOurs ? packageRoot() : args.resolveDir;
     const found = await bundler.resolve(path, { kind, importer, resolveDir, pluginData: ownLookup });
     const isLocalAlias = found.path !== '' && !found.path.split(sep).includes('node_modules');

@@ -1,7 +1,6 @@
 import { isRecord, type JsonSchema } from '../registry/json-schema.ts';
 import { ManifestError } from '../registry/manifest-error.ts';
-import type { Place } from './check-references.ts';
-import { referencesIn, soleReference } from './placeholders.ts';
+import { type Place, referencesIn, soleReference } from './placeholders.ts';
 
 /** The names of the parameters that are a file or a list of files. */
 export function fileParameters({ properties = {} }: JsonSchema): string[] {

@@ -1,8 +1,9 @@
-import { headerFault } from '../../../skills/_shared/http-headers.ts';
+import { headerFault } from '../../skill-api/http/headers.ts';
 import type { Effect } from '../registry/manifest.ts';
 import { ManifestError } from '../registry/manifest-error.ts';
-import { type Place, placesIn } from './check-references.ts';
+import { placesIn } from './check-references.ts';
 import type { HttpFields, RequestFields } from './fields.ts';
+import type { Place } from './placeholders.ts';
 import { PLACEHOLDER, soleReference, splitUrl } from './placeholders.ts';
 
 const READING_METHODS = ['GET', 'HEAD'];

@@ -1,18 +1,7 @@
 import { isRecord, type JsonSchema } from '../registry/json-schema.ts';
 import { ManifestError } from '../registry/manifest-error.ts';
 import { checkFilePlaces, isFile } from './check-files.ts';
-import { CONTEXT_REFERENCES, PLACEHOLDER, referencesIn, soleReference } from './placeholders.ts';
-
-/** One text of the file that may hold placeholders. */
-export interface Place {
-  field: string;
-  text: string;
-  /** Whether it needs a value for each of its placeholders, even for one that stands alone. */
-  needsValues?: boolean;
-  /** Whether an absent value is fine anywhere in it. */
-  takesNull?: boolean;
-  seesOutput?: boolean;
-}
+import { CONTEXT_REFERENCES, PLACEHOLDER, type Place, referencesIn, soleReference } from './placeholders.ts';
 
 /** Every text inside a value. */
 export function placesIn(field: string, value: unknown): Place[] {

@@ -1,6 +1,6 @@
 import { ManifestError } from '../registry/manifest-error.ts';
-import type { Place } from './check-references.ts';
 import type { SqlFields } from './fields.ts';
+import type { Place } from './placeholders.ts';
 import { referencesIn } from './placeholders.ts';
 
 const FIELD = 'sql.query';

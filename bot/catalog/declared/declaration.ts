@@ -1,6 +1,6 @@
 import { z } from 'zod';
+import { declarationSchema } from '../../skill-api/declaration.ts';
 import { isRecord, type JsonSchema } from '../registry/json-schema.ts';
-import { declarationSchema } from '../registry/manifest.ts';
 import { ManifestError } from '../registry/manifest-error.ts';
 import { checkHttp, effectOf } from './check-http.ts';
 import { checkReferences } from './check-references.ts';

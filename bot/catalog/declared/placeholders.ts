@@ -31,3 +31,14 @@ export function splitUrl(url: string): { base: string; path: string } | undefine
   const [, base, path = ''] = /^(https?:\/\/[^/\\?#@{}\s]+|\{\{\s*env\.\w+\s*\}\})(\/.*)?$/.exec(url) ?? [];
   return base === undefined ? undefined : { base, path };
 }
+
+/** One text of the file that may hold placeholders. */
+export interface Place {
+  field: string;
+  text: string;
+  /** Whether it needs a value for each of its placeholders, even for one that stands alone. */
+  needsValues?: boolean;
+  /** Whether an absent value is fine anywhere in it. */
+  takesNull?: boolean;
+  seesOutput?: boolean;
+}

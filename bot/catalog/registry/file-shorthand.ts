@@ -1,5 +1,5 @@
+import { OR_ROWS } from '../../skill-api/rows.ts';
 import { isRecord, type JsonSchema } from './json-schema.ts';
-import { OR_ROWS } from './table-parameter.ts';
 
 /** What `file()` gives in a TypeScript skill. */
 const FILE: JsonSchema = {

@@ -1,3 +1,5 @@
+export { isRecord } from '../../is-record.ts';
+
 /** The parts of JSON Schema that Skillhand reads. Validation honours all of the standard. */
 export interface JsonSchema {
   type?: string | string[];
@@ -17,10 +19,6 @@ export interface JsonSchema {
 
 /** The arguments of a call, by parameter name. */
 export type Input = Record<string, unknown>;
-
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
 
 /** Whether a parameter takes one file, a list of files, or neither. */
 export function fileArity(schema: JsonSchema | undefined): 'one' | 'many' | undefined {

@@ -1,11 +1,5 @@
 import { type Input, isRecord, type JsonSchema } from './json-schema.ts';
 
-/** Added to a file's schema, this makes a table: a file, or else a list of row objects. */
-export const OR_ROWS = { type: ['object', 'array'], items: { type: 'object' } };
-
-/** Rows reach a skill as a JSON file of this name, so that it has one kind of input to read. */
-export const ROWS_FILE = 'rows.json';
-
 export function isTable(schema: JsonSchema | undefined): boolean {
   return schema?.format === 'file' && schema.items !== undefined;
 }

@@ -1,7 +1,8 @@
 import { closest } from 'fastest-levenshtein';
 import type { z } from 'zod';
+import { type Declaration, declarationSchema } from '../../skill-api/declaration.ts';
 import { expandFiles } from './file-shorthand.ts';
-import { type Declaration, declarationSchema, type Manifest } from './manifest.ts';
+import type { Manifest } from './manifest.ts';
 import { checkManifest } from './manifest-checks.ts';
 import { ManifestError } from './manifest-error.ts';
 

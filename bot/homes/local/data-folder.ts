@@ -63,3 +63,8 @@ async function checkFormat(marker: string): Promise<void> {
       'Upgrade Skillhand, restore a backup, or set SKILLHAND_DATA_DIR to another folder.',
   );
 }
+
+/** Where a file lies while it arrives. Whoever comes to own the data folder empties it. */
+export function scratchFolder(dataDir: string): string {
+  return join(dataDir, 'unfinished-files');
+}

@@ -5,7 +5,7 @@ import type { ServerResponse } from 'node:http';
 import { dirname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import type { FileStore } from '../../store/files/file-store.ts';
-import { prepareDataFolder } from './data-folder.ts';
+import { prepareDataFolder, scratchFolder } from './data-folder.ts';
 import { makeFolderDurably, writeDurably } from './durable-file.ts';
 import { urlSigner } from './file-urls.ts';
 import { Inventory } from './folder/inventory.ts';
@@ -16,11 +16,6 @@ const MAX_UPLOAD_BYTES = 500 * 1024 * 1024;
 interface FolderFilesOptions {
   maxUploadBytes?: number;
   inventory?: Inventory;
-}
-
-/** Where a file lies while it arrives. Whoever comes to own the data folder empties it. */
-export function scratchFolder(dataDir: string): string {
-  return join(dataDir, 'unfinished-files');
 }
 
 /** The files of one machine, in a data folder that this process owns. */

@@ -8,8 +8,7 @@ import { buffer } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
 import { deserialize, serialize } from 'node:v8';
 import { messageOf, UsageError } from '../../errors.ts';
-import { FolderInUseError, prepareDataFolder } from './data-folder.ts';
-import { scratchFolder } from './folder-files.ts';
+import { FolderInUseError, prepareDataFolder, scratchFolder } from './data-folder.ts';
 import { attachBlobs, detachBlobs, spooled } from './owner-blobs.ts';
 
 /** Async functions, whose arguments and results can be structured-cloned. Files go in as blobs, and come out as chunks. */

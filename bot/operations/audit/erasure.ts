@@ -4,10 +4,9 @@ import { indexedRuns, openRuns } from '../../engine/record/run-index.ts';
 import { loadRun, RunLog } from '../../engine/record/run-log.ts';
 import { runFolder } from '../../store/files/run-files.ts';
 import { inspectRun, type Stores } from './inspect.ts';
-import type { Outcome, Removal } from './keeper.ts';
+import type { KeeperParts, Outcome, Removal } from './keeper.ts';
 import { clearChannel, isInOwnMessages } from './lasting-storage.ts';
 import { holdsWordsOf } from './people.ts';
-import type { KeeperParts } from './remove.ts';
 import { isIdle, removeRun } from './remove-run.ts';
 
 export type Erasure = Extract<Removal, { kind: 'erasure' }>;

@@ -1,9 +1,12 @@
 import type { Run } from '../../engine/record/run.ts';
 import { answerOf } from '../../engine/report/answer.ts';
-import type { Case } from '../../workbench/eval/cases.ts';
 
-/** `skills` is what the bot chose, which may be the very mistake. The other fields help whoever corrects it. */
-export interface FeedbackCase extends Case {
+/** A line for `skillhand eval`. `skills` is what the bot chose, which may be the very mistake. */
+export interface FeedbackCase {
+  text: string;
+  skills: string[];
+  files?: string[];
+  /** These help whoever corrects it. */
   run: string;
   candidates: string[];
   answer: string;

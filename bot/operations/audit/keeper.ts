@@ -1,3 +1,8 @@
+import type { FileStore } from '../../store/files/file-store.ts';
+import type { Journal } from '../../store/journal/journal.ts';
+import type { StateStore } from '../../store/state/state-store.ts';
+import type { LastingStorage } from './lasting-storage.ts';
+
 /** What to remove. `run` is the run that asked for it, which is its audit record. */
 export type Removal = { run: string } & (
   | { kind: 'retention'; before: string }
@@ -17,3 +22,11 @@ export type Keeper = (removal: Removal) => Promise<Removed>;
 
 /** What came of one piece of a removal. `busy` means that a run is still at work, and must be come back to. */
 export type Outcome = Omit<Removed, 'done'> | 'busy';
+
+export interface KeeperParts {
+  journal: Journal;
+  state: StateStore;
+  files: FileStore;
+  storage: LastingStorage;
+  now(): number;
+}

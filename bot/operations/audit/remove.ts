@@ -1,20 +1,8 @@
-import type { FileStore } from '../../store/files/file-store.ts';
-import type { Journal } from '../../store/journal/journal.ts';
-import type { StateStore } from '../../store/state/state-store.ts';
 import { erase } from './erasure.ts';
-import type { Keeper, Outcome, Removal } from './keeper.ts';
-import type { LastingStorage } from './lasting-storage.ts';
+import type { Keeper, KeeperParts, Outcome, Removal } from './keeper.ts';
 import { pendingRemovals } from './pending-removals.ts';
 import { finishRemoval } from './remove-run.ts';
 import { expire } from './retention.ts';
-
-export interface KeeperParts {
-  journal: Journal;
-  state: StateStore;
-  files: FileStore;
-  storage: LastingStorage;
-  now(): number;
-}
 
 /** One call starts on no further run after this long. It always removes one first, so that it cannot stall. */
 const BUDGET_MS = 20_000;

@@ -2,9 +2,8 @@ import { indexedRuns, isEnding, type RunSummary } from '../../engine/record/run-
 import { RunLog } from '../../engine/record/run-log.ts';
 import { ERASED } from '../../store/journal/chain.ts';
 import { inspectRun } from './inspect.ts';
-import type { Outcome, Removal } from './keeper.ts';
+import type { KeeperParts, Outcome, Removal } from './keeper.ts';
 import { freeLapsed } from './lasting-storage.ts';
-import type { KeeperParts } from './remove.ts';
 import { isIdle, removeErased, removeRun } from './remove-run.ts';
 
 type Retention = Extract<Removal, { kind: 'retention' }>;

@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import type { JsonSchema } from '../../catalog/registry/json-schema.ts';
-import type { Declaration } from '../../catalog/registry/manifest.ts';
 import type { Skill } from '../../catalog/registry/registry.ts';
 import { toManifest } from '../../catalog/registry/to-manifest.ts';
 import type { Invocation, Invoker } from '../../engine/invoke/invoker.ts';
 import { messageOf } from '../../errors.ts';
+import type { Declaration } from '../../skill-api/declaration.ts';
 import { dispatch } from '../../skill-api/dispatch.ts';
 import { readThread } from '../../slack/builtins/read-thread.ts';
 import { sendNotification } from '../../slack/builtins/send-notification.ts';

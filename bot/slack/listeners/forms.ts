@@ -4,8 +4,8 @@ import { steer } from '../../engine/steer/steer.ts';
 import type { Edge } from '../commands/command.ts';
 import { tryToStart } from '../commands/start.ts';
 import { plain } from '../markup.ts';
-import { label, readModal } from '../modal.ts';
-import { section } from '../render/blocks.ts';
+import { readModal } from '../modal.ts';
+import { label, section } from '../render/blocks.ts';
 
 /** Undefined closes the modal. Otherwise it stays, with what is wrong beside each field. */
 export async function onSubmit(edge: Edge, { view, user }: ViewSubmitAction): Promise<ViewResponseAction | undefined> {

@@ -15,8 +15,8 @@ import { refusalOfPerson } from '../../engine/rights/rights.ts';
 import type { Edge } from '../commands/command.ts';
 import { tryToStart } from '../commands/start.ts';
 import { remoteFileOf } from '../download.ts';
-import { formModal, label, readModal } from '../modal.ts';
-import { plainMessage } from '../render/blocks.ts';
+import { formModal, readModal } from '../modal.ts';
+import { label, plainMessage } from '../render/blocks.ts';
 import { messageText } from './message-text.ts';
 import { filesFrom, type Source, valuesFrom } from './prefill.ts';
 

@@ -1,4 +1,4 @@
-import type { Button, KnownBlock } from '@slack/types';
+import type { Button, KnownBlock, PlainTextElement } from '@slack/types';
 import type { Input } from '../../catalog/registry/json-schema.ts';
 import type { Named } from '../../engine/steer/named-request.ts';
 import { escapeText, plain, shorten } from '../markup.ts';
@@ -85,4 +85,8 @@ export function localTime(time: number): string {
 /** Never ends inside an entity or a token. */
 export function cut(mrkdwn: string, limit: number): string {
   return mrkdwn.length <= limit ? mrkdwn : shorten(mrkdwn, limit).replace(/(&\w*|<[^<>]*)…$/, '…');
+}
+
+export function label(text: string, limit: number): PlainTextElement {
+  return { type: 'plain_text', text: shorten(text, limit), emoji: false };
 }

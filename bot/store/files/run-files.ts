@@ -1,5 +1,5 @@
 import { createHash, randomUUID } from 'node:crypto';
-import { isRecord } from '../../catalog/registry/json-schema.ts';
+import { isRecord } from '../../is-record.ts';
 import type { FileRef } from '../../skill-api/protocol.ts';
 import type { Chunks, FileStore } from './file-store.ts';
 

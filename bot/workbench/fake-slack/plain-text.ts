@@ -1,7 +1,6 @@
 import type { Block, Control, RichNode } from './block-kit.ts';
-import type { Message } from './model.ts';
 
-type Content = Partial<Pick<Message, 'text' | 'blocks' | 'files'>>;
+type Content = { text?: string; blocks?: Block[]; files?: { name: string }[] };
 
 /** What a person reads in a message or view: its blocks (or else its text), buttons as `[Label]`, and file names. */
 export function textOf({ text = '', blocks = [], files = [] }: Content): string {

@@ -1,8 +1,8 @@
 import { stringify } from 'yaml';
 import { toDeclared } from '../../catalog/declared/declaration.ts';
-import type { Declaration } from '../../catalog/registry/manifest.ts';
 import { toManifest } from '../../catalog/registry/to-manifest.ts';
 import { UsageError } from '../../errors.ts';
+import type { Declaration } from '../../skill-api/declaration.ts';
 import { authOf } from './auth.ts';
 import { type Api, firstParagraph, type Operation, snakeCase } from './document.ts';
 import { fieldsOf, type OperationFields } from './operation.ts';

@@ -4,11 +4,12 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { type Input, isRecord, type JsonSchema } from '../../catalog/registry/json-schema.ts';
-import { declarationSchema } from '../../catalog/registry/manifest.ts';
-import { ROWS_FILE, withRowsAsFiles } from '../../catalog/registry/table-parameter.ts';
+import { withRowsAsFiles } from '../../catalog/registry/table-parameter.ts';
+import { declarationSchema } from '../../skill-api/declaration.ts';
 import type { SkillDefinition } from '../../skill-api/define-skill.ts';
 import { dispatch } from '../../skill-api/dispatch.ts';
 import type { CallContext, FileRef, Op, SkillEvent } from '../../skill-api/protocol.ts';
+import { ROWS_FILE } from '../../skill-api/rows.ts';
 import { attach, contents } from './attachments.ts';
 import { type FileServer, startFileServer } from './file-server.ts';
 

@@ -1,6 +1,5 @@
-import { defineSkill, z } from 'skillhand/skill';
+import { defineSkill, rowsSchema, z } from 'skillhand/skill';
 import { counted } from '../../_shared/wording.ts';
-import { rowsSchema } from '../_shared/rows.ts';
 
 const SECRET = 'DB_READ_URL';
 
@@ -48,7 +47,7 @@ export default defineSkill({
   packages: ['pg'],
 
   async run(query, call) {
-    const { readRows } = await import('../_shared/read-rows.ts');
+    const { readRows } = await import('skillhand/sql');
     const { rows, truncated } = await readRows(SECRET, query, call);
     const rest = truncated ? ' There are more: narrow the query or raise limit.' : '';
     return {
@@ -58,7 +57,7 @@ export default defineSkill({
   },
 
   async health(call) {
-    const { readRows } = await import('../_shared/read-rows.ts');
+    const { readRows } = await import('skillhand/sql');
     await readRows(SECRET, { sql: 'SELECT 1', limit: 1 }, call);
   },
 });

@@ -1,6 +1,6 @@
 import { type Call, SkillError } from 'skillhand/skill';
+import { commit, inTransaction, oneStatement } from 'skillhand/sql';
 import { counted } from '../../_shared/wording.ts';
-import { commit, inTransaction, oneStatement } from '../_shared/connection.ts';
 import type { Statement } from './statements.ts';
 
 /** Returns the number of rows that changed. */

@@ -1,5 +1,4 @@
-import { defineSkill, z } from 'skillhand/skill';
-import { requiredSetting } from '../../_shared/settings.ts';
+import { defineSkill, requiredSetting, z } from 'skillhand/skill';
 import { counted } from '../../_shared/wording.ts';
 import { findStatement, parseStatements, valuesFor } from './statements.ts';
 
@@ -52,7 +51,7 @@ export default defineSkill({
 
   async health(call) {
     parseStatements(requiredSetting(call, 'DB_STATEMENTS'));
-    const { inTransaction } = await import('../_shared/connection.ts');
+    const { inTransaction } = await import('skillhand/sql');
     await inTransaction('DB_WRITE_URL', 'READ ONLY', call, (client) => client.query('SELECT 1'));
   },
 });

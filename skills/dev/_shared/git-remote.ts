@@ -1,7 +1,7 @@
 import git, { type HttpClient } from 'isomorphic-git';
+import type { HttpResponse } from 'skillhand/http';
+import { codeForStatus, parseWebUrl, sendGuarded } from 'skillhand/http';
 import { type Call, SkillError } from 'skillhand/skill';
-import { codeForStatus, parseWebUrl, sendGuarded } from '../../_shared/guarded-http.ts';
-import type { HttpResponse } from '../../_shared/http-exchange.ts';
 import { chooseTip, type History, type LogQuery, MAX_PACK_BYTES } from './git-log.ts';
 
 export interface Remote {

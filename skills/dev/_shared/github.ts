@@ -1,8 +1,6 @@
-import { type Call, SkillError, z } from 'skillhand/skill';
-import { hostAndPort } from '../../_shared/address-guard.ts';
-import { codeForStatus, parseWebUrl, sendGuarded } from '../../_shared/guarded-http.ts';
-import type { HttpResponse } from '../../_shared/http-exchange.ts';
-import { listIn, requiredSetting } from '../../_shared/settings.ts';
+import type { HttpResponse } from 'skillhand/http';
+import { codeForStatus, hostAndPort, parseWebUrl, sendGuarded } from 'skillhand/http';
+import { type Call, listIn, requiredSetting, SkillError, z } from 'skillhand/skill';
 import { excerpt } from '../../_shared/wording.ts';
 
 const MAX_ANSWER_BYTES = 2_000_000;

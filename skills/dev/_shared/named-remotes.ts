@@ -1,6 +1,5 @@
-import { type Call, SkillError } from 'skillhand/skill';
-import { ALLOWED_PRIVATE_HOSTS, hostAndPort } from '../../_shared/address-guard.ts';
-import { listIn } from '../../_shared/settings.ts';
+import { ALLOWED_PRIVATE_HOSTS, hostAndPort } from 'skillhand/http';
+import { type Call, listIn, SkillError } from 'skillhand/skill';
 import type { Remote } from './git-remote.ts';
 
 /** Looks in a setting of the form `name=URL,name=URL`, whose first entry is the default and whose hosts are trusted. */

@@ -1,7 +1,5 @@
-import { type Call, defineSkill, file, SkillError, z } from 'skillhand/skill';
-import { ALLOWED_PRIVATE_HOSTS } from '../../_shared/address-guard.ts';
-import { parseWebUrl } from '../../_shared/guarded-http.ts';
-import { listIn } from '../../_shared/settings.ts';
+import { ALLOWED_PRIVATE_HOSTS, parseWebUrl } from 'skillhand/http';
+import { type Call, defineSkill, file, listIn, SkillError, z } from 'skillhand/skill';
 import { gitLog, logAliases, logQuery } from '../_shared/git-log.ts';
 import type { Remote } from '../_shared/git-remote.ts';
 import { namedRemote } from '../_shared/named-remotes.ts';

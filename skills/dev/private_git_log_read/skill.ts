@@ -1,5 +1,5 @@
+import { ALLOWED_PRIVATE_HOSTS } from 'skillhand/http';
 import { defineSkill, z } from 'skillhand/skill';
-import { ALLOWED_PRIVATE_HOSTS } from '../../_shared/address-guard.ts';
 import { gitLog, logAliases, logQuery } from '../_shared/git-log.ts';
 import { namedRemote } from '../_shared/named-remotes.ts';
 

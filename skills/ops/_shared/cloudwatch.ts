@@ -1,5 +1,4 @@
-import { type Call, SkillError } from 'skillhand/skill';
-import { requiredSetting } from '../../_shared/settings.ts';
+import { type Call, requiredSetting, SkillError } from 'skillhand/skill';
 import { excerpt } from '../../_shared/wording.ts';
 
 export const cloudWatchSettings = ['CLOUDWATCH_REGION', 'CLOUDWATCH_ENDPOINT'];

@@ -1,8 +1,5 @@
-import { type Call, SkillError } from 'skillhand/skill';
-import { ALLOWED_PRIVATE_HOSTS } from '../../_shared/address-guard.ts';
-import { codeForStatus, parseWebUrl, sendGuarded } from '../../_shared/guarded-http.ts';
-import { isText, mediaTypeOf } from '../../_shared/http-download.ts';
-import { listIn } from '../../_shared/settings.ts';
+import { ALLOWED_PRIVATE_HOSTS, codeForStatus, isText, mediaTypeOf, parseWebUrl, sendGuarded } from 'skillhand/http';
+import { type Call, listIn, SkillError } from 'skillhand/skill';
 import { decodeText } from './response-text.ts';
 
 const MAX_PAGE_BYTES = 5_000_000;

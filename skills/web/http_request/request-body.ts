@@ -1,5 +1,5 @@
+import { fileBody, multipartBody } from 'skillhand/http';
 import { type Call, type FileRef, SkillError } from 'skillhand/skill';
-import { fileBody, multipartBody } from '../../_shared/http-upload.ts';
 import type { Input } from './skill.ts';
 
 export async function requestBody(input: Input, call: Call): Promise<Blob | undefined> {

@@ -1,8 +1,6 @@
 import { unescape as percentDecode } from 'node:querystring';
+import { headerFault, parseWebUrl, withBodyHeaders } from 'skillhand/http';
 import { SkillError } from 'skillhand/skill';
-import { parseWebUrl } from '../../_shared/guarded-http.ts';
-import { headerFault } from '../../_shared/http-headers.ts';
-import { withBodyHeaders } from '../../_shared/http-upload.ts';
 import type { Input } from './skill.ts';
 
 export function requestHeaders({ headers = {}, authorization }: Input, body?: Blob): Record<string, string> {

@@ -1,10 +1,16 @@
-import { type Call, type Done, SkillError } from 'skillhand/skill';
-import { ALLOWED_PRIVATE_HOSTS } from '../../_shared/address-guard.ts';
-import { sendGuarded } from '../../_shared/guarded-http.ts';
-import { isAttachment, isText, mediaTypeOf, saveAnswer } from '../../_shared/http-download.ts';
-import type { HttpResponse } from '../../_shared/http-exchange.ts';
-import { failureFor, isFailure, statusLine } from '../../_shared/http-status.ts';
-import { listIn } from '../../_shared/settings.ts';
+import type { HttpResponse } from 'skillhand/http';
+import {
+  ALLOWED_PRIVATE_HOSTS,
+  failureFor,
+  isAttachment,
+  isFailure,
+  isText,
+  mediaTypeOf,
+  saveAnswer,
+  sendGuarded,
+  statusLine,
+} from 'skillhand/http';
+import { type Call, type Done, listIn, SkillError } from 'skillhand/skill';
 import { excerpt, sizeOf } from '../../_shared/wording.ts';
 import { decodeText, MAX_TEXT_LENGTH } from '../_shared/response-text.ts';
 import { parseJson, requestBody } from './request-body.ts';

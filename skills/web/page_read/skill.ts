@@ -1,5 +1,5 @@
+import { ALLOWED_PRIVATE_HOSTS } from 'skillhand/http';
 import { defineSkill, file, z } from 'skillhand/skill';
-import { ALLOWED_PRIVATE_HOSTS } from '../../_shared/address-guard.ts';
 
 export default defineSkill({
   version: '1.0.0',

@@ -1,5 +1,5 @@
+import { ALLOWED_PRIVATE_HOSTS } from 'skillhand/http';
 import { defineSkill, z } from 'skillhand/skill';
-import { ALLOWED_PRIVATE_HOSTS } from '../../_shared/address-guard.ts';
 import { HTML_PACKAGES } from '../../_shared/documents/limits.ts';
 
 const MAX_PAGES = 20;

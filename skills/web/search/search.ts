@@ -1,10 +1,7 @@
 import { decodeHTML } from 'entities';
-import { type Call, type Done, SkillError } from 'skillhand/skill';
-import { hostAndPort } from '../../_shared/address-guard.ts';
-import { codeForStatus, sendGuarded } from '../../_shared/guarded-http.ts';
-import type { HttpResponse } from '../../_shared/http-exchange.ts';
-import { withBodyHeaders } from '../../_shared/http-upload.ts';
-import { requiredSetting } from '../../_shared/settings.ts';
+import type { HttpResponse } from 'skillhand/http';
+import { codeForStatus, hostAndPort, sendGuarded, withBodyHeaders } from 'skillhand/http';
+import { type Call, type Done, requiredSetting, SkillError } from 'skillhand/skill';
 import { counted, excerpt } from '../../_shared/wording.ts';
 import { PROVIDERS, type Result } from './providers.ts';
 

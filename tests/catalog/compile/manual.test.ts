@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { attach, runSkill } from 'skillhand/testing';
 import { expect, test } from 'vitest';
-import { declarationSchema } from '../../../bot/catalog/registry/manifest.ts';
+import { declarationSchema } from '../../../bot/skill-api/declaration.ts';
 import { userFolder } from '../../support/skill-folder.ts';
 
 const page = readFileSync(new URL('../../../docs/writing-skills.md', import.meta.url), 'utf8');

@@ -1,8 +1,8 @@
 import { expandFiles } from '../../../bot/catalog/registry/file-shorthand.ts';
-import { type Declaration, declarationSchema } from '../../../bot/catalog/registry/manifest.ts';
 import { Registry, type Skill } from '../../../bot/catalog/registry/registry.ts';
 import { compileTemplate } from '../../../bot/catalog/templates/compile-template.ts';
 import { readTemplateFile } from '../../../bot/catalog/templates/read-file.ts';
+import { type Declaration, declarationSchema } from '../../../bot/skill-api/declaration.ts';
 
 const text = { type: 'string' };
 const closed = (properties: object, required: string[] = []) => ({

@@ -1,5 +1,5 @@
-import { type Declaration, declarationSchema } from '../../../bot/catalog/registry/manifest.ts';
 import type { Skill, SkillSource } from '../../../bot/catalog/registry/registry.ts';
+import { type Declaration, declarationSchema } from '../../../bot/skill-api/declaration.ts';
 import type { SkillEvent } from '../../../bot/skill-api/protocol.ts';
 
 export function sampleSkill(name: string, declared: Partial<Declaration> = {}, source?: SkillSource): Skill {

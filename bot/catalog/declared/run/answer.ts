@@ -1,9 +1,9 @@
-import { isAttachment, isText, mediaTypeOf, saveAnswer } from '../../../../skills/_shared/http-download.ts';
-import { failureFor, isFailure, statusLine } from '../../../../skills/_shared/http-status.ts';
-import { excerpt } from '../../../../skills/_shared/wording.ts';
 import { parseExactly } from '../../../exact-json.ts';
 import { type Call, SkillError } from '../../../skill-api/define-skill.ts';
+import { isAttachment, isText, mediaTypeOf, saveAnswer } from '../../../skill-api/http/download.ts';
+import { failureFor, isFailure, statusLine } from '../../../skill-api/http/status.ts';
 import type { FileRef } from '../../../skill-api/protocol.ts';
+import { excerpt } from '../../../skill-api/wording.ts';
 import { valueAt } from '../placeholders.ts';
 import type { Sent } from './send.ts';
 

@@ -1,6 +1,6 @@
-import { headerFault } from '../../../../skills/_shared/http-headers.ts';
-import { withBodyHeaders } from '../../../../skills/_shared/http-upload.ts';
 import { SkillError } from '../../../skill-api/define-skill.ts';
+import { headerFault } from '../../../skill-api/http/headers.ts';
+import { withBodyHeaders } from '../../../skill-api/http/upload.ts';
 import type { RequestFields } from '../fields.ts';
 import { referencesIn, splitUrl } from '../placeholders.ts';
 import { fillText, fillValue, type Scope, textOf } from './scope.ts';

@@ -1,5 +1,5 @@
-import { fileBody, multipartBody } from '../../../../skills/_shared/http-upload.ts';
 import type { Call } from '../../../skill-api/define-skill.ts';
+import { fileBody, multipartBody } from '../../../skill-api/http/upload.ts';
 import type { FileRef } from '../../../skill-api/protocol.ts';
 import type { RequestFields } from '../fields.ts';
 import { soleReference } from '../placeholders.ts';

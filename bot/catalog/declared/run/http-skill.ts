@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { statusLine } from '../../../../skills/_shared/http-status.ts';
-import { excerpt } from '../../../../skills/_shared/wording.ts';
 import { type Call, type Done, type SkillDefinition, SkillError } from '../../../skill-api/define-skill.ts';
+import { statusLine } from '../../../skill-api/http/status.ts';
 import { file } from '../../../skill-api/index.ts';
+import { excerpt } from '../../../skill-api/wording.ts';
 import { type Input, isRecord } from '../../registry/json-schema.ts';
 import { fileParameters } from '../check-files.ts';
 import type { Inferred } from '../declaration.ts';

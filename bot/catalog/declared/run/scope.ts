@@ -1,5 +1,5 @@
-import { requiredSetting } from '../../../../skills/_shared/settings.ts';
 import { type Call, SkillError } from '../../../skill-api/define-skill.ts';
+import { requiredSetting } from '../../../skill-api/settings.ts';
 import { type Input, isRecord } from '../../registry/json-schema.ts';
 import { PLACEHOLDER, soleReference, valueAt } from '../placeholders.ts';
 

@@ -1,7 +1,7 @@
-import { hostAndPort } from '../../../../skills/_shared/address-guard.ts';
-import { sendGuarded } from '../../../../skills/_shared/guarded-http.ts';
-import type { HttpResponse } from '../../../../skills/_shared/http-exchange.ts';
 import type { Call } from '../../../skill-api/define-skill.ts';
+import { hostAndPort } from '../../../skill-api/http/address-guard.ts';
+import type { HttpResponse } from '../../../skill-api/http/exchange.ts';
+import { sendGuarded } from '../../../skill-api/http/guarded-http.ts';
 import { redactor } from '../../../skill-api/redact.ts';
 import type { HttpFields, RequestFields } from '../fields.ts';
 import { bindRequest, type Credential } from './bind-request.ts';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { counted } from '../../../../skills/_shared/wording.ts';
-import { rowsSchema } from '../../../../skills/db/_shared/rows.ts';
 import type { SkillDefinition } from '../../../skill-api/define-skill.ts';
+import { rowsSchema } from '../../../skill-api/rows.ts';
+import { counted } from '../../../skill-api/wording.ts';
 import type { Inferred } from '../declaration.ts';
 import type { SqlFields } from '../fields.ts';
 import { PLACEHOLDER, referencesIn } from '../placeholders.ts';
@@ -14,8 +14,8 @@ const output = z.object({
 });
 
 /** Loaded on first use, so that the skill lists without pg. */
-const load = (): Promise<typeof import('../../../../skills/db/_shared/read-rows.ts')> =>
-  import('../../../../skills/db/_shared/read-rows.ts');
+const load = (): Promise<typeof import('../../../skill-api/sql/read-rows.ts')> =>
+  import('../../../skill-api/sql/read-rows.ts');
 
 export function sqlSkill({ fields, sql: declared }: { fields: Inferred; sql: SqlFields }): SkillDefinition {
   const { query, secret, max_rows: limit } = declared;

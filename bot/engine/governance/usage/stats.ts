@@ -1,6 +1,6 @@
 /** Use and speed are worked out from the journals when someone asks, so they are never behind and cost a call nothing. */
 import pLimit from 'p-limit';
-import { MAX_TIMEOUT_MS } from '../../../catalog/registry/manifest.ts';
+import { MAX_TIMEOUT_MS } from '../../../skill-api/declaration.ts';
 import { emptyHead } from '../../../store/journal/chain.ts';
 import type { Core } from '../../core.ts';
 import type { Result, RunEvent } from '../../record/events.ts';

@@ -1,11 +1,11 @@
 import { existsSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { isMarkedKey, storedKey } from '../journal-key.ts';
 import type { Env } from '../settings.ts';
 import { hasStore, storeDamage } from '../store/damage.ts';
 import { readLogMark } from '../store/log-mark.ts';
 import { type Claim, claimOf, readList } from './file-list.ts';
 import { isAnchor, isSoundAnchor } from './inventory.ts';
+import { isMarkedKey, storedKey } from './journal-key.ts';
 import { partsOf } from './layout.ts';
 
 /** How much of the stored files is read: so much of their list, from its end, and so much content, newest first. */

@@ -15,10 +15,10 @@ import { fileId, fileKey, filesIn } from '../../../store/files/run-files.ts';
 import { type Entry, hashHeader } from '../../../store/journal/chain.ts';
 import { Journal } from '../../../store/journal/journal.ts';
 import { StateStore } from '../../../store/state/state-store.ts';
-import { storedKey } from '../journal-key.ts';
 import type { Env } from '../settings.ts';
 import { readStore } from '../store/index.ts';
 import { keysUnder } from './file-list.ts';
+import { storedKey } from './journal-key.ts';
 import { partsOf } from './layout.ts';
 
 export function journalDamage(folder: string, env: Env): Promise<string[]> {

@@ -3,12 +3,12 @@ import { access, readdir, realpath, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { messageOf, UsageError } from '../../../errors.ts';
 import { makeFolderDurably, PROBE_PREFIX, proveRoom, sync } from '../durable-file.ts';
-import { settleKey } from '../journal-key.ts';
 import type { Settings } from '../settings.ts';
 import { type LocalStore, openLocalStore } from '../store/index.ts';
 import { folderDamage, NEWEST_FILES } from './damage.ts';
 import { type Claim, claimOf, keysUnder, writeList } from './file-list.ts';
 import { Inventory } from './inventory.ts';
+import { settleKey } from './journal-key.ts';
 import { partsOf, workerOf } from './layout.ts';
 
 /** A data folder that was found whole, and that this process owns. */

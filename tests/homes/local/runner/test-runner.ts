@@ -3,10 +3,10 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pino } from 'pino';
 import { expect, onTestFinished, vi } from 'vitest';
-import type { Declaration } from '../../../../bot/catalog/registry/manifest.ts';
 import type { Skill } from '../../../../bot/catalog/registry/registry.ts';
 import type { Invocation } from '../../../../bot/engine/invoke/invoker.ts';
 import { type RunnerOptions, startRunner } from '../../../../bot/homes/local/runner/index.ts';
+import type { Declaration } from '../../../../bot/skill-api/declaration.ts';
 import { sampleEvent, sampleSkill } from '../../../engine/invoke/sample-call.ts';
 import { scratchFolder } from '../scratch-folder.ts';
 

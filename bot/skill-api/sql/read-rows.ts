@@ -1,8 +1,8 @@
 import type pg from 'pg';
-import { type Call, SkillError } from 'skillhand/skill';
+import { type Call, SkillError } from '../define-skill.ts';
+import type { Rows } from '../rows.ts';
 import { inTransaction, oneStatement } from './connection.ts';
 import { flatRows, plainValues } from './flat-rows.ts';
-import type { Rows } from './rows.ts';
 
 const MAX_RESULT_BYTES = 2_000_000;
 

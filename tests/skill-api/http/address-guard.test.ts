@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { checkAddresses, isPublicAddress } from '../../../skills/_shared/address-guard.ts';
+import { checkAddresses, isPublicAddress } from '../../../bot/skill-api/http/address-guard.ts';
 
 // Pure functions only: nothing in this file opens a connection.
 

@@ -4,10 +4,10 @@
  */
 import { randomBytes } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
-import { keyedHash } from '../../store/journal/chain.ts';
-import { writeDurably } from './durable-file.ts';
-import { partsOf } from './folder/layout.ts';
-import type { Env } from './settings.ts';
+import { keyedHash } from '../../../store/journal/chain.ts';
+import { writeDurably } from '../durable-file.ts';
+import type { Env } from '../settings.ts';
+import { partsOf } from './layout.ts';
 
 export function storedKey(folder: string, env: Env): string | undefined {
   return env.SKILLHAND_JOURNAL_KEY || textOf(partsOf(folder).key) || undefined;

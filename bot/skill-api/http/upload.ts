@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { openAsBlob } from 'node:fs';
 import { lookup } from 'mime-types';
-import type { Call, FileRef } from 'skillhand/skill';
+import type { Call } from '../define-skill.ts';
+import type { FileRef } from '../protocol.ts';
 
 /** A blob knows its type and length, and streams from disk, so memory does not grow with the file. */
 export async function fileBody(file: FileRef, call: Call): Promise<Blob> {

@@ -1,7 +1,7 @@
 import { STATUS_CODES } from 'node:http';
-import { SkillError } from 'skillhand/skill';
+import { SkillError } from '../define-skill.ts';
+import type { HttpResponse } from './exchange.ts';
 import { codeForStatus } from './guarded-http.ts';
-import type { HttpResponse } from './http-exchange.ts';
 
 export function statusLine({ url, status }: HttpResponse, method: string): string {
   return `${url.host} answered the ${method} with ${`${status} ${STATUS_CODES[status] ?? ''}`.trim()}.`;

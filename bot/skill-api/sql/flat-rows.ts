@@ -1,5 +1,5 @@
 import pg from 'pg';
-import type { Rows } from './rows.ts';
+import type { Rows } from '../rows.ts';
 
 const { BOOL, INT2, INT4, INT8, NUMERIC, FLOAT4, FLOAT8 } = pg.types.builtins;
 

@@ -1,6 +1,6 @@
 import pg from 'pg';
-import { type Call, SkillError } from 'skillhand/skill';
-import { excerpt } from '../../_shared/wording.ts';
+import { type Call, SkillError } from '../define-skill.ts';
+import { excerpt } from '../wording.ts';
 
 const CONNECT_TIMEOUT_MS = 5000;
 const STATEMENT_TIMEOUT_MS = 20_000;

@@ -5,7 +5,7 @@ import type { LookupFunction } from 'node:net';
 import { pipeline, Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import { createGunzip } from 'node:zlib';
-import { SkillError } from 'skillhand/skill';
+import { SkillError } from '../define-skill.ts';
 
 export interface HttpRequest {
   url: URL;

@@ -1,5 +1,5 @@
 import { BlockList, isIP } from 'node:net';
-import { SkillError } from 'skillhand/skill';
+import { SkillError } from '../define-skill.ts';
 
 /** The setting in which the operator lists private hosts that skills may reach. */
 export const ALLOWED_PRIVATE_HOSTS = 'ALLOWED_PRIVATE_HOSTS';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { type Resolver, sendGuarded } from '../../../skills/_shared/guarded-http.ts';
+import { type Resolver, sendGuarded } from '../../../bot/skill-api/http/guarded-http.ts';
 import { serve } from '../../support/loopback-server.ts';
 
 // Every name resolves to this test's own servers, so even a broken guard could reach nothing else.

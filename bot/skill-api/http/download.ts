@@ -3,8 +3,9 @@ import { join } from 'node:path';
 import { unescape as percentDecoded } from 'node:querystring';
 import { MIMEType } from 'node:util';
 import { extension } from 'mime-types';
-import type { Call, FileRef } from 'skillhand/skill';
-import type { HttpResponse } from './http-exchange.ts';
+import type { Call } from '../define-skill.ts';
+import type { FileRef } from '../protocol.ts';
+import type { HttpResponse } from './exchange.ts';
 
 const MAX_FILE_BYTES = 200_000_000;
 

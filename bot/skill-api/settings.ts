@@ -1,4 +1,4 @@
-import { type Call, SkillError } from 'skillhand/skill';
+import { type Call, SkillError } from './define-skill.ts';
 
 export function requiredSetting(call: Call, name: string): string {
   const value = call.setting(name)?.trim();

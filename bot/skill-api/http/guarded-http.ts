@@ -1,8 +1,8 @@
 import type { LookupAddress } from 'node:dns';
 import { lookup } from 'node:dns/promises';
-import { SkillError } from 'skillhand/skill';
+import { SkillError } from '../define-skill.ts';
 import { checkAddresses } from './address-guard.ts';
-import { exchange, type HttpRequest, type HttpResponse } from './http-exchange.ts';
+import { exchange, type HttpRequest, type HttpResponse } from './exchange.ts';
 
 const MAX_REDIRECTS = 5;
 const REDIRECTS = [301, 302, 303, 307, 308];
