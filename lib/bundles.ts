@@ -4,12 +4,11 @@ import { dirname, extname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { FileSystem } from 'aws-cdk-lib';
 import { type BuildOptions, build } from 'esbuild';
-import type { Skill } from '../bot/catalog/registry/registry.ts';
+import type { ProcessSkill, Skill } from '../bot/catalog/registry/registry.ts';
 import { versionedId } from '../bot/engine/rights/consent.ts';
 import { RELEASE_FILE, VECTORS_FILE } from '../bot/homes/aws/release.ts';
 import { stageImage } from '../bot/homes/containers/stage-image.ts';
 import type { Plan } from './plan.ts';
-import type { DeployedSkill } from './skill-problems.ts';
 
 const BOT_FUNCTIONS = ['ingress', 'worker', 'waker', 'keeper'] as const;
 export type BotFunction = (typeof BOT_FUNCTIONS)[number];
@@ -19,7 +18,7 @@ export interface Bundles {
   functions: Record<BotFunction, string>;
   releaseFile: string;
   embedder?: string;
-  images: Map<DeployedSkill, string>;
+  images: Map<ProcessSkill, string>;
 }
 
 /** Lambda's own copy of the AWS SDK is of no fixed version and slower to load, so each bundle brings its own. */
@@ -63,7 +62,7 @@ function withDigests(skills: Skill[], images: Bundles['images']): Skill[] {
   return skills.map((skill) => {
     const { manifest, source } = skill;
     const folder = folders.get(versionedId(manifest));
-    if (!source || !folder) return skill;
+    if (source.kind !== 'process' || !folder) return skill;
     const digest = FileSystem.fingerprint(folder, { extraHash: JSON.stringify(manifest) });
     return { ...skill, source: { ...source, digest } };
   });

@@ -1,7 +1,7 @@
 import { basename, resolve } from 'node:path';
 import type { Config } from '../bot/catalog/config/config.ts';
 import { loadConfig } from '../bot/catalog/config/load-config.ts';
-import type { Problem, Skill } from '../bot/catalog/registry/registry.ts';
+import { isProcess, type Problem, type ProcessSkill, type Skill } from '../bot/catalog/registry/registry.ts';
 import type { Catalog } from '../bot/catalog/templates/catalog.ts';
 import { JOURNAL_KEY, MODEL_SECRETS, SLACK_SECRETS } from '../bot/homes/aws/names.ts';
 import type { Release } from '../bot/homes/aws/release.ts';
@@ -9,7 +9,7 @@ import { loadCatalog } from '../bot/homes/load-catalog.ts';
 import { readSettings } from '../bot/homes/local/settings.ts';
 import type { SkillVectors } from '../bot/planner/router/skill-vectors.ts';
 import { planRouting } from './routing.ts';
-import { type DeployedSkill, skillProblems } from './skill-problems.ts';
+import { skillProblems } from './skill-problems.ts';
 import { configProblem, type ResolvedStage, refuse, settingProblems, settingsOf } from './stage-settings.ts';
 
 /** A bot's folder, compiled and checked for one stage. */
@@ -19,7 +19,7 @@ export interface Plan {
   release: Release;
   vectors: SkillVectors;
   /** Every version that is on, and is not built into the bot. */
-  skills: DeployedSkill[];
+  skills: ProcessSkill[];
   webhookSecrets: string[];
   /** For the person who deploys. */
   notes: string[];
@@ -47,7 +47,7 @@ export async function planStage(options: { stage: string; dir?: string; hasVpc: 
   });
 
   const all = catalog.registry.skills;
-  const skills = all.filter((skill): skill is DeployedSkill => Boolean(skill.source) && skill.lacks.length === 0);
+  const skills = all.filter(isProcess).filter((skill) => skill.lacks.length === 0);
   const webhookSecrets = [...new Set(Object.values(config.webhooks).map(({ secret }) => secret))];
   const skillSecrets = all.flatMap(({ manifest }) => manifest.uses.secrets);
   refuse([
@@ -98,7 +98,7 @@ function withoutPaths({ registry, templates }: Catalog): Pick<Release, 'skills' 
   return {
     skills: registry.skills.map((skill) => ({
       ...skill,
-      source: skill.source && { ...skill.source, folder: '', command: [], digest: '' },
+      source: isProcess(skill) ? { ...skill.source, folder: '', command: [], digest: '' } : skill.source,
     })),
     templates: templates.map((template) => ({ ...template, file: template.file && basename(template.file) })),
   };

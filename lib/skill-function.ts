@@ -5,15 +5,16 @@ import { CfnFunction } from 'aws-cdk-lib/aws-lambda';
 import { LogGroup } from 'aws-cdk-lib/aws-logs';
 import { Construct } from 'constructs';
 import type { Manifest } from '../bot/catalog/registry/manifest.ts';
+import type { ProcessSkill } from '../bot/catalog/registry/registry.ts';
 import { skillFunctionName } from '../bot/homes/aws/names.ts';
 import type { Data } from './data.ts';
 import type { Placement } from './isolated-network.ts';
 import type { Plan } from './plan.ts';
 import { acknowledgeWildcards, allow, deny, roleWith } from './rights.ts';
-import { type DeployedSkill, environmentOf } from './skill-problems.ts';
+import { environmentOf } from './skill-problems.ts';
 
 interface SkillFunctionProps {
-  skill: DeployedSkill;
+  skill: ProcessSkill;
   /** Its Docker build context. */
   image: string;
   plan: Plan;

@@ -1,9 +1,7 @@
 import { manifestFile } from '../bot/catalog/compile/discover.ts';
 import { fieldProblem } from '../bot/catalog/compile/field-problem.ts';
-import type { Problem, Skill, SkillSource } from '../bot/catalog/registry/registry.ts';
+import type { Problem, ProcessSkill, Skill } from '../bot/catalog/registry/registry.ts';
 import { faultOfGrant } from './reserved.ts';
-
-export type DeployedSkill = Skill & { source: SkillSource };
 
 /** Lambda allows 4,096 bytes, and a secret's name and ARN are not known until the deploy. */
 const MAX_ENV_BYTES = 4_000;
@@ -13,7 +11,7 @@ const LAMBDA_VARIABLE = /^[A-Za-z]\w+$/;
 const RENAME = 'Lambda takes only names of two or more characters that start with a letter. Rename it.';
 
 /** What AWS would refuse halfway through a deploy, or should never be given. */
-export function skillProblems(skill: DeployedSkill, env: Record<string, string>, hasVpc: boolean): Problem[] {
+export function skillProblems(skill: ProcessSkill, env: Record<string, string>, hasVpc: boolean): Problem[] {
   const { uses } = skill.manifest;
   const file = manifestFile(skill.source.folder);
   const given = environmentOf(skill, env);

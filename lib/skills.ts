@@ -1,6 +1,7 @@
 import { Aws, NestedStack } from 'aws-cdk-lib';
 import { Effect, ManagedPolicy, PolicyStatement } from 'aws-cdk-lib/aws-iam';
 import { Construct } from 'constructs';
+import type { ProcessSkill } from '../bot/catalog/registry/registry.ts';
 import { sha256 } from '../bot/store/files/run-files.ts';
 import type { Data } from './data.ts';
 import { IsolatedNetwork, type Placement } from './isolated-network.ts';
@@ -8,12 +9,11 @@ import type { Plan } from './plan.ts';
 import { RESERVED } from './reserved.ts';
 import { deny } from './rights.ts';
 import { SkillFunction } from './skill-function.ts';
-import type { DeployedSkill } from './skill-problems.ts';
 
 interface SkillsProps {
   plan: Plan;
   data: Data;
-  images: Map<DeployedSkill, string>;
+  images: Map<ProcessSkill, string>;
   /** Where `network: vpc` runs. */
   vpc?: Placement;
 }

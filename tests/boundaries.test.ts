@@ -112,3 +112,27 @@ test('only entry points and homes read the environment', () => {
   const readers = sources.filter(({ file, text }) => !MAY_READ.test(file) && /\bprocess\.env\b/.test(text));
   expect(readers.map(({ file }) => file)).toEqual(['bot/skill-api/runtime.ts']);
 });
+
+test('nothing reaches a skill but through the gate', () => {
+  const filesWith = (pattern: RegExp) => sources.filter(({ text }) => pattern.test(text)).map(({ file }) => file);
+  const importersOf = (path: string) => imports.filter(({ target }) => target === path).map(({ file }) => file);
+  // An invoker takes only a cleared event, and the compiler lets only a cast make one.
+  expect(filesWith(/\bas ClearedEvent\b/)).toEqual(['bot/engine/gate/dispatch-call.ts']);
+  expect(filesWith(/\bdispatchCall\(/).sort()).toEqual(['bot/engine/gate/dispatch-call.ts', 'bot/engine/gate/gate.ts']);
+  // Homes make the invokers, and hand them to the gate alone.
+  const holders = filesWith(/\bInvoker\b|\bInvokeCommand\b/);
+  expect(holders.filter((file) => !/^bot\/(homes|engine\/invoke)\//.test(file))).toEqual([
+    'bot/engine/gate/dispatch-call.ts',
+  ]);
+  expect(importersOf('bot/skill-api/dispatch.ts').sort()).toEqual([
+    'bot/homes/builtins.ts',
+    'bot/skill-api/runtime.ts',
+    'bot/workbench/testing/run-skill.ts',
+  ]);
+});
+
+test('a built-in skill gets neither the engine nor the gate', () => {
+  const isWrong = ({ file, target }) =>
+    file.includes('/builtins/') && /^bot\/engine\/(engine|gate\/gate)\.ts$/.test(target);
+  expect(offending(isWrong)).toEqual([]);
+});

@@ -1,31 +1,37 @@
+import type { ProcessSkill } from '../catalog/registry/registry.ts';
 import type { Catalog } from '../catalog/templates/catalog.ts';
 import type { Engine } from '../engine/engine.ts';
 import type { DispatchParts } from '../engine/gate/dispatch-call.ts';
 import { Gate } from '../engine/gate/gate.ts';
 import { Breakers } from '../engine/gate/guards/breakers/breakers.ts';
+import { checkHealth, healthOf } from '../engine/gate/guards/breakers/health.ts';
 import { waiterCaller } from '../engine/gate/guards/capacity/call-waiters.ts';
 import { Capacity } from '../engine/gate/guards/capacity/capacity.ts';
 import { canaryGuard } from '../engine/gate/guards/rollouts/watch-canary.ts';
 import { withinBudget } from '../engine/governance/budgets/token-budget.ts';
 import { Dormancy } from '../engine/governance/usage/dormancy.ts';
+import { bySource, type Invoker } from '../engine/invoke/invoker.ts';
 import { withVectors } from '../engine/invoke/with-vectors.ts';
+import { isSlackUser } from '../engine/people/directory.ts';
 import { allTools } from '../engine/rights/offered.ts';
 import type { Services } from '../operations/builtins/builtin.ts';
-import { withBuiltins } from '../operations/builtins/index.ts';
 import { createPlanner } from '../planner/create-planner.ts';
 import type { Embedder } from '../planner/embeddings/embedder.ts';
 import type { Model } from '../planner/model/model.ts';
 import type { Routable, Router } from '../planner/router/router.ts';
+import type { SlackServices } from '../slack/builtins/slack-builtin.ts';
 import { refreshingHome } from '../slack/listeners/home.ts';
 import { SlackSurface } from '../slack/surface.ts';
-import type { Workspace } from '../slack/workspace.ts';
+import { unless, type Workspace } from '../slack/workspace.ts';
 import { assembleCore, type CoreParts, noWorkspace } from './assemble-core.ts';
+import { builtinInvoker } from './builtins.ts';
 
 export interface EngineParts
   extends CoreParts,
-    Pick<DispatchParts, 'invoke' | 'grantStorage' | 'secretsOf'>,
+    Pick<DispatchParts, 'grantStorage' | 'secretsOf'>,
     Pick<Engine, 'restoredAt'>,
     Pick<Services, 'scheduler' | 'keeper'> {
+  invoke: Invoker<ProcessSkill>;
   workspace?: Workspace;
   model?: Model;
   /** The router's, which skills share. */
@@ -37,14 +43,17 @@ export interface EngineParts
   createRouter(tools: Routable[]): Router;
 }
 
+const UNREACHABLE = ['user_not_found', 'user_not_visible', 'user_disabled', 'cannot_dm_bot'];
+
 /** The one wiring of the core, which both homes share. */
 export function assembleEngine(parts: EngineParts): Engine {
   const { files, workspace, model, scheduler, keeper, grantStorage, secretsOf, poolSize, closing } = parts;
   const core = assembleCore(parts);
-  // A built-in skill that lacks the workspace or the model is off, so it never finds one missing.
-  const services = (): Services => ({ engine, workspace, model, scheduler, keeper }) as Services;
   const breakers = new Breakers({ ...core, isAlone: poolSize !== undefined });
   const capacity = new Capacity({ ...core, poolSize, call: waiterCaller(core) });
+  const dormancy = new Dormancy(core);
+  const modelFor = model && ((user: string): Model => withinBudget(core, model, user));
+  const invoke = bySource({ builtin: builtinInvoker(() => services), process: parts.invoke });
   const gate = new Gate({
     registry: () => core.catalog().registry,
     policy: core.policy,
@@ -53,7 +62,7 @@ export function assembleEngine(parts: EngineParts): Engine {
     rollouts: async () => (await core.controls.read()).rollouts,
     guards: [breakers.guard.bind(breakers), capacity.guard.bind(capacity), canaryGuard(core, core.controls)],
     closing,
-    invoke: withVectors(withBuiltins(parts.invoke, services), parts.embedder, core.log),
+    invoke: withVectors(invoke, parts.embedder, core.log),
     key: core.key,
     log: core.log,
     files,
@@ -61,15 +70,25 @@ export function assembleEngine(parts: EngineParts): Engine {
     secretsOf,
   });
 
+  const services: Partial<SlackServices> = {
+    ...{ core, files, controls: core.controls, breakers, dormancy, modelFor, workspace, scheduler, keeper },
+    health: {
+      recent: (skill, context) => healthOf({ ...core, gate }, skill, context),
+      now: (skill, context) => checkHealth({ ...core, gate }, skill, context),
+    },
+    directMessagesOf: async (user) =>
+      isSlackUser(user) ? workspace?.conversationOf(user).catch(unless(...UNREACHABLE)) : undefined,
+  };
+
   const routers = new WeakMap<Catalog, Router>();
-  const engine: Engine = {
+  return {
     ...core,
     files,
     gate,
     restoredAt: parts.restoredAt,
     breakers,
-    dormancy: new Dormancy(core),
-    planner: (brief, user) => createPlanner(model && withinBudget(core, model, user))(brief),
+    dormancy,
+    planner: (brief, user) => createPlanner(modelFor?.(user))(brief),
     surface: workspace
       ? refreshingHome(new SlackSurface(workspace, files), { core, workspace })
       : { download: noWorkspace, deliver: noWorkspace, refresh: noWorkspace },
@@ -80,5 +99,4 @@ export function assembleEngine(parts: EngineParts): Engine {
       return router;
     },
   };
-  return engine;
 }

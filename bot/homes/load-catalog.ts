@@ -3,8 +3,7 @@ import type { Config } from '../catalog/config/config.ts';
 import { Registry } from '../catalog/registry/registry.ts';
 import type { Catalog } from '../catalog/templates/catalog.ts';
 import { loadTemplates } from '../catalog/templates/load-templates.ts';
-import type { Connection } from '../operations/builtins/builtin.ts';
-import { builtinSkills } from '../operations/builtins/index.ts';
+import { builtinSkills, type Has } from './builtins.ts';
 
 export interface CatalogSource {
   /** The folder with `skills/` and `templates/`. */
@@ -13,7 +12,7 @@ export interface CatalogSource {
   config: Config;
   /** Decides which skills lack a secret or a setting. */
   settings: Record<string, string | undefined>;
-  has: Record<Connection, boolean>;
+  has: Has;
 }
 
 /** Compiles a bot's folder. With `previous`, whatever an edit has broken goes on as it was. */

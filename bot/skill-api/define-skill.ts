@@ -68,19 +68,22 @@ export interface Pending {
 
 type Awaitable<T> = T | Promise<T>;
 
-export interface SkillDefinition<In extends z.ZodObject = z.ZodObject, Out extends z.ZodType = z.ZodType>
-  extends Omit<Declaration, 'input' | 'output'> {
+export interface SkillDefinition<
+  In extends z.ZodObject = z.ZodObject,
+  Out extends z.ZodType = z.ZodType,
+  With extends Call = Call,
+> extends Omit<Declaration, 'input' | 'output'> {
   input: In;
   output: Out;
   /** Throw a `SkillError` to fail with a code and a message that the requester can act on. */
-  run(input: z.output<In>, call: Call): Awaitable<Done<z.input<Out>> | Pending>;
+  run(input: z.output<In>, call: With): Awaitable<Done<z.input<Out>> | Pending>;
   /** Required when `effect` is `reversible`. Must be safe to call twice. Returns a summary. */
-  undo?(input: z.output<In>, output: z.output<Out>, call: Call): Awaitable<string>;
-  poll?(input: z.output<In>, handle: string, call: Call): Awaitable<Done<z.input<Out>> | Pending>;
+  undo?(input: z.output<In>, output: z.output<Out>, call: With): Awaitable<string>;
+  poll?(input: z.output<In>, handle: string, call: With): Awaitable<Done<z.input<Out>> | Pending>;
   /** Stops pending work. Returns a summary. */
-  cancel?(input: z.output<In>, handle: string, call: Call): Awaitable<string>;
+  cancel?(input: z.output<In>, handle: string, call: With): Awaitable<string>;
   /** Throws when something that the skill depends on is down. */
-  health?(call: Call): Awaitable<void>;
+  health?(call: With): Awaitable<void>;
 }
 
 export function defineSkill<In extends z.ZodObject, Out extends z.ZodType>(

@@ -6,14 +6,19 @@ import { detachUrls } from './files.ts';
 import type { Reply, SkillEvent } from './protocol.ts';
 
 /** Answers one event. Rejects when the skill crashes or breaks its own contract, which Lambda reports as an error. */
-export async function dispatch(skill: SkillDefinition, event: SkillEvent, env: Environment): Promise<Reply> {
+export async function dispatch(
+  skill: SkillDefinition,
+  event: SkillEvent,
+  env: Environment,
+  services: object = {},
+): Promise<Reply> {
   // The handler never sees a signed URL, so it cannot echo one into the journal.
   const urls = new Map<string, string>();
   const input = detachUrls(event.input, urls);
   const output = detachUrls(event.output, urls);
   const { call, notes, close } = openCall(skill, event.context, urls, env);
   try {
-    const reply = await answer(skill, { ...event, input, output }, call);
+    const reply = await answer(skill, { ...event, input, output }, { ...services, ...call });
     return { ...reply, message: [reply.message, ...notes].join(' ') };
   } catch (error) {
     if (error instanceof SkillError) return { code: error.code, message: error.message };

@@ -4,7 +4,7 @@ import { loadSkills } from '../../bot/catalog/compile/index.ts';
 import { ownPackage } from '../../bot/catalog/compile/own-package.ts';
 import { describeProblem, type Skill } from '../../bot/catalog/registry/registry.ts';
 import { permissionOf } from '../../bot/engine/rights/rights.ts';
-import { builtinSkills } from '../../bot/operations/builtins/index.ts';
+import { builtinSkills } from '../../bot/homes/builtins.ts';
 import { packageRoot } from '../../bot/package-root.ts';
 import { code, GENERATED, page, table } from './markdown.ts';
 
@@ -54,7 +54,7 @@ function section({ manifest, source, lacks }: Skill): string[] {
     Example: examples.slice(0, 1).map((example) => `"${example}"`),
     'Not for': [manifest.not_for],
     Limits: [manifest.limits],
-    Needs: source ? (manifest.requires ?? uses.secrets).map(code) : lacks,
+    Needs: source.kind === 'builtin' ? lacks : (manifest.requires ?? uses.secrets).map(code),
     Secrets: uses.secrets.map(code),
     Settings: uses.env.map(code),
     Network: uses.network === 'none' ? [] : [uses.network],

@@ -4,7 +4,7 @@ import { configSchema } from '../../bot/catalog/config/config.ts';
 import { Registry } from '../../bot/catalog/registry/registry.ts';
 import { templateFileSchema } from '../../bot/catalog/templates/file-schema.ts';
 import { loadTemplates } from '../../bot/catalog/templates/load-templates.ts';
-import { builtinSkills } from '../../bot/operations/builtins/index.ts';
+import { builtinSkills } from '../../bot/homes/builtins.ts';
 import { skillFileSchema } from '../../scripts/reference/json-schemas.ts';
 import { loadShippedSkills } from '../support/shipped-skills.ts';
 import { userFolder } from '../support/skill-folder.ts';

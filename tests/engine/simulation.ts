@@ -4,6 +4,7 @@ import { configSchema } from '../../bot/catalog/config/config.ts';
 import { Registry } from '../../bot/catalog/registry/registry.ts';
 import { toManifest } from '../../bot/catalog/registry/to-manifest.ts';
 import { steerableSteps } from '../../bot/engine/decide/steerable.ts';
+import { Gate } from '../../bot/engine/gate/gate.ts';
 import { openRun } from '../../bot/engine/record/open-run.ts';
 import { newRunId } from '../../bot/engine/record/request.ts';
 import { openPrompts } from '../../bot/engine/record/run.ts';
@@ -35,7 +36,7 @@ const registry = new Registry(
       output: { type: 'object' },
       ...fields,
     }),
-    source: { kind: 'program', folder: '', command: [], digest: '' },
+    source: { kind: 'process', runtime: 'program', folder: '', command: [], digest: '' },
     isDefault: true,
     lacks: [],
   })),
@@ -95,7 +96,13 @@ export async function simulate({ store, files }, { steps, fates, rounds = [], ca
     secretsOf: () => [],
     invoke,
   });
-  engine.gate.parts.guards.length = 0;
+  const unguarded = {
+    registry: () => registry,
+    channels: () => config.channels,
+    rollouts: async () => ({}),
+    guards: [],
+  };
+  engine.gate = new Gate({ ...engine, ...unguarded, secretsOf: () => [], invoke });
 
   const thaws = [];
   const stragglers = [];

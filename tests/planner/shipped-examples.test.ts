@@ -3,7 +3,7 @@ import { unsetFileParameters } from '../../bot/catalog/arguments/assign-files.ts
 import { Registry } from '../../bot/catalog/registry/registry.ts';
 import { loadTemplates } from '../../bot/catalog/templates/load-templates.ts';
 import { allTools } from '../../bot/engine/rights/offered.ts';
-import { builtinSkills } from '../../bot/operations/builtins/index.ts';
+import { builtinSkills } from '../../bot/homes/builtins.ts';
 import { packageRoot } from '../../bot/package-root.ts';
 import { createPlanner } from '../../bot/planner/create-planner.ts';
 import { shortName } from '../../bot/planner/names.ts';

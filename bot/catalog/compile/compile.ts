@@ -5,7 +5,6 @@ import { parseDocument } from 'yaml';
 import { z } from 'zod';
 import { messageOf } from '../../errors.ts';
 import { packageRoot } from '../../package-root.ts';
-import type { Declaration } from '../../skill-api/declaration.ts';
 import { declaredEntry } from '../declared/entry.ts';
 import { isRecord } from '../registry/json-schema.ts';
 import { ManifestError } from '../registry/manifest-error.ts';
@@ -105,8 +104,7 @@ function compileProgram(candidate: Candidate): Compiled | Problem {
 }
 
 function finish({ domain, name, path }: Candidate, declaration: Record<string, unknown>, parts: Parts): Compiled {
-  // toManifest checks every field.
-  const manifest = toManifest(domain, name, declaration as Declaration);
+  const manifest = toManifest(domain, name, declaration);
   const contents = filesIn(path).flatMap((file) => [relative(path, file), readFileSync(file)]);
   return { folder: path, manifest, digest: hashOf([JSON.stringify([manifest, parts.start]), ...contents]), ...parts };
 }

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { packageRoot } from '../../package-root.ts';
-import type { Problem, SkillSource } from '../registry/registry.ts';
+import type { Problem } from '../registry/registry.ts';
 
 /** A folder under `skills/<domain>/`. */
 export interface SkillFolder {
@@ -16,7 +16,7 @@ export interface SkillFolder {
 
 /** A folder with exactly one manifest. */
 export interface Candidate extends SkillFolder {
-  kind: SkillSource['kind'];
+  kind: keyof typeof MANIFEST_FILES;
   file: string;
 }
 

@@ -1,6 +1,6 @@
 import { join, resolve } from 'node:path';
 import compareVersions from 'semver/functions/compare.js';
-import type { Problem, Skill } from '../registry/registry.ts';
+import { folderOf, type Problem, type Skill } from '../registry/registry.ts';
 import { CompileCache, type Compiled } from './cache.ts';
 import { type Candidate, discover, type SkillFolder, toCandidate } from './discover.ts';
 import { fieldProblem } from './field-problem.ts';
@@ -52,7 +52,7 @@ export async function loadSkills(options: LoadOptions): Promise<LoadedSkills> {
   }
   promoteLonePins(skills, folders);
 
-  const loaded = new Set(skills.map(({ source }) => source?.folder));
+  const loaded = new Set(skills.map(folderOf));
   return {
     skills: skills.sort((a, b) => a.manifest.id.localeCompare(b.manifest.id)),
     // Skills that share a broken file all report the same thing.
@@ -96,7 +96,7 @@ function conflictOf(
   const twin = accepted.find(({ manifest }) => manifest.id === id && manifest.version === version);
   if (twin) {
     const fix = 'Raise the version there, or remove this folder.';
-    return fieldProblem(file, 'version', `${version} is also the version in ${twin.source?.folder}. ${fix}`);
+    return fieldProblem(file, 'version', `${version} is also the version in ${folderOf(twin)}. ${fix}`);
   }
   if (fallback !== undefined && !knownIds.has(fallback.replace(/@.*/, ''))) {
     return fieldProblem(file, 'fallback', `There is no skill ${fallback}. Give an id from \`skillhand skill list\`.`);
@@ -125,10 +125,15 @@ function toSkill(
   cache: CompileCache,
   lacks: string[],
 ): Skill {
-  const kind = 'command' in start ? 'program' : 'typescript';
+  const runtime = 'command' in start ? 'program' : 'typescript';
   const command =
     'command' in start ? start.command : [process.execPath, join(cache.buildPath(start.build), 'main.mjs')];
-  return { manifest, isDefault: pinned === undefined, lacks, source: { kind, folder: path, command, digest } };
+  return {
+    manifest,
+    isDefault: pinned === undefined,
+    lacks,
+    source: { kind: 'process', runtime, folder: path, command, digest },
+  };
 }
 
 /** With no plain folder, the highest version is the default. A broken plain folder promotes nothing. */

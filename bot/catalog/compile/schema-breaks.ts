@@ -1,5 +1,5 @@
 import semver from 'semver';
-import { type Problem, Registry, type Skill } from '../registry/registry.ts';
+import { folderOf, type Problem, Registry, type Skill } from '../registry/registry.ts';
 import { manifestFile } from './discover.ts';
 import { mismatches, withoutRefs } from './schema-mismatches.ts';
 
@@ -17,8 +17,9 @@ export function schemaBreaks(skills: Skill[]): Problem[] {
   });
 }
 
-function breaksBetween({ manifest: older }: Skill, { manifest: newer, source }: Skill): Problem[] {
-  const file = source ? manifestFile(source.folder) : newer.id;
+function breaksBetween({ manifest: older }: Skill, skill: Skill): Problem[] {
+  const [newer, folder] = [skill.manifest, folderOf(skill)];
+  const file = folder ? manifestFile(folder) : newer.id;
   const nextMajor = semver.inc(older.version, 'major');
   const inputs = mismatches(withoutRefs(older.input), withoutRefs(newer.input), 'input');
   const outputs = mismatches(withoutRefs(newer.output), withoutRefs(older.output), 'output');

@@ -4,23 +4,43 @@ import satisfies from 'semver/functions/satisfies.js';
 import type { Manifest } from './manifest.ts';
 
 /** One version of a skill, with what a home needs to know to run it. */
-export interface Skill {
+export interface Skill<Source extends SkillSource = SkillSource> {
   manifest: Manifest;
   /** True for the plain folder, false for `name@1.2.0/`. */
   isDefault: boolean;
   /** Why the skill is off, such as `the secret GITHUB_TOKEN`. Empty when it can run. */
   lacks: string[];
-  /** Absent for a skill that is built into the bot. */
-  source?: SkillSource;
+  source: Source;
 }
 
-export interface SkillSource {
-  kind: 'typescript' | 'program';
+/** Where a skill comes from. Each kind has its loader, and its way to be called in `bySource`. */
+export type SkillSource = { kind: 'builtin' } | ProcessSource;
+
+/** A function of its own on AWS, and warm processes on one machine. */
+export interface ProcessSource {
+  kind: 'process';
+  /** Skillhand bundles `typescript`, as which a skill without code counts. A `program` brings its own runtime. */
+  runtime: 'typescript' | 'program';
   folder: string;
-  /** How one machine starts it, from `folder`. The program speaks the Lambda Runtime API. */
+  /** How one machine starts it, from `folder`. It speaks the Lambda Runtime API. */
   command: string[];
   /** Changes whenever the skill's code or manifest does. */
   digest: string;
+}
+
+export type ProcessSkill = Skill<ProcessSource>;
+
+export function isProcess(skill: Skill): skill is ProcessSkill {
+  return skill.source.kind === 'process';
+}
+
+export function folderOf(skill: Skill | undefined): string | undefined {
+  return skill && 'folder' in skill.source ? skill.source.folder : undefined;
+}
+
+/** JSON Schema allows names that it does not list. zod's schemas say the same, but zod would drop them unseen. */
+export function dropsUnlistedNames({ source }: Skill): boolean {
+  return source.kind === 'builtin' || source.runtime === 'typescript';
 }
 
 /** A skill or template that could not be loaded. */

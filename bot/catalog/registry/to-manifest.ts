@@ -1,6 +1,6 @@
 import { closest } from 'fastest-levenshtein';
 import type { z } from 'zod';
-import { type Declaration, declarationSchema } from '../../skill-api/declaration.ts';
+import { declarationSchema } from '../../skill-api/declaration.ts';
 import { expandFiles } from './file-shorthand.ts';
 import type { Manifest } from './manifest.ts';
 import { checkManifest } from './manifest-checks.ts';
@@ -9,7 +9,7 @@ import { ManifestError } from './manifest-error.ts';
 const FOLDER_NAME = /^[a-z][a-z0-9_]*$/;
 
 /** Validates a declaration and fills in its defaults. Throws a `ManifestError` for the first fault. */
-export function toManifest(domain: string, name: string, declaration: Declaration): Manifest {
+export function toManifest(domain: string, name: string, declaration: unknown): Manifest {
   for (const [field, value] of Object.entries({ domain, name })) {
     if (FOLDER_NAME.test(value)) continue;
     const rule = 'lower-case letters, digits and underscores, starting with a letter';

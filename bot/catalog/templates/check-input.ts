@@ -2,7 +2,7 @@ import { describeSchema } from '../arguments/describe-schema.ts';
 import { validate } from '../arguments/validate.ts';
 import { type Input, isRecord, type JsonSchema } from '../registry/json-schema.ts';
 import type { Manifest } from '../registry/manifest.ts';
-import type { Skill } from '../registry/registry.ts';
+import { dropsUnlistedNames, type Skill } from '../registry/registry.ts';
 import { checkReferences, isSensitiveValue, type Scope, shapeOf } from './check-references.ts';
 import { expressionsIn } from './expressions.ts';
 import type { Place, Report } from './read-file.ts';
@@ -31,8 +31,7 @@ export function checkInput(input: Input, check: Check): void {
 function checkFields(fields: Input, schema: JsonSchema, path: Place, check: Check): void {
   const { skill, place, report } = check;
   const { manifest } = skill;
-  // zod's schema does not say so, but it drops the keys that it does not know: a misspelt one would be lost silently.
-  const dropsOthers = skill.source?.kind !== 'program' && schema.properties && !('additionalProperties' in schema);
+  const dropsOthers = dropsUnlistedNames(skill) && schema.properties && !('additionalProperties' in schema);
   const known = dropsOthers ? { ...schema, additionalProperties: false } : schema;
   const isTop = path.length === 0;
   for (const [name, value] of Object.entries(fields)) {

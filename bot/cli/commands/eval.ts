@@ -20,7 +20,7 @@ export async function evaluate(options: EvalOptions): Promise<number> {
         const catalog = await readCatalog();
         const folders = catalog.registry
           .defaults()
-          .flatMap(({ manifest, source }) => (source ? [[manifest.id, source.folder]] : []));
+          .flatMap(({ manifest, source }) => ('folder' in source ? [[manifest.id, source.folder]] : []));
         return { tools: allTools(catalog), folders: Object.fromEntries(folders) };
       },
     });

@@ -1,7 +1,7 @@
 import { describeSchema } from '../../catalog/arguments/describe-schema.ts';
 import { schemaBreaks } from '../../catalog/compile/index.ts';
 import type { Manifest } from '../../catalog/registry/manifest.ts';
-import { describeProblem, type Problem, Registry, type Skill } from '../../catalog/registry/registry.ts';
+import { describeProblem, folderOf, type Problem, Registry, type Skill } from '../../catalog/registry/registry.ts';
 import { type Catalog, unknownSkill } from '../../catalog/templates/catalog.ts';
 import { templateWarnings } from '../../catalog/templates/load-templates.ts';
 import { allTools } from '../../engine/rights/offered.ts';
@@ -75,7 +75,7 @@ async function routingProblems({ registry, templates, problems }: Catalog): Prom
     problems,
   };
   const fileOf = (id: string): string =>
-    registry.resolve(id)?.source?.folder ?? templates.find(({ name }) => id === `project.${name}`)?.file ?? id;
+    folderOf(registry.resolve(id)) ?? templates.find(({ name }) => id === `project.${name}`)?.file ?? id;
   return (await routingWarnings(allTools(allOn))).map(({ id, ...warning }) => ({ file: fileOf(id), ...warning }));
 }
 

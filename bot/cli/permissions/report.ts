@@ -35,7 +35,7 @@ export function reportOf(skills: Skill[]): Report {
     const { network, secrets, env, storage = null, shared_knowledge, embeddings, iam } = uses;
     const permission = permissionOf(manifest);
     const reach = { network, secrets, env, storage, shared_knowledge, embeddings, iam };
-    return { id, version, built_in: !source, effect, permission, ...reach };
+    return { id, version, built_in: source.kind === 'builtin', effect, permission, ...reach };
   });
   const order = ({ id, version }: Entry): string => `${id} ${version}`;
   return { version: FORMAT_VERSION, skills: entries.sort((a, b) => (order(a) < order(b) ? -1 : 1)) };

@@ -10,7 +10,7 @@ import type { CallContext, Op, Reply, SkillEvent, StorageGrant, UploadSlot } fro
 import { ROWS_FILE } from '../../skill-api/rows.ts';
 import type { FileStore } from '../../store/files/file-store.ts';
 import { fileId, fileKey, filesIn, mapFiles, storeFile } from '../../store/files/run-files.ts';
-import type { Invocation, Invoker } from '../invoke/invoker.ts';
+import type { ClearedEvent, Invocation, Invoker } from '../invoke/invoker.ts';
 import type { Person } from '../people/directory.ts';
 import { redact } from './redact.ts';
 
@@ -67,7 +67,7 @@ export async function dispatchCall(
   }
 
   const hidden = [...parts.secretsOf(manifest), ...manifest.sensitive.flatMap((name) => event.input[name] ?? [])];
-  const raw = await parts.invoke(skill, event);
+  const raw = await parts.invoke(skill, event as ClearedEvent);
   if (raw.kind === 'replied' && isDeeperThan(MAX_DEPTH, raw.reply.data)) {
     return garbage(manifest, `returned data that is nested more than ${MAX_DEPTH} levels deep.`);
   }

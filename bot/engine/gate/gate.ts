@@ -11,6 +11,7 @@ import { effectOf, missingParty, type Party } from '../rights/consent.ts';
 import {
   type Asker,
   approversOf,
+  askerOf,
   isAdmin,
   type Policy,
   refusalOfSkill,
@@ -51,33 +52,31 @@ export interface GateParts extends DispatchParts {
 
 /** The one way to a skill. A clearance is the only thing that can invoke one. */
 export class Gate {
-  readonly parts: GateParts;
+  readonly #parts: GateParts;
 
   constructor(parts: GateParts) {
-    this.parts = parts;
+    this.#parts = parts;
   }
 
-  async asker({ user, channel }: { user: string; channel: string }): Promise<Asker> {
-    const { directory } = this.parts;
-    const [person, place] = await Promise.all([directory.person(user), directory.channel(channel)]);
-    return { person, channel: place };
+  asker(who: { user: string; channel: string }): Promise<Asker> {
+    return askerOf(this.#parts.directory, who);
   }
 
   /** The version that a run gets for `id` or `id@range`, as rollouts stand now. */
   async chooseVersion(spec: string, run: string): Promise<Skill | undefined> {
-    return chooseVersion(await this.parts.rollouts(), this.parts.registry(), spec, run);
+    return chooseVersion(await this.#parts.rollouts(), this.#parts.registry(), spec, run);
   }
 
   /** Exists, permitted, valid, approved, healthy, has capacity. */
   async check(call: GateCall): Promise<Verdict> {
-    const skill = this.parts.registry().resolve(call.skill);
+    const skill = this.#parts.registry().resolve(call.skill);
     if (!skill) return { kind: 'gone', message: `${call.skill} is no longer installed.` };
     const { manifest } = skill;
     if (skill.lacks.length > 0) return refused(503, `${manifest.id} is off, as it lacks ${skill.lacks.join(', ')}.`);
 
     const asker = await this.asker(call);
-    const input = completeInput(manifest, call.input, this.parts.key, call);
-    const opened = openCall(manifest, { ...call, input }, this.parts.key);
+    const input = completeInput(manifest, call.input, this.#parts.key, call);
+    const opened = openCall(manifest, { ...call, input }, this.#parts.key);
     if (!opened) return refused(400, 'A hidden credential in this call is damaged, or is not yours. Give it again.');
     // Polling and cancelling only follow work that has passed these checks already.
     const isNewWork = call.op !== 'poll' && call.op !== 'cancel';
@@ -91,9 +90,9 @@ export class Gate {
       const releases = await Promise.allSettled(permits.map((permit) => permit.release(invocation)));
       for (const it of releases)
         if (it.status === 'rejected')
-          this.parts.log.warn({ run: call.run, err: it.reason }, 'A permit was not released');
+          this.#parts.log.warn({ run: call.run, err: it.reason }, 'A permit was not released');
     };
-    for (const guard of this.parts.guards) {
+    for (const guard of this.#parts.guards) {
       const answer = await guard(skill, { ...call, input }).catch((error: unknown) =>
         release().then(() => Promise.reject(error)),
       );
@@ -102,10 +101,10 @@ export class Gate {
     }
 
     const invoke = async (deadline: number): Promise<Invocation> => {
-      const sharing = sharedChannels(this.parts.channels(), asker);
+      const sharing = sharedChannels(this.#parts.channels(), asker);
       const sent = { ...call, ...opened.value, sharing };
-      const invocation = await dispatchCall(this.parts, skill, sent, asker.person, deadline);
-      await release(this.parts.closing?.aborted ? undefined : invocation);
+      const invocation = await dispatchCall(this.#parts, skill, sent, asker.person, deadline);
+      await release(this.#parts.closing?.aborted ? undefined : invocation);
       return opened.reseal(invocation);
     };
     return { kind: 'cleared', manifest, input, invoke, abandon: release };
@@ -115,15 +114,15 @@ export class Gate {
   async unapprovedBy(manifest: Manifest, call: GateCall, asker: Asker): Promise<Party | undefined> {
     const { input, provenance } = call;
     // Rules read what the skill will get, or sealing a value would take it past them.
-    const plain = openCall(manifest, call, this.parts.key)?.value.input ?? input;
-    const { policy } = judgedBy({ policy: await this.parts.policy(), asker }, call.authority, manifest, plain);
+    const plain = openCall(manifest, call, this.#parts.key)?.value.input ?? input;
+    const { policy } = judgedBy({ policy: await this.#parts.policy(), asker }, call.authority, manifest, plain);
     const fromTemplate = call.approvers && effectOf(manifest, input) !== 'none' ? [call.approvers] : [];
     const approvers = [...fromTemplate, ...approversOf(policy, asker.channel, manifest, plain)];
     return missingParty(manifest, input, provenance, approvers);
   }
 
   async #objection(manifest: Manifest, call: GateCall, asker: Asker, plain: Input): Promise<Verdict | undefined> {
-    const policy = await this.parts.policy();
+    const policy = await this.#parts.policy();
     if (call.op === 'health') {
       const refusal = isAdmin(policy, asker.person) ? refusalOfSwitch(policy, manifest) : 'Only admins check health.';
       return refusal ? refused(403, refusal) : undefined;

@@ -1,6 +1,6 @@
 import { Agent } from 'node:https';
 import { InvokeCommand, type LambdaClient, type LambdaClientConfig } from '@aws-sdk/client-lambda';
-import type { Skill } from '../../catalog/registry/registry.ts';
+import type { ProcessSkill } from '../../catalog/registry/registry.ts';
 import { messageOf } from '../../errors.ts';
 import type { SkillEvent } from '../../skill-api/protocol.ts';
 import type { Invocation, Invoker } from './invoker.ts';
@@ -26,7 +26,10 @@ export function lambdaClientOptions(): LambdaClientConfig {
 }
 
 /** Calls skills through Lambda's Invoke. The client must not retry: see `lambdaClientOptions`. */
-export function lambdaInvoker(client: LambdaClient, functionName: (skill: Skill) => string): Invoker {
+export function lambdaInvoker(
+  client: LambdaClient,
+  functionName: (skill: ProcessSkill) => string,
+): Invoker<ProcessSkill> {
   return async (skill, event) => {
     const remainingMs = Date.parse(event.context.deadline) - Date.now();
     if (!(remainingMs > 0)) return { kind: 'not_started', message: 'The time limit passed before the call was sent.' };

@@ -1,7 +1,7 @@
 import type { Config, Rule } from '../../catalog/config/config.ts';
 import type { Input } from '../../catalog/registry/json-schema.ts';
 import type { Manifest } from '../../catalog/registry/manifest.ts';
-import { type Channel, type Person, serviceId } from '../people/directory.ts';
+import { type Channel, type Directory, type Person, serviceId } from '../people/directory.ts';
 
 /** Who may do what: part of the configuration, and what admins have changed since. */
 export interface Policy extends Pick<Config, 'admins' | 'roles' | 'outsiders' | 'allowed_skills' | 'rules'> {
@@ -17,6 +17,11 @@ const OWN_SKILLS = ['admin.rollback', 'admin.notice'];
 export interface Asker {
   person: Person;
   channel: Channel;
+}
+
+export async function askerOf(directory: Directory, who: { user: string; channel: string }): Promise<Asker> {
+  const [person, channel] = await Promise.all([directory.person(who.user), directory.channel(who.channel)]);
+  return { person, channel };
 }
 
 /** Whether the person is one of those named. */

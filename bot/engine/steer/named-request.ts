@@ -1,5 +1,6 @@
 import type { Signature } from '../../catalog/arguments/repair.ts';
 import type { Input } from '../../catalog/registry/json-schema.ts';
+import { dropsUnlistedNames } from '../../catalog/registry/registry.ts';
 import { type Catalog, faultOfTemplate, findTemplate, unknownSkill } from '../../catalog/templates/catalog.ts';
 import { hideTypedSecrets } from '../../planner/typed-secrets.ts';
 import type { Ask } from '../record/request.ts';
@@ -27,10 +28,10 @@ export function lookUp(catalog: Catalog, { kind, name }: Named): Startable | str
     const { description, parameters } = template;
     return { title: name, description, input: parameters, askWith: (input) => ({ kind, template: name, input }) };
   }
-  const { manifest, source } = catalog.registry.resolve(name) ?? {};
-  if (!manifest) return unknownSkill(catalog.registry, name);
-  // JSON Schema allows names that it does not list. A zod schema would drop them unseen, so there they are refused.
-  const input = source?.kind === 'program' ? { additionalProperties: true, ...manifest.input } : manifest.input;
+  const skill = catalog.registry.resolve(name);
+  if (!skill) return unknownSkill(catalog.registry, name);
+  const { manifest } = skill;
+  const input = dropsUnlistedNames(skill) ? manifest.input : { additionalProperties: true, ...manifest.input };
   return {
     title: manifest.display_name,
     description: manifest.description,

@@ -43,5 +43,12 @@ export interface Outputs extends Resources {
 }
 
 export function catalogOf({ skills, templates }: Release): Catalog {
-  return { registry: new Registry(skills), templates, problems: [] };
+  return { registry: new Registry(skills.map(withTypedSource)), templates, problems: [] };
+}
+
+/** The CLI also reads stages that 0.1 deployed. There a built-in has no source, and a process has its runtime as its kind. */
+function withTypedSource(skill: Skill): Skill {
+  const { kind = 'builtin', ...rest }: { kind?: string } = skill.source ?? {};
+  const typed = kind === 'typescript' || kind === 'program' ? { kind: 'process', runtime: kind } : { kind };
+  return { ...skill, source: { ...rest, ...typed } } as Skill;
 }

@@ -5,7 +5,7 @@ import { bundleSkill } from '../../catalog/compile/bundle.ts';
 import { manifestFile } from '../../catalog/compile/discover.ts';
 import { filesIn } from '../../catalog/compile/fingerprint.ts';
 import type { Manifest } from '../../catalog/registry/manifest.ts';
-import type { Skill } from '../../catalog/registry/registry.ts';
+import type { ProcessSkill } from '../../catalog/registry/registry.ts';
 import { UsageError } from '../../errors.ts';
 import { packageRoot } from '../../package-root.ts';
 import { imageLock } from './image-lock.ts';
@@ -23,10 +23,9 @@ const TYPESCRIPT = /\.[cm]?tsx?$/;
  * Writes a skill's Docker build context, for linux/amd64, into a folder of its own under `outDir`.
  * The bytes depend only on the skill's code, its packages and Skillhand's skill runtime.
  */
-export async function stageImage({ manifest, source }: Skill, outDir: string): Promise<{ directory: string }> {
-  if (!source) throw new Error(`${manifest.id} is built into the bot, and has no image.`);
-  const { kind, folder } = source;
-  const context = kind === 'program' ? programContext(folder) : await typescriptContext(manifest, folder);
+export async function stageImage({ manifest, source }: ProcessSkill, outDir: string): Promise<{ directory: string }> {
+  const { runtime, folder } = source;
+  const context = runtime === 'program' ? programContext(folder) : await typescriptContext(manifest, folder);
   const directory = resolve(outDir, `${manifest.id}@${manifest.version}`);
   await writeContext(directory, context);
   return { directory };

@@ -1,6 +1,6 @@
 import { Zip, ZipPassThrough } from 'fflate';
 import { isRecord } from '../../catalog/registry/json-schema.ts';
-import type { Engine } from '../../engine/engine.ts';
+import type { Core } from '../../engine/core.ts';
 import { exportedBy } from '../../engine/record/others.ts';
 import { cursorOf, indexedRuns } from '../../engine/record/run-index.ts';
 import { loadRun } from '../../engine/record/run-log.ts';
@@ -30,20 +30,20 @@ const PART_BYTES = 50 * 1024 * 1024;
 const PART_MS = 20_000;
 
 /** One archive: `runs.jsonl`, `events.jsonl`, `schedules.jsonl`, and each file as `files/ID/NAME`. */
-export async function exportPart(engine: Engine, user: string, from: Bookmark): Promise<Part> {
-  const conceal = concealer(engine.catalog());
-  const stopAt = engine.now() + PART_MS;
+export async function exportPart(core: Core, store: FileStore, user: string, from: Bookmark): Promise<Part> {
+  const conceal = concealer(core.catalog());
+  const stopAt = core.now() + PART_MS;
   const records: string[] = [];
   const events: string[] = [];
   const files: FileRef[] = [];
   let bytes = 0;
   let next: Bookmark | undefined;
 
-  for await (const { id, bookmark } of runsOf(engine, user, from)) {
-    const run = await loadRun(engine.journal, id);
+  for await (const { id, bookmark } of runsOf(core, user, from)) {
+    const run = await loadRun(core.journal, id);
     if (!run) continue;
     const isOwn = run.request.user === user;
-    const all = await engine.journal.read(emptyHead(id));
+    const all = await core.journal.read(emptyHead(id));
     const entries = isOwn ? all : all.filter(({ body }) => isRecord(body) && body.by === user);
     if (isOwn) records.push(jsonLine(conceal(recordOf(run))));
     for (const line of conceal(entries).map(jsonLine)) {
@@ -55,22 +55,22 @@ export async function exportPart(engine: Engine, user: string, from: Bookmark): 
       files.push(file);
       bytes += file.size;
     }
-    next = bytes > PART_BYTES || engine.now() > stopAt ? bookmark : undefined;
+    next = bytes > PART_BYTES || core.now() > stopAt ? bookmark : undefined;
     if (next) break;
   }
 
   const text = (lines: string[]): Uint8Array => Buffer.from(lines.map((line) => `${line}\n`).join(''));
-  const schedules = next ? [] : conceal((await allSchedules(engine.state)).filter((it) => it.user === user));
+  const schedules = next ? [] : conceal((await allSchedules(core.state)).filter((it) => it.user === user));
   const lists = {
     'runs.jsonl': text(records),
     'events.jsonl': text(events),
     'schedules.jsonl': text(schedules.map(jsonLine)),
   };
-  return { zip: zipOf(lists, files, engine.files), runs: records.length, next };
+  return { zip: zipOf(lists, files, store), runs: records.length, next };
 }
 
 async function* runsOf(
-  { state }: Engine,
+  { state }: Core,
   user: string,
   from: Bookmark,
 ): AsyncIterable<{ id: string; bookmark: Bookmark }> {

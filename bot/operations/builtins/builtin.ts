@@ -1,27 +1,53 @@
 import type { z } from 'zod';
-import type { Engine } from '../../engine/engine.ts';
+import type { Skill } from '../../catalog/registry/registry.ts';
+import type { Core } from '../../engine/core.ts';
+import type { Breakers } from '../../engine/gate/guards/breakers/breakers.ts';
+import type { Health } from '../../engine/gate/guards/breakers/health.ts';
+import type { Controls } from '../../engine/governance/controls.ts';
+import type { Dormancy } from '../../engine/governance/usage/dormancy.ts';
 import type { Model } from '../../planner/model/model.ts';
-import type { SkillDefinition } from '../../skill-api/define-skill.ts';
-import type { Workspace } from '../../slack/workspace.ts';
+import type { Call, SkillDefinition } from '../../skill-api/define-skill.ts';
+import type { CallContext } from '../../skill-api/protocol.ts';
+import type { FileStore } from '../../store/files/file-store.ts';
 import type { Keeper } from '../audit/keeper.ts';
 import type { Scheduler } from '../triggers/scheduler.ts';
 
-/** What a skill that is built into the bot may reach, and no other skill ever does. */
+/** What a skill that is built into the bot may ask for. None of it can make another skill do work. */
 export interface Services {
-  engine: Engine;
-  workspace: Workspace;
-  model: Model;
+  core: Core;
+  files: FileStore;
+  controls: Controls;
+  breakers: Pick<Breakers, 'openUntil' | 'reset'>;
+  dormancy: Pick<Dormancy, 'isDormant'>;
+  /** Asks a skill through the gate, for the requester of this call. */
+  health: Record<'recent' | 'now', (skill: Skill, context: CallContext) => Promise<Health>>;
+  /** Within this user's token budget. A skill that asks for it is off while the bot has no model. */
+  modelFor(user: string): Model;
+  /** The channel of a person's direct messages with the bot, if Slack can say. */
+  directMessagesOf(user: string): Promise<string | undefined>;
   scheduler: Scheduler;
   keeper: Keeper;
 }
 
-/** What the bot may have been started without. */
-export type Connection = 'workspace' | 'model';
+/** A built-in's call, with the services that it asked for. */
+export type CallWith<Name extends keyof Services> = Call & Pick<Services, Name>;
 
-export interface Builtin {
+export interface Builtin<All = Services> {
   id: string;
-  /** The skill is off without this. */
-  needs?: Connection;
-  /** `services` may be called only inside a handler: the manifest is read long before they exist. */
-  define(services: () => Services): SkillDefinition<z.ZodObject, z.ZodType>;
+  /** Its handlers get these in their call, and no others. */
+  services: (keyof All)[];
+  definition: SkillDefinition;
 }
+
+type Define<All> = <Name extends keyof All, In extends z.ZodObject, Out extends z.ZodType>(
+  id: string,
+  services: Name[],
+  definition: SkillDefinition<In, Out, Call & Pick<All, NoInfer<Name>>>,
+) => Builtin<All>;
+
+/** For a surface, whose built-ins may ask for more. */
+export function builtinWith<All>(): Define<All> {
+  return (id, services, definition) => ({ id, services, definition: definition as SkillDefinition });
+}
+
+export const builtin = builtinWith<Services>();

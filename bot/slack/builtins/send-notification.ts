@@ -1,74 +1,68 @@
 import { isSlackUser } from '../../engine/people/directory.ts';
 import { PermanentError } from '../../engine/report/outbox.ts';
 import { messageOf } from '../../errors.ts';
-import type { Builtin } from '../../operations/builtins/builtin.ts';
-import { defineSkill, file, SkillError, z } from '../../skill-api/index.ts';
+import { file, SkillError, z } from '../../skill-api/index.ts';
 import { who } from '../markup.ts';
 import { context, plainMessage } from '../render/blocks.ts';
 import { INERT } from '../surface.ts';
 import { type Staged, share, stage, storedFile } from '../upload.ts';
 import { unless, type Workspace } from '../workspace.ts';
+import { slackBuiltin } from './slack-builtin.ts';
 import { asSkillError } from './slack-faults.ts';
 
-export const sendNotification: Builtin = {
-  id: 'slack.send_notification',
-  needs: 'workspace',
-  define: (services) =>
-    defineSkill({
-      version: '1.0.0',
-      description: 'Sends a Slack message to a person or a channel. Use to tell, notify or remind someone else.',
-      not_for: 'Answering the requester, who gets the answer anyway.',
-      keywords: ['notify', 'tell', 'message', 'announce', 'remind', '通知', '告诉', '发消息'],
-      patterns: ['^(?:notify|tell|message) (?<to>[UWCG][A-Z0-9]{4,}|[#@][\\w.-]+)[:,]? (?:that )?(?<text>.+)'],
-      examples: ['tell #ops that the deploy is done', '通知 #ops 发布已经完成'],
-      limits: '3,000 characters and 10 files. The requester must be in the channel.',
-      effect: 'reversible',
-      destinations: ['to'],
-      aliases: { to: ['channel', 'user', 'recipient'], text: ['message'] },
-      max_retries: 3,
-      timeout_ms: 300_000,
-      input: z.object({
-        to: z.string().min(1).describe('A user id, an email address, a channel id or a #channel'),
-        text: z.string().min(1).max(3_000).describe('The message, as plain text'),
-        files: z.array(file('A file to attach')).max(10).optional(),
-      }),
-      output: z.object({ channel: z.string(), ts: z.string(), file_ids: z.array(z.string()) }),
+export const sendNotification = slackBuiltin('slack.send_notification', ['workspace', 'files'], {
+  version: '1.0.0',
+  description: 'Sends a Slack message to a person or a channel. Use to tell, notify or remind someone else.',
+  not_for: 'Answering the requester, who gets the answer anyway.',
+  keywords: ['notify', 'tell', 'message', 'announce', 'remind', '通知', '告诉', '发消息'],
+  patterns: ['^(?:notify|tell|message) (?<to>[UWCG][A-Z0-9]{4,}|[#@][\\w.-]+)[:,]? (?:that )?(?<text>.+)'],
+  examples: ['tell #ops that the deploy is done', '通知 #ops 发布已经完成'],
+  limits: '3,000 characters and 10 files. The requester must be in the channel.',
+  effect: 'reversible',
+  destinations: ['to'],
+  aliases: { to: ['channel', 'user', 'recipient'], text: ['message'] },
+  max_retries: 3,
+  timeout_ms: 300_000,
+  input: z.object({
+    to: z.string().min(1).describe('A user id, an email address, a channel id or a #channel'),
+    text: z.string().min(1).max(3_000).describe('The message, as plain text'),
+    files: z.array(file('A file to attach')).max(10).optional(),
+  }),
+  output: z.object({ channel: z.string(), ts: z.string(), file_ids: z.array(z.string()) }),
 
-      async run({ to, text, files = [] }, call) {
-        const { workspace, engine } = services();
-        const sender = call.context.user.id;
-        const channel = await destinationOf(workspace, to, sender).catch(asSkillError);
-        const staged: Staged[] = [];
-        for (const it of files) {
-          const refuse = (error: unknown): never => {
-            throw new SkillError(
-              error instanceof PermanentError ? 422 : 502,
-              `${it.name} was not sent. ${messageOf(error)}`,
-            );
-          };
-          staged.push(await stage(workspace, storedFile(engine.files, it)).catch(refuse));
-        }
-        call.signal.throwIfAborted();
-        const message = plainMessage(text);
-        const blocks = [...message.blocks, context(`Sent for ${who(sender)}`)];
-        const { ts = '' } = await workspace.client.chat
-          .postMessage({ ...INERT, channel, text: message.text, blocks })
-          .catch(asSkillError);
+  async run({ to, text, files = [] }, call) {
+    const { workspace } = call;
+    const sender = call.context.user.id;
+    const channel = await destinationOf(workspace, to, sender).catch(asSkillError);
+    const staged: Staged[] = [];
+    for (const it of files) {
+      const refuse = (error: unknown): never => {
+        throw new SkillError(
+          error instanceof PermanentError ? 422 : 502,
+          `${it.name} was not sent. ${messageOf(error)}`,
+        );
+      };
+      staged.push(await stage(workspace, storedFile(call.files, it)).catch(refuse));
+    }
+    call.signal.throwIfAborted();
+    const message = plainMessage(text);
+    const blocks = [...message.blocks, context(`Sent for ${who(sender)}`)];
+    const { ts = '' } = await workspace.client.chat
+      .postMessage({ ...INERT, channel, text: message.text, blocks })
+      .catch(asSkillError);
 
-        const [first, ...rest] = staged;
-        if (first) await share(workspace, { channel, thread: ts }, [first, ...rest]);
-        return { message: `Sent the message to ${to}.`, data: { channel, ts, file_ids: staged.map(({ id }) => id) } };
-      },
+    const [first, ...rest] = staged;
+    if (first) await share(workspace, { channel, thread: ts }, [first, ...rest]);
+    return { message: `Sent the message to ${to}.`, data: { channel, ts, file_ids: staged.map(({ id }) => id) } };
+  },
 
-      async undo({ to }, { channel, ts, file_ids }) {
-        const { client } = services().workspace;
-        for (const id of file_ids)
-          await client.files.delete({ file: id }).catch(unless('file_not_found', 'file_deleted')).catch(asSkillError);
-        await client.chat.delete({ channel, ts }).catch(unless('message_not_found')).catch(asSkillError);
-        return `Deleted the message to ${to}.`;
-      },
-    }),
-};
+  async undo({ to }, { channel, ts, file_ids }, { workspace: { client } }) {
+    for (const id of file_ids)
+      await client.files.delete({ file: id }).catch(unless('file_not_found', 'file_deleted')).catch(asSkillError);
+    await client.chat.delete({ channel, ts }).catch(unless('message_not_found')).catch(asSkillError);
+    return `Deleted the message to ${to}.`;
+  },
+});
 
 /** The bot is no way into a channel that the sender is not in. */
 async function destinationOf(workspace: Workspace, to: string, sender: string): Promise<string> {

@@ -54,7 +54,7 @@ test('skill.yaml and skill.ts compile to the same manifest', async () => {
   });
   const [typescript, program] = (await load()).skills;
   expect({ ...program.manifest, id: 'a.greet', domain: 'a' }).toEqual(typescript.manifest);
-  expect(program.source).toMatchObject({ kind: 'program', command: ['python3', 'handler.py'] });
+  expect(program.source).toMatchObject({ kind: 'process', runtime: 'program', command: ['python3', 'handler.py'] });
 });
 
 test('each broken skill is named with its file, line, field and fix, and the others load', async () => {
@@ -143,7 +143,7 @@ test('a skill lists while it lacks settings and packages, and comes on once it h
 test("builtins choose among shipped skills, and the user's skill wins on the same id", async () => {
   const { load } = userFolder({ 'skills/files/file_read/skill.yaml': skillYaml('', '9.0.0') });
   const { skills, problems } = await load({ builtins: ['files.file_read', 'images.*', 'nothing.*'] });
-  expect(skills.map(({ manifest, source }) => `${manifest.id} ${source.kind}`)).toEqual([
+  expect(skills.map(({ manifest, source }) => `${manifest.id} ${source.runtime}`)).toEqual([
     'files.file_read program',
     'images.image_batch_process typescript',
   ]);

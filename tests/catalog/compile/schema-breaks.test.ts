@@ -6,7 +6,7 @@ import { toManifest } from '../../../bot/catalog/registry/to-manifest.ts';
 function skill(version, io, shape) {
   const schemas = { input: { type: 'object' }, output: {}, [io]: z.toJSONSchema(z.object(shape), { io }) };
   const manifest = toManifest('t', 'a', { version, description: 'A test.', effect: 'none', ...schemas });
-  return { manifest, isDefault: false, lacks: [] };
+  return { manifest, isDefault: false, lacks: [], source: { kind: 'builtin' } };
 }
 const text = z.string();
 const tree = (leaf) => {

@@ -59,7 +59,7 @@ http:
     {
       manifest: { effect: 'reversible', uses: { network: 'internet', secrets: ['API_TOKEN'], env: ['API_URL'] } },
       lacks: ['the secret API_TOKEN', 'the setting API_URL'],
-      source: { kind: 'typescript' },
+      source: { kind: 'process', runtime: 'typescript' },
     },
     {
       manifest: { effect: 'none', uses: { network: 'vpc', secrets: ['DB_READ_URL'] } },

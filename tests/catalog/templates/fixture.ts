@@ -22,7 +22,7 @@ export function skill(id: string, fields: object = {}, rest: Partial<Skill> = {}
     output: { type: 'object' },
   };
   const manifest = { ...declarationSchema.parse({ ...base, ...fields }), id, domain, name, display_name: name };
-  return { manifest, isDefault: true, lacks: [], ...rest };
+  return { manifest, isDefault: true, lacks: [], source: { kind: 'builtin' }, ...rest };
 }
 
 export const registry = new Registry([
@@ -30,7 +30,7 @@ export const registry = new Registry([
   skill(
     'oncall.lookup',
     { input: { type: 'object', properties: { service: text }, required: ['service'] } },
-    { source: { kind: 'program', folder: '', command: [], digest: '' } },
+    { source: { kind: 'process', runtime: 'program', folder: '', command: [], digest: '' } },
   ),
   skill('slack.send_notification', { input: closed({ to: text, text }, ['to', 'text']), aliases: { to: ['channel'] } }),
   skill('text.summarize', { tags: ['model'], input: closed({ text }, ['text']), output: closed({ text }) }),

@@ -5,7 +5,7 @@ import { describeProblem, Registry } from '../../../bot/catalog/registry/registr
 import { compileTemplate } from '../../../bot/catalog/templates/compile-template.ts';
 import { loadTemplates, SHIPPED_TEMPLATES } from '../../../bot/catalog/templates/load-templates.ts';
 import { readTemplateFile } from '../../../bot/catalog/templates/read-file.ts';
-import { builtinSkills } from '../../../bot/operations/builtins/index.ts';
+import { builtinSkills } from '../../../bot/homes/builtins.ts';
 import { packageRoot } from '../../../bot/package-root.ts';
 import { loadShippedSkills } from '../../support/shipped-skills.ts';
 

@@ -19,7 +19,7 @@ function skill(name: string, fields = {}) {
     manifest,
     isDefault: true,
     lacks: [],
-    source: { kind: 'program' as const, folder: '', command: [], digest: '' },
+    source: { kind: 'process' as const, runtime: 'program' as const, folder: '', command: [], digest: '' },
   };
 }
 const iam = (...resources: string[]) => ({ network: 'vpc', iam: [{ actions: ['sqs:SendMessage'], resources }] });

@@ -30,7 +30,7 @@ function repository(files: Record<string, string>) {
   async function stage(fields = {}, kind: 'typescript' | 'program' = 'typescript') {
     const schemas = { input: { type: 'object' }, output: { type: 'object' } } as const;
     const declaration = { version: '1.0.0', description: 'Greets.', effect: 'none', ...schemas, ...fields } as const;
-    const source = { kind, folder: join(dir, HELLO), command: [], digest: '' };
+    const source = { kind: 'process', runtime: kind, folder: join(dir, HELLO), command: [], digest: '' };
     const skill = { manifest: toManifest('team', 'hello', declaration), isDefault: true, lacks: [], source };
     const { directory } = await stageImage(skill, join(dir, 'out'));
     const read = (file: string) => [relative(directory, file), readFileSync(file, 'utf8')];

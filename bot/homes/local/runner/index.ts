@@ -7,7 +7,7 @@ import { mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { LambdaClient } from '@aws-sdk/client-lambda';
 import type { Logger } from 'pino';
-import type { Skill } from '../../../catalog/registry/registry.ts';
+import { isProcess, type ProcessSkill, type Skill } from '../../../catalog/registry/registry.ts';
 import type { Invoker } from '../../../engine/invoke/invoker.ts';
 import { lambdaInvoker } from '../../../engine/invoke/lambda-invoker.ts';
 import { prepareDataFolder } from '../data-folder.ts';
@@ -31,7 +31,7 @@ export interface RunnerOptions {
 }
 
 export interface Runner {
-  invoke: Invoker;
+  invoke: Invoker<ProcessSkill>;
   /** Stops the processes of every other version, once their calls have finished. */
   retire(live: Skill[]): void;
   /** Stops every process at once. Calls in flight are lost, and those that wait are not started. */
@@ -48,9 +48,8 @@ export async function startRunner(options: RunnerOptions): Promise<Runner> {
   const pools = new Map<string, Pool>();
   let isClosed = false;
 
-  function deploy(skill: Skill): string {
+  function deploy(skill: ProcessSkill): string {
     const { manifest, source } = skill;
-    if (!source) throw new Error(`${manifest.id} is built into the bot and has no process`);
     const name = functionName(skill);
     const size = manifest.concurrency ?? poolSize;
     if (!pools.has(name)) pools.set(name, new Pool({ manifest, source, settings, homes, log, watchdog, size, idleMs }));
@@ -62,7 +61,7 @@ export async function startRunner(options: RunnerOptions): Promise<Runner> {
   return {
     invoke: lambdaInvoker(client, deploy),
     retire(live) {
-      const liveNames = new Set(live.map(functionName));
+      const liveNames = new Set(live.filter(isProcess).map(functionName));
       for (const [name, pool] of pools) pool.setRetired(!liveNames.has(name));
     },
     async close() {
@@ -73,6 +72,6 @@ export async function startRunner(options: RunnerOptions): Promise<Runner> {
   };
 }
 
-function functionName({ manifest, source }: Skill): string {
-  return `${manifest.id}@${manifest.version}@${source?.digest}`;
+function functionName({ manifest, source }: ProcessSkill): string {
+  return `${manifest.id}@${manifest.version}@${source.digest}`;
 }

@@ -1,50 +1,43 @@
 import type { Skill } from '../../../catalog/registry/registry.ts';
 import { unknownSkill } from '../../../catalog/templates/catalog.ts';
-import type { Engine } from '../../../engine/engine.ts';
-import type { Call, Done } from '../../../skill-api/define-skill.ts';
-import { defineSkill, SkillError, z } from '../../../skill-api/index.ts';
-import type { Builtin } from '../builtin.ts';
+import type { Core } from '../../../engine/core.ts';
+import { type SkillDefinition, SkillError, z } from '../../../skill-api/index.ts';
+import { type Builtin, builtin, type CallWith, type Services } from '../builtin.ts';
 
-interface AdminSkill<Input extends z.ZodObject, Output extends z.ZodType> {
-  description: string;
+type AdminSkill<In extends z.ZodObject, Out extends z.ZodType, Name extends keyof Services> = Omit<
+  SkillDefinition<In, Out, CallWith<Name>>,
+  'version' | 'effect'
+> & {
   /** A change has no undo but the opposite command, and making it twice must equal making it once. */
   changes?: boolean;
-  timeout_ms?: number;
-  input: Input;
-  output: Output;
-  run(engine: Engine, input: z.output<Input>, call: Call): Promise<Done<z.input<Output>>>;
-}
+};
 
 export const NO_DATA = z.object({});
 
-export function adminSkill<Input extends z.ZodObject, Output extends z.ZodType>(
+export function adminSkill<In extends z.ZodObject, Out extends z.ZodType, Name extends keyof Services>(
   name: string,
-  { changes, run, ...fields }: AdminSkill<Input, Output>,
+  services: Name[],
+  { changes, ...fields }: AdminSkill<In, Out, NoInfer<Name>>,
 ): Builtin {
-  return {
-    id: `admin.${name}`,
-    define: (services) =>
-      defineSkill({
-        ...fields,
-        version: '1.0.0',
-        permission: 'admin',
-        effect: changes ? 'irreversible' : 'none',
-        idempotent: true,
-        max_retries: 3,
-        run: (input, call) => run(services().engine, input, call),
-      }),
-  };
+  return builtin(`admin.${name}`, services, {
+    ...fields,
+    version: '1.0.0',
+    permission: 'admin',
+    effect: changes ? 'irreversible' : 'none',
+    idempotent: true,
+    max_retries: 3,
+  });
 }
 
-export function skillNamed(engine: Engine, spec: string): Skill {
-  const { registry } = engine.catalog();
+export function skillNamed(core: Core, spec: string): Skill {
+  const { registry } = core.catalog();
   const skill = registry.resolve(spec);
   if (!skill) throw new SkillError(404, unknownSkill(registry, spec));
   return skill;
 }
 
 /** Every version of a skill, or the one that `id@version` names. */
-export function versionsNamed(engine: Engine, spec: string): Skill[] {
-  const skill = skillNamed(engine, spec);
-  return spec.includes('@') ? [skill] : engine.catalog().registry.versions(spec);
+export function versionsNamed(core: Core, spec: string): Skill[] {
+  const skill = skillNamed(core, spec);
+  return spec.includes('@') ? [skill] : core.catalog().registry.versions(spec);
 }

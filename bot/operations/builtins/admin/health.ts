@@ -1,6 +1,5 @@
 import pLimit from 'p-limit';
 import type { Skill } from '../../../catalog/registry/registry.ts';
-import { healthOf } from '../../../engine/gate/guards/breakers/health.ts';
 import { z } from '../../../skill-api/index.ts';
 import { adminSkill, NO_DATA, versionsNamed } from './admin-skill.ts';
 
@@ -16,20 +15,20 @@ const row = z.object({
   checked_at: z.string(),
 });
 
-export const health = adminSkill('health', {
+export const checkHealth = adminSkill('health', ['core', 'breakers', 'health'], {
   description: 'Checks the health of one skill, or of every installed skill that is on.',
   timeout_ms: 300_000,
   input: z.object({ skill: z.string().optional().describe('A skill id. Default: all') }),
   output: z.object({ skills: z.array(row) }),
 
-  async run(engine, { skill }, { context, signal }) {
+  async run({ skill }, { context, signal, core, breakers, health }) {
     const skills = skill
-      ? versionsNamed(engine, skill)
-      : engine.catalog().registry.skills.filter(({ source, lacks }) => source && lacks.length === 0);
+      ? versionsNamed(core, skill)
+      : core.catalog().registry.skills.filter(({ source, lacks }) => source.kind !== 'builtin' && lacks.length === 0);
     const check = async (it: Skill): Promise<z.infer<typeof row>> => {
       signal.throwIfAborted();
-      const breaker = (await engine.breakers.openUntil(it)) ? 'open' : 'closed';
-      return { skill: it.manifest.id, version: it.manifest.version, breaker, ...(await healthOf(engine, it, context)) };
+      const breaker = (await breakers.openUntil(it)) ? 'open' : 'closed';
+      return { skill: it.manifest.id, version: it.manifest.version, breaker, ...(await health.recent(it, context)) };
     };
     const limit = pLimit(CHECKS_AT_ONCE);
     const rows = await Promise.all(skills.map((it) => limit(check, it)));
@@ -41,14 +40,14 @@ export const health = adminSkill('health', {
   },
 });
 
-export const reset = adminSkill('reset', {
+export const reset = adminSkill('reset', ['core', 'breakers'], {
   description: "Closes a skill's breaker, once whatever made it fail has been mended.",
   changes: true,
   input: z.object({ skill: z.string().describe('A skill id, or id@version') }),
   output: NO_DATA,
 
-  async run(engine, { skill }) {
-    await Promise.all(versionsNamed(engine, skill).map((it) => engine.breakers.reset(it)));
+  async run({ skill }, { core, breakers }) {
+    await Promise.all(versionsNamed(core, skill).map((it) => breakers.reset(it)));
     return { message: `The breaker of ${skill} is closed.`, data: {} };
   },
 });

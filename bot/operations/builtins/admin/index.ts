@@ -1,5 +1,5 @@
 import type { Builtin } from '../builtin.ts';
-import { health, reset } from './health.ts';
+import { checkHealth, reset } from './health.ts';
 import { listRights } from './list-rights.ts';
 import { notice } from './notice.ts';
 import { RIGHTS_BUILTINS } from './rights.ts';
@@ -10,7 +10,7 @@ import { versions } from './versions.ts';
 export const ADMIN_BUILTINS: Builtin[] = [
   listRights,
   ...RIGHTS_BUILTINS,
-  health,
+  checkHealth,
   reset,
   versions,
   ...ROLLOUT_BUILTINS,

@@ -6,14 +6,14 @@ import { adminSkill } from './admin-skill.ts';
 const row = z.object({ right: z.string(), who: z.string(), skills: z.string(), where: z.string(), from: z.string() });
 type Row = z.infer<typeof row>;
 
-export const listRights = adminSkill('rights', {
+export const listRights = adminSkill('rights', ['core', 'controls'], {
   description: 'Lists the admins, grants, refusals and approvers, and the skills that are turned off.',
   input: z.object({}),
   output: z.object({ rights: z.array(row) }),
 
-  async run(engine) {
-    const config = engine.config();
-    const { admins, rights, off } = await engine.controls.read();
+  async run(_, { core, controls }) {
+    const config = core.config();
+    const { admins, rights, off } = await controls.read();
     const listed = (right: string, who: string, skills: string, from: string): Row => ({
       right,
       who,

@@ -20,7 +20,7 @@ const row = z.object({
   suggested_timeout_ms: ms,
 }) satisfies z.ZodType<Stats>;
 
-export const stats = adminSkill('stats', {
+export const stats = adminSkill('stats', ['core', 'dormancy'], {
   description: "Shows each skill version's use, success rate and speed, and suggests a timeout.",
   timeout_ms: 120_000,
   input: z.object({
@@ -29,11 +29,11 @@ export const stats = adminSkill('stats', {
   }),
   output: z.object({ skills: z.array(row), unused: z.array(z.string()) }),
 
-  async run(engine, { skill, days }) {
-    const { registry } = engine.catalog();
-    const id = skill && skillNamed(engine, skill).manifest.id;
-    const since = new Date(engine.now() - days * DAY_MS).toISOString();
-    const { results, isCut } = await recentResults(engine, { skill: id, since });
+  async run({ skill, days }, { core, dormancy }) {
+    const { registry } = core.catalog();
+    const id = skill && skillNamed(core, skill).manifest.id;
+    const since = new Date(core.now() - days * DAY_MS).toISOString();
+    const { results, isCut } = await recentResults(core, { skill: id, since });
     const rows = [...results]
       .filter(([spec]) => (id ? spec.startsWith(`${id}@`) : !spec.startsWith('admin.')))
       .map(([spec, own]) => {
@@ -45,7 +45,7 @@ export const stats = adminSkill('stats', {
     const unused: string[] = [];
     for (const { manifest, lacks } of registry.defaults()) {
       const isOffered = lacks.length === 0 && permissionOf(manifest) !== 'admin' && (!id || id === manifest.id);
-      if (isOffered && (await engine.dormancy.isDormant(manifest.id))) unused.push(manifest.id);
+      if (isOffered && (await dormancy.isDormant(manifest.id))) unused.push(manifest.id);
     }
     const calls = rows.reduce((sum, it) => sum + it.calls, 0);
     const span = isCut ? `the latest ${MAX_RUNS.toLocaleString('en')} runs` : `the last ${days} days`;

@@ -8,16 +8,16 @@ import { adminSkill, skillNamed } from './admin-skill.ts';
 
 const row = z.object({ version: z.string(), role: z.string(), trial: z.string(), deprecated: z.string() });
 
-export const versions = adminSkill('versions', {
+export const versions = adminSkill('versions', ['core', 'controls'], {
   description: "Lists a skill's installed versions, which of them take its runs, and how a canary is doing.",
   input: z.object({ skill: z.string().describe('A skill id') }),
   output: z.object({ versions: z.array(row) }),
 
-  async run(engine, { skill }) {
-    const { registry } = engine.catalog();
-    const { id } = skillNamed(engine, skill).manifest;
-    const rollout = rolloutOf((await engine.controls.read()).rollouts, registry, id);
-    const trial = rollout.canary && (await trialOf(engine.state, rollout.canary));
+  async run({ skill }, { core, controls }) {
+    const { registry } = core.catalog();
+    const { id } = skillNamed(core, skill).manifest;
+    const rollout = rolloutOf((await controls.read()).rollouts, registry, id);
+    const trial = rollout.canary && (await trialOf(core.state, rollout.canary));
     const samples = { [stableOf(rollout)]: trial?.stable, [rollout.canary?.version ?? '']: trial?.canary };
     const rowOf = ({ manifest: { version, deprecated = '' } }: Skill): z.infer<typeof row> => ({
       version,

@@ -1,4 +1,4 @@
-import type { Engine } from '../../../engine/engine.ts';
+import type { Core } from '../../../engine/core.ts';
 import { type Person, serviceId } from '../../../engine/people/directory.ts';
 import { expandNames, refusalOfPerson } from '../../../engine/rights/rights.ts';
 import { SkillError, z } from '../../../skill-api/index.ts';
@@ -17,12 +17,12 @@ const OUTSIDERS: Partial<Record<Person['kind'], string>> = {
 };
 
 /** A name that is mistyped would be stored, and quietly do nothing. Returns the user ids that it stands for. */
-export async function checkWho(engine: Engine, name: string): Promise<string[]> {
-  if (name === 'members' || name === 'admins' || servicesOf(engine).includes(name)) return [];
+export async function checkWho(core: Core, name: string): Promise<string[]> {
+  if (name === 'members' || name === 'admins' || servicesOf(core).includes(name)) return [];
   const idsOf = async (each: string): Promise<string[] | undefined> =>
-    IN_SLACK.test(each) ? engine.directory.idsOf(each) : undefined;
-  if (Object.hasOwn(engine.config().roles, name)) {
-    const lists = await Promise.all(expandNames(await engine.policy(), [name]).map(idsOf));
+    IN_SLACK.test(each) ? core.directory.idsOf(each) : undefined;
+  if (Object.hasOwn(core.config().roles, name)) {
+    const lists = await Promise.all(expandNames(await core.policy(), [name]).map(idsOf));
     return lists.flatMap((ids) => ids ?? []);
   }
   const ids = await idsOf(name);
@@ -32,8 +32,8 @@ export async function checkWho(engine: Engine, name: string): Promise<string[]> 
   throw new SkillError(404, `That names nobody: ${absenceOf(name)}. Nothing was changed.`);
 }
 
-function servicesOf(engine: Engine): string[] {
-  const { webhooks, bots } = engine.config();
+function servicesOf(core: Core): string[] {
+  const { webhooks, bots } = core.config();
   return Object.keys({ ...webhooks, ...bots }).map(serviceId);
 }
 
@@ -44,13 +44,13 @@ function absenceOf(name: string): string {
 }
 
 /** A right does nothing for someone who is turned away at the door. Returns a sentence on any whom it will not help. */
-export async function checkLetIn(engine: Engine, name: string): Promise<string> {
+export async function checkLetIn(core: Core, name: string): Promise<string> {
   // A webhook may be given its rights before it is switched on.
-  if (SERVICE.test(name) && !servicesOf(engine).includes(name))
+  if (SERVICE.test(name) && !servicesOf(core).includes(name))
     return ` But so far that names nobody: ${absenceOf(name)}.`;
-  const ids = await checkWho(engine, name);
-  const policy = await engine.policy();
-  const people = await Promise.all(ids.slice(0, MAX_LOOKED_UP).map((id) => engine.directory.person(id)));
+  const ids = await checkWho(core, name);
+  const policy = await core.policy();
+  const people = await Promise.all(ids.slice(0, MAX_LOOKED_UP).map((id) => core.directory.person(id)));
   const refused = people.filter((person) => refusalOfPerson(policy, person));
   if (refused.length === 0) return '';
 

@@ -1,15 +1,13 @@
 import { MAX_RETENTION_DAYS } from '../../../catalog/config/retention.ts';
-import { isSlackUser } from '../../../engine/people/directory.ts';
 import { isSettled } from '../../../engine/report/outbox.ts';
 import { steer } from '../../../engine/steer/steer.ts';
-import { type Call, type Done, defineSkill, type Pending, SkillError, z } from '../../../skill-api/index.ts';
-import { unless } from '../../../slack/workspace.ts';
+import { counted, type Done, type Pending, SkillError, z } from '../../../skill-api/index.ts';
 import { type Erasure, openRunsOf } from '../../audit/erasure.ts';
-import type { Removal } from '../../audit/keeper.ts';
+import type { Keeper, Removal } from '../../audit/keeper.ts';
 import { RETENTION, USER_ERASE } from '../../audit/people.ts';
 import { personSchema } from '../../audit/search-filter.ts';
 import { allSchedules } from '../../triggers/schedules.ts';
-import type { Builtin, Services } from '../builtin.ts';
+import { builtin, type CallWith } from '../builtin.ts';
 import { removeSchedule } from '../schedules/change.ts';
 
 const DAY_MS = 86_400_000;
@@ -29,70 +27,55 @@ const COMMON = {
   output,
 } as const;
 
-export const userErase: Builtin = {
-  id: USER_ERASE,
-  define(services) {
-    async function work(user: string, { context }: Call, handle?: string): Promise<Done<Tally> | Pending> {
-      const erasure: Erasure = {
-        run: context.run_id,
-        kind: 'erasure',
-        user,
-        messages: await messagesOf(services(), user),
-      };
-      await stopWorkOf(services(), erasure, context.user.id);
-      return remove(services(), erasure, handle);
-    }
-    return defineSkill({
-      ...COMMON,
-      description:
-        "Deletes a person's schedules, cancels their open runs, and erases their runs and what is stored in their direct messages.",
-      input: z.object({ user: personSchema.describe('The Slack user id of the person') }),
-      run: ({ user }, call) => work(user, call),
-      poll: ({ user }, handle, call) => work(user, call, handle),
-    });
+const ERASING = ['core', 'keeper', 'scheduler', 'directMessagesOf'] as const;
+type Erasing = CallWith<(typeof ERASING)[number]>;
+
+export const userErase = builtin(USER_ERASE, [...ERASING], {
+  ...COMMON,
+  description:
+    "Deletes a person's schedules, cancels their open runs, and erases their runs and what is stored in their direct messages.",
+  input: z.object({ user: personSchema.describe('The Slack user id of the person') }),
+  run: ({ user }, call) => erase(user, call),
+  poll: ({ user }, handle, call) => erase(user, call, handle),
+});
+
+export const retention = builtin(RETENTION, ['core', 'keeper'], {
+  ...COMMON,
+  description: 'Removes old ended runs with their files, and leaves a tombstone for each.',
+  input: z.object({
+    days: z.number().min(0).max(MAX_RETENTION_DAYS).optional().describe('What to keep. Default: retention_days'),
+  }),
+  run(input, { context, core, keeper }) {
+    const days = input.days ?? core.config().retention_days;
+    if (days === undefined) throw new SkillError(400, 'Give days, or set retention_days in skillhand.yaml.');
+    const before = new Date(core.now() - days * DAY_MS).toISOString();
+    return remove(keeper, { run: context.run_id, kind: 'retention', before });
   },
-};
+  poll: (_, handle, { keeper }) => remove(keeper, JSON.parse(handle).removal, handle),
+});
 
-export const retention: Builtin = {
-  id: RETENTION,
-  define: (services) =>
-    defineSkill({
-      ...COMMON,
-      description: 'Removes old ended runs with their files, and leaves a tombstone for each.',
-      input: z.object({
-        days: z.number().min(0).max(MAX_RETENTION_DAYS).optional().describe('What to keep. Default: retention_days'),
-      }),
-      run({ days = services().engine.config().retention_days }, { context }) {
-        if (days === undefined) throw new SkillError(400, 'Give days, or set retention_days in skillhand.yaml.');
-        const before = new Date(services().engine.now() - days * DAY_MS).toISOString();
-        return remove(services(), { run: context.run_id, kind: 'retention', before });
-      },
-      poll: (_, handle) => remove(services(), JSON.parse(handle).removal, handle),
-    }),
-};
-
-/** Slack opens no conversation with someone who has left. Their runs then say where it was. */
-async function messagesOf({ workspace }: Partial<Services>, user: string): Promise<string | undefined> {
-  if (!workspace || !isSlackUser(user)) return undefined;
-  return workspace
-    .conversationOf(user)
-    .catch(unless('user_not_found', 'user_not_visible', 'user_disabled', 'cannot_dm_bot'));
+async function erase(user: string, call: Erasing, handle?: string): Promise<Done<Tally> | Pending> {
+  // Slack opens no conversation with someone who has left. Their runs then say where it was.
+  const messages = await call.directMessagesOf(user);
+  const erasure: Erasure = { run: call.context.run_id, kind: 'erasure', user, messages };
+  await stopWorkOf(call, erasure);
+  return remove(call.keeper, erasure, handle);
 }
 
 /** Schedules go first, as they would start more. A settled run is woken in case a crash has left it marked open. */
-async function stopWorkOf(services: Services, erasure: Erasure, admin: string): Promise<void> {
-  const { engine } = services;
-  for (const schedule of await allSchedules(engine.state)) {
-    if (schedule.user === erasure.user) await removeSchedule(services, schedule.id);
+async function stopWorkOf(call: Erasing, erasure: Erasure): Promise<void> {
+  const { core, context } = call;
+  for (const schedule of await allSchedules(core.state)) {
+    if (schedule.user === erasure.user) await removeSchedule(call, schedule.id);
   }
-  for await (const run of openRunsOf(engine, erasure)) {
-    if (!run.outcome) await steer(engine, run.id, admin, { do: 'cancel' });
-    if (!run.outcome || isSettled(run)) await engine.wake(run.id, run.length);
+  for await (const run of openRunsOf(core, erasure)) {
+    if (!run.outcome) await steer(core, run.id, context.user.id, { do: 'cancel' });
+    if (!run.outcome || isSettled(run)) await core.wake(run.id, run.length);
   }
 }
 
 /** The handle carries the removal, so that its cut-off stays fixed, and the counts so far. */
-async function remove({ keeper }: Services, removal: Removal, handle?: string): Promise<Done<Tally> | Pending> {
+async function remove(keeper: Keeper, removal: Removal, handle?: string): Promise<Done<Tally> | Pending> {
   const earlier: Tally = handle ? JSON.parse(handle).tally : { runs: 0, files: 0 };
   const { runs, files, done } = await keeper(removal);
   const tally = { runs: earlier.runs + runs, files: earlier.files + files };
@@ -101,8 +84,4 @@ async function remove({ keeper }: Services, removal: Removal, handle?: string): 
   return done
     ? { message, data: tally }
     : { message, handle: JSON.stringify({ removal, tally }), retry_after_ms: POLL_MS };
-}
-
-function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }

@@ -1,12 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Engine } from '../../../engine/engine.ts';
+import type { Core } from '../../../engine/core.ts';
 import { OPERATOR } from '../../../engine/people/directory.ts';
+import { askerOf } from '../../../engine/rights/rights.ts';
 import { UsageError } from '../../../errors.ts';
-import { type Call, defineSkill, SkillError, z } from '../../../skill-api/index.ts';
+import { SkillError, z } from '../../../skill-api/index.ts';
 import { sha256 } from '../../../store/files/run-files.ts';
 import { allSchedules, type Schedule, updateSchedule } from '../../triggers/schedules.ts';
 import { type Terms, termsOf, type Wish } from '../../triggers/terms.ts';
-import type { Builtin } from '../builtin.ts';
+import { builtin, type CallWith } from '../builtin.ts';
 import { removeSchedule } from './change.ts';
 
 const MAX_PER_PERSON = 20;
@@ -30,81 +31,73 @@ const terms = z.object({
   template_digest: z.string().describe('The template as it is approved'),
 });
 
-export const previewSchedule: Builtin = {
-  id: 'schedule.preview',
-  define: (services) =>
-    defineSkill({
-      version: '1.0.0',
-      description: 'Checks a schedule that is wanted, and returns the arguments for schedule.create.',
-      effect: 'none',
-      input: z.object({
-        template,
-        parameters,
-        when: z.string().describe('A cron expression, or words such as "weekdays 09:00"'),
-        timezone: z.string().optional().describe("Default: the requester's"),
-      }),
-      output: terms,
-      async run(wish, call) {
-        const data = await termsFor(services().engine, call, wish);
-        return { message: `${wish.template} would first run on ${data.next_times[0]}.`, data };
-      },
-    }),
-};
+export const previewSchedule = builtin('schedule.preview', ['core'], {
+  version: '1.0.0',
+  description: 'Checks a schedule that is wanted, and returns the arguments for schedule.create.',
+  effect: 'none',
+  input: z.object({
+    template,
+    parameters,
+    when: z.string().describe('A cron expression, or words such as "weekdays 09:00"'),
+    timezone: z.string().optional().describe("Default: the requester's"),
+  }),
+  output: terms,
+  async run(wish, call) {
+    const data = await termsFor(call, wish);
+    return { message: `${wish.template} would first run on ${data.next_times[0]}.`, data };
+  },
+});
 
-export const createSchedule: Builtin = {
-  id: 'schedule.create',
-  define: (services) =>
-    defineSkill({
-      version: '1.0.0',
-      description: "Starts a template at set times, with the requester's rights. Use /project schedule to call it.",
-      limits: `${MAX_PER_PERSON} schedules for one person, and ${MAX_IN_ALL} in all.`,
-      effect: 'reversible',
-      idempotent: true,
-      max_retries: 2,
-      concurrency: 1,
-      input: terms.extend({ channel }),
-      output: z.object({ id: z.string() }),
+export const createSchedule = builtin('schedule.create', ['core', 'scheduler'], {
+  version: '1.0.0',
+  description: "Starts a template at set times, with the requester's rights. Use /project schedule to call it.",
+  limits: `${MAX_PER_PERSON} schedules for one person, and ${MAX_IN_ALL} in all.`,
+  effect: 'reversible',
+  idempotent: true,
+  max_retries: 2,
+  concurrency: 1,
+  input: terms.extend({ channel }),
+  output: z.object({ id: z.string() }),
 
-      async run(approved, call) {
-        const { engine, scheduler } = services();
-        const { user, idempotency_key: key } = call.context;
-        if (approved.channel && user.id !== OPERATOR)
-          throw new SkillError(403, 'A schedule reports to the channel that it is made in.');
-        const current = await termsFor(engine, call, { ...approved, when: approved.cron });
-        const substance = (it: Terms): unknown => [it.template_digest, it.approved_in_advance];
-        if (!isDeepStrictEqual(substance(current), substance(approved)))
-          throw new SkillError(409, `${approved.template} is no longer what you were shown. Schedule it again.`);
+  async run(approved, call) {
+    const { core, scheduler } = call;
+    const { user, idempotency_key: key } = call.context;
+    if (approved.channel && user.id !== OPERATOR)
+      throw new SkillError(403, 'A schedule reports to the channel that it is made in.');
+    const current = await termsFor(call, { ...approved, when: approved.cron });
+    const substance = (it: Terms): unknown => [it.template_digest, it.approved_in_advance];
+    if (!isDeepStrictEqual(substance(current), substance(approved)))
+      throw new SkillError(409, `${approved.template} is no longer what you were shown. Schedule it again.`);
 
-        const { template, parameters, cron, timezone } = current;
-        const id = `s${sha256(key).slice(0, 8)}`;
-        const schedule: Schedule = {
-          ...{ version: 1, id, cron, timezone, template, parameters },
-          templateDigest: current.template_digest,
-          user: user.id,
-          channel: (await engine.directory.channel(approved.channel ?? call.context.channel)).id,
-          paused: false,
-          servedUntil: engine.now(),
-        };
-        await checkRoom(engine, schedule);
-        // A timer without a record starts nothing, but a record without a timer would be a promise that is not kept.
-        await scheduler.set({ id, cron, timezone });
-        await updateSchedule(engine.state, id, (stored) => stored ?? schedule);
-        const message = `Schedule ${id} will first start ${template} on ${current.next_times[0]} (${timezone}).`;
-        return { message, data: { id } };
-      },
+    const { template, parameters, cron, timezone } = current;
+    const id = `s${sha256(key).slice(0, 8)}`;
+    const schedule: Schedule = {
+      ...{ version: 1, id, cron, timezone, template, parameters },
+      templateDigest: current.template_digest,
+      user: user.id,
+      channel: (await core.directory.channel(approved.channel ?? call.context.channel)).id,
+      paused: false,
+      servedUntil: core.now(),
+    };
+    await checkRoom(core, schedule);
+    // A timer without a record starts nothing, but a record without a timer would be a promise that is not kept.
+    await scheduler.set({ id, cron, timezone });
+    await updateSchedule(core.state, id, (stored) => stored ?? schedule);
+    const message = `Schedule ${id} will first start ${template} on ${current.next_times[0]} (${timezone}).`;
+    return { message, data: { id } };
+  },
 
-      undo: (_, { id }) => removeSchedule(services(), id),
-    }),
-};
+  undo: (_, { id }, call) => removeSchedule(call, id),
+});
 
-async function termsFor(engine: Engine, { context }: Call, wish: Wish): Promise<Terms> {
-  const asker = await engine.gate.asker({ user: context.user.id, channel: context.channel });
-  return termsOf(engine, asker, wish).catch((error: unknown) => {
+async function termsFor({ context, core }: CallWith<'core'>, wish: Wish): Promise<Terms> {
+  const asker = await askerOf(core.directory, { user: context.user.id, channel: context.channel });
+  return termsOf(core, asker, wish).catch((error: unknown) => {
     throw error instanceof UsageError ? new SkillError(400, error.message) : error;
   });
 }
 
-async function checkRoom({ state }: Engine, { id, user }: Schedule): Promise<void> {
+async function checkRoom({ state }: Core, { id, user }: Schedule): Promise<void> {
   const others = (await allSchedules(state)).filter((it) => it.id !== id);
   if (others.length >= MAX_IN_ALL) throw new SkillError(409, `There are ${MAX_IN_ALL} schedules. Delete one first.`);
   if (user !== OPERATOR && others.filter((it) => it.user === user).length >= MAX_PER_PERSON)

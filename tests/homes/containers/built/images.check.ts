@@ -34,7 +34,7 @@ test.each(ids)('the image of %s answers a real request as a user who is not root
   if (!skill || !prepare) throw new Error(`${id} must be a shipped skill with an entry in requests.ts.`);
   const { dir } = userFolder();
   const { directory } = await stageImage(skill, dir);
-  const image = await buildImage(directory, `localhost/${skill.source?.kind === 'program' ? 'python' : 'node'}-base`);
+  const image = await buildImage(directory, `localhost/${skill.source.runtime === 'program' ? 'python' : 'node'}-base`);
 
   const request = await prepare({ storageDir: dir, channel: 'C1' });
   const { env, event, files } = await surroundings(skill.manifest, request, join(dir, 'C1'));

@@ -18,7 +18,7 @@ export function program(
   command = [process.execPath, 'handler.mjs'],
   digest = 'a',
 ) {
-  return sampleSkill('program', declared, { kind: 'program', folder: FIXTURES, command, digest });
+  return sampleSkill('program', declared, { kind: 'process', runtime: 'program', folder: FIXTURES, command, digest });
 }
 
 export async function testRunner(options: Partial<RunnerOptions> = {}) {

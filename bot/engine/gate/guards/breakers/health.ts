@@ -23,7 +23,7 @@ const MAX_WAIT_MS = 20_000;
 
 /** Names one build of one version, so that an edit starts with a clean record. */
 export function buildOf({ manifest, source }: Skill): string {
-  return `${versionedId(manifest)}#${source?.digest.slice(0, 12) ?? ''}`;
+  return `${versionedId(manifest)}#${'digest' in source ? source.digest.slice(0, 12) : ''}`;
 }
 
 /** A recent result from the state table under `health`, or else a new one. */

@@ -1,0 +1,52 @@
+import { declarationOf } from '../catalog/registry/declaration-of.ts';
+import type { Skill } from '../catalog/registry/registry.ts';
+import { toManifest } from '../catalog/registry/to-manifest.ts';
+import type { Invocation, Invoker } from '../engine/invoke/invoker.ts';
+import { messageOf } from '../errors.ts';
+import type { Builtin } from '../operations/builtins/builtin.ts';
+import { OPERATION_BUILTINS } from '../operations/builtins/index.ts';
+import { dispatch } from '../skill-api/dispatch.ts';
+import { SLACK_BUILTINS } from '../slack/builtins/index.ts';
+import type { SlackServices } from '../slack/builtins/slack-builtin.ts';
+
+const BUILTINS: Builtin<SlackServices>[] = [...SLACK_BUILTINS, ...OPERATION_BUILTINS];
+
+/** What the bot may have been started without. */
+export type Has = Record<'workspace' | 'model', boolean>;
+
+/** The skills that need Slack, the model or the bot's own records, as entries of the registry. */
+export function builtinSkills(has: Has): Skill[] {
+  const absent: Partial<Record<keyof SlackServices, string>> = {
+    ...(!has.workspace && { workspace: 'a Slack workspace (SLACK_BOT_TOKEN)' }),
+    ...(!has.model && { modelFor: 'a model (SKILLHAND_MODEL)' }),
+  };
+  return BUILTINS.map(({ id, services, definition }) => {
+    const [domain = '', name = ''] = id.split('.');
+    const manifest = toManifest(domain, name, declarationOf(definition));
+    return {
+      manifest,
+      isDefault: true,
+      lacks: services.flatMap((it) => absent[it] ?? []),
+      source: { kind: 'builtin' },
+    };
+  });
+}
+
+/** Runs built-in skills in this process, by the same protocol as any other. One that lacks a service is off. */
+export function builtinInvoker(all: () => Partial<SlackServices>): Invoker {
+  return async ({ manifest: { id } }, event) => {
+    const builtin = BUILTINS.find((it) => it.id === id);
+    if (!builtin) return { kind: 'not_started', message: `${id} is not built into this release.` };
+    const granted = Object.fromEntries(builtin.services.map((name) => [name, all()[name]]));
+
+    const startedAt = performance.now();
+    return new Promise<Invocation>((resolve) => {
+      const lose = (cause: 'crash' | 'timeout', message: string): void => resolve({ kind: 'lost', cause, message });
+      const timer = setTimeout(lose, Date.parse(event.context.deadline) - Date.now(), 'timeout', `${id} timed out.`);
+      dispatch(builtin.definition, event, {}, granted)
+        .then((reply) => resolve({ kind: 'replied', reply, durationMs: performance.now() - startedAt }))
+        .catch((error: unknown) => lose('crash', messageOf(error)))
+        .finally(() => clearTimeout(timer));
+    });
+  };
+}
