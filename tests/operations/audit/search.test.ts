@@ -106,12 +106,12 @@ describe('in Slack', () => {
 test('a person’s export goes on from part to part, and has only their own events from the runs of others', async () => {
   let ticks = 0;
   const hurried = { ...engine, now: () => 60_000 * ticks++ };
-  const first = await exportPart(hurried, 'U0APPROVER', { role: 'user' });
-  const second = await exportPart(hurried, 'U0APPROVER', first.next as Bookmark);
+  const first = await exportPart(hurried, hurried.files, 'U0APPROVER', { role: 'user' });
+  const second = await exportPart(hurried, hurried.files, 'U0APPROVER', first.next as Bookmark);
   const eventsIn = async ({ zip }) => strFromU8(unzipSync(await buffer(zip))['events.jsonl']);
   expect(await eventsIn(first)).toContain('merger.example');
   expect(JSON.parse(await eventsIn(second))).toMatchObject({ run: paged, type: 'approved' });
-  expect((await exportPart(hurried, 'U0APPROVER', second.next as Bookmark)).next).toBeUndefined();
+  expect((await exportPart(hurried, hurried.files, 'U0APPROVER', second.next as Bookmark)).next).toBeUndefined();
 });
 
 test('a thumbs-down becomes a case that eval reads, until it is taken back', async () => {
