@@ -47,7 +47,9 @@ export function openCall(
       const isBytes = source instanceof Uint8Array;
       const name = options?.name ?? (isBytes ? undefined : source.name);
       const { text, guess } = await readText(isBytes ? source : await call.read(source), { ...options, name });
-      if (guess) notes.add(`Read ${name ?? 'the text'} as ${guess}; if letters look wrong, save it as UTF-8.`);
+      // Only a skill that passes `encoding` on has one to set.
+      const fix = options && 'encoding' in options ? 'set encoding' : 'save it as UTF-8';
+      if (guess) notes.add(`Read ${name ?? 'the text'} as ${guess}; if letters look wrong, ${fix}.`);
       return text;
     },
     secret: async (name) => readSecret(declared('secrets', name), env, signal),

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { bundleSkill } from '../../bot/catalog/compile/bundle.ts';
@@ -24,9 +25,18 @@ describe.each(skills.map((skill) => [skill.manifest.id, skill] as const))('%s', 
 
   if (source?.kind !== 'typescript') return;
 
+  const bundle = bundleSkill({ file: join(source.folder, 'skill.ts'), outDir: source.folder, packages: 'bare' });
+
+  test('takes encoding if it reads text, and detects none by itself', async () => {
+    const { imports, sources } = await bundle;
+    const own = sources.filter((path) => path.startsWith(join(packageRoot(), 'skills')));
+    const readsText = own.some((path) => /\breadText\(/.test(readFileSync(path, 'utf8')));
+    expect('encoding' in (manifest.input.properties ?? {})).toBe(readsText);
+    expect(imports.filter((name) => /chardet|iconv/.test(name))).toEqual([]);
+  });
+
   test('declares each package that it imports, and imports no code from another domain', async () => {
-    const file = join(source.folder, 'skill.ts');
-    const { imports, sources } = await bundleSkill({ file, outDir: source.folder, packages: 'bare' });
+    const { imports, sources } = await bundle;
     expect(imports.filter((name) => !manifest.packages.includes(name))).toEqual([]);
     expect(lacks.filter((lack) => lack.includes('npm install'))).toEqual([]);
     const shared = [join(source.folder, '..', '_shared'), join(packageRoot(), 'skills', '_shared')];

@@ -2,6 +2,8 @@ import { readFile } from 'node:fs/promises';
 import { z } from 'zod';
 import { isRecord, type JsonSchema } from '../../catalog/registry/json-schema.ts';
 import { messageOf, UsageError } from '../../errors.ts';
+import { SkillError } from '../../skill-api/define-skill.ts';
+import { readText } from '../../skill-api/text.ts';
 import type { Routable } from './router.ts';
 
 const texts = z.array(z.string()).optional();
@@ -23,7 +25,7 @@ const querySchema = z.looseObject({ text: z.string() });
 
 /** Reads `[{name, description, domain?, parameters?, examples?}]`. Each name becomes an id, unchanged. */
 export async function readCatalog(path: string): Promise<Routable[]> {
-  const entries = parse(await readText(path), catalogSchema, path, '[{"name": "...", "description": "..."}]');
+  const entries = parse(await readJsonText(path), catalogSchema, path, '[{"name": "...", "description": "..."}]');
   const seen = new Set<string>();
   return entries.map(({ name, parameters, ...rest }) => {
     if (seen.has(name)) throw new UsageError(`${path}: two skills are named "${name}". Rename or remove one.`);
@@ -34,17 +36,19 @@ export async function readCatalog(path: string): Promise<Routable[]> {
 
 /** Reads one `{text}` a line. Further fields, such as labels, are passed on unchecked. */
 export async function readQueries(path: string): Promise<z.output<typeof querySchema>[]> {
-  const lines = (await readText(path)).split(/\r\n?|\n/);
+  const lines = (await readJsonText(path)).split(/\r\n?|\n/);
   return lines.flatMap((line, index) =>
     line.trim() ? [parse(line, querySchema, `${path}:${index + 1}`, '{"text": "..."} on each line')] : [],
   );
 }
 
-async function readText(path: string): Promise<string> {
+/** JSON is always UTF-8, so nothing is detected. */
+async function readJsonText(path: string): Promise<string> {
   try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(await readFile(path));
+    return (await readText(await readFile(path), { encoding: 'utf-8' })).text;
   } catch (error) {
-    throw new UsageError(`Cannot read ${path}: ${messageOf(error)}. Give the path of a UTF-8 file.`);
+    const cause = error instanceof SkillError ? 'it is in another encoding' : messageOf(error);
+    throw new UsageError(`Cannot read ${path}: ${cause}. Give the path of a UTF-8 file.`);
   }
 }
 

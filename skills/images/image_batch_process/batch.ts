@@ -17,7 +17,7 @@ interface Batch {
 }
 
 export async function processBatch(images: FileRef[], options: Options, call: Call): Promise<Done<Batch>> {
-  const sources = await listSources(images, call);
+  const sources = await listSources(images, options.encoding, call);
   const nameFor = uniqueNames(options.zip || sources.length > MAX_FILES);
   const results = new Map<string, Buffer>();
   const processed: Batch['processed'] = [];

@@ -6,11 +6,16 @@ import type { Entry } from 'yauzl';
 const UNICODE_PATH = 0x7075;
 
 /** Windows writes names in its DOS code page, and does not say which. They are decoded together, as one is little to go by. */
-export async function entryNames(entries: Entry[], zipName: string, call: Call): Promise<Map<Entry, string>> {
+export async function entryNames(
+  entries: Entry[],
+  zipName: string,
+  encoding: string | undefined,
+  call: Call,
+): Promise<Map<Entry, string>> {
   const legacy = entries.filter(({ fileNameRaw }) => !isUtf8(fileNameRaw) && !fileNameRaw.includes('\n'));
   const unlabelled = legacy.filter(({ extraFields }) => !extraFields.some(({ id }) => id === UNICODE_PATH));
   const lines = Buffer.concat(unlabelled.flatMap(({ fileNameRaw }) => [fileNameRaw, Buffer.from('\n')]));
-  const options = { name: `the names in ${zipName}`, dos: true };
+  const options = { name: `the names in ${zipName}`, encoding, dos: true };
   const decoded = lines.length > 0 ? (await call.readText(lines, options)).split('\n') : [];
 
   function nameOf(entry: Entry): string {

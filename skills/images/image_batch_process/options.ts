@@ -26,6 +26,7 @@ export const options = z.object({
     .optional()
     .describe('For JPEG, WebP and AVIF. Default: 82 (AVIF 60), or less if the file would grow.'),
   zip: z.boolean().optional().describe(`Whether to return one zip. Default: only for more than ${MAX_FILES} images.`),
+  encoding: z.string().optional().describe('Of the names in a zip, such as gbk. Default: detected.'),
 });
 
 export type Options = z.output<typeof options>;

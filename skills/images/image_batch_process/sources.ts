@@ -15,11 +15,11 @@ export interface Source {
 }
 
 /** Lists the attachments and the contents of each zip. Nothing is inflated until the limits have been checked. */
-export async function listSources(files: FileRef[], call: Call): Promise<Source[]> {
+export async function listSources(files: FileRef[], encoding: string | undefined, call: Call): Promise<Source[]> {
   checkLimits(files);
   const sources: Source[] = [];
   for (const file of files) {
-    if (/\.zip$/i.test(file.name)) sources.push(...(await listZip(file, call)));
+    if (/\.zip$/i.test(file.name)) sources.push(...(await listZip(file, encoding, call)));
     else sources.push({ name: file.name, size: file.size, read: () => call.read(file) });
   }
   checkLimits(sources);
@@ -37,7 +37,7 @@ function checkLimits(files: { size: number }[]): void {
   }
 }
 
-async function listZip(file: FileRef, call: Call): Promise<Source[]> {
+async function listZip(file: FileRef, encoding: string | undefined, call: Call): Promise<Source[]> {
   const zipName = file.name;
   const bytes = await call.read(file);
   try {
@@ -50,7 +50,7 @@ async function listZip(file: FileRef, call: Call): Promise<Source[]> {
     for await (const entry of zip.eachEntry()) entries.push(entry);
 
     const sources: Source[] = [];
-    for (const [entry, name] of await entryNames(entries, zipName, call)) {
+    for (const [entry, name] of await entryNames(entries, zipName, encoding, call)) {
       if (SYSTEM_FILE.test(name)) continue;
       if (entry.isEncrypted()) throw new SkillError(400, `${zipName} has a password. Zip the images without one.`);
       sources.push({ name, size: entry.uncompressedSize, read: () => zip.openReadStreamPromise(entry).then(buffer) });

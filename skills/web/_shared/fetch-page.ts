@@ -1,6 +1,6 @@
 import { ALLOWED_PRIVATE_HOSTS, codeForStatus, isText, mediaTypeOf, parseWebUrl, sendGuarded } from 'skillhand/http';
 import { type Call, listIn, SkillError } from 'skillhand/skill';
-import { decodeText } from './response-text.ts';
+import { responseText } from './response-text.ts';
 
 const MAX_PAGE_BYTES = 5_000_000;
 
@@ -17,7 +17,12 @@ export interface Page {
   isHtml: boolean;
 }
 
-export async function fetchPage(address: string, call: Call, signal = call.signal): Promise<Page> {
+export async function fetchPage(
+  address: string,
+  encoding: string | undefined,
+  call: Call,
+  signal = call.signal,
+): Promise<Page> {
   const headers = { accept: 'text/html, text/*;q=0.9, */*;q=0.1' };
   const request = { url: parseWebUrl(address), method: 'GET', headers, writes: false, signal };
   const response = await sendGuarded(request, listIn(call.setting(ALLOWED_PRIVATE_HOSTS)));
@@ -30,7 +35,7 @@ export async function fetchPage(address: string, call: Call, signal = call.signa
     }
     return {
       url,
-      source: decodeText(await response.read(MAX_PAGE_BYTES), type),
+      source: await responseText(await response.read(MAX_PAGE_BYTES), response, call, encoding),
       isHtml: type.subtype.includes('html'),
     };
   } finally {

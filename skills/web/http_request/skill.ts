@@ -18,6 +18,7 @@ const input = z.object({
   file_field: z.string().min(1).optional().describe('The name of the form field for the files. Default: file.'),
   fields: z.record(z.string(), z.string()).optional().describe('The other fields of a multipart form.'),
   authorization: z.string().optional().describe('The Authorization header, for an API that needs one.'),
+  encoding: z.string().optional().describe('Of the answer, such as gbk. Default: as stated, or detected.'),
 });
 
 const output = z.object({

@@ -31,11 +31,14 @@ interface Page {
   file?: FileRef;
 }
 
-export async function readPage(address: string, isWholeWanted: boolean, call: Call): Promise<Done<Page>> {
-  const { url, source, isHtml } = await fetchPage(address, call);
+export async function readPage(
+  request: { url: string; whole_page: boolean; encoding?: string },
+  call: Call,
+): Promise<Done<Page>> {
+  const { url, source, isHtml } = await fetchPage(request.url, request.encoding, call);
   const title = isHtml ? excerpt(convert(source, TITLE)) : '';
   const whole = (isHtml ? convert(source, CONTENT) : source).trim();
-  const article = isHtml && !isWholeWanted ? articleOf(source) : undefined;
+  const article = isHtml && !request.whole_page ? articleOf(source) : undefined;
   const text = article ? convert(article, CONTENT).trim() : whole;
   if (text === '') throw new SkillError(422, 'The page has no text. It may need JavaScript or a login.');
 

@@ -20,6 +20,7 @@ export default defineSkill({
   input: z.object({
     url: z.string().max(8192).describe('The full address of the page.'),
     whole_page: z.boolean().default(false).describe('Also what is around the article. For price lists and indexes.'),
+    encoding: z.string().optional().describe('Of the page, such as gbk. Default: as stated, or detected.'),
   }),
   output: z.object({
     url: z.string().describe('The address after any redirects.'),
@@ -44,8 +45,8 @@ export default defineSkill({
     'htmlparser2',
   ],
 
-  async run({ url, whole_page }, call) {
+  async run(request, call) {
     const { readPage } = await import('./read-page.ts');
-    return readPage(url, whole_page, call);
+    return readPage(request, call);
   },
 });

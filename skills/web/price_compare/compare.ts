@@ -5,11 +5,11 @@ import { readSite, type Site } from './read-site.ts';
 import { type Input, MAX_PRICES, type Output } from './skill.ts';
 import { type Wording, wordingIn } from './wording.ts';
 
-export async function comparePrices({ urls, language_of: sample }: Input, call: Call): Promise<Done<Output>> {
+export async function comparePrices({ urls, language_of: sample, encoding }: Input, call: Call): Promise<Done<Output>> {
   if (urls.length === 0)
     throw new SkillError(400, 'There is no page to compare. Give links, or a search that finds some.');
   const addresses = [...new Set(urls)];
-  const read = await Promise.allSettled(addresses.map((address) => readSite(address, call)));
+  const read = await Promise.allSettled(addresses.map((address) => readSite(address, encoding, call)));
   const sites = withDistinctNames(read.flatMap((result) => (result.status === 'fulfilled' ? [result.value] : [])));
   const language = languageOf(sample || sites.map(({ about }) => about).join(' '));
   const wording = wordingIn(language);

@@ -21,9 +21,9 @@ export interface Site {
   offers: Offer[];
 }
 
-export async function readSite(address: string, call: Call): Promise<Site> {
+export async function readSite(address: string, encoding: string | undefined, call: Call): Promise<Site> {
   const signal = AbortSignal.any([call.signal, AbortSignal.timeout(PAGE_TIMEOUT_MS)]);
-  const { url, source, isHtml } = await fetchPage(address, call, signal);
+  const { url, source, isHtml } = await fetchPage(address, encoding, call, signal);
   if (isHtml) checkDepth(source, 'The page');
   const tree = pageTree(isHtml ? source : '', FORMER_PRICES);
   const title = excerpt(tree.querySelector('title')?.textContent ?? '');

@@ -9,6 +9,7 @@ export const MAX_PRICES = 12;
 const input = z.object({
   urls: z.array(z.string().max(8192)).max(MAX_PAGES).describe('The addresses of the pricing pages.'),
   language_of: z.string().optional().describe("A text in the language to answer in. Default: the pages'."),
+  encoding: z.string().optional().describe('Of the pages, such as gbk. Default: as stated, or detected.'),
 });
 
 const output = z.object({

@@ -1,3 +1,4 @@
+import { encode } from 'iconv-lite';
 import { runSkill } from 'skillhand/testing';
 import { expect, test } from 'vitest';
 import skill from '../../../skills/web/page_read/skill.ts';
@@ -65,4 +66,14 @@ test.each([
   expect(text).toMatch(/North +May$/);
   expect(text).not.toMatch(new RegExp(`Home|cookies|${more}|beaches|First!`));
   expect((await readPage(page, 'text/html', 200, { whole_page: true })).data.text).toContain('Ten best beaches');
+});
+
+test('a page that states no encoding is read like a file, with the guess named, and encoding overrules either', async () => {
+  const russian = 'Завтра нужно позвонить в банк и отправить отчёт в Москву.';
+  const bytes = encode(russian, 'cp1251');
+  expect(await readPage(bytes, 'text/plain')).toMatchObject({
+    message: expect.stringMatching(/as windows-1251; if letters look wrong, set encoding/i),
+    data: { text: russian },
+  });
+  expect((await readPage(bytes, 'text/plain; charset=utf-8', 200, { encoding: 'cp1251' })).data.text).toBe(russian);
 });

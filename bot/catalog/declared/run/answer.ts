@@ -3,6 +3,7 @@ import { type Call, SkillError } from '../../../skill-api/define-skill.ts';
 import { isAttachment, isText, mediaTypeOf, saveAnswer } from '../../../skill-api/http/download.ts';
 import { failureFor, isFailure, statusLine } from '../../../skill-api/http/status.ts';
 import type { FileRef } from '../../../skill-api/protocol.ts';
+import { readText } from '../../../skill-api/text.ts';
 import { excerpt } from '../../../skill-api/wording.ts';
 import { valueAt } from '../placeholders.ts';
 import type { Sent } from './send.ts';
@@ -16,7 +17,8 @@ export async function refuseFailure(sent: Sent, method: string, writes: boolean)
   const { response, hide } = sent;
   if (!isFailure(response.status, writes)) return;
   const { location, 'content-type': type = '' } = response.headers;
-  const text = decoded(await response.read(MAX_EXPLANATION_BYTES).catch(() => Buffer.alloc(0)), response) ?? '';
+  const bytes = await response.read(MAX_EXPLANATION_BYTES).catch(() => Buffer.alloc(0));
+  const text = (await decoded(bytes, response)) ?? '';
   const said = location ? `It points to ${location.replace(/[?#].*/, '')}, which was not followed.` : text;
   const explanation = type.includes('html') && !location ? '' : excerpt(hide(said));
   throw failureFor(response.status, writes, `${statusLine(response, method)} ${explanation}`.trim());
@@ -35,7 +37,7 @@ export async function answerOf(
   if (path === undefined && !mayBeText) return { result: null, file: await saveAnswer(response, call) };
 
   const bytes = await response.read(MAX_ANSWER_BYTES);
-  const text = decoded(bytes, response);
+  const text = await decoded(bytes, response);
   const isFile = path === undefined && (text === undefined || isAttachment(response));
   if (!isFile) return { result: resultOf(sent, text ?? '', path) };
   const isShort = text !== undefined && bytes.length < MAX_RESULT_BYTES / 2;
@@ -55,12 +57,10 @@ function resultOf(sent: Sent, text: string, path: string | undefined): unknown {
   return sent.hide(result);
 }
 
-function decoded(bytes: Buffer, response: Sent['response']): string | undefined {
-  try {
-    return new TextDecoder(mediaTypeOf(response).params.get('charset') ?? 'utf-8', { fatal: true }).decode(bytes);
-  } catch {
-    return undefined;
-  }
+/** Nothing is guessed, as nobody could correct it: what is not in its stated encoding is a file. */
+async function decoded(bytes: Buffer, response: Sent['response']): Promise<string | undefined> {
+  const encoding = mediaTypeOf(response).params.get('charset') ?? 'utf-8';
+  return (await readText(bytes, { encoding }).catch(() => undefined))?.text;
 }
 
 function parseJson(text: string, host: string): unknown {
