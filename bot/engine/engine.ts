@@ -6,7 +6,7 @@ import type { Gate } from './gate/gate.ts';
 import type { Breakers } from './gate/guards/breakers/breakers.ts';
 import type { Controls } from './governance/controls.ts';
 import type { Dormancy } from './governance/usage/dormancy.ts';
-import type { Surface } from './report/outbox.ts';
+import type { Surface } from './report/surface.ts';
 
 /** What it takes to advance runs. */
 export interface Engine extends Core {

@@ -1,4 +1,5 @@
 import { isRecord } from '../catalog/registry/json-schema.ts';
+import { startOf } from '../shorten.ts';
 import { isFileRef } from '../store/files/run-files.ts';
 import type { Known } from './known-results.ts';
 
@@ -29,8 +30,7 @@ export function summarize(value: unknown, maxCharacters: number, known: Known): 
 
 export function clip(text: string, maxCharacters: number): string {
   if (text.length <= maxCharacters) return text;
-  // Half a surrogate pair makes some servers refuse the whole request.
-  const kept = text.slice(0, maxCharacters).replace(/[\ud800-\udbff]$/, '');
+  const kept = startOf(text, maxCharacters);
   return `${kept}… ${text.length - kept.length} more characters`;
 }
 

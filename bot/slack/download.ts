@@ -1,5 +1,5 @@
 import type { RemoteFile } from '../engine/record/request.ts';
-import { PermanentError } from '../engine/report/outbox.ts';
+import { PermanentError } from '../engine/report/surface.ts';
 import type { FileRef } from '../skill-api/protocol.ts';
 import type { Chunks, FileStore } from '../store/files/file-store.ts';
 import { MAX_ATTACHMENT_BYTES, storeFile } from '../store/files/run-files.ts';

@@ -63,8 +63,3 @@ export function who(name: string): string {
 export function refusalText(refusal: string): string {
   return plain(refusal).replace(/(?<=Ask an admin: ).*/, (admins) => admins.replace(/\b[UW][A-Z0-9]{4,}\b/g, who));
 }
-
-/** Cuts between characters, and marks the cut. */
-export function shorten(text: string, limit: number): string {
-  return text.length <= limit ? text : `${text.slice(0, limit - 1).replace(/[\ud800-\udbff]$/, '')}…`;
-}

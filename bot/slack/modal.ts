@@ -5,8 +5,9 @@ import { asText } from '../catalog/templates/expressions.ts';
 import type { Thread } from '../engine/record/threads.ts';
 import type { Given } from '../engine/steer/form.ts';
 import type { Named } from '../engine/steer/named-request.ts';
+import { shorten } from '../shorten.ts';
 import { remoteFileOf } from './download.ts';
-import { plain, shorten } from './markup.ts';
+import { plain } from './markup.ts';
 import { label, section } from './render/blocks.ts';
 
 /** What a submitted form is for. Slack returns it as it was sent. */

@@ -1,19 +1,11 @@
 import { isSlackUser } from '../engine/people/directory.ts';
 import type { Posted } from '../engine/record/events.ts';
+import { copyKey, isLate, type Notice, placeOf, promptKey, RECEIPT } from '../engine/record/notices.ts';
 import type { RemoteFile } from '../engine/record/request.ts';
 import type { Run } from '../engine/record/run.ts';
 import type { Thread } from '../engine/record/threads.ts';
 import { addressedTo } from '../engine/report/approvers.ts';
-import {
-  copyKey,
-  isLate,
-  type Notice,
-  PermanentError,
-  placeOf,
-  promptKey,
-  RECEIPT,
-  type Surface,
-} from '../engine/report/outbox.ts';
+import { PermanentError, type Surface } from '../engine/report/surface.ts';
 import { messageOf } from '../errors.ts';
 import type { FileRef } from '../skill-api/protocol.ts';
 import type { FileStore } from '../store/files/file-store.ts';

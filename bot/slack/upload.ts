@@ -1,6 +1,6 @@
 import { Readable } from 'node:stream';
 import type { Thread } from '../engine/record/threads.ts';
-import { PermanentError } from '../engine/report/outbox.ts';
+import { PermanentError } from '../engine/report/surface.ts';
 import type { FileRef } from '../skill-api/protocol.ts';
 import type { Chunks, FileStore } from '../store/files/file-store.ts';
 import { readStored } from '../store/files/run-files.ts';

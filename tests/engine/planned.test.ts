@@ -96,23 +96,29 @@ describe('a plan', () => {
     });
   });
 
-  test('for a follow-up waits its turn, reuses the earlier file and knows its columns', async () => {
+  test('for a follow-up waits its turn with no worker, reuses the earlier file and knows its columns', async () => {
     const files = [{ name: 'sales.csv', content: 'quarter,takings\nQ2,5\nQ3,7\nQ3,11\n' }];
     const isFollowUp = ({ messages }) => messages.some(({ text }) => text.includes('now only Q3'));
     let followUpPrompt = '';
+    let onParked;
+    const isParked = new Promise((resolve) => (onParked = resolve));
     const script = (request) => {
       if (request.results.length > 0) return { text: 'There.' };
-      if (!isFollowUp(request)) return { ...call('data_stats'), delayMs: 200 };
+      if (!isFollowUp(request)) return isParked.then(() => call('data_stats'));
       followUpPrompt = JSON.stringify(request.messages);
       return call('data_stats', { table: 'sales.csv', filter: 'quarter=Q3' });
     };
     const { ts } = await ask('statistics for this table', [script], { files });
     const second = await bot.ask('now only Q3', { threadTs: ts });
+    const events = async () => (await bot.local.engine.journal.read(emptyHead(second.run))).map(({ type }) => type);
+    await expect.poll(events, { timeout: 20_000 }).toEqual(['requested', 'leased', 'held', 'parked']);
+    onParked();
     expect((await bot.finished(second.run)).steps.data_stats.output).toMatchObject({
       rows: 2,
       columns: [{}, { sum: 18 }],
     });
     expect(followUpPrompt).toContain('takings');
+    expect((await events())[4]).toBe('nudged');
   });
 });
 

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { code, codeBlock, escapeText, fromSlack, inertMarkdown, plain, shorten } from '../../bot/slack/markup.ts';
+import { shorten } from '../../bot/shorten.ts';
+import { code, codeBlock, escapeText, fromSlack, inertMarkdown, plain } from '../../bot/slack/markup.ts';
 
 const pieces = [
   '<',

@@ -1,17 +1,27 @@
 import type { RunEvent } from '../record/events.ts';
+import type { Notice } from '../record/notices.ts';
 
 /** Work that needs the world outside. Each ends by giving events to record. */
-export type Chore = 'admit' | 'fetch' | 'start' | 'plan' | 'lock' | 'unlock' | 'keep_authority' | 'tell_admins';
+export type Chore =
+  'admit' | 'fetch' | 'start' | 'plan' | 'lock' | 'unlock' | 'keep_authority' | 'tell_admins' | 'nudge_followers';
 
 export type Action =
   | { do: 'record'; event: RunEvent }
   | { do: 'call'; step: string; op: 'run' | 'undo' | 'poll' | 'cancel' }
-  | { do: 'chore'; chore: Chore };
+  | { do: 'chore'; chore: Chore }
+  | { do: 'post'; notice: Notice };
 
 export interface Moment {
   now: number;
   /** How long a question stays open. */
   promptMs: number;
+  /** The lanes in which an action is under way. */
+  busy: ReadonlySet<string>;
+}
+
+/** A lane holds one action at a time. Each step has its own, the chores share one, and so do the posts. */
+export function laneOf(action: Action): string {
+  return action.do === 'call' ? `call:${action.step}` : action.do;
 }
 
 export function record(event: RunEvent): Action {

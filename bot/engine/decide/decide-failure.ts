@@ -1,13 +1,10 @@
+import { backoffMs } from '../../backoff.ts';
 import { evaluate } from '../../catalog/templates/expressions.ts';
 import type { CallSpec, OnError } from '../../catalog/templates/step-spec.ts';
 import type { EventOf, Result, RunEvent } from '../record/events.ts';
 import type { Run, Step } from '../record/run.ts';
+import { ON_ERROR, PATIENCE } from './failure-policy.ts';
 import { scopeFor } from './scope.ts';
-
-/** How often each kind of setback is borne before it counts as a failure. Retries have the step's own bound. */
-const PATIENCE = { recovery: 5, capacity: 40, poll: 10 };
-const FIRST_BACKOFF_MS = 250;
-const MAX_BACKOFF_MS = 60_000;
 
 /** What follows a call that did not succeed. With `mayProceed` false the run has halted, and nothing starts again. */
 export function afterFault(run: Run, step: Step, mayProceed: boolean, now: number): RunEvent[] {
@@ -31,29 +28,32 @@ export function afterFault(run: Run, step: Step, mayProceed: boolean, now: numbe
   const { fallback } = spec;
   // A refusal on rights is final: a fallback must not be a way around it.
   if (fallback && step.code !== 403) return [fallBack(run, spec, fallback, message)];
-  return spec.onError === 'pause' ? trouble(false) : fail(step, message);
+  return ON_ERROR[spec.onError ?? 'fail'].pauses ? trouble(false) : fail(step, message);
 }
 
 /** Closes a failed step as its `on_error` says. */
 export function fail({ spec }: Step, message: string, onError?: OnError): RunEvent[] {
   const call = spec.kind === 'each' ? spec.call : spec;
-  const policy = onError ?? (call.kind === 'call' ? call.onError : undefined);
-  const closed: RunEvent = {
-    type: 'step_closed',
-    step: spec.name,
-    status: policy === 'skip' ? 'skipped' : 'failed',
-    message,
-    cause: 'failure',
-  };
-  if (policy === 'skip' || policy === 'report') return [closed];
-  return [closed, { type: 'halted', kind: policy === 'rollback' ? 'rollback' : 'failed', message: '' }];
+  const { step: status, halt } = ON_ERROR[onError ?? (call.kind === 'call' ? call.onError : undefined) ?? 'fail'];
+  const closed: RunEvent = { type: 'step_closed', step: spec.name, status, message, cause: 'failure' };
+  return halt ? [closed, { type: 'halted', kind: halt, message: '' }] : [closed];
+}
+
+/** What follows a chore, or a check by the gate, that threw. */
+export function afterOwnFault({ faults }: Run, reason: string, now: number): RunEvent {
+  return { type: 'held', reason, until: now + backoffMs(PATIENCE.chore, faults), fault: true };
+}
+
+/** When to try a message again. Undefined once it is given up. */
+export function afterFailedPost(attempts: number, askedMs: number, now: number): number | undefined {
+  return attempts < PATIENCE.post.times ? now + Math.max(askedMs, backoffMs(PATIENCE.post, attempts - 1)) : undefined;
 }
 
 /** Why the call may be made again, if it may. Nothing that could have had an effect is, unless it is idempotent. */
 function reasonToRepeat(step: Step, fault: Result): EventOf<'step_deferred'>['reason'] | undefined {
-  const { maxRetries = 0, retryTimeouts = false } = step.spec as CallSpec;
-  const within = (reason: keyof typeof PATIENCE): typeof reason | undefined =>
-    step.setbacks[reason] < PATIENCE[reason] ? reason : undefined;
+  const { maxRetries = PATIENCE.retry.times, retryTimeouts = false } = step.spec as CallSpec;
+  const within = (reason: keyof Step['setbacks']): typeof reason | undefined =>
+    step.setbacks[reason] < PATIENCE[reason].times ? reason : undefined;
   const retryIf = (isSafe: boolean): 'retry' | undefined =>
     isSafe && step.setbacks.retry < maxRetries ? 'retry' : undefined;
   const repeatable = step.claim?.repeatable ?? false;
@@ -76,9 +76,8 @@ function reasonToRepeat(step: Step, fault: Result): EventOf<'step_deferred'>['re
 }
 
 function delayMs({ setbacks }: Step, fault: Result, reason: keyof Step['setbacks']): number {
-  if (reason === 'recovery') return 0;
   const askedMs = fault.kind === 'not_started' ? fault.retryAfterMs : undefined;
-  return askedMs ?? Math.min(FIRST_BACKOFF_MS * 2 ** setbacks[reason], MAX_BACKOFF_MS);
+  return askedMs ?? backoffMs(PATIENCE[reason], setbacks[reason]);
 }
 
 function fallBack(run: Run, spec: CallSpec, fallback: NonNullable<CallSpec['fallback']>, failure: string): RunEvent {

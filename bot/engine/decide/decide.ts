@@ -1,16 +1,25 @@
 import type { Halt } from '../record/events.ts';
+import { type Notice, nextNotice } from '../record/notices.ts';
 import { hasOpenPrompt, openPrompts, type Run, type Step, unfetchedFiles } from '../record/run.ts';
-import { type Action, type Chore, type Moment, record } from './action.ts';
+import { keepsFollowersWaiting } from '../record/status.ts';
+import { type Action, type Chore, laneOf, type Moment, record } from './action.ts';
 import { lacksAuthority, unreportedCleanup } from './cleanup.ts';
 import { isBusy, movesOfSteps } from './decide-steps.ts';
 import { endingOf } from './ending.ts';
+import { PATIENCE } from './failure-policy.ts';
 import { undoSteps } from './undo.ts';
 
 const MAX_EVENTS = 20_000;
-const MAX_FAULTS = 12;
 
 /** What to do next. Pure: the same run and moment always give the same actions. */
 export function decide(run: Run, moment: Moment): Action[] {
+  const notice = nextNotice(run);
+  const post: Action[] = notice && retryAtOf(run, notice) <= moment.now ? [{ do: 'post', notice }] : [];
+  return [...movesOf(run, moment), ...post].filter((action) => !moment.busy.has(laneOf(action)));
+}
+
+function movesOf(run: Run, moment: Moment): Action[] {
+  if (run.followers.length > 0 && !keepsFollowersWaiting(run)) return [chore('nudge_followers')];
   if (run.outcome) return [];
   const halt = reasonToHalt(run, moment.now);
   if (halt) return [record({ type: 'halted', ...halt })];
@@ -32,18 +41,22 @@ export function decide(run: Run, moment: Moment): Action[] {
 
 /** The next time at which `decide` may have something new to say. Undefined if only a person can move the run. */
 export function nextDueAt(run: Run, now: number): number | undefined {
-  if (run.outcome) return undefined;
-  const times = [
+  const notice = nextNotice(run);
+  const times = [notice && retryAtOf(run, notice), ...(run.outcome ? [] : timersOf(run))];
+  const ahead = times.filter((time): time is number => time !== undefined && time > now);
+  return ahead.length > 0 ? Math.min(...ahead) : undefined;
+}
+
+function timersOf(run: Run): (number | undefined)[] {
+  return [
     run.hold?.until,
     ...openPrompts(run).map(({ prompt }) => (prompt.kind === 'trouble' ? undefined : prompt.expiresAt)),
     ...[...run.steps.values()].map((step) => (step.phase === 'calling' ? step.claim?.deadline : step.dueAt)),
   ];
-  return earliestAfter(now, times);
 }
 
-export function earliestAfter(now: number, times: (number | undefined)[]): number | undefined {
-  const ahead = times.filter((time): time is number => time !== undefined && time > now);
-  return ahead.length > 0 ? Math.min(...ahead) : undefined;
+function retryAtOf(run: Run, { key }: Notice): number {
+  return run.deliveries.get(key)?.retryAt ?? 0;
 }
 
 function chore(name: Chore): Action {
@@ -59,7 +72,8 @@ function reasonToHalt(run: Run, now: number): Halt | undefined {
   if (run.length > MAX_EVENTS && !run.cancelled) {
     return { kind: 'cancelled', message: `The run passed its limit of ${MAX_EVENTS} events.` };
   }
-  if (run.faults >= MAX_FAULTS && !run.halt) return { kind: 'failed', message: `I gave up. ${run.hold?.reason}` };
+  if (run.faults >= PATIENCE.chore.times && !run.halt)
+    return { kind: 'failed', message: `I gave up. ${run.hold?.reason}` };
   return undefined;
 }
 
@@ -100,5 +114,7 @@ function windDown(run: Run, steps: Step[], moment: Moment): Action[] {
     return lacksLock(run) ? [chore('lock')] : movesOfSteps(run, stage, moment);
   }
   if (unreported.length > 0) return [chore('tell_admins')];
-  return run.lock === 'held' ? [chore('unlock')] : [record({ type: 'ended', status: endingOf(run) })];
+  if (run.lock === 'held') return [chore('unlock')];
+  // A chore that is under way may yet take a lock, which the run must give back before it ends.
+  return moment.busy.has('chore') ? [] : [record({ type: 'ended', status: endingOf(run) })];
 }

@@ -34,7 +34,7 @@ export interface Claim {
   /** The skill keeps its reply from the model. */
   private?: boolean;
   deadline: number;
-  /** The time of the restore that the run has been through. See `restoration.ts`. */
+  /** The time of the restore that the run has been through. See `claimOf`. */
   restoredAt?: number;
 }
 
@@ -134,9 +134,12 @@ interface Bodies {
   /** `sole` means that every earlier worker is known to be dead. */
   leased: { worker: string; until: number; sole?: boolean };
   parked: Record<never, never>;
-  /** Nothing starts before `until`, unless the run is nudged. A `fault` counts towards giving up. */
-  held: { reason: string; until: number; fault?: boolean; lookedAtLength?: number };
+  /** Nothing starts before `until` or a nudge. A `fault` counts towards giving up. A follow-up is `behind` a run. */
+  held: { reason: string; until: number; fault?: boolean; lookedAtLength?: number; behind?: string };
   nudged: Record<never, never>;
+  /** Appended by a follow-up in the thread, which waits for this run's result. */
+  followed: { run: string };
+  followers_nudged: { runs: string[] };
   /** An undo locks the run that it undoes, and so may have no named lock. */
   locked: { name?: string };
   unlocked: { name?: string };

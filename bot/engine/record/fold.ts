@@ -30,6 +30,7 @@ export function fold(id: string, [first, ...rest]: Timed[]): Run {
     steps: new Map(),
     prompts: [],
     isParked: false,
+    followers: [],
     faults: 0,
     endings: 0,
     steeredBy: [],
@@ -101,14 +102,21 @@ const CHANGES: { [Type in RunEvent['type']]?: Change<Type> } = {
   parked(run) {
     run.lease = undefined;
   },
-  held(run, { reason, until, fault, lookedAtLength = Infinity }) {
+  held(run, { reason, until, fault, lookedAtLength = Infinity, behind }) {
     // A nudge that came after the worker looked has already ended this hold.
     if ((run.nudgedAt ?? -1) < lookedAtLength) run.hold = { reason, until };
     if (fault) run.faults += 1;
+    run.behind ??= behind;
   },
   nudged(run) {
     run.nudgedAt = run.length;
     run.hold = undefined;
+  },
+  followed(run, { run: follower }) {
+    run.followers.push(follower);
+  },
+  followers_nudged(run, { runs }) {
+    run.followers = run.followers.filter((id) => !runs.includes(id));
   },
   locked(run) {
     run.lock = 'held';

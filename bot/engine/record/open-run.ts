@@ -40,6 +40,11 @@ export async function appendTo(core: Core, id: string, eventsFor: (run: Run) => 
   return log.run;
 }
 
+/** Ends a run's hold, so that it looks again at what it was waiting for. */
+export function nudge(core: Core, id: string): Promise<Run | undefined> {
+  return appendTo(core, id, ({ outcome }) => (outcome ? [] : [{ type: 'nudged' }]));
+}
+
 /**
  * A `catch` handler. The write may have landed, and then a second try would find nothing to append, and wake nobody.
  * This wake names the length before the write, so that it does not use up the one that a second try needs.

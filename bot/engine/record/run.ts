@@ -141,6 +141,10 @@ export interface Run {
   hold?: { reason: string; until: number };
   /** The `seq` of the latest `nudged`. */
   nudgedAt?: number;
+  /** The run before it in its thread, once it has waited for that. */
+  behind?: string;
+  /** The follow-ups that wait for it, and have yet to be nudged. */
+  followers: string[];
   /** Faults of the bot's own collaborators, in a row. */
   faults: number;
   /** Absent until the run first gets its lock. */

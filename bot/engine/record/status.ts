@@ -1,3 +1,4 @@
+import { startOf } from '../../shorten.ts';
 import { withoutSealed } from '../secrets/sealed.ts';
 import type { Ending } from './events.ts';
 import { isOver, openPrompts, type Run, type Step, stepNamed } from './run.ts';
@@ -10,6 +11,11 @@ export function statusOf(run: Run): RunStatus {
   if (run.outcome) return run.outcome.status;
   if (openPrompts(run).length > 0) return 'waiting';
   return run.cancelled ? 'cancelling' : 'running';
+}
+
+/** A follow-up in its thread would soon have a result to build on. A project may take long, so none waits for one. */
+export function keepsFollowersWaiting(run: Run): boolean {
+  return !run.project && statusOf(run) === 'running';
 }
 
 export function stepStatusOf(run: Run, step: Step): StepStatus {
@@ -54,7 +60,7 @@ export function titleOf({ request: { ask }, project }: Run): string {
   if (project) return project.template;
   switch (ask.kind) {
     case 'text':
-      return withoutSealed(ask.text).replace(/\s+/g, ' ').trim().slice(0, 120) || 'Attached files';
+      return startOf(withoutSealed(ask.text).replace(/\s+/g, ' ').trim(), 120) || 'Attached files';
     case 'skill':
       return ask.skill;
     case 'template':

@@ -5,11 +5,11 @@ import { evaluateIn } from '../decide/scope.ts';
 import { hasUndos, stepsWithEffect } from '../decide/undo.ts';
 import type { Prompt } from '../record/events.ts';
 import { openPrompts, type Run } from '../record/run.ts';
+import { searchesOf } from '../record/sources.ts';
 import { stepStatusOf } from '../record/status.ts';
 import { withoutSealed } from '../secrets/sealed.ts';
 import { type Results, resultsOf } from './results.ts';
 import { describeShortfall, shortfallsOf } from './shortfalls.ts';
-import { sourcesNote } from './sources.ts';
 
 /** More would push the answer itself out of sight, so the rest go under it. */
 const MAX_LEADING_SHORTFALLS = 5;
@@ -125,4 +125,12 @@ function leftInPlace(run: Run): string[] {
   const all = [...run.steps.values()];
   const done = run.rounds.at(-1)?.failure ? all.filter((step) => step.phase === 'completed') : stepsWithEffect(run);
   return (isUndoRun ? all.filter((step) => step.phase !== 'completed') : done).map((step) => step.spec.name);
+}
+
+/** The model is told to name its sources. Where it names none, the journal does. */
+function sourcesNote(run: Run, wording: string | undefined): string[] {
+  if (!wording) return [];
+  const titles = [...new Set(searchesOf(run).flatMap((search) => search.titles))];
+  const isCited = titles.some((title) => wording.includes(title));
+  return titles.length === 0 || isCited ? [] : [`Sources consulted: ${titles.join(', ')}.`];
 }

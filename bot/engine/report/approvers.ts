@@ -1,7 +1,7 @@
 import type { Core } from '../core.ts';
 import { CLI_CHANNEL, isSlackUser } from '../people/directory.ts';
 import type { Prompt } from '../record/events.ts';
-import type { AskedPrompt, Run } from '../record/run.ts';
+import type { Run } from '../record/run.ts';
 import type { Party } from '../rights/consent.ts';
 import { expandNames, type Policy, refusalOfPerson, whomToAsk } from '../rights/rights.ts';
 
@@ -48,15 +48,6 @@ async function ableAmong({ directory }: Core, policy: Policy, ids: string[]): Pr
     able.push(...people.filter((person) => !refusalOfPerson(policy, person)).map(({ id }) => id));
   }
   return able.slice(0, MAX_NOTIFIED);
-}
-
-/** Who gets an approval in a direct message: its approvers, unless it is posted in a channel that they are in. */
-export function copiedTo(run: Run, { id, prompt }: AskedPrompt): string[] {
-  if (prompt.kind !== 'approval') return [];
-  const { posted, failure, retryAt } = run.deliveries.get(`prompt:${id}`) ?? {};
-  const isAstray = posted ? posted.channel !== run.request.channel : failure !== undefined && retryAt === undefined;
-  // Older journals hold the names of groups here too.
-  return prompt.direct || isAstray ? (prompt.notify ?? []).filter((name) => /^[UW][A-Z0-9]+$/.test(name)) : [];
 }
 
 /** The run as if it answered in this person's direct messages. */

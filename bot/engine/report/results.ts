@@ -1,8 +1,9 @@
 import { isRecord } from '../../catalog/registry/json-schema.ts';
 import { asText } from '../../catalog/templates/expressions.ts';
 import type { FileRef } from '../../skill-api/protocol.ts';
-import { filesIn, isFileRef } from '../../store/files/run-files.ts';
-import type { Run, Step } from '../record/run.ts';
+import { isFileRef } from '../../store/files/run-files.ts';
+import { shownFiles, shownSteps } from '../record/outputs.ts';
+import type { Run } from '../record/run.ts';
 
 export type Row = Record<string, unknown>;
 
@@ -18,42 +19,14 @@ export interface Results {
 
 /** With `isWorded`, a model has put the results into words, so only the last step's tables are added. */
 export function resultsOf(run: Run, isWorded: boolean): Results {
-  if (!run.outcome || run.outcome.status.endsWith('rolled_back'))
-    return { messages: [], texts: [], tables: [], files: [] };
   const shown = shownSteps(run);
   const outputs = shown.map(({ output }) => (isRecord(output) ? output : {}));
   return {
     messages: shown.map((step) => (step.bypass ? '' : step.message)).filter(Boolean),
     texts: isWorded ? [] : outputs.flatMap(({ text }) => (typeof text === 'string' && text.trim() ? [text] : [])),
     tables: (isWorded ? outputs.slice(-1) : outputs).flatMap(tablesIn),
-    files: madeFiles(run.project?.show ? shown : completedCalls(run)),
+    files: shownFiles(run),
   };
-}
-
-/** The files that a run's steps made, as against those that they were given. */
-export function madeFiles(steps: Step[]): FileRef[] {
-  const made = steps.flatMap(({ spec, input, output }) => {
-    const given = new Set(filesIn(input).map((file) => file.id));
-    return spec.kind === 'call' ? filesIn(output).filter((file) => !given.has(file.id)) : [];
-  });
-  return filesIn(made);
-}
-
-function completedCalls(run: Run): Step[] {
-  return [...run.steps.values()].filter(({ spec, phase }) => spec.kind === 'call' && phase === 'completed');
-}
-
-function shownSteps(run: Run): Step[] {
-  const calls = completedCalls(run);
-  if (!run.project) return calls;
-  const needed = new Set(
-    [...run.steps.values()].flatMap(({ spec }) => (spec.kind === 'group' || spec.finally ? [] : spec.needs)),
-  );
-  const { show } = run.project;
-  return calls.filter(({ spec }) => {
-    const name = (spec.kind === 'call' && spec.each?.parent) || spec.name;
-    return show ? show.includes(name) : !needed.has(name) && !spec.finally;
-  });
 }
 
 /** The top-level lists of flat objects in a skill's data. */

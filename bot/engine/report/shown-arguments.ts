@@ -34,6 +34,11 @@ export function shownArguments({ input, names = {} }: Preview): Input {
   );
 }
 
+/** For an attachment, when not all of an approval fits its message. */
+export function wholeCalls(calls: Preview[]): string {
+  return JSON.stringify(withoutSealed(calls), null, 2);
+}
+
 function idsIn(value: unknown): string[] {
   if (typeof value === 'string') return SLACK_ID.test(value) ? [value] : [];
   return typeof value === 'object' && value !== null ? Object.values(value).flatMap(idsIn) : [];

@@ -9,10 +9,10 @@
 
 import type { Core } from '../core.ts';
 import { isSlackUser } from '../people/directory.ts';
+import { copiedTo } from '../record/notices.ts';
 import { type AskedPrompt, openPrompts, type Run } from '../record/run.ts';
 import { type Key, openRuns } from '../record/run-index.ts';
 import { loadRun } from '../record/run-log.ts';
-import { copiedTo } from './approvers.ts';
 
 /** An approval or a step in trouble. A question is answered in its thread, so it is not among these. */
 export interface Wait {

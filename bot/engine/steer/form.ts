@@ -24,20 +24,6 @@ export interface Filled extends Given {
   repairs?: Repair[];
 }
 
-/** Part of an object schema, as a form in which every field is required. `writeOnly` marks a sensitive one. */
-export function formFor(schema: JsonSchema, names: string[], sensitive: string[] = []): JsonSchema {
-  const { properties = {} } = withSensitive(schema, sensitive);
-  const fields = names.map((name) => [name, properties[name] ?? {}]);
-  return { type: 'object', $defs: schema.$defs, properties: Object.fromEntries(fields), required: names };
-}
-
-export function withSensitive(schema: JsonSchema, sensitive: string[]): JsonSchema {
-  // An empty `properties` would close a schema that takes any name.
-  if (sensitive.length === 0) return schema;
-  const marked = sensitive.map((name) => [name, { ...schema.properties?.[name], writeOnly: true }]);
-  return { ...schema, properties: { ...schema.properties, ...Object.fromEntries(marked) } };
-}
-
 /** A name that is given twice makes a list. */
 export function valuesOfPairs(pairs: [string, string][]): Input {
   const lists = new Map<string, string[]>();

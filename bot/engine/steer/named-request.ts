@@ -1,3 +1,4 @@
+import { withSensitive } from '../../catalog/arguments/form-schema.ts';
 import type { Signature } from '../../catalog/arguments/repair.ts';
 import type { Input } from '../../catalog/registry/json-schema.ts';
 import { dropsUnlistedNames } from '../../catalog/registry/registry.ts';
@@ -5,7 +6,6 @@ import { type Catalog, faultOfTemplate, findTemplate, unknownSkill } from '../..
 import { hideTypedSecrets } from '../../planner/typed-secrets.ts';
 import type { Ask } from '../record/request.ts';
 import { allTools } from '../rights/offered.ts';
-import { withSensitive } from './form.ts';
 
 /** A template or a skill that a person asked for by name, so that no planner is involved. */
 export interface Named {

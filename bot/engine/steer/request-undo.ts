@@ -1,8 +1,8 @@
 import type { Core } from '../core.ts';
+import { placeOf } from '../record/notices.ts';
 import { openRun } from '../record/open-run.ts';
 import type { Request } from '../record/request.ts';
 import { loadRun } from '../record/run-log.ts';
-import { placeOf } from '../report/outbox.ts';
 import { reasonNotToUndo } from '../report/shortfalls.ts';
 import { refuseOnRecord } from './refusals.ts';
 import { no, type Steered } from './steering.ts';

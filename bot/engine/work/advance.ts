@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { writeAnchor } from '../../store/journal/anchors.ts';
 import type { Engine } from '../engine.ts';
+import { isSettled } from '../record/notices.ts';
 import { indexRun, summaryOf, unmarkOpen } from '../record/run-index.ts';
 import { RunLog } from '../record/run-log.ts';
-import { isSettled } from '../report/outbox.ts';
 import { Worker, type WorkerOptions } from './worker.ts';
 
 /** What the driver does next. */

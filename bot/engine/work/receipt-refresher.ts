@@ -1,7 +1,7 @@
 import { messageOf } from '../../errors.ts';
 import type { Engine } from '../engine.ts';
+import { RECEIPT } from '../record/notices.ts';
 import type { Run } from '../record/run.ts';
-import { RECEIPT } from '../report/outbox.ts';
 
 /** Slack allows about one update a second. */
 const INTERVAL_MS = 1_200;

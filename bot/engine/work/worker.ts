@@ -1,14 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { earliestAfter, nextDueAt } from '../decide/decide.ts';
+import { backoffMs } from '../../backoff.ts';
+import { nextDueAt } from '../decide/decide.ts';
 import type { Engine } from '../engine.ts';
 import type { RunEvent } from '../record/events.ts';
 import type { RunLog } from '../record/run-log.ts';
-import { nextNotice } from '../report/outbox.ts';
 import { Bell } from './bell.ts';
-import { type Job, NOTICE_KEY } from './jobs.ts';
+import type { Job } from './job.ts';
 import { ReceiptRefresher } from './receipt-refresher.ts';
-import { stageDecisions } from './turn.ts';
+import { abandon, stageDecisions } from './stage-decisions.ts';
 
 export interface WorkerOptions {
   /** The caller knows that every earlier worker on this run is dead, so their leases and claims are void at once. */
@@ -89,16 +89,16 @@ export class Worker {
     };
     const jobs = await stageDecisions({ engine, log: this.#log, now, fits, busy });
 
-    const wakeAt = this.#wakeAt(now);
+    const wakeAt = nextDueAt(this.#log.run, now);
     const isDueSoon = (wakeAt ?? Infinity) - now <= (this.#options.lingerMs ?? LOOK_MS) && this.#fits(LOOK_MS);
-    const parks = jobs.length === 0 && busy.length === 0 && (isOutOfTime || !isDueSoon);
+    const parks = jobs.size === 0 && busy.length === 0 && (isOutOfTime || !isDueSoon);
     const leaving = { wakeAt: isOutOfTime ? now : wakeAt, isParked: true };
     if (parks && !(await this.#stageParking(now))) return leaving;
     if (!(await this.#commit(jobs))) return 'outrun';
     this.#facts.splice(0, factCount);
     if (parks) return leaving;
 
-    for (const job of jobs) this.#start(job);
+    for (const [lane, job] of jobs) this.#start(lane, job);
     this.#receipt.refreshSoon(this.#log.run, () => this.#bell.ring());
     await this.#bell.wait(Math.min(LOOK_MS, (wakeAt ?? Infinity) - engine.now()));
     return 'committed';
@@ -123,25 +123,25 @@ export class Worker {
     return true;
   }
 
-  async #commit(jobs: Job[]): Promise<boolean> {
+  async #commit(jobs: Map<string, Job>): Promise<boolean> {
     let isCommitted = false;
     try {
       isCommitted = await this.#patiently(() => this.#log.commit());
       return isCommitted;
     } finally {
-      if (!isCommitted) await Promise.all(jobs.map((job) => job.abandon?.()));
+      if (!isCommitted) await abandon(jobs);
     }
   }
 
-  #start({ key, run }: Job): void {
+  #start(lane: string, { run }: Job): void {
     const finish = (events: RunEvent[] = []): void => {
       this.#facts.push(...events);
-      this.#inFlight.delete(key);
+      this.#inFlight.delete(lane);
       this.#bell.ring();
     };
     // An update that is still on its way must not land on top of the final receipt.
-    const ready = key === NOTICE_KEY ? this.#receipt.landed() : Promise.resolve();
-    this.#inFlight.set(key, ready.then(() => run?.()).then(finish));
+    const ready = lane === 'post' ? this.#receipt.landed() : Promise.resolve();
+    this.#inFlight.set(lane, ready.then(() => run?.()).then(finish));
   }
 
   /** Another worker has the lease. What this one's calls came to is still true, and may settle an unknown outcome. */
@@ -153,12 +153,6 @@ export class Worker {
       for (const result of results) this.#log.stage(result, this.#engine.now());
     } while (!(await this.#patiently(() => this.#log.commit())));
     return { wakeAt: this.#engine.now(), isParked: false };
-  }
-
-  #wakeAt(now: number): number | undefined {
-    const { run } = this.#log;
-    const notice = nextNotice(run);
-    return earliestAfter(now, [nextDueAt(run, now), notice && run.deliveries.get(notice.key)?.retryAt]);
   }
 
   #fits(neededMs: number): boolean {
@@ -174,7 +168,9 @@ export class Worker {
         if (count >= STORE_ATTEMPTS) await this.#holdOn(error);
         else {
           this.#engine.log.warn({ run: this.#log.run.id, err: error }, 'The store failed');
-          await sleep(Math.min(10 * 3 ** (count - 1), this.#options.sole ? HOLD_MS : Infinity));
+          await sleep(
+            backoffMs({ firstMs: 10, factor: 3, mostMs: this.#options.sole ? HOLD_MS : undefined }, count - 1),
+          );
         }
       }
     }

@@ -1,8 +1,8 @@
 import type { Core } from '../../engine/core.ts';
+import { isSettled } from '../../engine/record/notices.ts';
 import { RUN_ID } from '../../engine/record/request.ts';
 import { openRuns } from '../../engine/record/run-index.ts';
 import { loadRun } from '../../engine/record/run-log.ts';
-import { isSettled } from '../../engine/report/outbox.ts';
 import { upkeep } from '../../operations/audit/upkeep.ts';
 import { fireSchedule } from '../../operations/triggers/fire-schedule.ts';
 import type { DriverState, Executions } from './driver.ts';

@@ -1,4 +1,5 @@
 import type { Logger } from 'pino';
+import { backoffMs } from '../../backoff.ts';
 import type { AdvanceOptions, Rest } from '../../engine/work/advance.ts';
 import { Bell } from '../../engine/work/bell.ts';
 
@@ -13,7 +14,7 @@ interface Drive {
 
 /** A timer cannot wait for more than about 24 days, and drifts while the machine sleeps. */
 const MAX_SLEEP_MS = 60_000;
-const MAX_BACKOFF_MS = 5_000;
+const AFTER_FAULT = { firstMs: 250, mostMs: 5_000 };
 
 /**
  * Keeps calling `advance` on one machine. It never advances one run twice at once, and it owns the data folder, so
@@ -74,7 +75,7 @@ export class LocalDriver {
         if (!drive.isWokenAgain) break;
       } catch (error) {
         this.#log.error({ run, err: error }, 'The run could not be advanced, and will be tried again');
-        await drive.bell.wait(Math.min(250 * 2 ** faults++, MAX_BACKOFF_MS));
+        await drive.bell.wait(backoffMs(AFTER_FAULT, faults++));
       }
     }
     this.#drives.delete(run);

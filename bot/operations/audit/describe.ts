@@ -1,4 +1,5 @@
 import type { EventOf, RunEvent } from '../../engine/record/events.ts';
+import { shorten } from '../../shorten.ts';
 import { mapFiles } from '../../store/files/run-files.ts';
 import { type Entry, ERASED, REMOVED } from '../../store/journal/chain.ts';
 import type { Tombstone } from '../../store/journal/purge.ts';
@@ -69,8 +70,7 @@ export function describeEntry({ type, body }: Entry): string {
   const { by, length } = body as Tombstone;
   if (type === ERASED) return `by run ${by}${'breaks' in body ? `, which found breaks: ${brief(body.breaks)}` : ''}`;
   if (type === REMOVED) return `${length} events, by run ${by}`;
-  const text = wordingOf(type, body).replace(/\s+/g, ' ');
-  return text.length > MAX_EVENT_CHARACTERS ? `${text.slice(0, MAX_EVENT_CHARACTERS)}…` : text;
+  return shorten(wordingOf(type, body).replace(/\s+/g, ' '), MAX_EVENT_CHARACTERS);
 }
 
 function wordingOf(type: string, body: object): string {

@@ -1,3 +1,4 @@
+import { isSettled, placeOf } from '../../engine/record/notices.ts';
 import type { Run } from '../../engine/record/run.ts';
 import {
   indexRows,
@@ -9,7 +10,6 @@ import {
 } from '../../engine/record/run-index.ts';
 import type { RunLog } from '../../engine/record/run-log.ts';
 import { threadRowsOf } from '../../engine/record/threads.ts';
-import { isSettled, placeOf } from '../../engine/report/outbox.ts';
 import { waitingKeys } from '../../engine/report/waiting.ts';
 import { writeAnchor } from '../../store/journal/anchors.ts';
 import { ERASED, emptyHead, type Head, headAfter, REMOVED } from '../../store/journal/chain.ts';

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type OpenAI from 'openai';
+import { backoffMs } from '../../backoff.ts';
 import { chatCompletions } from './chat-completions.ts';
 import { type Fault, faultOf } from './faults.ts';
 import { type Completion, estimateTokens, type Model, ModelError, type Prompt } from './model.ts';
@@ -31,7 +32,13 @@ const MAX_TRIES = 4;
 const MAX_DESCRIPTION = 1024;
 
 export function createModel(options: ModelOptions): Model {
-  const { model, baseUrl, contextTokens = DEFAULT_CONTEXT_TOKENS, timeoutMs = 60_000, backoffMs = 250 } = options;
+  const {
+    model,
+    baseUrl,
+    contextTokens = DEFAULT_CONTEXT_TOKENS,
+    timeoutMs = 60_000,
+    backoffMs: firstMs = 250,
+  } = options;
   const send = (options.protocol ?? (baseUrl ? 'chat' : 'responses')) === 'chat' ? chatCompletions : responses;
   const replyTokens = options.replyTokens ?? Math.min(8192, Math.floor(contextTokens / 4));
   const promptTokens = contextTokens - replyTokens;
@@ -60,7 +67,7 @@ export function createModel(options: ModelOptions): Model {
       } catch (cause) {
         if (signal.aborted) throw new ModelError(`the model did not answer in ${Math.ceil(limitMs / 1000)} s`);
         const fault = faultOf(cause, sent, options.apiKey);
-        const waitMs = waitAfter(fault, backoffMs * 2 ** (tries - 1));
+        const waitMs = waitAfter(fault, backoffMs({ firstMs }, tries - 1));
         if (tries === MAX_TRIES || performance.now() + waitMs >= deadline) throw new ModelError(fault.reason, fault);
         Object.assign(dialect, fault.reword);
         await sleep(waitMs);
@@ -72,8 +79,8 @@ export function createModel(options: ModelOptions): Model {
 }
 
 /** Infinite when trying again cannot help. */
-function waitAfter({ reword, retryAfterMs = Number.POSITIVE_INFINITY }: Fault, backoffMs: number): number {
-  return reword ? 0 : Math.max(retryAfterMs, backoffMs * (1 - Math.random() / 4));
+function waitAfter({ reword, retryAfterMs = Number.POSITIVE_INFINITY }: Fault, usualMs: number): number {
+  return reword ? 0 : Math.max(retryAfterMs, usualMs * (1 - Math.random() / 4));
 }
 
 function forWire({ system, messages, tools }: Prompt): Prompt {

@@ -1,5 +1,5 @@
 import { isSlackUser } from '../../engine/people/directory.ts';
-import { PermanentError } from '../../engine/report/outbox.ts';
+import { PermanentError } from '../../engine/report/surface.ts';
 import { messageOf } from '../../errors.ts';
 import { file, SkillError, z } from '../../skill-api/index.ts';
 import { who } from '../markup.ts';

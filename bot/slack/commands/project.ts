@@ -10,7 +10,7 @@ import { isAdmin } from '../../engine/rights/rights.ts';
 import { requestUndo } from '../../engine/steer/request-undo.ts';
 import { steer } from '../../engine/steer/steer.ts';
 import type { Steering } from '../../engine/steer/steering.ts';
-import { shorten } from '../markup.ts';
+import { shorten } from '../../shorten.ts';
 import { plainMessage, type Rendered } from '../render/blocks.ts';
 import { renderRuns, renderTemplates, renderWhy } from '../render/listings.ts';
 import { renderReceipt } from '../render/receipt.ts';

@@ -4,7 +4,7 @@ import type { Person } from '../../engine/people/directory.ts';
 import { listRuns } from '../../engine/record/list-runs.ts';
 import { openPrompts } from '../../engine/record/run.ts';
 import { loadRun } from '../../engine/record/run-log.ts';
-import type { Surface } from '../../engine/report/outbox.ts';
+import type { Surface } from '../../engine/report/surface.ts';
 import { allWaits, type Wait } from '../../engine/report/waiting.ts';
 import { offeredTo } from '../../engine/rights/offered.ts';
 import { isAmong, type Policy, refusalOfPerson } from '../../engine/rights/rights.ts';

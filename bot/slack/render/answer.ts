@@ -1,7 +1,8 @@
 import type { KnownBlock } from '@slack/types';
 import type { Run } from '../../engine/record/run.ts';
 import { answerOf, type RunAnswer } from '../../engine/report/answer.ts';
-import { code, codeBlock, inertMarkdown, plain, refusalText, shorten } from '../markup.ts';
+import { shorten } from '../../shorten.ts';
+import { code, codeBlock, inertMarkdown, plain, refusalText } from '../markup.ts';
 import { actions, asManyAsFit, button, context, fallbackText, type Rendered, section, sections } from './blocks.ts';
 import { renderTable } from './table.ts';
 

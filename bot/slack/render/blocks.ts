@@ -1,7 +1,8 @@
 import type { Button, KnownBlock, PlainTextElement } from '@slack/types';
 import type { Input } from '../../catalog/registry/json-schema.ts';
 import type { Named } from '../../engine/steer/named-request.ts';
-import { escapeText, plain, shorten } from '../markup.ts';
+import { shorten } from '../../shorten.ts';
+import { escapeText, plain } from '../markup.ts';
 
 /** A message, within Slack's limits. */
 export interface Rendered {

@@ -2,9 +2,9 @@ import type { Button, KnownBlock } from '@slack/types';
 import type { Preview, Prompt } from '../../engine/record/events.ts';
 import type { AskedPrompt, Run } from '../../engine/record/run.ts';
 import { describePrompt } from '../../engine/report/answer.ts';
-import { shownArguments } from '../../engine/report/shown-arguments.ts';
-import { withoutSealed } from '../../engine/secrets/sealed.ts';
-import { code, codeBlock, plain, shorten, who } from '../markup.ts';
+import { shownArguments, wholeCalls } from '../../engine/report/shown-arguments.ts';
+import { shorten } from '../../shorten.ts';
+import { code, codeBlock, plain, who } from '../markup.ts';
 import {
   actions,
   asManyAsFit,
@@ -82,7 +82,7 @@ function approvalBody(
   const note = context(
     `Not all of the ${calls.length} steps fit here in full. They are in ${code(name)}, in this thread.`,
   );
-  return { blocks: [...blocks, note], overflow: { name, content: JSON.stringify(withoutSealed(calls), null, 2) } };
+  return { blocks: [...blocks, note], overflow: { name, content: wholeCalls(calls) } };
 }
 
 function callText(run: Run, call: Preview, valueLimit: number): string {

@@ -1,6 +1,4 @@
 import type { Button, KnownBlock } from '@slack/types';
-import { canPlanOn, steerableSteps } from '../../engine/decide/steerable.ts';
-import { hasUndos } from '../../engine/decide/undo.ts';
 import type { Run, Step } from '../../engine/record/run.ts';
 import {
   type RunStatus,
@@ -10,8 +8,10 @@ import {
   titleOf,
   visibleSteps,
 } from '../../engine/record/status.ts';
+import { choicesOf } from '../../engine/report/choices.ts';
 import { repairsOf } from '../../engine/report/repairs.ts';
-import { code, plain, shorten, who } from '../markup.ts';
+import { shorten } from '../../shorten.ts';
+import { code, plain, who } from '../markup.ts';
 import { actions, button, context, duration, fallbackText, localTime, type Rendered, sections } from './blocks.ts';
 
 export const RUN_LABELS: Record<RunStatus, [emoji: string, label: string]> = {
@@ -120,19 +120,17 @@ function facts(run: Run): string[] {
 
 function controls(run: Run): Button[] {
   const click = { run: run.id };
-  if (!run.outcome) return run.cancelled || run.steps.size === 0 ? [] : [button('Cancel run', 'cancel', click)];
-  // A request that was wrong will be wrong again.
-  const isWorthRetrying = steerableSteps(run).some((name) => run.project || (run.steps.get(name)?.code ?? 0) >= 429);
+  const { cancel, goOn, skip, undo } = choicesOf(run);
   return [
-    ...(canPlanOn(run) || isWorthRetrying ? [button(canPlanOn(run) ? 'Resume' : 'Retry', 'resume', click)] : []),
-    ...skipButtons(run),
-    ...(hasUndos(run) ? [button('Undo', 'undo', click)] : []),
+    ...(cancel ? [button('Cancel run', 'cancel', click)] : []),
+    ...(goOn ? [button(goOn === 'resume' ? 'Resume' : 'Retry', 'resume', click)] : []),
+    ...skipButtons(run, skip),
+    ...(undo ? [button('Undo', 'undo', click)] : []),
   ];
 }
 
-/** Only a project has something to go on with. Slack wants each button of a block to have its own action id. */
-function skipButtons(run: Run): Button[] {
-  const steps = run.project && run.halt?.kind !== 'rollback' ? steerableSteps(run) : [];
+/** Slack wants each button of a block to have its own action id. */
+function skipButtons(run: Run, steps: string[]): Button[] {
   return steps
     .slice(0, MAX_SKIP_BUTTONS)
     .map((step, index) =>

@@ -1,6 +1,7 @@
 import { asText } from '../../catalog/templates/expressions.ts';
 import type { ScheduleView } from '../../operations/triggers/schedule-view.ts';
-import { code, plain, shorten, who } from '../markup.ts';
+import { shorten } from '../../shorten.ts';
+import { code, plain, who } from '../markup.ts';
 import { context, fallbackText, localTime, type Rendered, section } from './blocks.ts';
 
 export const SCHEDULES_LISTED = 25;

@@ -1,6 +1,6 @@
 import type { KnownBlock } from '@slack/types';
 import { cellOf, cellText, columnsOf, type Row } from '../../engine/report/results.ts';
-import { shorten } from '../markup.ts';
+import { shorten } from '../../shorten.ts';
 import { context } from './blocks.ts';
 
 const MAX_ROWS = 30;

@@ -10,6 +10,7 @@ import {
   paginateScan,
   type WriteRequest,
 } from '@aws-sdk/client-dynamodb';
+import { backoffMs } from '../../backoff.ts';
 import { messageOf } from '../../errors.ts';
 import { type KeyRange, keyCondition } from './key-range.ts';
 import { decodeItem, encodeItem, fateOfWrite, keyOf, newItem, revOf, type StateItem } from './state-item.ts';
@@ -183,5 +184,5 @@ export class StateStore {
 }
 
 function backOff(attempt: number): Promise<void> {
-  return sleep(Math.random() * Math.min(10 * 2 ** attempt, 1000));
+  return sleep(Math.random() * backoffMs({ firstMs: 10, mostMs: 1_000 }, attempt));
 }

@@ -3,6 +3,7 @@ import type { Model } from '../../planner/model/model.ts';
 import type { Tool } from '../../planner/planner.ts';
 import type { Router } from '../../planner/router/router.ts';
 import { readCatalog } from '../../planner/router/suite-files.ts';
+import { shorten } from '../../shorten.ts';
 import { type Regression, readBaseline, regressionsFrom, saveBaseline } from './baseline.ts';
 import { type Case, readCases, readSkillCases, sampleOf } from './cases.ts';
 import { evaluate } from './evaluate.ts';
@@ -95,5 +96,5 @@ function listed(heading: string, items: string[]): string[] {
 }
 
 function quote(text: string): string {
-  return JSON.stringify(text.length > 80 ? `${text.slice(0, 80)}…` : text);
+  return JSON.stringify(shorten(text, 81));
 }

@@ -1,9 +1,9 @@
 import type { Engine } from '../../engine.ts';
 import type { RunEvent } from '../../record/events.ts';
-import { appendTo } from '../../record/open-run.ts';
+import { appendTo, nudge } from '../../record/open-run.ts';
 import type { Run } from '../../record/run.ts';
 import { loadRun } from '../../record/run-log.ts';
-import { failure } from './admit.ts';
+import { failure } from './failure.ts';
 
 /** In the state table under `lock`, by name: the runs that want it, of which the first holds it. */
 type Queue = string[];
@@ -67,7 +67,7 @@ async function leave(engine: Engine, name: string, id: string): Promise<void> {
   });
   const next = queue?.[0];
   if (!next) return;
-  const waiter = await appendTo(engine, next, ({ outcome }) => (outcome ? [] : [{ type: 'nudged' }]));
+  const waiter = await nudge(engine, next);
   if (!waiter || waiter.outcome) await leave(engine, name, next);
 }
 

@@ -1,9 +1,9 @@
+import { formFor } from '../../../catalog/arguments/form-schema.ts';
 import { fileArity, type JsonSchema } from '../../../catalog/registry/json-schema.ts';
 import { asText } from '../../../catalog/templates/expressions.ts';
 import type { Reading, Tool } from '../../../planner/planner.ts';
 import { lacking, withoutFiles } from '../../../planner/reading.ts';
 import type { Prompt } from '../../record/events.ts';
-import { formFor } from '../../steer/form.ts';
 
 /** Slack cuts a longer value, so it stays out of the form and is kept as it is. */
 const MAX_FIELD_CHARACTERS = 3_000;

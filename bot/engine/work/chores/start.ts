@@ -1,3 +1,4 @@
+import { formFor } from '../../../catalog/arguments/form-schema.ts';
 import { validate } from '../../../catalog/arguments/validate.ts';
 import type { Input, JsonSchema } from '../../../catalog/registry/json-schema.ts';
 import { faultOfTemplate, findTemplate, unknownSkill } from '../../../catalog/templates/catalog.ts';
@@ -16,9 +17,8 @@ import { sealLiterals, sealParameters } from '../../record/sealing.ts';
 import { reasonNotToUndo } from '../../report/shortfalls.ts';
 import { refusalOfTemplate } from '../../rights/offered.ts';
 import { holdsSealed } from '../../secrets/sealed.ts';
-import { formFor } from '../../steer/form.ts';
-import { failure } from './admit.ts';
 import { deprecationNotes } from './deprecation.ts';
+import { failure } from './failure.ts';
 import { pin } from './pin.ts';
 
 /** Gives a run its steps, when they come from a template, a skill that was named, or the run that it undoes. */

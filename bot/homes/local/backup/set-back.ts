@@ -1,5 +1,5 @@
+import { markRestored } from '../../../engine/record/restoration.ts';
 import { openRuns } from '../../../engine/record/run-index.ts';
-import { markRestored } from '../../../engine/work/restoration.ts';
 import { allSchedules, updateSchedule } from '../../../operations/triggers/schedules.ts';
 import { StateStore } from '../../../store/state/state-store.ts';
 import type { OpenFolder } from '../folder/open-folder.ts';

@@ -1,5 +1,5 @@
 import { MAX_RETENTION_DAYS } from '../../../catalog/config/retention.ts';
-import { isSettled } from '../../../engine/report/outbox.ts';
+import { isSettled } from '../../../engine/record/notices.ts';
 import { steer } from '../../../engine/steer/steer.ts';
 import { counted, type Done, type Pending, SkillError, z } from '../../../skill-api/index.ts';
 import { type Erasure, openRunsOf } from '../../audit/erasure.ts';

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { backoffMs } from '../../../../backoff.ts';
 import type { Skill } from '../../../../catalog/registry/registry.ts';
 import type { Core } from '../../../core.ts';
 import { versionedId } from '../../../rights/consent.ts';
@@ -27,7 +28,7 @@ interface Limit extends Bounds {
   isDeclared: boolean;
 }
 
-const RELEASE_BACKOFF_MS = [20, 200, 1_000];
+const RELEASE = { retries: 3, firstMs: 20, factor: 10, mostMs: 1_000 };
 
 /** Keeps each skill and named resource within its concurrency limit. Waiting runs are parked, and hold no worker. */
 export class Capacity {
@@ -131,11 +132,11 @@ export class Capacity {
 
 /** A slot that is not given back stalls its queue until it lapses, so a short fault of the store is ridden out. */
 async function patiently(release: () => Promise<void>): Promise<void> {
-  for (const waitMs of RELEASE_BACKOFF_MS) {
+  for (let retry = 0; retry < RELEASE.retries; retry++) {
     try {
       return await release();
     } catch {
-      await sleep(waitMs);
+      await sleep(backoffMs(RELEASE, retry));
     }
   }
   return release();

@@ -1,16 +1,11 @@
-import { messageOf } from '../../errors.ts';
 import type { FileRef } from '../../skill-api/protocol.ts';
-import type { Engine } from '../engine.ts';
 import { CLI_CHANNEL } from '../people/directory.ts';
-import type { Posted, RunEvent } from '../record/events.ts';
-import type { RemoteFile, Request } from '../record/request.ts';
-import type { AskedPrompt, Run } from '../record/run.ts';
-import { expectReply, linkToThread, type Thread } from '../record/threads.ts';
-import { tellOfUnheard } from './admins.ts';
-import { answerOf } from './answer.ts';
-import { copiedTo } from './approvers.ts';
+import type { Posted } from './events.ts';
+import { shownFiles } from './outputs.ts';
+import type { Request } from './request.ts';
+import type { AskedPrompt, Run } from './run.ts';
 import { hasSourcedAnswer } from './sources.ts';
-import { noteWaiting } from './waiting.ts';
+import type { Thread } from './threads.ts';
 
 /** Something that a run owes its thread. Each is journalled before and after it is sent, under its key. */
 export type Notice = { key: string } & (
@@ -20,26 +15,8 @@ export type Notice = { key: string } & (
   | { kind: 'file'; file: FileRef }
 );
 
-/** A fault that trying again will not mend. Its message is shown to the requester. */
-export class PermanentError extends Error {
-  override readonly name = 'PermanentError';
-}
-
-/** Where runs meet people. Any error but a `PermanentError` is tried again, after its `retryAfter` seconds if any. */
-export interface Surface {
-  /** Copies an attachment into the run's files. */
-  download(run: string, file: RemoteFile): Promise<FileRef>;
-  /** With `maybeSent`, an earlier attempt may have landed, so look before sending again. */
-  deliver(run: Run, notice: Notice, maybeSent: boolean): Promise<Posted>;
-  /** Brings the receipt up to date. It is not journalled, as the final receipt makes up for any that is lost. */
-  refresh(run: Run): Promise<void>;
-}
-
 export const RECEIPT = 'receipt';
 
-/** With the longest back-off, this is about a day. */
-const MAX_ATTEMPTS = 150;
-const MAX_BACKOFF_MS = 600_000;
 /** Uploads can fail while messages work, so a message waits only this many attempts for a file. */
 const FILE_ATTEMPTS = 3;
 
@@ -53,7 +30,7 @@ export function nextNotice(run: Run): Notice | undefined {
 
 /** The run has ended and owes nothing more. */
 export function isSettled(run: Run): boolean {
-  return run.outcome !== undefined && !nextNotice(run);
+  return run.outcome !== undefined && run.followers.length === 0 && !nextNotice(run);
 }
 
 /** Where the run's messages go: the thread that asked, or else the one that its receipt began. */
@@ -61,7 +38,7 @@ export function placeOf(run: Run): Thread {
   return placeAfter(run.request, run.deliveries.get(RECEIPT)?.posted);
 }
 
-function placeAfter({ channel, thread }: Request, receipt: Posted | undefined): Thread {
+export function placeAfter({ channel, thread }: Request, receipt: Posted | undefined): Thread {
   return !receipt || (thread && receipt.channel === channel)
     ? { channel, thread }
     : { channel: receipt.channel, thread: receipt.ts };
@@ -78,42 +55,6 @@ export function promptKey({ id }: AskedPrompt): string {
 
 export function copyKey({ id }: AskedPrompt, to: string): string {
   return `copy:${id}:${to}`;
-}
-
-export async function deliver(engine: Engine, run: Run, notice: Notice): Promise<RunEvent> {
-  const { key } = notice;
-  const attempts = run.deliveries.get(key)?.attempts ?? 1;
-  try {
-    if (notice.kind === 'prompt' && notice.asked.prompt.kind === 'question') {
-      await expectReply(engine.state, placeOf(run), run);
-    }
-    if (notice.kind === 'prompt' || notice.kind === 'copy') await noteWaiting(engine, run);
-    const posted = await engine.surface.deliver(run, notice, attempts > 1);
-    if (notice.kind === 'receipt' && posted.ts && !isKnownToThread(run.request)) {
-      await linkToThread(engine.state, placeAfter(run.request, posted), posted.ts, run.id);
-    }
-    return { type: 'posted', key, ...posted };
-  } catch (error) {
-    engine.log.warn({ run: run.id, key, attempts, reason: messageOf(error) }, 'A message was not delivered');
-    const askedMs = Number((error as { retryAfter?: number }).retryAfter ?? 0) * 1000;
-    const waitMs = Math.max(askedMs, Math.min(250 * 2 ** attempts, MAX_BACKOFF_MS));
-    const isFinal = error instanceof PermanentError || attempts >= MAX_ATTEMPTS;
-    if (isFinal && (notice.kind === 'prompt' || notice.kind === 'answer')) {
-      const warn = (err: unknown): void => engine.log.error({ run: run.id, err }, 'The admins were not told');
-      await tellOfUnheard(engine, run, messageOf(error)).catch(warn);
-    }
-    return {
-      type: 'post_failed',
-      key,
-      message: messageOf(error),
-      retryAt: isFinal ? undefined : engine.now() + waitMs,
-    };
-  }
-}
-
-/** A request in words joins its thread's record as it arrives, and a thread's first message needs no row there. */
-function isKnownToThread({ ask, thread, ts }: Request): boolean {
-  return thread !== undefined && (ask.kind === 'text' || ts === thread);
 }
 
 /** A run from the CLI has no thread. One that nobody asked for posts an answer that has a source, and nothing else. */
@@ -137,7 +78,7 @@ function noticesOf(run: Run): Notice[] {
 
   const ending = `${run.endings}:${run.outcome.status}`;
   if (run.admission) notices.push({ key: `${RECEIPT}:${ending}`, kind: 'final_receipt' });
-  const files = answerOf(run).files.map((file): Notice => ({ key: `file:${file.id}`, kind: 'file', file }));
+  const files = shownFiles(run).map((file): Notice => ({ key: `file:${file.id}`, kind: 'file', file }));
   const answer: Notice = { key: `answer:${run.endings}`, kind: 'answer' };
   const isStuck = ({ key }: Notice): boolean => isLate(run, key) && !run.deliveries.get(key)?.posted;
   return [...notices, ...(files.some(isStuck) ? [answer, ...files] : [...files, answer])];
@@ -150,4 +91,14 @@ function copiesOf(run: Run, asked: AskedPrompt): Notice[] {
     if (asked.closed && delivery?.posted) return [{ key: `${key}:closed`, kind: 'closed_copy', asked, to }];
     return !asked.closed || delivery ? [{ key, kind: 'copy', asked, to }] : [];
   });
+}
+
+/** Who gets an approval in a direct message: its approvers, unless it is posted in a channel that they are in. */
+export function copiedTo(run: Run, asked: AskedPrompt): string[] {
+  const { prompt } = asked;
+  if (prompt.kind !== 'approval') return [];
+  const { posted, failure, retryAt } = run.deliveries.get(promptKey(asked)) ?? {};
+  const isAstray = posted ? posted.channel !== run.request.channel : failure !== undefined && retryAt === undefined;
+  // Older journals hold the names of groups here too.
+  return prompt.direct || isAstray ? (prompt.notify ?? []).filter((name) => /^[UW][A-Z0-9]+$/.test(name)) : [];
 }

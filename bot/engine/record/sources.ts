@@ -1,6 +1,6 @@
 import { isRecord } from '../../catalog/registry/json-schema.ts';
 import { KNOWLEDGE_SEARCH, NO_ANSWER } from '../../planner/unasked.ts';
-import type { Run, Step } from '../record/run.ts';
+import type { Run, Step } from './run.ts';
 
 /** What the run's searches of the knowledge base found: for each, how well it matched and in which documents. */
 export function searchesOf(run: Run): { isGood: boolean; titles: string[] }[] {
@@ -10,14 +10,6 @@ export function searchesOf(run: Run): { isGood: boolean; titles: string[] }[] {
     const titles = output.passages.filter(isRecord).map(({ source }) => String(source));
     return titles.length > 0 ? [{ isGood: output.match === 'good', titles }] : [];
   });
-}
-
-/** The model is told to name its sources. Where it names none, the journal does. */
-export function sourcesNote(run: Run, wording: string | undefined): string[] {
-  if (!wording) return [];
-  const titles = [...new Set(searchesOf(run).flatMap((search) => search.titles))];
-  const isCited = titles.some((title) => wording.includes(title));
-  return titles.length === 0 || isCited ? [] : [`Sources consulted: ${titles.join(', ')}.`];
 }
 
 /** These tell what the bot holds or what was said, which does not make an answer true. */

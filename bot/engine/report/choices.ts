@@ -1,0 +1,26 @@
+import { canPlanOn, steerableSteps } from '../decide/steerable.ts';
+import { hasUndos } from '../decide/undo.ts';
+import type { Run } from '../record/run.ts';
+
+/** What is worth offering under a run's receipt. Steering checks each again, and who may. */
+export interface Choices {
+  cancel?: boolean;
+  /** Planning failed, or a step that may fare better now. */
+  goOn?: 'resume' | 'retry';
+  /** The failed steps that a project can go on without. */
+  skip: string[];
+  undo?: boolean;
+}
+
+export function choicesOf(run: Run): Choices {
+  if (!run.outcome) return { cancel: !run.cancelled && run.steps.size > 0, skip: [] };
+  const failed = steerableSteps(run);
+  // A request that was wrong will be wrong again.
+  const isWorthRetrying = failed.some((name) => run.project || (run.steps.get(name)?.code ?? 0) >= 429);
+  const retry = isWorthRetrying ? 'retry' : undefined;
+  return {
+    goOn: canPlanOn(run) ? 'resume' : retry,
+    skip: run.project && run.halt?.kind !== 'rollback' ? failed : [],
+    undo: hasUndos(run),
+  };
+}
