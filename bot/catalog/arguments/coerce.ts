@@ -1,3 +1,4 @@
+import { parseExactly } from '../../exact-json.ts';
 import { isRecord, type JsonSchema } from '../registry/json-schema.ts';
 
 const NUMBER = /^[+-]?((0|[1-9]\d*)(\.\d+)?|\.\d+)(e[+-]?\d+)?$/i;
@@ -37,11 +38,8 @@ export function coerce(value: unknown, type: string, schema: JsonSchema): unknow
 
 /** Undefined for what is not JSON. A whole number too long to hold exactly becomes text, so an id keeps its digits. */
 export function parseJson(text: string): unknown {
-  const exact = text.replace(/"(?:\\.|[^"\\])*"?|-?\d[\d.eE+-]*/g, (token) =>
-    /^-?\d+$/.test(token) && toNumber(token) === undefined && token.length > 15 ? `"${token}"` : token,
-  );
   try {
-    return JSON.parse(exact);
+    return parseExactly(text);
   } catch {
     return undefined;
   }

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { type Input, isRecord, type JsonSchema } from '../registry/json-schema.ts';
+import { type Form, formsOf, type Input, isRecord, type JsonSchema } from '../registry/json-schema.ts';
 import { areRows, asTables, isTable } from '../registry/table-parameter.ts';
 import { coerce, hasType } from './coerce.ts';
 import { type Clock, resolveDate, resolveDateTime } from './dates.ts';
@@ -113,15 +113,6 @@ function repairValue(schema: JsonSchema, given: unknown, parameter: string, log:
   if (isRecord(value)) return repairObject({ input: form }, value, `${parameter}.`, log);
   if (!Array.isArray(value) || form.prefixItems) return value;
   return value.map((item, index) => repairValue(form.items ?? {}, item, `${parameter}.${index}`, log));
-}
-
-/** The alternatives that a schema allows, each with at most one type. */
-type Form = JsonSchema & { type?: string };
-
-function formsOf(schema: JsonSchema): Form[] {
-  const branches = schema.anyOf ?? schema.oneOf;
-  if (Array.isArray(branches)) return branches.flatMap(formsOf);
-  return [schema.type].flat().map((type) => ({ ...schema, type }));
 }
 
 function fits(value: unknown, form: Form): boolean {

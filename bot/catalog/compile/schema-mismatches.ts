@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { isRecord, type JsonSchema } from '../registry/json-schema.ts';
+import { formsOf, isRecord, type JsonSchema } from '../registry/json-schema.ts';
 
 export interface Mismatch {
   field: string;
@@ -16,8 +16,8 @@ const EXACT_RULES = 'pattern format multipleOf allOf not if then else dependentR
  * old one. `field` starts with `input` or `output`. Both must be `withoutRefs`.
  */
 export function mismatches(given: JsonSchema, expected: JsonSchema, field: string): Mismatch[] {
-  const choices = alternativesOf(expected);
-  const found = alternativesOf(given).flatMap((alternative) => {
+  const choices = formsOf(expected);
+  const found = formsOf(given).flatMap((alternative) => {
     const attempts = choices.map((choice) => compare(alternative, choice, field));
     return attempts.sort((a, b) => a.length - b.length)[0] ?? [];
   });
@@ -40,13 +40,6 @@ export function withoutRefs(root: JsonSchema): JsonSchema {
     return { ...Object(inline(target, [...open, $ref])), ...own };
   }
   return inline(root, ['#']) as JsonSchema;
-}
-
-/** Splits unions, so that each alternative has at most one type. */
-function alternativesOf({ anyOf, oneOf, ...schema }: JsonSchema): JsonSchema[] {
-  const union = anyOf ?? oneOf;
-  if (Array.isArray(union)) return union.flatMap((member) => alternativesOf({ ...schema, ...member }));
-  return Array.isArray(schema.type) ? schema.type.map((type) => ({ ...schema, type })) : [schema];
 }
 
 function compare(given: JsonSchema, expected: JsonSchema, field: string): Mismatch[] {

@@ -1,7 +1,7 @@
-import { distance } from 'fastest-levenshtein';
 import compareDescending from 'semver/functions/rcompare.js';
 import satisfies from 'semver/functions/satisfies.js';
 import type { Manifest } from './manifest.ts';
+import { nearest } from './nearest.ts';
 
 /** One version of a skill, with what a home needs to know to run it. */
 export interface Skill<Source extends SkillSource = SkillSource> {
@@ -56,8 +56,6 @@ export function describeProblem({ file, line, field, message }: Problem): string
   return `${file}${line ? `:${line}` : ''}: ${field ? `${field}: ` : ''}${message}`;
 }
 
-const MAX_SUGGESTIONS = 3;
-
 /** Every skill with its versions. It survives JSON: `new Registry(parsed.skills, parsed.problems)`. */
 export class Registry {
   /** All versions of all skills. */
@@ -93,20 +91,8 @@ export class Registry {
     return fitting.find((skill) => skill.isDefault) ?? fitting[0];
   }
 
-  /** The ids that a mistyped one may have meant, best first. A name without its domain counts. */
-  nearest(id: string): string[] {
-    const typed = id.replace(/@.*/s, '').toLowerCase();
-    const typedName = nameOf(typed);
-    const allowedEdits = Math.max(2, Math.floor(typedName.length / 3));
-    return [...this.#versionsById.keys()]
-      .map((known) => ({ known, edits: Math.min(distance(typed, known), distance(typedName, nameOf(known)) + 1) }))
-      .filter(({ edits }) => edits <= allowedEdits)
-      .sort((a, b) => a.edits - b.edits || a.known.localeCompare(b.known))
-      .slice(0, MAX_SUGGESTIONS)
-      .map(({ known }) => known);
+  /** The ids that a mistyped one may have meant, best first. */
+  nearest(spec: string): string[] {
+    return nearest(spec.replace(/@.*/s, ''), [...this.#versionsById.keys()]);
   }
-}
-
-function nameOf(id: string): string {
-  return id.slice(id.indexOf('.') + 1);
 }

@@ -1,10 +1,10 @@
-import { closest } from 'fastest-levenshtein';
 import type { z } from 'zod';
 import { declarationSchema } from '../../skill-api/declaration.ts';
 import { expandFiles } from './file-shorthand.ts';
 import type { Manifest } from './manifest.ts';
 import { checkManifest } from './manifest-checks.ts';
 import { ManifestError } from './manifest-error.ts';
+import { nearest } from './nearest.ts';
 
 const FOLDER_NAME = /^[a-z][a-z0-9_]*$/;
 
@@ -39,8 +39,8 @@ function explain(issues: z.core.$ZodIssue[]): ManifestError {
   const unknown = issues.find((issue) => issue.code === 'unrecognized_keys');
   if (unknown && unknown.path.length < 2) {
     const [key = ''] = unknown.keys;
-    const suggestion = closest(key, Object.keys(unknown.path.length === 0 ? fields : usesFields));
-    const fix = `is not a known field. Remove it, or correct it: the nearest is ${suggestion}.`;
+    const [meant] = nearest(key, Object.keys(unknown.path.length === 0 ? fields : usesFields));
+    const fix = `is not a known field. Remove it, or correct it${meant ? `: the nearest is ${meant}` : ''}.`;
     return new ManifestError([...unknown.path, key].join('.'), fix);
   }
   const [issue] = issues;

@@ -1,6 +1,6 @@
-import { closest, distance } from 'fastest-levenshtein';
 import type { Problem, Registry } from '../registry/registry.ts';
 import type { CallSpec } from './step-spec.ts';
+import { suggestion } from './suggestion.ts';
 import type { Template } from './template.ts';
 
 /** All the skills and templates that a bot has. Plain data, replaced whole on a reload. */
@@ -25,9 +25,7 @@ export function faultOfTemplate(catalog: Catalog, name: string): string | undefi
   if (broken) return `The template ${name} is broken${broken.line ? ` at line ${broken.line}` : ''}: ${broken.message}`;
   const names = catalog.templates.map((it) => it.name);
   if (names.length === 0) return `There is no template "${name}", as none is installed.`;
-  const nearest = closest(name, names);
-  const isNear = distance(name, nearest) <= nearest.length / 2 || nearest.includes(name);
-  return `There is no template "${name}". ${isNear ? `Did you mean ${nearest}?` : `There are: ${names.join(', ')}.`}`;
+  return `There is no template "${name}". ${suggestion(name, names)}`;
 }
 
 export function unknownSkill(registry: Registry, spec: string): string {

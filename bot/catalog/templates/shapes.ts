@@ -1,4 +1,4 @@
-import { isRecord, type JsonSchema } from '../registry/json-schema.ts';
+import { formsOf as allFormsOf, isRecord, type JsonSchema } from '../registry/json-schema.ts';
 
 // What can be known of a value before the run, as a schema. Where there is doubt, the answer is "it could".
 
@@ -10,12 +10,7 @@ export function closedObject(properties: Record<string, JsonSchema>): JsonSchema
 
 /** A schema's alternatives, each with one type or none. Null is left out: any step's output may be null. */
 export function formsOf(schema: JsonSchema): JsonSchema[] {
-  // `true` is a schema too.
-  if (typeof schema !== 'object') return [ANYTHING];
-  const { anyOf, oneOf, ...common } = schema;
-  const union = anyOf ?? oneOf;
-  if (Array.isArray(union)) return union.flatMap((member: JsonSchema) => formsOf({ ...common, ...member }));
-  return [schema.type].flat().flatMap((type) => (type === 'null' ? [] : [{ ...schema, type }]));
+  return allFormsOf(schema).filter(({ type }) => type !== 'null');
 }
 
 export function unionOf(schemas: JsonSchema[]): JsonSchema {

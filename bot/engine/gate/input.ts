@@ -1,5 +1,5 @@
 import { validate } from '../../catalog/arguments/validate.ts';
-import type { Input } from '../../catalog/registry/json-schema.ts';
+import { type Input, withDefaults } from '../../catalog/registry/json-schema.ts';
 import type { Manifest } from '../../catalog/registry/manifest.ts';
 import { asTables } from '../../catalog/registry/table-parameter.ts';
 import { type Opened, openCredentials, sealCredentials } from '../secrets/credentials.ts';
@@ -16,12 +16,11 @@ export function completeInput(
   key: string,
   { run, user }: { run: string; user: string },
 ): Input {
-  const input = { ...given };
-  for (const [name, schema] of Object.entries(manifest.input.properties ?? {})) {
-    if (input[name] === null && !takesNull(manifest, name)) delete input[name];
-    if (input[name] === undefined && schema.default !== undefined) input[name] = schema.default;
-    if (name in input) input[name] = asTables(schema, input[name]);
-  }
+  const parameters = Object.entries(manifest.input.properties ?? {});
+  const stated = { ...given };
+  for (const [name] of parameters) if (stated[name] === null && !takesNull(manifest, name)) delete stated[name];
+  const input = withDefaults(manifest.input, stated);
+  for (const [name, schema] of parameters) if (name in input) input[name] = asTables(schema, input[name]);
   for (const name of manifest.sensitive) if (name in input) input[name] = sealValue(key, run, input[name]);
   return sealCredentials(key, user, input);
 }

@@ -3,13 +3,13 @@ import { type Call, type Done, type SkillDefinition, SkillError } from '../../..
 import { statusLine } from '../../../skill-api/http/status.ts';
 import { file } from '../../../skill-api/index.ts';
 import { excerpt } from '../../../skill-api/wording.ts';
-import { type Input, isRecord } from '../../registry/json-schema.ts';
+import { type Input, isRecord, withDefaults } from '../../registry/json-schema.ts';
 import { fileParameters } from '../check-files.ts';
 import type { Inferred } from '../declaration.ts';
 import type { HttpFields, RequestFields } from '../fields.ts';
 import { PLACEHOLDER } from '../placeholders.ts';
 import { answerOf, refuseFailure } from './answer.ts';
-import { definitionOf, withDefaults } from './definition.ts';
+import { definitionOf } from './definition.ts';
 import { type Scope, scopeOf } from './scope.ts';
 import { send } from './send.ts';
 
@@ -29,7 +29,7 @@ type WithFiles = { files: string[] };
 export function httpSkill({ fields, http }: { fields: Inferred; http: HttpFields }): SkillDefinition {
   const { undo, auth } = http;
   const files = fileParameters(fields.input);
-  const filled = (input: Input): Input => withDefaults(input, fields.input);
+  const filled = (input: Input): Input => withDefaults(fields.input, input);
   return {
     ...definitionOf(fields),
     output,

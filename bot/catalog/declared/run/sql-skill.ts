@@ -2,10 +2,11 @@ import { z } from 'zod';
 import type { SkillDefinition } from '../../../skill-api/define-skill.ts';
 import { rowsSchema } from '../../../skill-api/rows.ts';
 import { counted } from '../../../skill-api/wording.ts';
+import { withDefaults } from '../../registry/json-schema.ts';
 import type { Inferred } from '../declaration.ts';
 import type { SqlFields } from '../fields.ts';
 import { PLACEHOLDER, referencesIn } from '../placeholders.ts';
-import { definitionOf, withDefaults } from './definition.ts';
+import { definitionOf } from './definition.ts';
 import { scopeOf } from './scope.ts';
 
 const output = z.object({
@@ -25,7 +26,7 @@ export function sqlSkill({ fields, sql: declared }: { fields: Inferred; sql: Sql
     ...definitionOf(fields),
     output,
     async run(input, call) {
-      const scope = scopeOf(withDefaults(input, fields.input), call);
+      const scope = scopeOf(withDefaults(fields.input, input), call);
       const params = references.map((reference) => scope(reference) ?? null);
       const data = await (await load()).readRows(secret, { sql, params, limit }, call);
       const rest = data.truncated ? ' There are more, past the limit of this skill.' : '';

@@ -1,6 +1,6 @@
 import { formFor } from '../../../catalog/arguments/form-schema.ts';
 import { validate } from '../../../catalog/arguments/validate.ts';
-import type { Input, JsonSchema } from '../../../catalog/registry/json-schema.ts';
+import { withDefaults } from '../../../catalog/registry/json-schema.ts';
 import { faultOfTemplate, findTemplate, unknownSkill } from '../../../catalog/templates/catalog.ts';
 import { asText, evaluate, references } from '../../../catalog/templates/expressions.ts';
 import type { CallSpec, StepSpec } from '../../../catalog/templates/step-spec.ts';
@@ -94,11 +94,6 @@ async function startProject(engine: Engine, run: Run, wanted: NonNullable<Run['w
   } catch (error) {
     return failure(`The variables of ${name} could not be worked out: ${messageOf(error)}`);
   }
-}
-
-function withDefaults({ properties = {} }: JsonSchema, given: Input): Input {
-  const defaults = Object.entries(properties).filter(([, schema]) => schema.default !== undefined);
-  return { ...Object.fromEntries(defaults.map(([name, schema]) => [name, schema.default])), ...given };
 }
 
 async function pinStep(engine: Engine, run: Run, template: Template, spec: StepSpec): Promise<StepSpec> {

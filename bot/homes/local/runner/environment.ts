@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import type { Manifest } from '../../../catalog/registry/manifest.ts';
+import { redactor } from '../../../skill-api/redact.ts';
 
 export type Variables = Record<string, string | undefined>;
 
@@ -48,13 +49,8 @@ function awsSettings(settings: Variables): Variables {
   return { ...profiles, ...Object.fromEntries(chosen) };
 }
 
-/** Hides a skill's secrets in text: as they are, line by line, and as JSON or a URL would spell them. */
+/** Hides a skill's secrets in text. Output is logged line by line, so each line of a secret is hidden too. */
 export function secretRedactor({ uses }: Manifest, settings: Variables): (text: string) => string {
-  const spellings = [...uses.secrets, ...(uses.iam.length > 0 ? AWS_SECRETS : [])]
-    .map((name) => settings[name] ?? '')
-    .flatMap((secret) => [...secret.split('\n'), JSON.stringify(secret).slice(1, -1), encodeURIComponent(secret)])
-    .map((spelling) => spelling.trim())
-    .filter(Boolean)
-    .sort((a, b) => b.length - a.length);
-  return (text) => spellings.reduce((redacted, spelling) => redacted.replaceAll(spelling, '[redacted]'), text);
+  const secrets = [...uses.secrets, ...(uses.iam.length > 0 ? AWS_SECRETS : [])].map((name) => settings[name] ?? '');
+  return redactor(secrets.flatMap((secret) => [secret, ...secret.split('\n').map((line) => line.trim())]));
 }

@@ -44,9 +44,9 @@ describe('a skill process', () => {
     const skill = program({ uses: { secrets: ['KEY'] } });
     const print = `100%s ${secret}\n${JSON.stringify(secret)}\n${'x'.repeat(200_000)}\n`;
     const failed = await call(skill, { print, error: JSON.stringify({ errorMessage: `bad ${secret}` }) });
-    expect(failed).toMatchObject({ message: 'The skill crashed: bad [redacted]\n[redacted]' });
+    expect(failed).toMatchObject({ message: 'The skill crashed: bad ••••••' });
     await vi.waitFor(() => expect(logged).toHaveLength(4), PATIENTLY);
-    const lines = ['100%s [redacted]', '[redacted]', '"[redacted]"', expect.stringContaining('left out')];
+    const lines = ['100%s ••••••', '••••••', '"••••••"', expect.stringContaining('left out')];
     expect(logged).toMatchObject(lines.map((msg) => ({ msg, run: 'run-1', skill: 'sample.program' })));
   });
 
