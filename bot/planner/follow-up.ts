@@ -52,23 +52,29 @@ export function carriedOn(choice: Choice, previous: Previous | undefined): Choic
 
 /** The previous call, if the request changes something in it: by a pair, by "only", or by naming an option. */
 export function byFollowUp(text: string, { tool, inputs, doubts }: Previous): Choice | undefined {
-  const choice = narrowed(tool, text) ?? withOptions(blankChoice(tool, text));
+  const choice = narrowed(tool, text, inputs) ?? withOptions(blankChoice(tool, text));
   const hasPair = tokenize(text).some(({ name }) => name && parameterNamed(tool, name));
   const rest = strike(choice.rest, [...choice.rest.matchAll(SAME)].map(spanOf));
   if (!hasPair && Object.keys(choice.values).length === 0 && !/\b(?:same|again)\b/i.test(text)) return undefined;
   return { ...choice, rest, bases: inputs, doubts: [...choice.doubts, ...doubts] };
 }
 
-function narrowed(tool: Tool, text: string): Choice | undefined {
+function narrowed(tool: Tool, text: string, [earlier = {}]: Input[]): Choice | undefined {
   const parameter = parameterNamed(tool, 'only');
   const reading = parameter && (readByPattern(NARROWING, text) ?? readByPattern(NARROWING_CHINESE, text));
   if (!reading) return undefined;
+  const doubts = reading.loose.map(() => `I cannot tell whether all of that is meant as ${parameter}.`);
+  if (earlier[parameter] !== undefined) {
+    doubts.push(
+      `This replaces the earlier ${parameter}, ${JSON.stringify(earlier[parameter])}, and does not add to it.`,
+    );
+  }
   return {
     tool,
     values: { [parameter]: reading.values.only },
     rest: strike(text, reading.read),
     frame: strike(text, reading.captured),
-    doubts: reading.loose.map(() => `I cannot tell whether all of that is meant as ${parameter}.`),
+    doubts,
   };
 }
 

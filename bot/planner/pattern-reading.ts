@@ -5,7 +5,7 @@ import { type Span, spanOf, strike, UNIT } from './unread.ts';
 
 /** Where one more instruction may begin. */
 const JOINT =
-  /\b(?:and|then|but|also|except|without|unless|please|thanks)\b|[,;.?!]\s+\S|\n\s*\S|[，。；？！]\s*\S|然后|并|再|但|除了/i;
+  /\b(?:and|then|but|also|except|excluding|without|unless|please|thanks)\b|[,;.?!]\s+\S|\n\s*\S|[，。；？！]\s*\S|然后|并|再|但|除了/i;
 /** After one of these, the requester has set the text apart. */
 const OPENER = /[:：\n"“'‘`《]$/;
 

@@ -46,6 +46,8 @@ test('a follow-up starts from the previous call', async () => {
   const call = { table: 'sales.csv', x: 'region', y: 'revenue', filter: 'Q3', type: 'pie' };
   expect([pie.status, callsOf(bot, pie)]).toEqual(['completed', [['data_chart', call]]]);
   expect((await thread(sales, 'summarise this csv', 'now only Q3')).output).toMatchObject({ rows: 36 });
+  const twice = await thread(sales, 'chart revenue by product', 'only East', 'now only Q3');
+  expect([twice.status, twice.reply]).toEqual(['waiting', expect.stringContaining('replaces the earlier filter')]);
   const east = await thread(sales, 'chart units by region', '只看 East');
   expect(east.output.values.map(({ region }) => region)).toEqual(['East']);
 });

@@ -35,6 +35,10 @@ steps:
   - { name: first, skill: probe.write }
   - { name: source, skill: probe.read, needs: [first], input: { fault: 404 }, on_error: skip }
 finally: [{ name: keep, skill: probe.set, input: { text: "{{ steps.source.output.text }}" } }]`,
+  paired: `
+approval: { by: ["@approvers"] }
+steps: [{ name: grant, skill: probe.write }]
+finally: [{ name: revoke, skill: probe.set }]`,
   shaky: `
 reply: Shipped.
 steps: [{ name: deploy, skill: probe.write, input: { fault: crash } }]`,
@@ -152,6 +156,14 @@ describe('approved clean-up', () => {
     expect(bot.calls(run)).toEqual(['run grant']);
     expect(bot.alerts()).toEqual([expect.stringMatching(new RegExp(`access \\(run ${run}\\).*: revoke\\.`))]);
     expect((await bot.view(run)).reply).toContain('The admins were told');
+  });
+
+  test('is not owed when the second person declines before anything has run', async () => {
+    const bot = await startBot();
+    const run = await bot.approved('paired');
+    await bot.press(run, 'Decline', 'approver');
+    expect((await bot.finished(run)).status).toBe('cancelled');
+    expect([bot.calls(run), bot.alerts()]).toEqual([[], []]);
   });
 
   test('that cannot run is told to the admins, whether its skill is off or its undo fails', async () => {

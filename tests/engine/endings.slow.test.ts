@@ -33,6 +33,24 @@ steps:
   - { name: careful, skill: probe.set, preapproved: true, input: { text: "{{ steps.source.output.text | default: 'none' }}" } }
   - { name: direct, skill: probe.set, preapproved: true, needs: [careful, relay], input: { text: "{{ steps.source.output.text }}" } }
   - { name: relayed, skill: probe.set, preapproved: true, needs: [careful], input: { text: "{{ steps.relay.output.text }}" } }`,
+    guarded: `
+steps:
+  - { name: first, skill: probe.set }
+  - { name: check, skill: probe.read, needs: [first], input: { fault: 409 }, on_error: skip }
+  - { name: pay, skill: probe.write, if: not steps.check.output.frozen }`,
+    payroll: `
+reply: Everyone was paid.
+steps:
+  - { name: look, skill: probe.read }
+  - { name: staff, skill: probe.read, input: { fault: 409 }, on_error: skip }
+  - { name: pay, skill: probe.write, for_each: "{{ steps.staff.output.list }}" }`,
+    batch: `
+steps:
+  - { name: pay, skill: probe.write, for_each: [409], input: { fault: "{{ item }}" }, on_error: skip }
+  - { name: tell, skill: probe.page, if: steps.pay.status == 'completed', input: { team: all } }`,
+    double: `
+parameters: [{ name: amount }]
+steps: [{ name: pay, skill: probe.write, input: { amount: "{{ amount | times: 2 }}" } }]`,
     mixed: `
 steps:
   - { name: entry, skill: probe.write, input: { who: U0APPROVER, where: [C0GENERAL, C0PRIVATE] } }
@@ -107,6 +125,36 @@ describe('a skip', () => {
     expect(status).toBe('waiting');
     expect(bot.calls(id)).not.toContain('run direct');
   });
+
+  test('of a check puts the approved effect that it guards to the requester again', async () => {
+    const run = await approved('guarded');
+    expect(textOf(await bot.message(run, 'prompt'))).toMatch(/pay.*lacks the result of check/);
+    expect(bot.calls(run)).not.toContain('run pay');
+    await bot.press(run, 'Approve');
+    expect(bot.calls(run)).toContain('run pay');
+  });
+
+  test('of the list that an effect was to go through leaves the run partial', async () => {
+    const { status, reply } = await bot.run('payroll');
+    expect(status).toBe('partial');
+    expect(reply).toContain('pay was skipped: It lacks the result of staff.');
+    expect(reply).not.toContain('Everyone was paid');
+  });
+
+  test('of every call of a for_each is a skip of the whole step', async () => {
+    const { id, steps } = await bot.run('batch');
+    expect(steps.pay.status).toBe('skipped');
+    expect(bot.calls(id)).not.toContain('run tell');
+  });
+});
+
+test('arithmetic on text that is not plainly a number fails its step', async () => {
+  expect((await bot.run('double', { amount: '12.5' })).steps.pay.input).toEqual({ amount: 25 });
+  for (const amount of ['1,200', '$50']) {
+    const { id, status, reply } = await bot.run('double', { amount });
+    expect([status, bot.calls(id)]).toEqual(['failed', []]);
+    expect(reply).toContain(`times needs a number, but got "${amount}"`);
+  }
 });
 
 describe('undo', () => {

@@ -1,5 +1,6 @@
 /** Liquid, cut down to values and filters, and bounded. */
 import { Context, Drop, defaultOperators, Liquid, toValue, toValueSync } from 'liquidjs';
+import { coerce } from '../arguments/coerce.ts';
 import { dateFilter, type Filter } from './date-filter.ts';
 
 /** In characters, for all the expressions of one value, and for any one thing that they make. */
@@ -14,6 +15,8 @@ export const FILTERS = new Set(
    last map minus modulo plus prepend reject remove replace reverse round size slice sort split strip sum times
    truncate uniq upcase url_encode where`.split(/\s+/),
 );
+
+const ARITHMETIC = 'abs at_least at_most ceil divided_by floor minus modulo plus round times'.split(' ');
 
 /** Liquid does not count null as `empty`, but the output of a skipped step should be. */
 function equals(left: unknown, right: unknown, context: Context): boolean {
@@ -32,6 +35,7 @@ export function isTrue(given: unknown): boolean {
 export const liquid = new Liquid({
   operators: {
     ...defaultOperators,
+    ...Object.fromEntries(['<', '<=', '>', '>='].map(ordering)),
     '==': equals,
     '!=': (left: unknown, right: unknown, context: Context) => !equals(left, right, context),
     and: (left: unknown, right: unknown) => isTrue(left) && isTrue(right),
@@ -45,6 +49,7 @@ export const liquid = new Liquid({
   locale: 'en-US',
   parseLimit: 100_000,
 });
+for (const name of ARITHMETIC) liquid.registerFilter(name, onNumbers(name));
 liquid.registerFilter('date', dateFilter(liquid.filters.date as Filter));
 for (const [name, filter] of Object.entries(liquid.filters as Record<string, Filter | { handler: Filter }>)) {
   if (FILTERS.has(name)) liquid.registerFilter(name, weighed(typeof filter === 'function' ? filter : filter.handler));
@@ -52,6 +57,30 @@ for (const [name, filter] of Object.entries(liquid.filters as Record<string, Fil
 }
 // Without tags there are no loops and no includes: an expression is one value and its filters.
 for (const name of Object.keys(liquid.tags)) delete liquid.tags[name];
+
+/** Liquid would read "1,200" as 1 and "$50" as 0. */
+function numberFor(operation: string, given: unknown): number {
+  const operand = toValue(given) ?? 0;
+  const number = typeof operand === 'string' ? coerce(operand, 'number', {}) : operand;
+  if (typeof number === 'number') return number;
+  throw new Error(`${operation} needs a number, but got ${JSON.stringify(operand).slice(0, 80)}`);
+}
+
+function onNumbers(name: string): Filter {
+  const known = liquid.filters[name] as Filter | { handler: Filter };
+  const filter = typeof known === 'function' ? known : known.handler;
+  return function (value, ...args) {
+    return filter.call(this, numberFor(name, value), ...args.map((operand) => numberFor(name, operand)));
+  };
+}
+
+/** Text that is compared with a number must be one, or the comparison would be false both ways. */
+function ordering(operator: string): [string, typeof equals] {
+  const compare = defaultOperators[operator] as typeof equals;
+  const beside = (side: unknown, other: unknown): unknown =>
+    typeof side === 'string' && typeof other === 'number' ? numberFor(operator, side) : side;
+  return [operator, (left, right, context) => compare(beside(left, right), beside(right, left), context)];
+}
 
 function weighed(filter: Filter): Filter {
   return function (value, ...args) {

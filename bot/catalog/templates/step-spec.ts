@@ -1,4 +1,5 @@
 import type { Input, JsonSchema } from '../registry/json-schema.ts';
+import type { Effect } from '../registry/manifest.ts';
 
 /** What a failed step leads to, once its retries and its fallback are spent. `report` lets the run go on. */
 export type OnError = 'fail' | 'skip' | 'pause' | 'rollback' | 'report';
@@ -46,6 +47,8 @@ export interface EachSpec extends Common {
   items: unknown;
   concurrency: number;
   call: CallSpec;
+  /** What its calls would do. It is set when the run pins their version. */
+  effect?: Effect;
 }
 
 /** Ends when its members have. Its output maps each member's name to that member's output. */

@@ -12,8 +12,10 @@ export function unreportedCleanup(run: Run): Step[] {
   const lasting = run.halt?.kind === 'rollback' ? lastingEffects(run) : [];
   const lacksUndo = ({ spec }: Step): boolean =>
     lasting.some(({ step, kind }) => kind === 'no_result' && step === spec.name);
-  const isOwed = ({ isCleanup, spec, effect }: Step): boolean =>
+  const hasBegun = (): boolean => [...run.steps.values()].some(({ attempts }) => attempts > 0);
+  const isOwed = ({ isCleanup, spec, effect, bypass }: Step): boolean =>
     isCleanup &&
+    (bypass?.kind !== 'unapproved' || hasBegun()) &&
     (spec.kind === 'call' || spec.kind === 'each') &&
     effect !== 'none' &&
     (!spec.finally || isApproved(run));

@@ -6,6 +6,7 @@ import type { RunEvent } from '../record/events.ts';
 import { answeredValues, hasOpenPrompt, isOver, type Run, type Step, stepNamed } from '../record/run.ts';
 import { type Action, type Moment, record } from './action.ts';
 import { afterFault, fail } from './decide-failure.ts';
+import { missingResults } from './missing-results.ts';
 import { evaluateIn, scopeFor } from './scope.ts';
 
 /** Whether the run must wait for this step. The graph has no cycles, so when no step is busy, none can ever move. */
@@ -161,6 +162,11 @@ export function copiesOf(run: Run, spec: EachSpec): CallSpec[] {
 
 function expand(run: Run, spec: EachSpec): RunEvent[] {
   const steps = copiesOf(run, spec);
+  const missing = steps.length === 0 && spec.effect && spec.effect !== 'none' ? missingResults(run, spec) : [];
+  if (missing.length > 0) {
+    const message = `It lacks the result of ${missing.join(', ')}.`;
+    return [{ type: 'step_closed', step: spec.name, status: 'skipped', cause: 'failure', message, gathers: true }];
+  }
   return [
     { type: 'steps_added', steps },
     { type: 'step_started', step: spec.name, members: steps.map((copy) => copy.name) },

@@ -1,13 +1,13 @@
 import { references, referencesWithoutDefault } from '../../catalog/templates/expressions.ts';
-import type { CallSpec, StepSpec } from '../../catalog/templates/step-spec.ts';
+import type { CallSpec, EachSpec, StepSpec } from '../../catalog/templates/step-spec.ts';
 import { type Run, type Step, stepNamed } from '../record/run.ts';
 
 /**
- * The steps whose results a call reads with no default, though they have none: they failed and were skipped, or were
+ * The steps whose results a step's arguments, list or condition read with no default, though they have none: they failed and were skipped, or were
  * settled by hand. Whoever approved the call in advance expected a value there, and not a blank.
  */
-export function missingResults(run: Run, spec: CallSpec): string[] {
-  if (spec.author !== 'template' || ![...run.steps.values()].some(({ bypass }) => bypass)) return [];
+export function missingResults(run: Run, spec: CallSpec | EachSpec): string[] {
+  if (expressionsOf(spec) === undefined || ![...run.steps.values()].some(({ bypass }) => bypass)) return [];
   const known = new Map<string, string[]>();
 
   function behindPath([, name, , key]: unknown[]): string[] {
@@ -33,11 +33,13 @@ export function missingResults(run: Run, spec: CallSpec): string[] {
     return paths.length === references(read).filter(isResult).length ? ifAll(paths.map(behindPath)) : [];
   }
 
-  const paths = referencesWithoutDefault(spec.input);
+  const each = spec.kind === 'call' ? spec.each : undefined;
+  const parent = each && stepNamed(run, each.parent).spec;
+  const paths = referencesWithoutDefault([expressionsOf(spec), spec.if, parent?.if]);
   const missing = paths.filter(isResult).flatMap(behindPath);
   // A skipped call of one `for_each` leaves a null in the list that the next goes through.
-  if (spec.each?.item === null && paths.some(([root]) => root === 'item')) {
-    const lists = references(expressionsOf(stepNamed(run, spec.each.parent).spec)).filter(isResult);
+  if (parent && each.item === null && paths.some(([root]) => root === 'item')) {
+    const lists = references(expressionsOf(parent)).filter(isResult);
     missing.push(...lists.flatMap(([, name]) => stepNamed(run, String(name)).members?.flatMap(behind) ?? []));
   }
   return [...new Set(missing)];

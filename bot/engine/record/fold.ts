@@ -151,13 +151,14 @@ const CHANGES: { [Type in RunEvent['type']]?: Change<Type> } = {
     const { prompt } = close(run, id, { how: 'approved', by, at });
     if (prompt.kind !== 'approval') return;
     run.approvedBy.push(prompt.party);
-    for (const { step, skill, input, unknown, effect } of prompt.calls.filter((call) => call.covered)) {
+    for (const { step, skill, input, unknown, effect, missingResults } of prompt.calls.filter((call) => call.covered)) {
       // The copies that a `for_each` makes may have no step yet, and then their parent keeps their consents.
       const holder = run.steps.get(step) ?? stepNamed(run, step.replace(/\[\d+]$/, ''));
       holder.consents.push({
         party: prompt.party,
         skill,
         effect,
+        sawBlank: missingResults !== undefined,
         digest: unknown.length > 0 ? undefined : digestOf(input),
       });
     }

@@ -20,11 +20,17 @@ export function keepsFollowersWaiting(run: Run): boolean {
 
 export function stepStatusOf(run: Run, step: Step): StepStatus {
   const { phase } = step;
+  if (phase === 'completed' && isWhollySkipped(run, step)) return 'skipped';
   if (phase === 'unknown' || isOver(step)) return phase as StepStatus;
   if (phase === 'paused') return 'failed';
   if (run.outcome) return hasFailed(run, step) ? 'failed' : 'skipped';
   if (isAwaitingPerson(run, step)) return 'waiting';
   return phase === 'pending' && step.attempts === 0 ? 'pending' : 'running';
+}
+
+/** A `for_each` or a group in which every call failed and was passed over. */
+function isWhollySkipped(run: Run, { members = [] }: Step): boolean {
+  return members.length > 0 && members.every((name) => run.steps.get(name)?.bypass?.kind === 'skipped');
 }
 
 /** A step that was only told to wait its turn has not. */

@@ -15,6 +15,8 @@ export interface Consent {
   digest?: string;
   /** What the party was told that the call would do. A skill can be edited without a new version. */
   effect: Effect;
+  /** The party was told that results are missing. */
+  sawBlank?: boolean;
 }
 
 /** Where a call's arguments came from, and what has been approved for it. */
@@ -26,7 +28,7 @@ export interface Provenance {
   /** The requester, or a trigger's creator, confirmed the run's calls in advance. */
   confirmed: boolean;
   consents: Consent[];
-  /** The earlier steps whose results the arguments were meant to hold, and lack. */
+  /** The earlier steps whose results its arguments or its condition were meant to read, and lack. */
   missingResults?: string[];
 }
 
@@ -78,6 +80,7 @@ export function missingParty(
   const covers = (consent: Consent): boolean =>
     consent.skill === versionedId(manifest) &&
     GRAVITY[effect] <= GRAVITY[consent.effect] &&
+    (!writesBlank || consent.sawBlank === true) &&
     (consent.digest ? consent.digest === digestOf(input) : !mustBeSeen);
   return parties.find((party) => !provenance.consents.some((it) => isSameParty(it.party, party) && covers(it)));
 }

@@ -23,6 +23,11 @@ test('a value that looks like an expression stays text', () => {
   );
 });
 
+test('text is compared with a number only if it plainly is one', () => {
+  expect(holds('{{ x > 1000 }}', { x: '1200' })).toBe(true);
+  expect(() => holds('{{ x > 1000 }}', { x: '1,200' })).toThrow('> needs a number, but got "1,200"');
+});
+
 test('comparisons of numbers agree with arithmetic', () => {
   const small = fc.integer({ min: -3, max: 3 });
   const property = fc.property(small, small, (a, b) => {

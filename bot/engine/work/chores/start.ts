@@ -15,6 +15,7 @@ import { answeredValues, type Run, withAttachments } from '../../record/run.ts';
 import { loadRun } from '../../record/run-log.ts';
 import { sealLiterals, sealParameters } from '../../record/sealing.ts';
 import { reasonNotToUndo } from '../../report/shortfalls.ts';
+import { effectOf } from '../../rights/consent.ts';
 import { refusalOfTemplate } from '../../rights/offered.ts';
 import { holdsSealed } from '../../secrets/sealed.ts';
 import { deprecationNotes } from './deprecation.ts';
@@ -106,5 +107,7 @@ async function pinStep(engine: Engine, run: Run, template: Template, spec: StepS
     const names = Object.keys(call.input).filter((name) => hasParameters && derives(call.input[name]));
     call.modelWritten = [...new Set([...(call.modelWritten ?? []), ...names])];
   }
-  return spec.kind === 'each' ? { ...spec, call } : call;
+  if (spec.kind === 'call') return call;
+  const manifest = engine.catalog().registry.resolve(call.skill)?.manifest;
+  return { ...spec, call, effect: manifest && effectOf(manifest, call.input) };
 }
