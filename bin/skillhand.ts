@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-import { main } from '../bot/cli/program/index.ts';
+import { main } from '../bot/cli/program.ts';
 
 // The lock file holds an AWS SDK that supports this Node, so its notice about later releases is only noise.
 process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';

@@ -6,3 +6,9 @@ export class UsageError extends Error {
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** What to tell the person who made a mistake. Any other error is thrown again. */
+export function wordsFor(error: unknown): string {
+  if (error instanceof UsageError) return error.message;
+  throw error;
+}

@@ -2,10 +2,10 @@ import type { Deployment } from '../homes/aws/deployment.ts';
 import { afterHandover } from '../homes/local/handover.ts';
 import { connectOwner, serveOwner } from '../homes/local/owner-socket.ts';
 import { readSettings, type Settings } from '../homes/local/settings.ts';
-import type { Operations } from '../operations/operations.ts';
+import type { Operator } from '../operations/operator.ts';
 
 export interface Connection {
-  operations: Operations;
+  operations: Operator;
   close(): Promise<void>;
 }
 
@@ -30,15 +30,15 @@ export async function connect(): Promise<Connection> {
   const deployment = await chosenDeployment();
   if (!deployment) return reachOwner();
   const { stage } = deployment;
-  const { operationsOf } = await import('../operations/operations.ts');
-  return { operations: operationsOf(await stage.core(await stage.workspace())), close: async () => {} };
+  const { operatorOf } = await import('../operations/operator.ts');
+  return { operations: operatorOf(await stage.core(await stage.workspace())), close: async () => {} };
 }
 
 /** Reaches the process that owns the data folder, or becomes it. */
 async function reachOwner(): Promise<Connection> {
   const settings = readSettings(process.env);
   return afterHandover(async () => {
-    const owner = await connectOwner<Operations>(settings.dataDir);
+    const owner = await connectOwner<Operator>(settings.dataDir);
     return owner ? { operations: owner, close: async () => owner.close() } : becomeOwner(settings);
   });
 }

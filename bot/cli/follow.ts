@@ -1,5 +1,6 @@
 import type { RunView } from '../engine/report/view.ts';
-import type { Operations, Progress } from '../operations/operations.ts';
+import type { Operator } from '../operations/operator.ts';
+import type { Progress } from '../operations/showing.ts';
 import { EXIT, print, printJson, tell } from './output.ts';
 import { describeRun, stepLine } from './run-text.ts';
 import { saveFiles } from './save-files.ts';
@@ -19,7 +20,7 @@ export async function follow(session: Session, id: string, { out }: ResultOption
   };
   process.once('SIGINT', interrupted);
   const shown = new Map<string, string>();
-  let driving: Operations | undefined;
+  let driving: Operator | undefined;
   let progress: Progress | undefined;
   while (!progress?.isAtRest) {
     const length = progress?.length ?? 0;
@@ -43,8 +44,12 @@ export async function follow(session: Session, id: string, { out }: ResultOption
 export function report(view: RunView, { json }: ResultOptions): number {
   if (json) printJson(view);
   else print(describeRun(view));
-  if (view.status === 'waiting') return EXIT.waiting;
-  return view.status === 'completed' ? EXIT.ok : EXIT.failed;
+  return exitOf(view);
+}
+
+export function exitOf({ status }: RunView): number {
+  if (status === 'waiting') return EXIT.waiting;
+  return status === 'completed' ? EXIT.ok : EXIT.failed;
 }
 
 function showChanges({ steps }: RunView, shown: Map<string, string>): void {

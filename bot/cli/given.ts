@@ -2,9 +2,8 @@ import { createReadStream, openAsBlob } from 'node:fs';
 import { access, constants, stat } from 'node:fs/promises';
 import { basename } from 'node:path';
 import { blob } from 'node:stream/consumers';
-import { type Input, isRecord } from '../catalog/registry/json-schema.ts';
 import { messageOf, UsageError } from '../errors.ts';
-import type { Upload } from '../operations/operations.ts';
+import type { Upload } from '../operations/starting.ts';
 import { MAX_ATTACHMENT_BYTES } from '../store/files/run-files.ts';
 
 const TOO_LARGE = `it is larger than the limit of ${MAX_ATTACHMENT_BYTES / 2 ** 20} MB`;
@@ -41,14 +40,4 @@ export function parsePairs(given: string[] = []): [string, string][] {
     if (split < 1) throw new UsageError(`--param takes NAME=VALUE, but got "${pair}".`);
     return [pair.slice(0, split), pair.slice(split + 1)];
   });
-}
-
-export function parseJsonObject(option: string, json = '{}'): Input {
-  try {
-    const value: unknown = JSON.parse(json);
-    if (isRecord(value)) return value;
-  } catch (error) {
-    throw new UsageError(`${option} is not valid JSON: ${messageOf(error)}.`);
-  }
-  throw new UsageError(`${option} must be a JSON object, such as '{"name": "value"}'.`);
 }

@@ -1,5 +1,6 @@
 import { fileArity } from '../catalog/registry/json-schema.ts';
 import type { Prompt } from '../engine/record/events.ts';
+import { choiceOf } from '../engine/report/choice.ts';
 import { cellText, columnsOf, type Row } from '../engine/report/results.ts';
 import { shownArguments } from '../engine/report/shown-arguments.ts';
 import type { RunView, StepView } from '../engine/report/view.ts';
@@ -33,6 +34,11 @@ export function tableText(rows: Row[]): string {
   const names = columnsOf(rows);
   const cells = rows.map((row) => names.map((name) => cellText(row, name) || '-'));
   return columns([names.map((name) => name.toUpperCase()), ...cells]);
+}
+
+export function whyText(view: RunView): string {
+  const { text, rows } = choiceOf(view);
+  return rows.length > 0 ? `${text}\n\n${tableText(rows)}` : text;
 }
 
 /** What waits, and the command that settles it. */

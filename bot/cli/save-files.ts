@@ -14,7 +14,7 @@ export async function saveFiles(session: Session, files: FileRef[], folder: stri
     const draft = join(folder, `.${randomUUID()}.draft`);
     try {
       await mkdir(folder, { recursive: true });
-      const chunks = await session.call((operations) => operations.file(file));
+      const chunks = await session.operations.file(file);
       if (!chunks) {
         tell(`${file.name} is no longer in the file store.`);
         continue;

@@ -1,16 +1,26 @@
 import { OwnerGoneError } from '../homes/local/owner-socket.ts';
-import type { Operations } from '../operations/operations.ts';
+import type { Operator } from '../operations/operator.ts';
 import { type Connection, connect } from './connect.ts';
 
 /** One command's line to the bot. */
 export class Session {
   #connection?: Connection;
 
+  /** Each connects if it has to. All but `steer` are safe to repeat, and so outlast an owner that goes away. */
+  readonly operations = new Proxy({} as Operator, {
+    get:
+      (_, name: keyof Operator) =>
+      (...args: unknown[]) => {
+        const act = (operations: Operator): Promise<unknown> => Reflect.apply(operations[name], undefined, args);
+        return name === 'steer' ? this.#callOnce(act) : this.call(act);
+      },
+  });
+
   /** For what is safe to repeat. If the owner goes away, it is done again with the next one. */
-  async call<Result>(act: (operations: Operations) => Promise<Result>): Promise<Result> {
+  async call<Result>(act: (operations: Operator) => Promise<Result>): Promise<Result> {
     for (;;) {
       try {
-        return await this.callOnce(act);
+        return await this.#callOnce(act);
       } catch (error) {
         if (!(error instanceof OwnerGoneError)) throw error;
         await this.close();
@@ -18,7 +28,7 @@ export class Session {
     }
   }
 
-  async callOnce<Result>(act: (operations: Operations) => Promise<Result>): Promise<Result> {
+  async #callOnce<Result>(act: (operations: Operator) => Promise<Result>): Promise<Result> {
     this.#connection ??= await connect();
     return act(this.#connection.operations);
   }

@@ -15,6 +15,7 @@ import { withVectors } from '../engine/invoke/with-vectors.ts';
 import { isSlackUser } from '../engine/people/directory.ts';
 import { allTools } from '../engine/rights/offered.ts';
 import type { Services } from '../operations/builtins/builtin.ts';
+import { frontDoor } from '../operations/front-door.ts';
 import { createPlanner } from '../planner/create-planner.ts';
 import type { Embedder } from '../planner/embeddings/embedder.ts';
 import type { Model } from '../planner/model/model.ts';
@@ -90,7 +91,7 @@ export function assembleEngine(parts: EngineParts): Engine {
     dormancy,
     planner: (brief, user) => createPlanner(modelFor?.(user))(brief),
     surface: workspace
-      ? refreshingHome(new SlackSurface(workspace, files), { core, workspace })
+      ? refreshingHome(new SlackSurface(workspace, files), { door: frontDoor({ ...core, files }), workspace })
       : { download: noWorkspace, deliver: noWorkspace, refresh: noWorkspace },
     router() {
       const catalog = core.catalog();

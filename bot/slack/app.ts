@@ -9,8 +9,8 @@ import {
 import { runIdOf } from '../engine/record/request.ts';
 import { SHORTCUT } from './app-manifest.ts';
 import { boltLogger } from './bolt-logger.ts';
-import type { Edge } from './commands/command.ts';
 import { runCommand } from './commands/dispatch.ts';
+import type { Edge } from './edge.ts';
 import { onBotMessage } from './listeners/bots.ts';
 import { onClick } from './listeners/clicks.ts';
 import { onSubmit } from './listeners/forms.ts';
@@ -39,10 +39,10 @@ class StoreThenAckApp extends App {
 
 /** The Slack edge, on whichever receiver the home has: HTTP, Socket Mode or Lambda. */
 export function createSlackApp(edge: Edge, receiver: Receiver): App {
-  const { core, workspace } = edge;
+  const { door, workspace } = edge;
   const app = new StoreThenAckApp({
     receiver,
-    logger: boltLogger(core.log),
+    logger: boltLogger(door.log),
     authorize: async () => ({ botToken: workspace.access.token }),
     clientOptions: { slackApiUrl: workspace.access.apiUrl },
     ignoreSelf: false,
@@ -69,18 +69,14 @@ export function createSlackApp(edge: Edge, receiver: Receiver): App {
   // A second bot in one workspace needs names of its own, such as /project-staging.
   app.command(/^\/(project|skill)\b/, async ({ command, ack }) => {
     const { trigger_id: triggerId, user_id: user, channel_id: channel } = command;
-    const occasion = { runId: runIdOf(triggerId), triggerId, user, channel, attachments: [], isPrivate: true };
     const group = command.command.startsWith('/skill') ? 'skill' : 'project';
-    const reply = await runCommand(
-      edge,
-      { ...occasion, via: 'command' },
-      { group, text: fromSlack(command.text ?? '') },
-    );
+    const line = { group, text: fromSlack(command.text ?? ''), id: runIdOf(triggerId), triggerId };
+    const reply = await runCommand(edge, { via: 'command', user, channel, isPrivate: true }, line);
     await ack(reply && { response_type: 'ephemeral', text: reply.text, blocks: reply.blocks });
   });
 
   app.error(async (error) => {
-    core.log.error({ err: error.original ?? error }, 'A request from Slack was not stored, and not acknowledged');
+    door.log.error({ err: error.original ?? error }, 'A request from Slack was not stored, and not acknowledged');
     throw error;
   });
   return app;

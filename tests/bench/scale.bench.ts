@@ -9,7 +9,7 @@ import { listRuns } from '../../bot/engine/record/list-runs.ts';
 import { runIdOf } from '../../bot/engine/record/request.ts';
 import { indexRows, type RunSummary } from '../../bot/engine/record/run-index.ts';
 import { parseSearch } from '../../bot/operations/audit/search-filter.ts';
-import { operationsOf } from '../../bot/operations/operations.ts';
+import { operatorOf } from '../../bot/operations/operator.ts';
 import { type Entry, emptyHead, headAfter, seal } from '../../bot/store/journal/chain.ts';
 import { startTestBot, type TestBot } from '../../bot/workbench/testing/index.ts';
 import { probeFolder } from '../support/probes.ts';
@@ -60,12 +60,12 @@ async function seed(bot: TestBot, size: number): Promise<void> {
 }
 
 const search = (typed: object) => async (bot: TestBot) => {
-  const { items } = await operationsOf(bot.local.engine).search(parseSearch(typed, now), 20);
+  const { items } = await operatorOf(bot.local.engine).search(parseSearch(typed, now), 20);
   if (items.length !== 20) throw new Error(`${JSON.stringify(typed)} found ${items.length} runs, not a full page.`);
 };
 const TASKS: Record<string, (bot: TestBot) => Promise<unknown>> = {
   'stop and start': (bot) => bot.restart(),
-  'project list': (bot) => operationsOf(bot.local.engine).list({}, 50),
+  'project list': (bot) => operatorOf(bot.local.engine).list(50),
   'search by person': search({ user: 'U7' }),
   'search by skill': search({ skill: 'probe.read' }),
   'search by channel': search({ channel: 'C3' }),

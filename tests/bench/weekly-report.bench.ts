@@ -10,7 +10,7 @@ import { newRunId } from '../../bot/engine/record/request.ts';
 import type { RunView } from '../../bot/engine/report/view.ts';
 import { openLocalBot } from '../../bot/homes/local/local-bot.ts';
 import { readSettings } from '../../bot/homes/local/settings.ts';
-import { type Operations, operationsOf } from '../../bot/operations/operations.ts';
+import { type Operator, operatorOf } from '../../bot/operations/operator.ts';
 import { packageRoot } from '../../bot/package-root.ts';
 
 const RUNS = Number(process.argv[2] ?? 100);
@@ -34,11 +34,11 @@ interface Timing {
 }
 
 /** From before the files are stored until the journal's last event, so that the polling here is not counted. */
-async function timeRun(operations: Operations): Promise<Timing> {
+async function timeRun(operations: Operator): Promise<Timing> {
   const id = newRunId();
   const startedAtMs = Date.now();
   const named = { kind: 'template', name: 'weekly_report' } as const;
-  const { ok, message } = await operations.start({ id, uploads, confirm: true }, named, { since: '2026-12-14' });
+  const { ok, message } = await operations.start({ id, files: uploads, confirm: true }, named, { since: '2026-12-14' });
   if (!ok) throw new Error(message);
 
   let progress = await operations.progress(id, 0);
@@ -76,7 +76,7 @@ const settings = readSettings({
 const bot = await openLocalBot({ settings, log: pino({ level: 'error' }), role: 'server' });
 const timings: Timing[] = [];
 try {
-  for (let run = 0; run < WARM_UP_RUNS + RUNS; run++) timings.push(await timeRun(operationsOf(bot.engine)));
+  for (let run = 0; run < WARM_UP_RUNS + RUNS; run++) timings.push(await timeRun(operatorOf(bot.engine)));
 } finally {
   await bot.close();
   rmSync(dir, { recursive: true });

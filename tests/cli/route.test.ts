@@ -1,7 +1,7 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { route } from '../../bot/cli/route.ts';
+import { route } from '../../bot/cli/routing/route.ts';
 import { UsageError } from '../../bot/errors.ts';
 import { scratchFolder } from '../planner/embeddings/scratch-folder.ts';
 import { serve } from '../support/loopback-server.ts';

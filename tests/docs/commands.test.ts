@@ -1,6 +1,6 @@
 import { type Command, CommanderError } from 'commander';
 import { expect, test } from 'vitest';
-import { createProgram } from '../../bot/cli/program/index.ts';
+import { createProgram } from '../../bot/cli/program.ts';
 import { pages, tokensOf } from './pages.ts';
 
 const COMMAND = /(?:^|[|(&] *)(?:\$ )?(?:\w+=\S* +)*(?:(?:npx )?skillhand|npm run -s cli --) +(\S.*)/gm;

@@ -33,6 +33,13 @@ export function parseWords(text: string): Words {
   return parsed;
 }
 
+/** A name that is given twice makes a list. */
+export function valuesOfPairs(pairs: [string, string][]): Record<string, unknown> {
+  const lists = new Map<string, string[]>();
+  for (const [name, value] of pairs) lists.set(name, [...(lists.get(name) ?? []), value]);
+  return Object.fromEntries([...lists].map(([name, values]) => [name, values.length === 1 ? values[0] : values]));
+}
+
 export function tokenize(text: string): Token[] {
   const tokens: Token[] = [];
   // Remembered, so that many unclosed quotes cost one pass over the text.

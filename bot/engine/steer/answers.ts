@@ -1,11 +1,11 @@
-import { parseWords } from '../../catalog/arguments/parse-words.ts';
+import { parseWords, valuesOfPairs } from '../../catalog/arguments/parse-words.ts';
 import { fileArity, type Input, type JsonSchema } from '../../catalog/registry/json-schema.ts';
 import { isNo } from '../../planner/stock-phrases.ts';
 import { hideTypedSecrets } from '../../planner/typed-secrets.ts';
 import type { Attachment } from '../record/request.ts';
 import { type AskedPrompt, openPrompts, type Run } from '../record/run.ts';
 import { allTools } from '../rights/offered.ts';
-import { type Filled, fillForm, type Given, valuesOfPairs } from './form.ts';
+import { type Filled, fillForm, type Given } from './form.ts';
 import { no, type Ruling, type Steerer, type Steering, yes } from './steering.ts';
 import { onPrompt } from './who-may.ts';
 

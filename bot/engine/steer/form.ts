@@ -24,13 +24,6 @@ export interface Filled extends Given {
   repairs?: Repair[];
 }
 
-/** A name that is given twice makes a list. */
-export function valuesOfPairs(pairs: [string, string][]): Input {
-  const lists = new Map<string, string[]>();
-  for (const [name, value] of pairs) lists.set(name, [...(lists.get(name) ?? []), value]);
-  return Object.fromEntries([...lists].map(([name, values]) => [name, values.length === 1 ? values[0] : values]));
-}
-
 /** Reads what a person gave as a schema's values: repaired, checked, each file placed, and sensitive ones sealed. */
 export function fillForm(core: Core, run: string, timezone: string, signature: Signature, given: Given): Filled {
   const schema = signature.input;

@@ -1,5 +1,6 @@
 import { AwsLambdaReceiver, verifySlackRequest } from '@slack/bolt';
 import { UsageError } from '../../errors.ts';
+import { frontDoor } from '../../operations/front-door.ts';
 import { createSlackApp } from '../../slack/app.ts';
 import { boltLogger } from '../../slack/bolt-logger.ts';
 import type { Stage } from './stage.ts';
@@ -47,7 +48,7 @@ async function answerSlack(stage: Stage, headers: HttpRequest['headers'] = {}, b
   if (!workspace) throw stage.secrets.unfilled('SLACK_BOT_TOKEN');
 
   const receiver = new AwsLambdaReceiver({ signingSecret, logger: boltLogger(stage.log) });
-  createSlackApp({ core: await stage.core(workspace), workspace }, receiver);
+  createSlackApp({ door: frontDoor(await stage.core(workspace)), workspace }, receiver);
   // It would also decode base64 as ASCII, so it is given text.
   const event = { rawPath: '/slack/events', headers, body, isBase64Encoded: false } as BoltEvent;
   return receiver.toHandler()(event, {});

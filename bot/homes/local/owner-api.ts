@@ -1,17 +1,17 @@
 import { UsageError } from '../../errors.ts';
-import { type Operations, operationsOf } from '../../operations/operations.ts';
+import { type Operator, operatorOf } from '../../operations/operator.ts';
 import type { Keeping } from './backup/keeping.ts';
 import type { LocalBot } from './local-bot.ts';
 
 /** All that a command can ask of the data folder's owner. What fails because nothing can be stored says so. */
-export function ownerApiOf({ engine, keeping, folder }: LocalBot): Operations & Keeping {
+export function ownerApiOf({ engine, keeping, folder }: LocalBot): Operator & Keeping {
   async function explain(cause: unknown): Promise<never> {
     const fault = cause instanceof UsageError ? undefined : await folder.fault();
     if (!fault) throw cause;
     const fix = 'Make room on its disk, or mend it. A bot that is running then recovers by itself.';
     throw new UsageError(`Cannot store anything in ${folder.path}: ${fault}. ${fix}`, { cause });
   }
-  const operations = Object.entries(operationsOf(engine)).map(([name, operation]) => [
+  const operations = Object.entries(operatorOf(engine)).map(([name, operation]) => [
     name,
     async (...args: unknown[]) => Promise.resolve(operation(...args)).catch(explain),
   ]);

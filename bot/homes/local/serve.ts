@@ -5,6 +5,7 @@ import { buffer } from 'node:stream/consumers';
 import { type CustomRoute, HTTPReceiver, LogLevel, SocketModeReceiver } from '@slack/bolt';
 import type { Core } from '../../engine/core.ts';
 import { messageOf, UsageError } from '../../errors.ts';
+import { frontDoor } from '../../operations/front-door.ts';
 import { handleWebhook, MAX_WEBHOOK_BYTES, type WebhookReply } from '../../operations/triggers/webhook.ts';
 import { createSlackApp } from '../../slack/app.ts';
 import { boltLogger } from '../../slack/bolt-logger.ts';
@@ -32,7 +33,7 @@ export async function serve(options: Omit<LocalBotOptions, 'role'>): Promise<Ser
   const workspace = await checkedWorkspace(env);
 
   const bot = await openLocalBot({ ...options, role: 'server' });
-  const edge = { core: bot.engine, workspace: bot.workspace ?? workspace };
+  const edge = { door: frontDoor(bot.engine), workspace: bot.workspace ?? workspace };
   const logger = boltLogger(options.log);
   const stops: (() => Promise<unknown>)[] = [bot.close];
   const close = async (): Promise<void> => {

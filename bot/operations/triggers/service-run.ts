@@ -4,7 +4,9 @@ import { findTemplate } from '../../catalog/templates/catalog.ts';
 import { conditionOf, evaluate, holds } from '../../catalog/templates/expressions.ts';
 import type { Core } from '../../engine/core.ts';
 import { serviceId } from '../../engine/people/directory.ts';
+import { openRun } from '../../engine/record/open-run.ts';
 import type { Request } from '../../engine/record/request.ts';
+import { linkToThread } from '../../engine/record/threads.ts';
 import { type Filled, fillForm } from '../../engine/steer/form.ts';
 import { messageOf } from '../../errors.ts';
 import { filesIn } from '../../store/files/run-files.ts';
@@ -50,6 +52,14 @@ export async function serviceRequest(
     request: { user, channel, ask, attachments: [], confirmed: {} },
     errors: { ...filled.errors, ...mapped.errors },
   };
+}
+
+/** Starts a trigger's template under the message that set it off. If its parameters are wrong, the run says so there. */
+export async function startUnderMessage(core: Core, occurrence: Occurrence, ts: string): Promise<void> {
+  if (!isWanted(occurrence)) return;
+  const { request } = await serviceRequest(core, occurrence);
+  await linkToThread(core.state, { channel: request.channel, thread: ts }, ts, occurrence.runId);
+  await openRun(core, occurrence.runId, { ...request, via: 'bot', thread: ts, ts });
 }
 
 /** What the payload lacks is left out, so that the template's default applies. */

@@ -1,96 +1,82 @@
-import { parseWords } from '../../catalog/arguments/parse-words.ts';
-import { type Catalog, findTemplate } from '../../catalog/templates/catalog.ts';
-import { openRun } from '../../engine/record/open-run.ts';
+import { parseWords, valuesOfPairs } from '../../catalog/arguments/parse-words.ts';
 import { RUN_ID } from '../../engine/record/request.ts';
-import { offeredTo } from '../../engine/rights/offered.ts';
-import { refusalOfPerson } from '../../engine/rights/rights.ts';
-import { withoutSecrets } from '../../operations/audit/conceal.ts';
-import { asksForHelp } from '../../planner/stock-phrases.ts';
+import { UsageError, wordsFor } from '../../errors.ts';
+import type { Actor } from '../../operations/actor.ts';
+import { render, type Typed } from '../../operations/commands/command.ts';
+import type { Operations } from '../../operations/front-door.ts';
+import type { Start } from '../../operations/starting.ts';
+import type { Edge } from '../edge.ts';
 import { code, plain } from '../markup.ts';
 import { fallbackText, plainMessage, type Rendered, sections } from '../render/blocks.ts';
-import { renderAbilities } from '../render/listings.ts';
-import { AUDIT_COMMANDS } from './audit.ts';
-import type { Commands, Edge, Occasion } from './command.ts';
-import { PROJECT_COMMANDS } from './project.ts';
-import { isScheduleCommand, SCHEDULE_COMMANDS } from './schedules.ts';
-import { SKILL_COMMANDS } from './skill.ts';
+import { REPLIES } from './replies.ts';
+import { type CommandLine, takesParameters, USAGES, type Usage, usageFor } from './usage.ts';
 
-/** A slash command's name, and what follows it. */
-export interface CommandLine {
-  group: 'project' | 'skill' | 'help';
-  text: string;
-}
+/**
+ * Carries out a slash command, or a mention with the same words, and returns the reply. One that opens a run or a form
+ * may have none. Only with a `triggerId` can it open a form.
+ */
+export async function runCommand(
+  edge: Edge,
+  actor: Actor,
+  { group, text, triggerId, ...start }: CommandLine & Start & { triggerId?: string },
+): Promise<Rendered | undefined> {
+  const { door, workspace } = edge;
+  if (await door.as(actor).turnAway(start.id, `/${group} ${text.trim()}`.trim())) return undefined;
 
-/** The first command of a group is what its bare name does. */
-const GROUPS: Record<CommandLine['group'], Commands> = {
-  project: { ...PROJECT_COMMANDS, ...SCHEDULE_COMMANDS },
-  skill: { ...SKILL_COMMANDS, ...AUDIT_COMMANDS },
-  help: {
-    all: {
-      usage: '',
-      summary: 'Show what you can ask for.',
-      run: async ({ core, policy, asker }) => renderAbilities(offeredTo(core.catalog(), policy, asker)),
-    },
-  },
-};
-
-/** The command in a message, if it is one. "status r1a2…" is a command; "status of billing" is a request. */
-export function commandIn(catalog: Catalog, text: string, isInThread: boolean): CommandLine | undefined {
-  if (asksForHelp(text)) return { group: 'help', text: '' };
-  const [first = '', second, third] = text.replaceAll('`', '').split(/\s+/, 3);
-  const word = first.toLowerCase();
-  const group = word.replace(/^\//, '');
-  if (group === 'project' || group === 'skill') {
-    const isMeant =
-      word.startsWith('/') || second === undefined || second === 'help' || Object.hasOwn(GROUPS[group], second);
-    return isMeant ? { group, text: text.slice(first.length) } : undefined;
+  const { words, pairs } = parseWords(text);
+  const usage = usageFor([group, ...words]);
+  if (!usage) return renderUsages(group, words[0]?.toLowerCase());
+  const { command } = usage;
+  const { via, user, ts: source } = actor;
+  const operations = door.as(
+    command.isDirect ? { via, user, channel: await workspace.conversationOf(user), isPrivate: true } : actor,
+  );
+  try {
+    const typed: Typed = {
+      ...start,
+      words: await argumentsOf(usage, words.slice(usage.name.length - 1), pairs, operations),
+      values: valuesOfPairs(pairs),
+      options: takesParameters(command) ? {} : Object.fromEntries(pairs),
+      source,
+      now: door.now(),
+    };
+    const result = await command.run(operations, typed);
+    return await render(REPLIES, result, { ...edge, actor, operations, usage, typed, triggerId });
+  } catch (error) {
+    return plainMessage([wordsFor(error), command.ifRefused].filter(Boolean).join('\n'));
   }
-
-  if (isScheduleCommand(catalog, word, second)) return { group: 'project', text };
-  const usage = Object.hasOwn(PROJECT_COMMANDS, word) ? PROJECT_COMMANDS[word]?.usage : undefined;
-  if (usage?.includes('TEMPLATE'))
-    return findTemplate(catalog, second ?? '') && (third?.includes('=') ?? true)
-      ? { group: 'project', text }
-      : undefined;
-  const namesRun = RUN_ID.test(second ?? '') || (isInThread && second === undefined);
-  return usage?.includes('RUN') && namesRun ? { group: 'project', text } : undefined;
 }
 
-export async function runCommand(edge: Edge, occasion: Occasion, line: CommandLine): Promise<Rendered | undefined> {
-  const { core } = edge;
-  const { runId, via, user, channel, thread, ts } = occasion;
-  const [person, place, policy] = await Promise.all([
-    core.directory.person(user),
-    core.directory.channel(channel),
-    core.policy(),
-  ]);
-  if (refusalOfPerson(policy, person)) {
-    // The run refuses them, which puts the attempt on record.
-    await openRun(core, runId, {
-      via,
-      user,
-      channel,
-      thread,
-      ts,
-      ask: { kind: 'text', text: withoutSecrets(core.catalog(), `/${line.group} ${line.text.trim()}`.trim()) },
-      attachments: [],
-    });
-    return undefined;
-  }
+/** In a thread the run may be left out, and is then the thread's latest. Words may follow an id, as in a sentence. */
+async function argumentsOf(
+  { line, takes, command }: Usage,
+  given: string[],
+  pairs: unknown[],
+  operations: Operations,
+): Promise<string[]> {
+  const takesId = takes[0] === 'RUN' || takes[0] === 'SCHEDULE';
+  const words = takesId ? given.map((word) => word.replaceAll('`', '')) : given;
+  const latest = takes[0] === 'RUN' && !RUN_ID.test(words[0] ?? '') && (await operations.latestInThread());
+  if (latest) words.unshift(latest);
 
-  const commands = GROUPS[line.group];
-  const { words, pairs } = parseWords(line.text);
-  const name = words.shift()?.toLowerCase() ?? Object.keys(commands)[0] ?? '';
-  const command = Object.hasOwn(commands, name) ? commands[name] : undefined;
-  if (!command) return usageOf(line.group, name);
-  if (words.length === 0 && /^\w+ (TEMPLATE|SKILL)/.test(command.usage))
-    return plainMessage(`Use: /${line.group} ${command.usage}`);
-  return command.run({ ...edge, ...occasion, words, pairs, policy, asker: { person, channel: place } });
+  const stray = words[takes.length];
+  if (stray !== undefined && !takesId)
+    throw new UsageError(`I do not know what "${stray}" is for. Put quotes around spaces.\nUse: ${line}`);
+  // An admin may give an argument by its name.
+  const isNamed = command.isForAdmins && !command.isDirect && pairs.length > 0;
+  if (!isNamed && words.length < takes.filter((word) => !word.startsWith('[')).length)
+    throw new UsageError(`Use: ${line}`);
+  return words;
 }
 
-function usageOf(group: CommandLine['group'], typed: string): Rendered {
+function renderUsages(group: string, typed: string | undefined): Rendered {
   const heading =
     typed === 'help' ? `The commands of /${group}:` : `/${group} has no command "${typed}". It has these:`;
-  const lines = Object.values(GROUPS[group]).map(({ usage, summary }) => `${code(`/${group} ${usage}`)}  ${summary}`);
+  const lines = USAGES.filter(
+    ({ name, command }, index) => name[0] === group && USAGES[index - 1]?.command !== command,
+  ).map(({ line, command: { summary, isForAdmins } }) => {
+    const sentence = isForAdmins ? `For admins: ${summary}` : summary.replace(/^./, (first) => first.toUpperCase());
+    return `${code(line)}  ${sentence}.`;
+  });
   return { text: fallbackText(heading), blocks: sections([plain(heading), ...lines]) };
 }

@@ -1,22 +1,18 @@
 import type { BlockButtonAction } from '@slack/bolt';
 import { runIdOf } from '../../engine/record/request.ts';
-import { loadRun } from '../../engine/record/run-log.ts';
-import { refusalOfPerson } from '../../engine/rights/rights.ts';
-import { refuseOnRecord } from '../../engine/steer/refusals.ts';
-import { requestUndo } from '../../engine/steer/request-undo.ts';
-import { steer } from '../../engine/steer/steer.ts';
 import type { Steering } from '../../engine/steer/steering.ts';
-import { refusalToDecide } from '../../engine/steer/who-may.ts';
-import type { Edge } from '../commands/command.ts';
-import { openForm } from '../commands/start.ts';
+import { wordsFor } from '../../errors.ts';
+import type { Actor } from '../../operations/actor.ts';
+import type { Operations } from '../../operations/front-door.ts';
+import type { Edge } from '../edge.ts';
 import { formModal } from '../modal.ts';
 import { type Click, plainMessage, type Rendered } from '../render/blocks.ts';
 import { renderWhy } from '../render/listings.ts';
+import { openStartForm } from '../start-form.ts';
 
 interface Clicked extends Required<Pick<Click, 'run' | 'prompt' | 'step'>>, Pick<Click, 'starts' | 'values'> {
-  user: string;
-  channel: string;
-  thread?: string;
+  actor: Actor;
+  operations: Operations;
   triggerId: string;
 }
 
@@ -35,28 +31,15 @@ const HANDLERS: Record<string, Handler> = {
   helpful: steering(() => ({ do: 'rate', helpful: true })),
   unhelpful: steering(() => ({ do: 'rate', helpful: false })),
 
-  async undo({ core }, { run, user, triggerId }) {
-    return plainMessage((await requestUndo(core, runIdOf(triggerId), run, { user, via: 'command' })).message);
-  },
-  async why({ core }, { run: id }) {
-    const run = await loadRun(core.journal, id);
-    return run ? renderWhy(run) : plainMessage(`There is no run ${id}.`);
-  },
-  start: async (edge, clicked) => clicked.starts && openForm(edge, clicked, clicked.starts, clicked.values),
+  undo: async (_, { operations, run, triggerId }) =>
+    plainMessage((await operations.undo({ id: runIdOf(triggerId) }, run)).message),
+  why: async (_, { operations, run }) => renderWhy(await operations.show(run)),
+  start: async (edge, { actor, triggerId, starts, values }) =>
+    starts && openStartForm(edge, actor, triggerId, starts, values),
 
-  async open_form({ core, workspace }, { run: id, prompt: promptId, user, triggerId }) {
-    const [run, person, policy] = await Promise.all([
-      loadRun(core.journal, id),
-      core.directory.person(user),
-      core.policy(),
-    ]);
-    const prompt = run?.prompts.find((asked) => asked.id === promptId && !asked.closed)?.prompt;
-    if (!run || prompt?.kind !== 'question' || !prompt.fields) return plainMessage('That is no longer open.');
-    const refusal = refusalToDecide(policy, person, run, prompt);
-    if (refusal)
-      return plainMessage((await refuseOnRecord(core, id, { by: user, action: 'fill', reason: refusal })).message);
-    const purpose = { answers: { run: id, prompt: promptId } };
-    const view = formModal('Skillhand', prompt.text, prompt.fields, purpose, prompt.reading?.values);
+  async open_form({ workspace }, { operations, run, prompt, triggerId }) {
+    const { text, fields, reading } = await operations.question(run, prompt);
+    const view = formModal('Skillhand', text, fields, { answers: { run, prompt } }, reading?.values);
     await workspace.client.views.open({ trigger_id: triggerId, view });
     return undefined;
   },
@@ -64,7 +47,7 @@ const HANDLERS: Record<string, Handler> = {
 
 /** Every click gets an answer that only the clicker sees, unless it opens a form. */
 export async function onClick(edge: Edge, body: BlockButtonAction): Promise<void> {
-  const { core, workspace } = edge;
+  const { door, workspace } = edge;
   const [action] = body.actions;
   const name = action?.action_id.replace(/:\d+$/, '') ?? '';
   if (!action || !Object.hasOwn(HANDLERS, name)) return;
@@ -73,18 +56,20 @@ export async function onClick(edge: Edge, body: BlockButtonAction): Promise<void
   const channel = body.channel?.id ?? body.container?.channel_id ?? (await workspace.conversationOf(user));
   const thread: string | undefined = body.message?.thread_ts ?? body.container?.thread_ts;
   const click: Click = JSON.parse(action.value ?? '{}');
-  const clicked = { run: '', prompt: -1, step: '', ...click, user, channel, thread, triggerId: body.trigger_id };
+  const actor: Actor = { via: 'command', user, channel, thread, isPrivate: true };
+  const operations = door.as(actor);
+  const clicked = { run: '', prompt: -1, step: '', ...click, actor, operations, triggerId: body.trigger_id };
 
-  const refusal = refusalOfPerson(await core.policy(), await core.directory.person(user));
-  if (refusal && click.run)
-    await refuseOnRecord(core, click.run, { by: user, action: name, subject: click.step, reason: refusal });
-  const answer = refusal ? plainMessage(refusal) : await HANDLERS[name]?.(edge, clicked);
+  const refusal = await operations.refusal({ run: click.run, action: name, subject: click.step });
+  const answer = refusal
+    ? plainMessage(refusal)
+    : await HANDLERS[name]?.(edge, clicked).catch((error: unknown) => plainMessage(wordsFor(error)));
   if (!answer) return;
   // The click has taken effect by now, so a lost answer must not make Slack report that it failed.
   await workspace.client.chat
     .postEphemeral({ channel, user, thread_ts: thread, text: answer.text, blocks: answer.blocks })
     .catch(() => respondTo(edge, body.response_url, answer))
-    .catch((error: unknown) => core.log.warn({ run: click.run, err: error }, 'A click was not answered'));
+    .catch((error: unknown) => door.log.warn({ run: click.run, err: error }, 'A click was not answered'));
 }
 
 /** Works in a channel that the bot is not in. */
@@ -99,6 +84,5 @@ async function respondTo({ workspace }: Edge, url: string, { text, blocks }: Ren
 }
 
 function steering(choose: (clicked: Clicked) => Steering): Handler {
-  return async ({ core }, clicked) =>
-    plainMessage((await steer(core, clicked.run, clicked.user, choose(clicked))).message);
+  return async (_, clicked) => plainMessage((await clicked.operations.steer(clicked.run, choose(clicked))).message);
 }

@@ -1,16 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Core } from '../../engine/core.ts';
-import { openRun } from '../../engine/record/open-run.ts';
-import { type Request, runIdOf } from '../../engine/record/request.ts';
-import { loadRun } from '../../engine/record/run-log.ts';
-import { linkToThread, runThatAsked } from '../../engine/record/threads.ts';
-import { openQuestion } from '../../engine/steer/answers.ts';
-import { askInWords } from '../../engine/steer/named-request.ts';
-import { steer } from '../../engine/steer/steer.ts';
-import type { Edge } from '../commands/command.ts';
-import { commandIn, runCommand } from '../commands/dispatch.ts';
+import { runIdOf } from '../../engine/record/request.ts';
+import type { Actor } from '../../operations/actor.ts';
+import type { FrontDoor } from '../../operations/front-door.ts';
+import { runCommand } from '../commands/dispatch.ts';
+import { commandIn } from '../commands/usage.ts';
 import { remoteFileOf } from '../download.ts';
+import type { Edge } from '../edge.ts';
 import { fromSlack, mentions } from '../markup.ts';
 import { plainMessage, type Rendered } from '../render/blocks.ts';
 import { INERT } from '../surface.ts';
@@ -31,14 +27,12 @@ export interface MessageEvent {
   files?: Parameters<typeof remoteFileOf>[0][];
 }
 
-type Said = Omit<Request, 'ask'> & { thread: string; ts: string };
-
 /** The subtypes in which a person speaks. Joins, topics, edits and deletions are not requests. */
 const SPOKEN = [undefined, 'file_share', 'thread_broadcast', 'me_message'];
 
 /** A message becomes a command, the answer to a question, a new run, or nothing. Slack may deliver it many times. */
 export async function onMessage(edge: Edge, event: MessageEvent): Promise<void> {
-  const { core, workspace } = edge;
+  const { door, workspace } = edge;
   const { user, channel, ts, thread_ts: thread = ts } = event;
   if (!user || event.bot_id || event.edited || !SPOKEN.includes(event.subtype)) return;
   const { botUserId } = await workspace.identity();
@@ -46,49 +40,35 @@ export async function onMessage(edge: Edge, event: MessageEvent): Promise<void> 
     event.type === 'app_mention' || event.channel_type === 'im' || mentions(event.text ?? '', botUserId);
   const isInThread = thread !== ts;
   if (user === botUserId || user === 'USLACKBOT') return;
-  if (!isAddressed && !isInThread) return overhear(core, { ...event, user });
+  const actor: Actor = { via: 'message', user, channel, thread, ts, isPrivate: false };
+  const operations = door.as(actor);
+  const id = runIdOf(channel, ts);
+  if (!isAddressed && !isInThread) return overhear(door, actor, id, event.text);
 
   const text = fromSlack(event.text ?? '', botUserId).replace(/^[,:，：]\s*/, '');
-  const attachments = (event.files ?? []).map((file) => ({ file: remoteFileOf(file) }));
-  const said: Said = { via: 'message', user, channel, thread, ts, attachments };
-  const runId = runIdOf(channel, ts);
-
-  const asking = isInThread ? await runAwaitingReply(core, said) : undefined;
+  const files = (event.files ?? []).map((file) => ({ file: remoteFileOf(file) }));
+  const asking = isInThread ? await operations.awaitingReply() : undefined;
   if (!isAddressed && !asking) return;
-  const isEmpty = text === '' && attachments.length === 0;
-  const line = commandIn(core.catalog(), isEmpty ? 'help' : text, isInThread);
+  const isEmpty = text === '' && files.length === 0;
+  const line = commandIn(door.catalog(), isEmpty ? 'help' : text, isInThread);
   if (line)
-    return once(core, runId, async () =>
-      reply(edge, said, await runCommand(edge, { ...said, runId, isPrivate: false }, line)),
-    );
+    return once(door, id, async () => reply(edge, actor, await runCommand(edge, actor, { ...line, id, files })));
 
-  // The thread's record settles for good where this message goes, whatever has changed by the time it comes again.
-  const owner = isInThread ? await linkToThread(core.state, said, ts, asking ?? runId) : runId;
-  if (owner === runId) return openRun(core, runId, { ...said, ask: askInWords(core.catalog(), text) });
-  return once(core, runId, async () => {
-    const { ok, message } = await steer(core, owner, user, { do: 'reply', text, attachments, source: ts });
-    if (!ok) await reply(edge, said, plainMessage(message));
+  const owner = await operations.giveMessage(asking ?? id);
+  if (owner === id) return operations.ask({ id, files }, text);
+  return once(door, id, async () => {
+    const { ok, message } = await operations.steer(owner, { do: 'reply', text, attachments: files, source: ts });
+    if (!ok) await reply(edge, actor, plainMessage(message));
   });
 }
 
 /** A new message that is not for the bot. In a channel with `answers: questions`, a question opens a quiet run. */
-async function overhear(core: Core, { user, channel, ts, text = '' }: MessageEvent & { user: string }): Promise<void> {
-  if (core.config().channels[channel]?.answers !== 'questions' || !isQuestion(text)) return;
-  const ask = askInWords(core.catalog(), fromSlack(text));
-  const request: Request = { via: 'message', unasked: true, user, channel, thread: ts, ts, ask, attachments: [] };
-  await openRun(core, runIdOf(channel, ts), request);
+async function overhear(door: FrontDoor, actor: Actor, id: string, text = ''): Promise<void> {
+  if (door.config().channels[actor.channel]?.answers === 'questions' && isQuestion(text))
+    await door.as(actor).ask({ id, unasked: true }, fromSlack(text));
 }
 
-/** The run that has an open question for this person in this thread. */
-async function runAwaitingReply(core: Core, said: Said): Promise<string | undefined> {
-  const id = await runThatAsked(core.state, said, said.user);
-  const run = id === undefined ? undefined : await loadRun(core.journal, id);
-  const question = run && openQuestion(run);
-  const isLater = Number(said.ts) > Number(run?.request.ts ?? 0);
-  return question && isLater ? id : undefined;
-}
-
-async function reply({ workspace }: Edge, { channel, thread }: Said, message: Rendered | undefined): Promise<void> {
+async function reply({ workspace }: Edge, { channel, thread }: Actor, message: Rendered | undefined): Promise<void> {
   if (!message) return;
   await workspace.client.chat.postMessage({
     ...INERT,
@@ -107,11 +87,11 @@ const REMEMBER_MS = 2 * 86_400_000;
  * Does something once for a message that opens no run. A second delivery waits for the first, and is acknowledged
  * only if that succeeded. If the first died, its claim lapses, and Slack's next retry does the work.
  */
-async function once(core: Core, id: string, work: () => Promise<void>): Promise<void> {
+async function once(door: FrontDoor, id: string, work: () => Promise<void>): Promise<void> {
   const mine = randomUUID();
   const claim = (): Promise<string | undefined> =>
-    core.state.update<string>(`handled#${id}`, 'claim', (holder) => holder ?? mine, {
-      expiresAt: core.now() + CLAIM_MS,
+    door.state.update<string>(`handled#${id}`, 'claim', (holder) => holder ?? mine, {
+      expiresAt: door.now() + CLAIM_MS,
     });
   for (let holder = await claim(); holder !== mine; holder = await claim()) {
     if (holder === DONE) return;
@@ -120,8 +100,8 @@ async function once(core: Core, id: string, work: () => Promise<void>): Promise<
   try {
     await work();
   } catch (error) {
-    await core.state.delete(`handled#${id}`, 'claim');
+    await door.state.delete(`handled#${id}`, 'claim');
     throw error;
   }
-  await core.state.put(`handled#${id}`, 'claim', DONE, { expiresAt: core.now() + REMEMBER_MS });
+  await door.state.put(`handled#${id}`, 'claim', DONE, { expiresAt: door.now() + REMEMBER_MS });
 }

@@ -8,15 +8,12 @@ import type { MessageShortcut, ViewResponseAction, ViewSubmitAction } from '@sla
 import type { ModalView } from '@slack/types';
 import { faultOfTemplate, findTemplate } from '../../catalog/templates/catalog.ts';
 import type { Template } from '../../catalog/templates/template.ts';
-import { runIdOf } from '../../engine/record/request.ts';
 import type { Thread } from '../../engine/record/threads.ts';
-import { offeredTo } from '../../engine/rights/offered.ts';
-import { refusalOfPerson } from '../../engine/rights/rights.ts';
-import type { Edge } from '../commands/command.ts';
-import { tryToStart } from '../commands/start.ts';
 import { remoteFileOf } from '../download.ts';
+import type { Edge } from '../edge.ts';
 import { formModal, readModal } from '../modal.ts';
 import { label, plainMessage } from '../render/blocks.ts';
+import { startFromForm } from './forms.ts';
 import { messageText } from './message-text.ts';
 import { filesFrom, type Source, valuesFrom } from './prefill.ts';
 
@@ -39,18 +36,14 @@ const HOLD_MS = 86_400_000;
 /** What a text input holds. */
 const MAX_TEXT_LENGTH = 3_000;
 
-export async function onShortcut({ core, workspace }: Edge, body: MessageShortcut): Promise<void> {
-  const [person, channel, policy] = await Promise.all([
-    core.directory.person(body.user.id),
-    core.directory.channel(body.channel.id),
-    core.policy(),
-  ]);
-  const { templates } = offeredTo(core.catalog(), policy, { person, channel });
-  const refusal =
-    refusalOfPerson(policy, person) ?? (templates.length > 0 ? '' : 'There are no templates that you can start here.');
+export async function onShortcut({ door, workspace }: Edge, body: MessageShortcut): Promise<void> {
+  const operations = door.as({ via: 'command', user: body.user.id, channel: body.channel.id, isPrivate: true });
+  const turnedAway = await operations.refusal();
+  const templates = turnedAway ? [] : (await operations.offered()).templates;
+  const refusal = turnedAway ?? (templates.length > 0 ? '' : 'There are no templates that you can start here.');
   const key = `shortcut#${body.trigger_id}`;
   const held = hold(body);
-  if (!refusal) await core.state.put(key, 'message', held, { expiresAt: core.now() + HOLD_MS });
+  if (!refusal) await door.state.put(key, 'message', held, { expiresAt: door.now() + HOLD_MS });
   const view = refusal ? notice(refusal) : picker(templates, held.place, { key });
   await workspace.client.views.open({ trigger_id: body.trigger_id, view });
 }
@@ -61,23 +54,15 @@ export async function onPick(edge: Edge, { view }: ViewSubmitAction): Promise<Vi
   return { response_action: 'update', view: typeof found === 'string' ? notice(found) : form(found, ticket) };
 }
 
-export async function onMessageFormSubmit(
-  edge: Edge,
-  { view, user }: ViewSubmitAction,
-): Promise<ViewResponseAction | undefined> {
+export async function onMessageFormSubmit(edge: Edge, body: ViewSubmitAction): Promise<ViewResponseAction | undefined> {
+  const { view } = body;
   const found = await redeem(edge, JSON.parse(view.private_metadata));
   if (typeof found === 'string') return { response_action: 'update', view: notice(found) };
   const { template, held } = found;
   const { given } = readModal(view);
   for (const [parameter, files] of filesFrom(template.parameters, held))
     given.attachments.push(...files.map((file) => ({ file, parameter })));
-
-  const occasion = { ...held.place, runId: runIdOf(view.id), via: 'command', user: user.id } as const;
-  const { errors } = await tryToStart(edge, occasion, { kind: 'template', name: template.name }, given);
-  const fields = Object.keys(errors);
-  if (fields.length === 0) return undefined;
-  if (fields.every((field) => field in view.state.values)) return { response_action: 'errors', errors };
-  return { response_action: 'update', view: notice(Object.values(errors).join('\n')) };
+  return startFromForm(edge, body, held.place, { kind: 'template', name: template.name }, given);
 }
 
 function hold({ team, channel, message }: MessageShortcut): Held {
@@ -92,11 +77,11 @@ function hold({ team, channel, message }: MessageShortcut): Held {
   };
 }
 
-async function redeem({ core }: Edge, ticket: Ticket): Promise<{ template: Template; held: Held } | string> {
+async function redeem({ door }: Edge, ticket: Ticket): Promise<{ template: Template; held: Held } | string> {
   const { key, template: name = '' } = ticket;
-  const held = await core.state.get<Held>(key, 'message');
-  const template = findTemplate(core.catalog(), name);
-  const fault = faultOfTemplate(core.catalog(), name);
+  const held = await door.state.get<Held>(key, 'message');
+  const template = findTemplate(door.catalog(), name);
+  const fault = faultOfTemplate(door.catalog(), name);
   if (held && template && !fault) return { template, held };
   return fault ?? 'This form has been open for too long. Use the shortcut again.';
 }

@@ -1,10 +1,6 @@
 import type { KnownBlock } from '@slack/types';
-import type { Skill } from '../../catalog/registry/registry.ts';
-import type { Template } from '../../catalog/templates/template.ts';
-import type { AskedPrompt, Run } from '../../engine/record/run.ts';
-import type { RunSummary } from '../../engine/record/run-index.ts';
 import { titleOf } from '../../engine/record/status.ts';
-import type { ScheduleView } from '../../operations/triggers/schedule-view.ts';
+import type { Overview } from '../../operations/overview.ts';
 import { code, plain } from '../markup.ts';
 import { context, label, section } from './blocks.ts';
 import { renderCopy } from './copy.ts';
@@ -12,22 +8,10 @@ import { renderRuns, renderSkills, renderTemplates } from './listings.ts';
 import { renderPrompt } from './prompt.ts';
 import { placeName, renderSchedules } from './schedules.ts';
 
-/** All of it is for one person's eyes. */
-export interface Home {
-  /** Oldest first. `isDirect` marks an approval whose thread the person may not be able to read. */
-  waiting: { run: Run; asked: AskedPrompt; isDirect: boolean }[];
-  /** How many more may wait, which were not read as there is no room for them. */
-  unread: number;
-  runs: RunSummary[];
-  schedules: ScheduleView[];
-  skills: Skill[];
-  templates: Template[];
-}
-
 const MAX_BLOCKS = 100;
 
 /** What waits comes first, and takes the room that the rest leaves. */
-export function renderHome(home: Home): KnownBlock[] {
+export function renderHome(home: Overview): KnownBlock[] {
   const { runs, schedules, skills, templates } = home;
   const rest = [
     ...(runs.length > 0 ? part('Your latest runs', renderRuns(runs).blocks) : []),
@@ -45,7 +29,7 @@ function part(title: string, blocks: KnownBlock[]): KnownBlock[] {
   return [{ type: 'header', text: label(title, 150) }, { type: 'divider' }, ...blocks];
 }
 
-function waitingBlocks({ waiting, unread }: Home, room: number): KnownBlock[] {
+function waitingBlocks({ waiting, unread }: Overview, room: number): KnownBlock[] {
   const blocks: KnownBlock[] = [];
   let left = waiting.length + unread;
   for (const item of waiting) {
@@ -59,7 +43,7 @@ function waitingBlocks({ waiting, unread }: Home, room: number): KnownBlock[] {
 }
 
 /** Nobody approves what they could not see, so what needs its attachment gets no buttons here. */
-function promptBlocks({ run, asked, isDirect }: Home['waiting'][number]): KnownBlock[] {
+function promptBlocks({ run, asked, isDirect }: Overview['waiting'][number]): KnownBlock[] {
   if (isDirect) {
     const { blocks, overflow } = renderCopy(run, asked);
     if (!overflow) return blocks;

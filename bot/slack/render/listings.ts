@@ -5,6 +5,7 @@ import type { Skill } from '../../catalog/registry/registry.ts';
 import type { Template } from '../../catalog/templates/template.ts';
 import type { Run } from '../../engine/record/run.ts';
 import type { RunSummary } from '../../engine/record/run-index.ts';
+import { choiceOf } from '../../engine/report/choice.ts';
 import { BY_COMMAND } from '../../engine/rights/offered.ts';
 import { permissionOf } from '../../engine/rights/rights.ts';
 import { shorten } from '../../shorten.ts';
@@ -128,16 +129,10 @@ export function renderRuns(runs: RunSummary[]): Rendered {
   return { text: fallbackText(runs.map(({ id, status }) => `${id} ${status}`).join('\n')), blocks: sections(lines) };
 }
 
-export function renderWhy({ id, shortlist, rounds }: Run): Rendered {
-  if (!shortlist) return plainMessage(`Run ${id} was started by name, so nothing was chosen.`);
-  const chosen = new Set(rounds.flatMap(({ nominations }) => nominations.map(({ tool }) => tool)));
-  const round2 = (score: number): number => Math.round(score * 100) / 100;
-  const rows = shortlist.candidates.map(({ id: skill, score, signals }) => ({
-    skill: chosen.has(skill) ? `${skill} ✓` : skill,
-    score: round2(score),
-    ...Object.fromEntries(Object.entries(signals).map(([name, value]) => [name, round2(value)])),
-  }));
-  const chooser = rounds.find(({ model }) => model)?.model ?? 'keyword matching';
-  const text = `The ${shortlist.method} router shortlisted ${rows.length}, and ${chooser} chose ${[...chosen].join(', ') || 'none'}.`;
-  return { text: fallbackText(text), blocks: [section(plain(text)), ...renderTable(rows).blocks] };
+export function renderWhy(run: Run): Rendered {
+  const { text, rows } = choiceOf(run);
+  return {
+    text: fallbackText(text),
+    blocks: [section(plain(text)), ...(rows.length > 0 ? renderTable(rows).blocks : [])],
+  };
 }

@@ -4,8 +4,6 @@ import { shorten } from '../../shorten.ts';
 import { code, plain, who } from '../markup.ts';
 import { context, fallbackText, localTime, type Rendered, section } from './blocks.ts';
 
-export const SCHEDULES_LISTED = 25;
-
 const HOW_TO_START = '`/project schedule TEMPLATE when="weekdays 09:00"` makes one.';
 const HOW_TO_CHANGE = 'Change one with `/project pause ID`, `/project unpause ID` or `/project delete ID`.';
 

@@ -5,7 +5,8 @@ import { newRunId } from '../../engine/record/request.ts';
 import { loadRun } from '../../engine/record/run-log.ts';
 import type { RunView } from '../../engine/report/view.ts';
 import type { LocalBot } from '../../homes/local/local-bot.ts';
-import { type Operations, operationsOf, type Upload } from '../../operations/operations.ts';
+import { type Operator, operatorOf } from '../../operations/operator.ts';
+import type { Upload } from '../../operations/starting.ts';
 import type { FileRef } from '../../skill-api/protocol.ts';
 import type { Saying } from '../fake-slack/speaking.ts';
 import { contents } from './attachments.ts';
@@ -25,7 +26,7 @@ export async function outcomeOf(bot: LocalBot, id: string): Promise<Outcome> {
   if (!(await loadRun(bot.engine.journal, id))) {
     throw new Error('No run was opened. A command such as "help" opens none: send it with ask(), and look in slack.');
   }
-  const operations = operationsOf(bot.engine);
+  const operations = operatorOf(bot.engine);
   let progress = await operations.progress(id);
   while (!progress.isAtRest) progress = await operations.progress(id, progress.length);
   // The run's last messages are posted after it has come to rest.
@@ -46,8 +47,8 @@ export async function startByName(bot: LocalBot, name: string, input: Input): Pr
   );
   const values = Object.entries(input).filter(([key]) => !uploads.some(({ parameter }) => parameter === key));
   const named = { kind: name.includes('.') ? 'skill' : 'template', name } as const;
-  const { ok, message } = await operationsOf(bot.engine)
-    .start({ id, uploads, confirm: true }, named, Object.fromEntries(values))
+  const { ok, message } = await operatorOf(bot.engine)
+    .start({ id, files: uploads, confirm: true }, named, Object.fromEntries(values))
     .catch((error: Error) => ({ ok: false, message: error.message }));
   if (!ok) throw new Error([message, ...bot.engine.catalog().problems.map(describeProblem)].join('\n'));
   return id;
@@ -63,7 +64,7 @@ function isAttached(value: unknown): value is FileRef {
   return isRecord(value) && contents.has(value);
 }
 
-async function withBytes(operations: Operations, file: FileRef): Promise<Outcome['files'][number]> {
+async function withBytes(operations: Operator, file: FileRef): Promise<Outcome['files'][number]> {
   const chunks = await operations.file(file);
   if (!chunks) throw new Error(`${file.name} is no longer stored.`);
   const bytes = await buffer(chunks);

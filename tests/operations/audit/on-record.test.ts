@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { parseSearch } from '../../../bot/operations/audit/search-filter.ts';
-import { auditOperationsOf } from '../../../bot/operations/audit-operations.ts';
+import { operatorOf } from '../../../bot/operations/operator.ts';
 import { textOf } from '../../../bot/workbench/fake-slack/index.ts';
 import { sharedProbeBot } from '../../support/bot.ts';
 import { admin, command } from '../../support/governed.ts';
@@ -18,7 +18,7 @@ const slash = async (command: string, text: string, user: string) =>
 
 async function found(typed: object) {
   await bot.local.driver.idle();
-  return (await auditOperationsOf(bot.local.engine).search(parseSearch(typed, Date.now()), 10)).items;
+  return (await operatorOf(bot.local.engine).search(parseSearch(typed, Date.now()), 10)).items;
 }
 
 test('a refused click is on record once, with who tried what, and changes nothing', async () => {

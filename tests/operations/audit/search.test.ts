@@ -7,7 +7,7 @@ import { steer } from '../../../bot/engine/steer/steer.ts';
 import { concealer } from '../../../bot/operations/audit/conceal.ts';
 import { parseSearch } from '../../../bot/operations/audit/search-filter.ts';
 import { type Bookmark, exportPart } from '../../../bot/operations/audit/user-export.ts';
-import { auditOperationsOf } from '../../../bot/operations/audit-operations.ts';
+import { operatorOf } from '../../../bot/operations/operator.ts';
 import { readCases } from '../../../bot/workbench/eval/cases.ts';
 import { textOf } from '../../../bot/workbench/fake-slack/index.ts';
 import { sharedProbeBot } from '../../support/bot.ts';
@@ -16,7 +16,7 @@ import { checkLines, exportAll } from './audit-tools.ts';
 const bot = await sharedProbeBot({ config: { rules: [{ skills: ['probe.page'], approvers: ['@approvers'] }] } });
 const { slack } = bot;
 const { engine, driver } = bot.local;
-const audit = auditOperationsOf(engine);
+const audit = operatorOf(engine);
 const search = (typed, limit = 50) => audit.search(parseSearch(typed, Date.now()), limit);
 const idsOf = async (typed) => (await search(typed)).items.map(({ id }) => id);
 

@@ -1,0 +1,73 @@
+import { describeSchema } from '../catalog/arguments/describe-schema.ts';
+import type { Manifest } from '../catalog/registry/manifest.ts';
+import type { Skill } from '../catalog/registry/registry.ts';
+import type { Template } from '../catalog/templates/template.ts';
+import type { RunSummary } from '../engine/record/run-index.ts';
+import { permissionOf } from '../engine/rights/rights.ts';
+import type { ScheduleView } from '../operations/triggers/schedule-view.ts';
+import { wallTime } from '../operations/triggers/timing.ts';
+import { columns, paint } from './output.ts';
+
+export function templatesText(templates: Template[]): string {
+  const rows = templates.map(({ name, description, lacks }) => [
+    name,
+    lacks.length > 0 ? `off: it lacks ${lacks.join(', ')}` : description,
+  ]);
+  return columns(rows) || 'There are no templates.';
+}
+
+export function runsText(runs: RunSummary[]): string {
+  return (
+    columns(runs.map((run) => [run.id, run.requested_at, run.status, run.user, run.title])) || 'There are no runs yet.'
+  );
+}
+
+export function schedulesText(schedules: ScheduleView[]): string {
+  const rows = schedules.map(({ id, template, cron, timezone, user, channel, next_at: next, last_run: last }) => {
+    const state = next ? `next ${wallTime(Date.parse(next), timezone)}` : 'paused';
+    return [id, template, cron, timezone, state, user, channel, last ? `last ${last.id} ${last.status}` : ''];
+  });
+  return columns(rows) || 'There are no schedules.';
+}
+
+export function skillsText(skills: Skill[]): string {
+  const row = ({ manifest: { id, version, effect, description }, lacks }: Skill): string[] => [
+    id,
+    version,
+    effect,
+    lacks.length > 0 ? paint('dim', `off: it lacks ${lacks.join(', ')}`) : (description.split(/(?<=\.)\s/)[0] ?? ''),
+  ];
+  return columns([['SKILL', 'VERSION', 'EFFECT', ''], ...skills.map(row)]);
+}
+
+export function skillJson({ manifest, isDefault, lacks }: Skill): Manifest & { default: boolean; lacks: string[] } {
+  return { ...manifest, default: isDefault, lacks };
+}
+
+export function skillText({ manifest, lacks }: Skill): string {
+  const { id, version, description, input, uses } = manifest;
+  const parameters = Object.entries(input.properties ?? {}).map(([name, field]) => [
+    `  ${name}`,
+    `${describeSchema(field)}${input.required?.includes(name) ? ', required' : ''}. ${field.description ?? ''}`,
+  ]);
+  const reach = [
+    `network ${uses.network}`,
+    ...uses.secrets,
+    ...uses.env,
+    ...uses.iam.flatMap(({ actions }) => actions),
+  ];
+  const facts = {
+    Off: lacks.length > 0 && `it lacks ${lacks.join(', ')}`,
+    Deprecated: manifest.deprecated,
+    'Not for': manifest.not_for,
+    Effect: `${manifest.effect}${manifest.idempotent ? ', idempotent' : ''}`,
+    Permission: permissionOf(manifest),
+    Uses: [...reach, ...(uses.storage ? [`storage (${uses.storage})`] : [])].join(', '),
+    Limits: [`${manifest.timeout_ms / 1000} s, ${manifest.memory_mb} MB.`, manifest.limits].join(' '),
+    Examples: manifest.examples.join(' | '),
+  };
+  const rows = Object.entries(facts).flatMap(([name, value]) => (value ? [[name, value]] : []));
+  return [`${paint('bold', `${id}@${version}`)}\n${description}`, columns(parameters), columns(rows)]
+    .filter(Boolean)
+    .join('\n\n');
+}

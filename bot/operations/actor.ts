@@ -1,0 +1,62 @@
+/** Who is at the front door, and what they may see from there. Invariant 8 is kept here. */
+import type { Core } from '../engine/core.ts';
+import { CLI_CHANNEL, OPERATOR } from '../engine/people/directory.ts';
+import { type Request, RUN_ID } from '../engine/record/request.ts';
+import type { RunFilter } from '../engine/record/run-index.ts';
+import { RunLog } from '../engine/record/run-log.ts';
+import { type Asker, isAdmin, type Policy, refusalOfPerson } from '../engine/rights/rights.ts';
+import { UsageError } from '../errors.ts';
+import type { FileStore } from '../store/files/file-store.ts';
+
+/** Who acts, where, and by which surface. The surface vouches for it. */
+export interface Actor extends Pick<Request, 'via' | 'user' | 'channel' | 'thread' | 'ts'> {
+  /** Nobody else sees the reply. */
+  isPrivate: boolean;
+}
+
+/** The first argument of every operation. */
+export interface Acting {
+  core: Core & { files: FileStore };
+  actor: Actor;
+}
+
+export const COMMAND_LINE: Actor = { via: 'cli', user: OPERATOR, channel: CLI_CHANNEL, isPrivate: true };
+
+/** Throws for someone who may not use the bot at all, so that no operation that reads can forget to ask. */
+export async function rightsOf({ core, actor }: Acting): Promise<{ policy: Policy; asker: Asker }> {
+  const [person, channel, policy] = await Promise.all([
+    core.directory.person(actor.user),
+    core.directory.channel(actor.channel),
+    core.policy(),
+  ]);
+  const refusal = refusalOfPerson(policy, person);
+  if (refusal) throw new UsageError(refusal);
+  return { policy, asker: { person, channel } };
+}
+
+/** A run shows in its own channel. Elsewhere it shows only to its requester and to admins, and only privately. */
+export async function sightOf(acting: Acting): Promise<(run: Pick<RunFilter, 'user' | 'channel'>) => boolean> {
+  const { policy, asker } = await rightsOf(acting);
+  const { user, channel, isPrivate } = acting.actor;
+  return (run) => run.channel === channel || (isPrivate && (run.user === user || isAdmin(policy, asker.person)));
+}
+
+/** A run that is out of sight cannot be told from one that does not exist. */
+export async function visibleRun(acting: Acting, id: string): Promise<RunLog> {
+  const [maySee, log] = await Promise.all([sightOf(acting), RUN_ID.test(id) && RunLog.open(acting.core.journal, id)]);
+  if (log && maySee(log.run.request)) return log;
+  const where = acting.actor.via === 'cli' ? '. `skillhand project list` shows the latest' : ' here';
+  throw new UsageError(`There is no run ${id}${where}.`);
+}
+
+/** Narrows a search to what is in sight, so that not even a cursor or a short page tells of anything else. */
+export async function withinSight(acting: Acting, filter: RunFilter): Promise<RunFilter> {
+  const { channel, isPrivate } = acting.actor;
+  if ((await sightOf(acting))(filter)) return filter;
+  if (filter.channel === undefined) return { ...filter, channel };
+  throw new UsageError(
+    isPrivate
+      ? 'In another channel you can search only your own runs. Add user= and your name.'
+      : 'Everyone here would see the answer, so this searches only this channel. Use the slash command /skill audit.',
+  );
+}

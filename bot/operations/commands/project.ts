@@ -1,0 +1,99 @@
+import type { Steering } from '../../engine/steer/steering.ts';
+import { type Command, FILE, FOLLOWING, OUT, PARAM, parseJsonObject, type Typed } from './command.ts';
+
+export const PROJECT_COMMANDS: Command[] = [
+  {
+    usage: 'project templates',
+    summary: 'list the templates that you can start',
+    run: async (operations) => ({ kind: 'templates', ...(await operations.offered()) }),
+  },
+  {
+    usage: 'project run <template>',
+    summary: 'start a template',
+    options: [...FOLLOWING, PARAM, FILE],
+    examples: ['project run data_analysis_report --file table=sales.csv --out report'],
+    async run(operations, { id, files, confirm, words: [name = ''], values }) {
+      const named = { kind: 'template', name } as const;
+      return { kind: 'started', named, outcome: await operations.start({ id, files, confirm }, named, values) };
+    },
+  },
+  {
+    usage: 'project list',
+    summary: "list the latest runs; in Slack, this channel's",
+    options: [{ flags: '--limit <count>', description: 'how many', kind: 'count', default: 100 }],
+    async run(operations, { limit = 15 }) {
+      const runs = await operations.list(limit + 1);
+      return { kind: 'runs', runs, hasMore: runs.splice(limit).length > 0 };
+    },
+  },
+  {
+    usage: 'project status <run>',
+    summary: 'show a run, step by step',
+    options: [OUT],
+    run: async (_, { words: [run = ''] }) => ({ kind: 'status', run }),
+  },
+  {
+    usage: 'project why <run>',
+    summary: 'show the skills that were considered, with their scores',
+    run: async (_, { words: [run = ''] }) => ({ kind: 'why', run }),
+  },
+  {
+    usage: 'project resume <run>',
+    summary: 'go on with a run: answer its question, or try again what failed',
+    options: [...FOLLOWING, PARAM, FILE, { flags: '--answer <text>', description: "the reply to the run's question" }],
+    run: steering(({ options: { answer }, values, files = [], confirm, source }) => {
+      if (answer !== undefined) return { do: 'reply', text: answer, attachments: [] };
+      const isAnswer = Object.keys(values).length + files.length > 0;
+      return isAnswer ? { do: 'fill', given: { values, attachments: [] } } : { do: 'resume', confirm, source };
+    }),
+  },
+  stepChoice('retry', 'run a failed or unknown step again'),
+  stepChoice('skip', 'go on without a failed or unknown step'),
+  {
+    ...stepChoice('settle', 'record that an unknown step did have its effect'),
+    options: [...FOLLOWING, { flags: '--output <json>', description: 'what it returned' }],
+  },
+  {
+    usage: 'project cancel <run>',
+    summary: 'stop a run; what it has done stays',
+    options: FOLLOWING,
+    run: steering(() => ({ do: 'cancel' }), 'cancelled'),
+  },
+  {
+    usage: 'project undo <run>',
+    summary: 'reverse a run that has ended, in a new run',
+    options: FOLLOWING,
+    async run(operations, { id, confirm, words: [run = ''] }) {
+      await operations.steerable(run);
+      return { kind: 'undoing', run, outcome: await operations.undo({ id, confirm }, run) };
+    },
+  },
+];
+
+/** Asking for its steps also refuses a run that is out of the actor's sight. */
+function steering(
+  choose: (typed: Typed, steerable: string[]) => Steering,
+  kind: 'steered' | 'cancelled' = 'steered',
+): Command['run'] {
+  return async (operations, typed) => {
+    const [run = ''] = typed.words;
+    const chosen = choose(typed, await operations.steerable(run));
+    return { kind, run, outcome: await operations.steer(run, chosen, typed.files) };
+  };
+}
+
+/** The step may be left out when there is only one to choose for. */
+function stepChoice(choice: 'retry' | 'skip' | 'settle', summary: string): Command {
+  return {
+    usage: `project ${choice} <run> [step]`,
+    summary,
+    options: FOLLOWING,
+    run: steering(({ words: [, named], options: { output }, confirm, source }, [only = '', ...others]) => ({
+      do: choice,
+      step: named ?? (others.length === 0 ? only : ''),
+      output: output === undefined ? undefined : parseJsonObject('--output', output),
+      confirm,
+      source,
+    })),
+  };
+}

@@ -1,0 +1,47 @@
+/** The one way in. A surface says who is acting, and gets these operations. It is never given the journal. */
+import type { Core } from '../engine/core.ts';
+import type { Acting, Actor } from './actor.ts';
+import { form, offered, skill } from './offering.ts';
+import { overview } from './overview.ts';
+import { checkSchedule, schedules, terms } from './scheduling.ts';
+import { exportSearch, latestInThread, list, progress, search, show, steerable } from './showing.ts';
+import { ask, giveMessage, start, turnAway } from './starting.ts';
+import { awaitingReply, question, refusal, steer, undo } from './steering.ts';
+import { type Occurrence, startUnderMessage } from './triggers/service-run.ts';
+
+const OPERATIONS = {
+  ...{ ask, start, turnAway, giveMessage },
+  ...{ steer, undo, refusal, question, awaitingReply },
+  ...{ show, progress, steerable, latestInThread, list, search, exportSearch, overview },
+  ...{ offered, skill, form },
+  ...{ schedules, checkSchedule, terms },
+};
+
+type Bound<Operation> = Operation extends (acting: Acting, ...args: infer Args) => infer Result
+  ? (...args: Args) => Result
+  : never;
+
+/** All that one actor can do. A mistake of theirs, or a refusal, is a `UsageError` whose message is for them. */
+export type Operations = { [Name in keyof typeof OPERATIONS]: Bound<(typeof OPERATIONS)[Name]> };
+
+/** `state` is for a surface's own notes, such as which deliveries it has handled. */
+export interface FrontDoor extends Pick<Core, 'catalog' | 'config' | 'state' | 'now' | 'log'> {
+  as(actor: Actor): Operations;
+  /** Starts a trigger's template as its service, in the thread of the message that set it off. */
+  trigger(occurrence: Occurrence, ts: string): Promise<void>;
+}
+
+export function frontDoor(core: Acting['core']): FrontDoor {
+  const { catalog, config, state, now, log } = core;
+  return {
+    ...{ catalog, config, state, now, log },
+    as: (actor) =>
+      Object.fromEntries(
+        Object.entries<CallableFunction>(OPERATIONS).map(([name, act]) => [
+          name,
+          (...args: unknown[]) => act({ core, actor }, ...args),
+        ]),
+      ) as Operations,
+    trigger: (occurrence, ts) => startUnderMessage(core, occurrence, ts),
+  };
+}

@@ -1,0 +1,109 @@
+/** The operations that read runs. Each shows only what is in the actor's sight. */
+import { setTimeout as sleep } from 'node:timers/promises';
+import { steerableSteps } from '../engine/decide/steerable.ts';
+import { listRuns } from '../engine/record/list-runs.ts';
+import { madeFiles } from '../engine/record/outputs.ts';
+import type { Run } from '../engine/record/run.ts';
+import type { RunFilter, RunSummary } from '../engine/record/run-index.ts';
+import { statusOf } from '../engine/record/status.ts';
+import { earlierRuns } from '../engine/record/threads.ts';
+import { type RunView, viewOf } from '../engine/report/view.ts';
+import { refusalOfSkill } from '../engine/rights/rights.ts';
+import { UsageError } from '../errors.ts';
+import type { FileRef } from '../skill-api/protocol.ts';
+import { type Acting, rightsOf, sightOf, visibleRun, withinSight } from './actor.ts';
+import { concealer } from './audit/conceal.ts';
+import { SEARCH_EXPORT } from './audit/people.ts';
+import { type AuditRecord, recordOf } from './audit/record.ts';
+import { type Page, searchPage } from './audit/search.ts';
+import { open } from './starting.ts';
+
+export interface Progress {
+  view: RunView;
+  length: number;
+  /** The run has ended, or waits on a person with nothing else in hand. */
+  isAtRest: boolean;
+  files: FileRef[];
+}
+
+const REPORT_MS = 500;
+const LONG_POLL_MS = 20_000;
+
+export async function show(acting: Acting, id: string): Promise<Run> {
+  return (await visibleRun(acting, id)).run;
+}
+
+/** The steps that could be retried, skipped or settled. */
+export async function steerable(acting: Acting, id: string): Promise<string[]> {
+  return steerableSteps(await show(acting, id));
+}
+
+export async function latestInThread({ core, actor }: Acting): Promise<string | undefined> {
+  return actor.ts && (await earlierRuns(core.state, actor, actor.ts)).at(-1);
+}
+
+/** With a `length`, returns once the run is at rest or, after a moment, once it has grown past that. */
+export async function progress(
+  acting: Acting,
+  id: string,
+  length?: number,
+  patienceMs = LONG_POLL_MS,
+): Promise<Progress> {
+  const log = await visibleRun(acting, id);
+  const startedAt = Date.now();
+  for (let waitedMs = 0; length !== undefined && !isAtRest(log.run); waitedMs = Date.now() - startedAt) {
+    if (waitedMs > (log.run.length > length ? REPORT_MS : patienceMs)) break;
+    await sleep(Math.min(20 + waitedMs / 10, REPORT_MS));
+    await log.catchUp();
+  }
+  const { run } = log;
+  return { view: viewOf(run), length: run.length, isAtRest: isAtRest(run), files: madeFiles([...run.steps.values()]) };
+}
+
+/** The latest runs in the actor's channel. The command line has all of them. */
+export async function list(acting: Acting, limit: number): Promise<RunSummary[]> {
+  const { via, channel } = acting.actor;
+  return listRuns(acting.core, await withinSight(acting, via === 'cli' ? {} : { channel }), limit);
+}
+
+/** No record holds a sensitive value or a signed URL. */
+export async function search(acting: Acting, filter: RunFilter, limit: number): Promise<Page<AuditRecord>> {
+  const { core } = acting;
+  const { items, next } = await searchPage(core, await withinSight(acting, filter), limit);
+  const maySee = await sightOf(acting);
+  return { items: concealer(core.catalog())(items.filter((run) => maySee(run.request)).map(recordOf)), next };
+}
+
+/**
+ * Lets `send` hand a search's runs to the actor, in the direct messages `channel`. The record of it is stored before
+ * anything leaves, and speaks only after `send`, so that its receipt comes below the file.
+ */
+export async function exportSearch(
+  acting: Acting,
+  { id, channel, ...input }: { id: string; channel: string; search: string; runs: string[] },
+  send: () => Promise<unknown>,
+): Promise<void> {
+  const { core, actor } = acting;
+  const { policy, asker } = await rightsOf(acting);
+  const manifest = core.catalog().registry.resolve(SEARCH_EXPORT)?.manifest;
+  const refusal = manifest && refusalOfSkill(policy, asker, manifest);
+  const asleep = {
+    core: { ...core, wake: async () => {} },
+    actor: { ...actor, channel, thread: undefined, ts: undefined },
+  };
+  await open(
+    asleep,
+    { id },
+    { ask: { kind: 'skill', skill: SEARCH_EXPORT, input: refusal ? { ...input, runs: [] } : input } },
+  );
+  try {
+    if (refusal) throw new UsageError(refusal);
+    await send();
+  } finally {
+    await core.wake(id, 1);
+  }
+}
+
+function isAtRest(run: Run): boolean {
+  return run.outcome !== undefined || (run.isParked && statusOf(run) === 'waiting');
+}

@@ -1,0 +1,98 @@
+/** The operations that open a run. Whether its requester may have what they ask for is the run's to say, on record. */
+import type { Input } from '../catalog/registry/json-schema.ts';
+import { openRun } from '../engine/record/open-run.ts';
+import type { Attachment, Request } from '../engine/record/request.ts';
+import { linkToThread } from '../engine/record/threads.ts';
+import { refusalOfPerson } from '../engine/rights/rights.ts';
+import { type Filled, fillForm } from '../engine/steer/form.ts';
+import { askInWords, lookUp, type Named } from '../engine/steer/named-request.ts';
+import type { Steered } from '../engine/steer/steering.ts';
+import { UsageError } from '../errors.ts';
+import { storeFile } from '../store/files/run-files.ts';
+import type { Acting } from './actor.ts';
+import { withoutSecrets } from './audit/conceal.ts';
+
+export interface Upload {
+  name: string;
+  /** From `openAsBlob`, it stays on disk. */
+  content: Blob;
+  parameter?: string;
+}
+
+/** A file that comes with a request: its bytes, or where the worker can fetch it. */
+export type GivenFile = Upload | Attachment;
+
+/** The caller chooses `id`, so that it can send a start again without starting twice. */
+export interface Start extends Pick<Request, 'store' | 'unasked'> {
+  id: string;
+  files?: GivenFile[];
+  /** Confirms its calls in advance. */
+  confirm?: boolean;
+}
+
+export type Started = Steered & Pick<Filled, 'errors' | 'missing' | 'values'>;
+
+export async function ask(acting: Acting, start: Start, text: string): Promise<void> {
+  await open(acting, start, { ask: askInWords(acting.core.catalog(), text) });
+}
+
+/** Starts a skill or a template by name. If a parameter is wrong or missing, it starts nothing, and says which. */
+export async function start(
+  acting: Acting,
+  { files = [], ...rest }: Start,
+  named: Named,
+  given: Input,
+): Promise<Started> {
+  const { core, actor } = acting;
+  const startable = lookUp(core.catalog(), named);
+  if (typeof startable === 'string') throw new UsageError(startable);
+  const { timezone } = await core.directory.person(actor.user);
+  const unstored = files.map((it) =>
+    'file' in it ? it : { file: { remote: '', name: it.name }, parameter: it.parameter },
+  );
+  const { attachments, repairs, ...filled } = fillForm(core, rest.id, timezone, startable, {
+    values: given,
+    attachments: unstored,
+  });
+  const faults = Object.values(filled.errors);
+  if (faults.length > 0) return { ...filled, ok: false, message: faults.join('\n') };
+
+  const placed = files.map((file, index) => ({ ...file, parameter: attachments[index]?.parameter }));
+  await open(acting, { ...rest, files: placed }, { ask: startable.askWith(filled.values), repairs });
+  return { ...filled, ok: true, message: `Started ${rest.id}.` };
+}
+
+/** If the actor may not use the bot at all, opens a run that refuses what they typed, which puts it on record. */
+export async function turnAway(acting: Acting, id: string, typed: string): Promise<boolean> {
+  const { core, actor } = acting;
+  const [person, policy] = await Promise.all([core.directory.person(actor.user), core.policy()]);
+  if (!refusalOfPerson(policy, person)) return false;
+  await open(acting, { id }, { ask: { kind: 'text', text: withoutSecrets(core.catalog(), typed) } });
+  return true;
+}
+
+/** Gives the actor's message to a run. Returns the run that has it, which stays the same if it is delivered again. */
+export async function giveMessage({ core, actor }: Acting, run: string): Promise<string> {
+  return actor.ts && actor.ts !== actor.thread ? linkToThread(core.state, actor, actor.ts, run) : run;
+}
+
+export async function open(
+  acting: Acting,
+  { id, files = [], confirm, store, unasked }: Start,
+  wanted: Pick<Request, 'ask' | 'repairs'>,
+): Promise<void> {
+  const { via, user, channel, thread, ts } = acting.actor;
+  await openRun(acting.core, id, {
+    ...{ via, user, channel, thread, ts, store, unasked, ...wanted },
+    attachments: await attach(acting, id, files),
+    confirmed: confirm ? {} : undefined,
+  });
+}
+
+export function attach({ core }: Acting, run: string, files: GivenFile[]): Promise<Attachment[]> {
+  const stored = async ({ name, content, parameter }: Upload): Promise<Attachment> => ({
+    file: await storeFile(core.files, run, name, content.stream()),
+    parameter,
+  });
+  return Promise.all(files.map((file) => ('file' in file ? file : stored(file))));
+}

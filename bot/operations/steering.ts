@@ -1,0 +1,89 @@
+/**
+ * The operations that act on a run. They ask who may decide, not who may see: an approver is often outside the run's
+ * channel. A refusal is recorded in the run.
+ */
+
+import type { Prompt } from '../engine/record/events.ts';
+import { loadRun } from '../engine/record/run-log.ts';
+import { runThatAsked } from '../engine/record/threads.ts';
+import { refusalOfPerson } from '../engine/rights/rights.ts';
+import { openQuestion } from '../engine/steer/answers.ts';
+import { refuseOnRecord } from '../engine/steer/refusals.ts';
+import { requestUndo } from '../engine/steer/request-undo.ts';
+import { steer as steerRun } from '../engine/steer/steer.ts';
+import type { Steered, Steering } from '../engine/steer/steering.ts';
+import { refusalToDecide } from '../engine/steer/who-may.ts';
+import { messageOf, UsageError } from '../errors.ts';
+import { type Acting, visibleRun } from './actor.ts';
+import { attach, type GivenFile, type Start } from './starting.ts';
+
+type Question = Extract<Prompt, { kind: 'question' }>;
+
+/** `files` go with a reply or a form. It is the one operation that is not safe to repeat. */
+export async function steer(acting: Acting, id: string, steering: Steering, files: GivenFile[] = []): Promise<Steered> {
+  await checkReach(acting, id);
+  const attachments = await attach(acting, id, files);
+  const withFiles = (): Steering => {
+    if (steering.do === 'reply') return { ...steering, attachments };
+    return steering.do === 'fill' ? { ...steering, given: { ...steering.given, attachments } } : steering;
+  };
+  return steerRun(acting.core, id, acting.actor.user, files.length > 0 ? withFiles() : steering);
+}
+
+export async function undo(acting: Acting, { id, confirm }: Start, target: string): Promise<Steered> {
+  const { user, via } = acting.actor;
+  await checkReach(acting, target);
+  return requestUndo(acting.core, id, target, { user, via, confirmed: confirm ? {} : undefined });
+}
+
+/** Why the actor may not use the bot at all. What they tried goes on record, if it concerns a run. */
+export async function refusal(
+  { core, actor }: Acting,
+  attempt?: { run?: string; action: string; subject?: string },
+): Promise<string | undefined> {
+  const [person, policy] = await Promise.all([core.directory.person(actor.user), core.policy()]);
+  const reason = refusalOfPerson(policy, person);
+  if (reason && attempt?.run)
+    await refuseOnRecord(core, attempt.run, {
+      by: person.id,
+      action: attempt.action,
+      subject: attempt.subject,
+      reason,
+    });
+  return reason;
+}
+
+/** An open question with a form, for the one who may answer it. */
+export async function question(
+  { core, actor }: Acting,
+  id: string,
+  promptId: number,
+): Promise<Question & Required<Pick<Question, 'fields'>>> {
+  const [run, person, policy] = await Promise.all([
+    loadRun(core.journal, id),
+    core.directory.person(actor.user),
+    core.policy(),
+  ]);
+  const prompt = run?.prompts.find((asked) => asked.id === promptId && !asked.closed)?.prompt;
+  if (!run || prompt?.kind !== 'question' || !prompt.fields) throw new UsageError('That is no longer open.');
+  const reason = refusalToDecide(policy, person, run, prompt);
+  if (!reason) return { ...prompt, fields: prompt.fields };
+  throw new UsageError((await refuseOnRecord(core, id, { by: person.id, action: 'fill', reason })).message);
+}
+
+/** The run that has an open question for the actor in their thread. */
+export async function awaitingReply({ core, actor }: Acting): Promise<string | undefined> {
+  const id = await runThatAsked(core.state, actor, actor.user);
+  const run = id === undefined ? undefined : await loadRun(core.journal, id);
+  const isLater = Number(actor.ts) > Number(run?.request.ts ?? 0);
+  return run && openQuestion(run) && isLater ? id : undefined;
+}
+
+/** A run that came from Slack can go on only where Slack can be reached, and a command line may have no token. */
+async function checkReach(acting: Acting, id: string): Promise<void> {
+  if (acting.actor.via !== 'cli') return;
+  const { run } = await visibleRun(acting, id);
+  await acting.core.directory.channel(run.request.channel).catch((error: unknown) => {
+    throw new UsageError(messageOf(error));
+  });
+}
