@@ -78,7 +78,7 @@ test('the bot imports nothing of the shipped skills or the tests', () => {
 });
 
 test('no files import each other in a circle, and no subfolders do', () => {
-  const isOwn = ({ file, target }) => /^(bot|lib)\//.test(target) && !(folderOf(file) === 'engine');
+  const isOwn = ({ target }) => /^(bot|lib)\//.test(target);
   expect(circlesIn(imports.filter(isOwn))).toEqual([]);
   const throughFolders = [
     { file: 'bot/x/a/one.ts', target: 'bot/x/b/one.ts' },
