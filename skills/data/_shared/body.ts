@@ -17,12 +17,17 @@ interface Trimmed {
 
 /** Deletes all but the rows of data: titles, empty rows, repeated headers, plain totals and closing remarks. */
 export async function trimToBody(db: Database, source: Source, header: Header, options: ReadOptions): Promise<Trimmed> {
-  const trimmed: Trimmed = { totals: [], remarks: [], suspects: [] };
+  const summaries = new Set(
+    options.totals === 'keep' ? [] : source.summaries?.filter((line) => line > header.lastLine),
+  );
+  const trimmed: Trimmed = { totals: [...summaries], remarks: [], suspects: [] };
   if (source.header) return trimmed;
   let footer: RawRow[] = [];
   let lastDataLine = header.lastLine;
   for (const row of await oddRows(db, source, header, options)) {
-    const suspect = options.totals === 'keep' ? undefined : suspectOf(row, header);
+    if (summaries.has(row.line)) continue;
+    const followsTotal = [trimmed.totals.at(-1), trimmed.suspects.at(-1)?.line].includes(row.line - 1);
+    const suspect = options.totals === 'keep' ? undefined : suspectOf(row, header, followsTotal);
     const isFooter = WRAPPING.test(row.cells.join('')) || (row.line > lastDataLine + 1 && isRemark(row, header));
     if (suspect?.isSure || (suspect?.isBare && options.totals === 'skip')) trimmed.totals.push(row.line);
     else if (suspect) trimmed.suspects.push(suspect);
@@ -59,9 +64,8 @@ async function oddRows(db: Database, source: Source, header: Header, { totals }:
   const hasRoom = labels.length > 3 ? labels.map((one) => `${one} IS NULL`).join(' OR ') : 'true';
   const label = `if(${hasRoom}, concat_ws(chr(10), ${[...new Set([cells[0], ...labels])]}), ${cells[0]})`;
   const isWide = spare.length > 0 && `(coalesce(${spare}) IS NOT NULL AND ${squeezed(spare)} <> '')`;
-  const [last] = await db.row<[number]>(`SELECT coalesce(max(rowid), 0)::INT FROM ${table}`);
   const rows = await db.rows<[number, ...string[]]>(`SELECT (${line})::INT, ${cells} FROM ${table}
-    WHERE rowid > ${last - FOOTER_ROWS} OR ${isWide} OR ${totals !== 'keep' && matches(label, TOTAL_WORD)} LIMIT ${MAX_ODD_ROWS}`);
+    WHERE rowid > (SELECT max(rowid) FROM ${table}) - ${FOOTER_ROWS} OR ${isWide} OR ${totals !== 'keep' && matches(label, TOTAL_WORD)} LIMIT ${MAX_ODD_ROWS}`);
   const odd = rows.map(([at, ...texts]) => rawRow(at, texts)).sort((a, b) => a.line - b.line);
   if (odd.length < MAX_ODD_ROWS) return odd;
   for (const row of odd) checkWidth(row, header, source);

@@ -140,7 +140,7 @@ function isData(row: RawRow, next: RawRow): boolean {
 }
 
 function holdsUnits(row: RawRow, below: RawRow | undefined): boolean {
-  if (filledCells(row).every((cell) => /^-+$/.test(cell))) return true;
+  if (filledCells(row).every((cell) => /^:?-+:?$/.test(cell))) return true;
   const overNumbers = row.cells.filter((cell, at) => cell !== '' && kindOf(below?.cells[at]) === 'number');
   return isAllLabels(row) && overNumbers.some((cell) => isUnit(cell));
 }

@@ -16,6 +16,8 @@ export interface Origin {
   sheet?: string;
   separator?: string;
   notes: string[];
+  /** The rows whose formulas show them to be totals. */
+  summaries?: number[];
 }
 
 /** A grid of text in the database, in the file's order. */

@@ -1,18 +1,15 @@
-import { type CellObject, read, type WorkBook, type WorkSheet } from '@e965/xlsx';
-import { unzipSync, zipSync } from 'fflate';
+import { type CellObject, utils, type WorkBook, type WorkSheet } from '@e965/xlsx';
 import { SkillError } from 'skillhand/skill';
 import { kindOf } from './header.ts';
-import { MAX_XLSX_EXPANDED_MB, type ReadOptions } from './options.ts';
+import type { ReadOptions } from './options.ts';
 import { cellWriter } from './sheet-cell.ts';
-import { type Origin, refuseOver, tidy } from './source.ts';
+import { type Origin, tidy } from './source.ts';
 import { counted, listed } from './wording.ts';
+import { openWorkbook } from './workbook-file.ts';
 
-const PART = /\.(xml|rels|bin)$/i;
-/** The reader drops the formatted runs that follow plain text in a cell, and rounds a long ID to a float. */
-const MENDS: [RegExp, string][] = [
-  [/(<(\w+:)?(?:si|is)>\s*)(<\2t\b[^>]*>[^<]*<\/\2t>)(?=\s*<\2r>)/g, '$1<$2r>$3</$2r>'],
-  [/(<(?:\w+:)?c(?: [rs]="\w+")*)(?: t="n")?((?: s="\d+")?><(?:\w+:)?v>\d{16,}<)/g, '$1 t="str"$2'],
-];
+/** A formula over its own column alone, once each reference to that is written as #. */
+const SUMMARY =
+  /^\+?(?:(?:SUM|AVERAGE|MEDIAN|MIN|MAX|COUNTA?|SUBTOTAL)\((?:\d+,)?(?:#[,;]?)+\)|#(?:[-+]#)+)$|^SUBTOTAL\(\d+,\w*\[/i;
 
 export interface Sheet extends Origin {
   sheet: string;
@@ -22,17 +19,19 @@ export interface Sheet extends Origin {
   tableCells: number;
 }
 
+type Cells = Pick<Sheet, 'rows' | 'notes' | 'summaries'>;
+
 /** Every sheet of an XLSX, XLSB, XLS or ODS workbook, but for chart tabs. */
 export function readSheets(bytes: Buffer, name: string, options: ReadOptions): Sheet[] {
-  const book = open(bytes, name);
+  const book = openWorkbook(bytes, name);
   return book.SheetNames.flatMap((sheet, at) => {
     const cells = book.Sheets[sheet];
     if (!cells || cells['!type'] === 'chart') return [];
     const label = book.SheetNames.length > 1 ? `${name} (sheet ${sheet})` : name;
-    const [rows, notes] = readRows(cells, book, label, options);
-    const widths = rows.map((row) => row.filter(Boolean).length).filter((width) => width > 1);
+    const read = readRows(cells, book, label, options);
+    const widths = read.rows.map((row) => row.filter(Boolean).length).filter((width) => width > 1);
     const tableCells = widths.length > 1 ? widths.reduce((sum, width) => sum + width) : 0;
-    return { label, lineWord: 'row', sheet, rows, notes, tableCells, isHidden: !!book.Workbook?.Sheets?.[at]?.Hidden };
+    return { label, lineWord: 'row', sheet, ...read, tableCells, isHidden: !!book.Workbook?.Sheets?.[at]?.Hidden };
   });
 }
 
@@ -59,39 +58,7 @@ export function chooseSheets(sheets: Sheet[], name: string, wanted: string | und
   return chosen;
 }
 
-function open(bytes: Buffer, name: string): WorkBook {
-  const isZip = bytes.toString('latin1', 0, 2) === 'PK';
-  try {
-    // Hidden rows come with the styles. In ODS so would a million empty rows.
-    const cellStyles = !bytes.includes('vnd.oasis.opendocument');
-    const options = { dense: true, raw: true, cellNF: true, cellHTML: false, cellStyles };
-    return read(isZip ? unpack(bytes, name) : bytes, options);
-  } catch (error) {
-    if (error instanceof SkillError) throw error;
-    const problem = isZip ? 'is damaged or is not an XLSX workbook' : 'has a password, is damaged or is no workbook';
-    throw new SkillError(isZip ? 422 : 415, `${name} ${problem}. Save it as plain XLSX or CSV.`, { cause: error });
-  }
-}
-
-/** Checks the size before inflating anything. fflate keeps to the declared sizes, which the reader would not. */
-function unpack(bytes: Buffer, name: string): Uint8Array {
-  let expanded = 0;
-  unzipSync(bytes, {
-    filter: (part) => {
-      if (PART.test(part.name)) expanded += part.originalSize;
-      return false;
-    },
-  });
-  refuseOver(MAX_XLSX_EXPANDED_MB, expanded, `Unzipped, ${name}`);
-  const parts = unzipSync(bytes, { filter: (part) => PART.test(part.name) });
-  for (const [path, part] of Object.entries(parts).filter(([path]) => /^xl\/.*\.xml$/i.test(path))) {
-    const xml = MENDS.reduce((text, [from, to]) => text.replace(from, to), Buffer.from(part).toString('latin1'));
-    parts[path] = Buffer.from(xml, 'latin1');
-  }
-  return Buffer.from(zipSync(parts, { level: 0 }).buffer);
-}
-
-function readRows(sheet: WorkSheet, book: WorkBook, label: string, options: ReadOptions): [string[][], string[]] {
+function readRows(sheet: WorkSheet, book: WorkBook, label: string, options: ReadOptions): Cells {
   const data: (CellObject | undefined)[][] = sheet['!data'] ?? [];
   const write = cellWriter(book.Workbook?.WBProps?.date1904 === true);
   const formulas = data.flatMap((row) => row.filter((cell) => cell?.f));
@@ -112,10 +79,25 @@ function readRows(sheet: WorkSheet, book: WorkBook, label: string, options: Read
   const hidden = rows.filter((row, at) => states[at]?.hidden && !states[at].level && row.some(Boolean));
   for (const row of hidden) row.length = 0;
 
+  const errors = data.flatMap((row) => row.filter((cell) => cell?.t === 'e'));
   const [formula, row] = [counted(unsaved.size, 'formula'), counted(hidden.length, 'hidden row')];
   const notes = [
     unsaved.size > 0 ? `${label} has ${formula} with no saved value. Open it in Excel and save it.` : [],
+    errors[0]
+      ? `${label} has ${counted(errors.length, 'error')}, such as ${write(errors[0])}, which no figure counts.`
+      : [],
     hidden.length > 0 ? `Left out ${row} of ${label} (hidden_rows=keep reads them).` : [],
-  ];
-  return [rows.map((all) => Array.from(all.slice(0, all.findLastIndex(Boolean) + 1), (it = '') => it)), notes.flat()];
+  ].flat();
+  const summaries = data.flatMap((cells, at) => (rows[at]?.length && isSummary(cells) ? at + 1 : []));
+  const trimmed = rows.map((all) => Array.from(all.slice(0, all.findLastIndex(Boolean) + 1), (it = '') => it));
+  return { rows: trimmed, notes, summaries };
+}
+
+/** Whether the row is worked out from other rows, whatever its label says, and holds no number of its own. */
+function isSummary(cells: (CellObject | undefined)[]): boolean {
+  const own = (column: string): RegExp =>
+    new RegExp(`(?<![\\w$])\\$?${column}\\$?\\d+(?::\\$?${column}\\$?\\d+)?`, 'g');
+  const sumsUp = (cell: CellObject | undefined, at: number): unknown =>
+    cell?.f && SUMMARY.test(cell.f.replace(own(utils.encode_col(at)), '#'));
+  return cells.every((cell) => cell?.t !== 'n' || cell.f) && cells.some(sumsUp);
 }

@@ -9,7 +9,7 @@ import { exactSql, remarks } from '../_shared/table.ts';
 import { counted, grouped, listed } from '../_shared/wording.ts';
 import type { ColumnSummary, Input, Output } from './skill.ts';
 
-const TOTALS_IN_MESSAGE = 3;
+const TOTALS_IN_MESSAGE = 6;
 const MAX_DISTINCT = 1000;
 
 type Commonest = [column: string, texts: string[], distinct: number];

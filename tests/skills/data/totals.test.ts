@@ -13,6 +13,12 @@ test.each([
   ['a rounded total', 'item,n|a,1.004|b,2.004|Total spend,3.01', 3.008],
   ['Chinese subtotals', '地区,收入|上海,1|杭州,2|华东小计,3|北京,4|合计,7', 7],
   ['a name with the word in it, above a total', 'firm,n|Shell,9|BP,8|Total Energies,7|Eni,6|Total oil,30', 30],
+  ['a total with no label', 'item,n|a,1|b,2|c,4|,7', 7],
+  ['a row that only lacks its label', 'item,n|a,1|b,2|,3', 6],
+  ['a total in Russian', 'Статья,Сумма|Аренда,100|Вода,20|Итого,120', 120],
+  ["pandas' margin", 'region,n|A,100|B,20|All,120', 120],
+  ['an average below the total', 'item,n|a,10|b,20|Total,30|Average,15', 30],
+  ['a rating called Average', 'rating,n|Good,10|Poor,20|Average,15', 45],
   ['a lump sum', 'item,n|a,1|b,2|Lump sum,50', 53],
   ['a customer who comes again', 'firm,n|A,1|B,3|Total Wine,90|C,1|Total Wine,80', 175],
 ])('with %s, each amount counts once', async (_, rows, sum) => {
@@ -27,6 +33,11 @@ test('a row that looks like a total but does not add up is asked about, and eith
   });
   expect((await run(rows, { totals: 'skip' })).data.columns[1]?.sum).toBe(15);
   expect((await run(rows, { totals: 'keep' })).data.columns[1]?.sum).toBe(33);
+});
+
+test('a total of only the last few rows is asked about', async () => {
+  const { code, message } = await run('line,n|Revenue,1000|Rent,300|Wages,400|Total expenses,700');
+  expect([code, message]).toEqual([422, expect.stringContaining('"Total expenses" (line 5')]);
 });
 
 test('percentages are averaged, and never totalled', async () => {

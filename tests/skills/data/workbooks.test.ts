@@ -1,6 +1,6 @@
 import { utils, write } from '@e965/xlsx';
 import { strToU8, zipSync } from 'fflate';
-import { attach, runSkill } from 'skillhand/testing';
+import { attach, attachFile, runSkill } from 'skillhand/testing';
 import { expect, test } from 'vitest';
 import clean from '../../../skills/data/data_clean/skill.ts';
 import query from '../../../skills/data/data_query/skill.ts';
@@ -145,6 +145,33 @@ test.each([
     data: { preview: [{ twice: '=B2*2' }] },
     message: expect.stringContaining('1 formula with no saved value'),
   });
+});
+
+test('a row that its formula makes a total is left out whatever its label, but a running balance is data', async () => {
+  const formula = (text: string, value: number) => ({ xml: `><f>${text}</f><v>${value}</v>` });
+  const rows = [
+    ['item', 'cost', 'so far'],
+    ['Rent', 10, formula('B2', 10)],
+    ['Power', formula('B2*2', 20), formula('C2+B3', 30)],
+    ['Fixed', formula('SUM($B$2:B3)', 30)],
+    ['Food', 5, formula('SUM(C2:C3)', 40)],
+    [null, formula('B4+B5', 35)],
+  ];
+  const { data, message } = await read({ rows });
+  expect(data.preview.map(({ item }) => item)).toEqual(['Rent', 'Power', 'Food']);
+  expect(message).toContain('Left out 2 totals rows at row 4, 6');
+  expect((await read({ rows }, { totals: 'keep' })).data.rows).toBe(5);
+});
+
+test('cells with an error are named', async () => {
+  const rows = [...rowsOf('item,n\na,1'), ['b', { xml: ' t="e"><v>#DIV/0!</v>' }]];
+  expect((await read({ rows })).message).toContain('1 error, such as #DIV/0!');
+});
+
+test("LibreOffice's hidden sheets and rows are passed over too, but not the rows of a folded group", async () => {
+  const { data, message } = await runSkill(clean, { table: attachFile('tests/skills/data/fixtures/hidden.ods') });
+  expect(data.preview.map(({ item }) => item)).toEqual(['shown', 'folded', 'last']);
+  expect(message).toMatch(/1 hidden row.*Did not read Old \(hidden\)/);
 });
 
 test.each(['xls', 'ods', 'html'] as const)('a workbook saved as %s gives the same table', async (bookType) => {
