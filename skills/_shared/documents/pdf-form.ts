@@ -18,7 +18,7 @@ interface Field {
   contentsObj?: { str: string };
 }
 
-/** Puts each value beside the label on its line. One with no label there goes last, under its field's name. */
+/** Puts each value beside the label on its line, or else right above it. One with neither goes last, under its field's name. */
 export function withFormValues(text: Piece[], fields: Field[], viewport: PageViewport): Piece[] {
   const pieces = [...text];
   for (const field of fields) {
@@ -30,9 +30,14 @@ export function withFormValues(text: Piece[], fields: Field[], viewport: PageVie
     const before = pieces.findLastIndex((piece) => isOnLine(piece) && piece.x < left);
     const after = field.checkBox || field.radioButton ? pieces.findIndex(isOnLine) : -1;
     const label = pieces[before] ?? pieces[after];
+    const isOver = ({ x, y, size }: Piece): boolean =>
+      Math.abs(x - left) < size && Math.abs(Math.min(y1, y2) - y - size / 2) < size;
+    const over = pieces.findLastIndex(isOver);
     if (label) {
       const piece = { ...label, text: ` ${value} `, x: left, width: Math.abs(x2 - x1) };
       pieces.splice(before >= 0 ? before + 1 : after, 0, piece);
+    } else if (pieces[over]) {
+      pieces[over] = { ...pieces[over], text: `${pieces[over].text.replace(/[:：\s]*$/, '')}: ${value}` };
     } else {
       const named = [field.alternativeText || field.fieldName, value].filter(Boolean).join(': ');
       pieces.push({ text: named, x: 0, y: viewport.height + 30 * pieces.length, width: 0, size: 10 });

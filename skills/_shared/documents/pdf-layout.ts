@@ -12,18 +12,27 @@ export function bodySize(pieces: Piece[]): number {
 
 /** A PDF has only positions. Large text is taken as a heading, and rows whose cells line up as a table. */
 export function pageHtml(pieces: Piece[], body: number): string {
+  const rows = rowsOf(pieces);
+  const isTabular = rows.map((row, at) => row.length > 1 || isLoneCell(row[0], rows[at - 1], rows[at + 1]));
   const groups: Row[][] = [];
-  for (const row of rowsOf(pieces)) {
-    const group = groups.at(-1);
-    const above = group?.at(-1);
-    if (above && above.length > 1 === row.length > 1) group?.push(row);
+  for (const [at, row] of rows.entries()) {
+    if (isTabular[at] === isTabular[at - 1]) groups.at(-1)?.push(row);
     else groups.push([row]);
   }
   return groups.map((rows) => tableHtml(rows) ?? textHtml(rows.map(asLine), body)).join('');
 }
 
+/** A row of a table in which only one cell is filled: close between two others, and within one column. */
+function isLoneCell(cell: Piece, above: Piece[] = [], below: Piece[] = []): boolean {
+  const fits = (row: Piece[]): boolean =>
+    row.length > 1 &&
+    row.some(({ y, size }) => Math.abs(y - cell.y) < 2.2 * size && Math.abs(cell.size / size - 1) < 0.1) &&
+    row.filter((other) => other.x < right(cell) && cell.x < right(other)).length < 2;
+  return fits(above) && fits(below);
+}
+
 function tableHtml(rows: Row[]): string | undefined {
-  if (rows.length < 2 || rows.some((row) => row.length < 2)) return undefined;
+  if (rows.length < 2 || rows[0]?.length === 1) return undefined;
   // A row with fewer cells may have one that spans columns, so the fullest rows say where columns end.
   const most = Math.max(...rows.map((row) => row.length));
   const ends: number[] = [];
@@ -40,12 +49,13 @@ function tableHtml(rows: Row[]): string | undefined {
 }
 
 function textHtml(lines: Piece[], body: number): string {
-  const margin = Math.max(...lines.map(right));
   const blocks: Piece[] = [];
   for (const [index, line] of lines.entries()) {
     const above = lines[index - 1];
     const block = blocks.at(-1);
-    const isFull = above && right(above) > margin - 8 * above.size && above.width > 16 * above.size;
+    const column = lines.slice(Math.max(0, index - 40), index + 40).filter(({ x }) => above && x < right(above));
+    const isFull =
+      above && right(above) > Math.max(...column.map(right)) - 8 * above.size && above.width > 16 * above.size;
     const wraps = isFull && isNextLine(line, above) && Math.abs(line.size / above.size - 1) < 0.1;
     if (block && wraps && !LIST_MARK.test(line.text)) Object.assign(block, joinedLines(block, line));
     else blocks.push({ ...line });
@@ -55,7 +65,8 @@ function textHtml(lines: Piece[], body: number): string {
 }
 
 function blockHtml({ text, size }: Piece, body: number): string {
-  if (size > 1.15 * body && text.length < 150) return element(size > 1.6 * body ? 'h1' : 'h2', text);
+  const isBullet = LIST_MARK.test(text) && !/^\d/.test(text);
+  if (size > 1.15 * body && text.length < 150 && !isBullet) return element(size > 1.6 * body ? 'h1' : 'h2', text);
   if (!LIST_MARK.test(text)) return element('p', text);
   const item = element('li', text.replace(LIST_MARK, ''));
   return /^\d/.test(text) ? `<ol start="${Number.parseInt(text, 10)}">${item}</ol>` : `<ul>${item}</ul>`;

@@ -42,6 +42,25 @@ describe('document_read', () => {
     );
   });
 
+  it('finds a label that stands above its field', async () => {
+    expect(await textOf(fixture('label-above.pdf'))).toContain('Cost centre: CC-41');
+  });
+
+  it('keeps a table whole past a row of one cell, and paragraphs whole in each of two columns', async () => {
+    const text = await textOf(fixture('columns.pdf'));
+    expect(text).toContain('| London | 180 | 50 |\n| | 150 | |\n| Paris | 170 | 45 |');
+    expect(text.match(/^Paragraph \d .* its column\.$/gm)).toHaveLength(3);
+  });
+
+  it("gives the values of Word's simple fields and drop-down lists", async () => {
+    const list = '<w:result w:val="1"/><w:listEntry w:val="USD"/><w:listEntry w:val="EUR"/>';
+    const xml = `<w:document xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"><w:body><w:p>
+      <w:fldSimple w:instr="MERGEFIELD amount"><w:r><w:t>480 </w:t></w:r></w:fldSimple>
+      <w:r><w:fldChar w:fldCharType="begin"><w:ffData><w:ddList>${list}</w:ddList></w:ffData></w:fldChar></w:r>
+      <w:r><w:fldChar w:fldCharType="end"/></w:r></w:p></w:body></w:document>`;
+    expect(await textOf(attach('claim.docx', zipSync({ 'word/document.xml': strToU8(xml) })))).toBe('480 EUR');
+  });
+
   it("gives an HTML form's values, and not its hints or what is hidden", async () => {
     const text = await html(`<script>x()</script><p hidden>no</p><p>Name: <input value="Ada" disabled>
       Town: <input placeholder="Paris"></p><p>Plan: <select><option>Free<option selected>Pro</select></p>`);
