@@ -56,7 +56,8 @@ function textHtml(lines: Piece[], body: number): string {
     const column = lines.slice(Math.max(0, index - 40), index + 40).filter(({ x }) => above && x < right(above));
     const isFull =
       above && right(above) > Math.max(...column.map(right)) - 8 * above.size && above.width > 16 * above.size;
-    const wraps = isFull && isNextLine(line, above) && Math.abs(line.size / above.size - 1) < 0.1;
+    const goesOn = above && (isNextLine(line, above) || (line.x > right(above) && /^\p{Ll}/u.test(line.text)));
+    const wraps = isFull && goesOn && Math.abs(line.size / above.size - 1) < 0.1;
     if (block && wraps && !LIST_MARK.test(line.text)) Object.assign(block, joinedLines(block, line));
     else blocks.push({ ...line });
   }
