@@ -94,6 +94,27 @@ test('the core knows nothing of Slack, and only lib/ knows the CDK', () => {
   ).toEqual([]);
 });
 
+test('a surface has only views of the engine, and goes through the front door for the rest', () => {
+  // Slack's built-in skills are not part of the surface: they run behind the gate.
+  const surfaces = sources.filter(({ file }) => /^bot\/(cli|mcp|slack(?!\/builtins))\//.test(file));
+  const VIEWS = /^bot\/engine\/(report\/|record\/(run|status|request|notices)\.ts)/;
+  const PURE = ['allTools', 'BY_COMMAND', 'permissionOf', 'isSlackUser'];
+  const STORES = /^bot\/(engine\/(core|engine)\.ts|store\/journal\/)/;
+  const reached = surfaces.flatMap(({ file, text }) =>
+    parse(text)[0].flatMap(({ specifier = '', importStart, importEnd }) => {
+      const target = join(dirname(file), specifier);
+      const statement = text.slice(importStart, importEnd);
+      const names = /^import \{(.*)}/s.exec(statement)?.[1].match(/\w[\w ]*\w/g) ?? ['*'];
+      const isHarmless =
+        statement.startsWith('import type') || names.every((it) => /^type /.test(it) || PURE.includes(it));
+      const isEngine = target.startsWith('bot/engine/') && !VIEWS.test(target) && !isHarmless;
+      return isEngine || STORES.test(target) ? [`${file} imports ${target}`] : [];
+    }),
+  );
+  expect(surfaces.length).toBeGreaterThan(50);
+  expect(reached).toEqual([]);
+});
+
 test('a skill imports only the skill API, packages, its own files and shared code', () => {
   const reaches = (file: string, target: string) => {
     const [, domain, name] = file.split('/');

@@ -1,6 +1,6 @@
 /** Who is at the front door, and what they may see from there. Invariant 8 is kept here. */
 import type { Core } from '../engine/core.ts';
-import { CLI_CHANNEL, OPERATOR } from '../engine/people/directory.ts';
+import { CLI_CHANNEL, OPERATOR, type Person } from '../engine/people/directory.ts';
 import { type Request, RUN_ID } from '../engine/record/request.ts';
 import type { RunFilter } from '../engine/record/run-index.ts';
 import { RunLog } from '../engine/record/run-log.ts';
@@ -22,14 +22,22 @@ export interface Acting {
 
 export const COMMAND_LINE: Actor = { via: 'cli', user: OPERATOR, channel: CLI_CHANNEL, isPrivate: true };
 
+/** Who the actor is, and why they may not use the bot at all. */
+export async function standingOf({
+  core,
+  actor,
+}: Acting): Promise<{ person: Person; policy: Policy; refusal?: string }> {
+  const [person, policy] = await Promise.all([core.directory.person(actor.user), core.policy()]);
+  return { person, policy, refusal: refusalOfPerson(policy, person) };
+}
+
 /** Throws for someone who may not use the bot at all, so that no operation that reads can forget to ask. */
-export async function rightsOf({ core, actor }: Acting): Promise<{ policy: Policy; asker: Asker }> {
-  const [person, channel, policy] = await Promise.all([
-    core.directory.person(actor.user),
+export async function rightsOf(acting: Acting): Promise<{ policy: Policy; asker: Asker }> {
+  const { core, actor } = acting;
+  const [{ person, policy, refusal }, channel] = await Promise.all([
+    standingOf(acting),
     core.directory.channel(actor.channel),
-    core.policy(),
   ]);
-  const refusal = refusalOfPerson(policy, person);
   if (refusal) throw new UsageError(refusal);
   return { policy, asker: { person, channel } };
 }

@@ -4,10 +4,10 @@ import type { RunSummary } from '../engine/record/run-index.ts';
 import { loadRun } from '../engine/record/run-log.ts';
 import { allWaits, type Wait } from '../engine/report/waiting.ts';
 import { offeredTo } from '../engine/rights/offered.ts';
-import { isAmong, refusalOfPerson } from '../engine/rights/rights.ts';
+import { isAmong } from '../engine/rights/rights.ts';
 import { refusalToDecide } from '../engine/steer/who-may.ts';
 import { UsageError } from '../errors.ts';
-import type { Acting } from './actor.ts';
+import { type Acting, standingOf } from './actor.ts';
 import type { Offer } from './offering.ts';
 import { type ScheduleView, viewOfSchedule } from './triggers/schedule-view.ts';
 import { allSchedules } from './triggers/schedules.ts';
@@ -26,12 +26,10 @@ const RUNS_LISTED = 10;
 const READ_AT_ONCE = 50;
 
 /** What waits for the actor, and what is theirs, less what lies in channels that they are no longer in. */
-export async function overview(
-  { core, actor: { user } }: Acting,
-  joinedChannels: () => Promise<Set<string>>,
-): Promise<Overview> {
-  const [person, policy] = await Promise.all([core.directory.person(user), core.policy()]);
-  const refusal = refusalOfPerson(policy, person);
+export async function overview(acting: Acting, joinedChannels: () => Promise<Set<string>>): Promise<Overview> {
+  const { core } = acting;
+  const { user } = acting.actor;
+  const { person, policy, refusal } = await standingOf(acting);
   if (refusal) throw new UsageError(refusal);
 
   const [joined, waits, runs, schedules] = await Promise.all([

@@ -3,13 +3,12 @@ import type { Input } from '../catalog/registry/json-schema.ts';
 import { openRun } from '../engine/record/open-run.ts';
 import type { Attachment, Request } from '../engine/record/request.ts';
 import { linkToThread } from '../engine/record/threads.ts';
-import { refusalOfPerson } from '../engine/rights/rights.ts';
 import { type Filled, fillForm } from '../engine/steer/form.ts';
 import { askInWords, lookUp, type Named } from '../engine/steer/named-request.ts';
 import type { Steered } from '../engine/steer/steering.ts';
 import { UsageError } from '../errors.ts';
 import { storeFile } from '../store/files/run-files.ts';
-import type { Acting } from './actor.ts';
+import { type Acting, standingOf } from './actor.ts';
 import { withoutSecrets } from './audit/conceal.ts';
 
 export interface Upload {
@@ -64,10 +63,8 @@ export async function start(
 
 /** If the actor may not use the bot at all, opens a run that refuses what they typed, which puts it on record. */
 export async function turnAway(acting: Acting, id: string, typed: string): Promise<boolean> {
-  const { core, actor } = acting;
-  const [person, policy] = await Promise.all([core.directory.person(actor.user), core.policy()]);
-  if (!refusalOfPerson(policy, person)) return false;
-  await open(acting, { id }, { ask: { kind: 'text', text: withoutSecrets(core.catalog(), typed) } });
+  if (!(await standingOf(acting)).refusal) return false;
+  await open(acting, { id }, { ask: { kind: 'text', text: withoutSecrets(acting.core.catalog(), typed) } });
   return true;
 }
 

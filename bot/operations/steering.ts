@@ -3,10 +3,10 @@
  * channel. A refusal is recorded in the run.
  */
 
+import type { JsonSchema } from '../catalog/registry/json-schema.ts';
 import type { Prompt } from '../engine/record/events.ts';
 import { loadRun } from '../engine/record/run-log.ts';
 import { runThatAsked } from '../engine/record/threads.ts';
-import { refusalOfPerson } from '../engine/rights/rights.ts';
 import { openQuestion } from '../engine/steer/answers.ts';
 import { refuseOnRecord } from '../engine/steer/refusals.ts';
 import { requestUndo } from '../engine/steer/request-undo.ts';
@@ -14,20 +14,17 @@ import { steer as steerRun } from '../engine/steer/steer.ts';
 import type { Steered, Steering } from '../engine/steer/steering.ts';
 import { refusalToDecide } from '../engine/steer/who-may.ts';
 import { messageOf, UsageError } from '../errors.ts';
-import { type Acting, visibleRun } from './actor.ts';
+import { type Acting, standingOf, visibleRun } from './actor.ts';
 import { attach, type GivenFile, type Start } from './starting.ts';
 
-type Question = Extract<Prompt, { kind: 'question' }>;
+type Question = Extract<Prompt, { kind: 'question' }> & { fields: JsonSchema };
 
 /** `files` go with a reply or a form. It is the one operation that is not safe to repeat. */
 export async function steer(acting: Acting, id: string, steering: Steering, files: GivenFile[] = []): Promise<Steered> {
   await checkReach(acting, id);
-  const attachments = await attach(acting, id, files);
-  const withFiles = (): Steering => {
-    if (steering.do === 'reply') return { ...steering, attachments };
-    return steering.do === 'fill' ? { ...steering, given: { ...steering.given, attachments } } : steering;
-  };
-  return steerRun(acting.core, id, acting.actor.user, files.length > 0 ? withFiles() : steering);
+  const given = steering.do === 'fill' ? steering.given : steering;
+  if ('attachments' in given) given.attachments.push(...(await attach(acting, id, files)));
+  return steerRun(acting.core, id, acting.actor.user, steering);
 }
 
 export async function undo(acting: Acting, { id, confirm }: Start, target: string): Promise<Steered> {
@@ -38,32 +35,20 @@ export async function undo(acting: Acting, { id, confirm }: Start, target: strin
 
 /** Why the actor may not use the bot at all. What they tried goes on record, if it concerns a run. */
 export async function refusal(
-  { core, actor }: Acting,
-  attempt?: { run?: string; action: string; subject?: string },
+  acting: Acting,
+  action = '',
+  run?: string,
+  subject?: string,
 ): Promise<string | undefined> {
-  const [person, policy] = await Promise.all([core.directory.person(actor.user), core.policy()]);
-  const reason = refusalOfPerson(policy, person);
-  if (reason && attempt?.run)
-    await refuseOnRecord(core, attempt.run, {
-      by: person.id,
-      action: attempt.action,
-      subject: attempt.subject,
-      reason,
-    });
+  const { refusal: reason } = await standingOf(acting);
+  if (reason && run) await refuseOnRecord(acting.core, run, { by: acting.actor.user, action, subject, reason });
   return reason;
 }
 
 /** An open question with a form, for the one who may answer it. */
-export async function question(
-  { core, actor }: Acting,
-  id: string,
-  promptId: number,
-): Promise<Question & Required<Pick<Question, 'fields'>>> {
-  const [run, person, policy] = await Promise.all([
-    loadRun(core.journal, id),
-    core.directory.person(actor.user),
-    core.policy(),
-  ]);
+export async function question(acting: Acting, id: string, promptId: number): Promise<Question> {
+  const { core } = acting;
+  const [run, { person, policy }] = await Promise.all([loadRun(core.journal, id), standingOf(acting)]);
   const prompt = run?.prompts.find((asked) => asked.id === promptId && !asked.closed)?.prompt;
   if (!run || prompt?.kind !== 'question' || !prompt.fields) throw new UsageError('That is no longer open.');
   const reason = refusalToDecide(policy, person, run, prompt);

@@ -68,6 +68,13 @@ describe('skills', () => {
 });
 
 describe('ask', () => {
+  test('can be asked why, as in Slack', async () => {
+    const { id } = await json('ask', 'chart revenue by region', '--file', 'samples/sales.csv');
+    expect((await skillhand('project', 'why', id)).stdout).toMatch(
+      /keyword matching chose data\.data_chart[\s\S]*SCORE/,
+    );
+  });
+
   test('works with no model, saves the files, and leaves a journal', async () => {
     const out = join(folder.dir, 'out');
     const run = await json('ask', 'chart revenue by region', '--file', 'samples/sales.csv', '--out', out);

@@ -109,6 +109,13 @@ describe('a mention', () => {
     });
   });
 
+  test('can answer a run’s question with resume, as the CLI can', async () => {
+    const { run } = await bot.ask('please do the survey', { files: [sheet] });
+    await bot.local.driver.idle();
+    await reply(`/project resume ${run} title=Summer`);
+    expect((await bot.finished(run)).steps.echo?.input).toMatchObject({ title: 'Summer' });
+  });
+
   test('that only begins like a command is a request', async () => {
     const { run } = await bot.ask('status of the gauge');
     await bot.press(run, 'Run it');

@@ -60,7 +60,7 @@ export async function onClick(edge: Edge, body: BlockButtonAction): Promise<void
   const operations = door.as(actor);
   const clicked = { run: '', prompt: -1, step: '', ...click, actor, operations, triggerId: body.trigger_id };
 
-  const refusal = await operations.refusal({ run: click.run, action: name, subject: click.step });
+  const refusal = await operations.refusal(name, click.run, click.step);
   const answer = refusal
     ? plainMessage(refusal)
     : await HANDLERS[name]?.(edge, clicked).catch((error: unknown) => plainMessage(wordsFor(error)));
