@@ -1,8 +1,9 @@
 import { headerFault } from '../../skill-api/http/headers.ts';
+import { isRecord } from '../registry/json-schema.ts';
 import type { Effect } from '../registry/manifest.ts';
 import { ManifestError } from '../registry/manifest-error.ts';
 import { placesIn } from './check-references.ts';
-import type { HttpFields, RequestFields } from './fields.ts';
+import { type Auth, authsOf, type HttpFields, type RequestFields } from './fields.ts';
 import type { Place } from './placeholders.ts';
 import { PLACEHOLDER, soleReference, splitUrl } from './placeholders.ts';
 
@@ -12,18 +13,24 @@ const LOOPBACK = /^http:\/\/(localhost|127(\.\d+){3}|\[::1\])(:\d+)?$/;
 
 /** Checks an `http:` block, and returns the texts in it that may hold placeholders. */
 export function checkHttp(http: HttpFields, isInVpc: boolean): Place[] {
-  const { auth, undo, message } = http;
-  const base = checkRequest('http', http, auth);
+  const { undo, message } = http;
+  const auths = authsOf(http);
+  const [auth] = auths;
+  const base = checkRequest('http', http, auths);
   if (auth && base.startsWith('http:') && !LOOPBACK.test(base) && !isInVpc) {
     const fix = 'Use https://, or set uses.network to vpc if the host is on your own network.';
     throw new ManifestError('http.url', `would send ${auth.secret} unencrypted. ${fix}`);
   }
-  if (auth?.type === 'header') checkHeader('http.auth.name', auth.name, auth.prefix ?? '');
-  if (undo && checkRequest('http.undo', undo, auth) !== base) {
+  for (const each of auths) if (each.type === 'header') checkHeader('http.auth.name', each.name, each.prefix ?? '');
+  if (undo && checkRequest('http.undo', undo, auths) !== base) {
     throw new ManifestError('http.undo.url', `must start with ${base}, like the request that it undoes.`);
   }
   const afterwards = [...(undo ? requestPlaces('http.undo', undo) : []), ...placesIn('http.message', message)];
-  return [...requestPlaces('http', http), ...afterwards.map((place) => ({ ...place, seesOutput: true }))];
+  return [
+    ...requestPlaces('http', http),
+    ...checkPaging(http),
+    ...afterwards.map((place) => ({ ...place, seesOutput: true })),
+  ];
 }
 
 /** The effect follows from the method. An author may declare a worse one, but never a milder one. */
@@ -48,8 +55,8 @@ export function effectOf({ method, read_only: isReadOnly, undo }: HttpFields, de
 }
 
 /** Returns the base of its URL, in one spelling. */
-function checkRequest(field: string, request: RequestFields, auth: HttpFields['auth']): string {
-  const { method, url, headers = {} } = request;
+function checkRequest(field: string, request: RequestFields, auths: Auth[]): string {
+  const { method, url, headers = {}, styles = {} } = request;
   if (/[?#]/.test(url))
     throw new ManifestError(`${field}.url`, `cannot hold ? or #. Put parameters in ${field}.query.`);
   const base = splitUrl(url)?.base;
@@ -62,12 +69,37 @@ function checkRequest(field: string, request: RequestFields, auth: HttpFields['a
   if (kind && READING_METHODS.includes(method)) {
     throw new ManifestError(`${field}.${kind}`, `cannot go with a ${method}. Set the method, or use query.`);
   }
+  const stray = Object.keys(styles).find((name) => !Object.hasOwn({ ...request.query, ...request.form }, name));
+  if (stray) throw new ManifestError(`${field}.styles.${stray}`, 'is in neither query nor form. Check its spelling.');
+  const named = auths.map((auth) => (auth.type === 'header' ? auth.name.toLowerCase() : 'authorization'));
+  const credentials = named.length > 0 ? named : ['authorization'];
   for (const [name, value] of Object.entries(headers)) {
     checkHeader(`${field}.headers.${name}`, name, String(value));
-    const isCredential = name.toLowerCase() === (auth?.type === 'header' ? auth.name.toLowerCase() : 'authorization');
+    const isCredential = credentials.includes(name.toLowerCase());
     if (isCredential) throw new ManifestError(`${field}.headers.${name}`, 'is a credential. Declare it in http.auth.');
   }
   return base.replace(PLACEHOLDER, '{{ $1 }}');
+}
+
+function checkPaging({ paging, method, read_only: isReadOnly, query, body }: HttpFields): Place[] {
+  if (!paging) return [];
+  if (method !== 'GET' && !isReadOnly) {
+    throw new ManifestError('http.paging', 'repeats the request, so it is only for a GET or a read_only POST.');
+  }
+  if (paging.by !== 'link' && !paging.parameter) {
+    throw new ManifestError('http.paging.parameter', `is required, to name what takes the ${paging.by}.`);
+  }
+  if (paging.in === 'body' && !isRecord(body)) {
+    throw new ManifestError('http.paging.in', 'is body, so http.body must hold fields. Write body: {} if it has none.');
+  }
+  const start = Reflect.get(Object(paging.in === 'body' ? body : query), paging.parameter ?? '');
+  if (['page', 'offset'].includes(paging.by) && String(start).includes('{{')) {
+    throw new ManifestError('http.paging.parameter', `is counted from the start, so remove it from http.${paging.in}.`);
+  }
+  if (typeof paging.max_items === 'string' && !soleReference(paging.max_items)) {
+    throw new ManifestError('http.paging.max_items', 'must be a number, or one placeholder such as {{ limit }}.');
+  }
+  return placesIn('http.paging.max_items', paging.max_items).map((place) => ({ ...place, needsValues: true }));
 }
 
 function checkHeader(field: string, name: string, value: string): void {

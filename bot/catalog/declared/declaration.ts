@@ -5,7 +5,7 @@ import { ManifestError } from '../registry/manifest-error.ts';
 import { checkHttp, effectOf } from './check-http.ts';
 import { checkReferences } from './check-references.ts';
 import { checkSql } from './check-sql.ts';
-import { type HttpFields, httpSchema, type SqlFields, sqlSchema } from './fields.ts';
+import { authsOf, type HttpFields, httpSchema, type SqlFields, sqlSchema } from './fields.ts';
 
 type Fields = Record<string, unknown>;
 
@@ -40,7 +40,8 @@ function httpSkill(http: HttpFields, given: Fields): Declared {
   const input = inputOf(given);
   const isInVpc = isRecord(given.uses) && given.uses.network === 'vpc';
   const settings = checkReferences(checkHttp(http, isInVpc), input);
-  const reach = reachOf(given, 'internet', http.auth ? [http.auth.secret] : [], settings);
+  const secrets = authsOf(http).map(({ secret }) => secret);
+  const reach = reachOf(given, 'internet', secrets, settings);
   return {
     http,
     fields: { ...DEFAULTS, max_files: 1, ...given, ...reach, input, effect: effectOf(http, given.effect) },

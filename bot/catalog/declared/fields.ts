@@ -3,6 +3,8 @@ import { z } from 'zod';
 const secretName = z.string().regex(/^[A-Za-z_]\w*$/, 'must be the name of a secret, such as BILLING_TOKEN');
 const scalar = z.union([z.string(), z.number(), z.boolean()]);
 const pairs = z.record(z.string(), z.union([scalar, z.array(scalar)]));
+const path = z.string().regex(/^[^.\s]+(\.[^.\s]+)*$/, 'must be a dotted path, such as data.items');
+const style = z.enum(['comma', 'pipe', 'space', 'brackets', 'fields', 'json']);
 
 const request = z.strictObject({
   method: z.enum(['GET', 'HEAD', 'POST', 'PUT', 'PATCH', 'DELETE']).default('GET').describe('The HTTP method.'),
@@ -12,6 +14,10 @@ const request = z.strictObject({
   body: z.unknown().optional().describe('A value to send as JSON, or a file parameter to send as it is.'),
   form: pairs.optional().describe('Fields to send as a URL-encoded form.'),
   multipart: pairs.optional().describe('Fields to send as a multipart form. A field may be a file parameter.'),
+  styles: z
+    .record(z.string(), style)
+    .optional()
+    .describe('How a list or an object is written, by its name in query or form.'),
 });
 
 const auth = z.discriminatedUnion('type', [
@@ -26,14 +32,26 @@ const auth = z.discriminatedUnion('type', [
   z.strictObject({ type: z.literal('query'), secret: secretName, name: z.string().min(1) }),
 ]);
 
+const paging = z.strictObject({
+  by: z
+    .enum(['link', 'cursor', 'page', 'offset', 'last_id'])
+    .describe('How to ask for the next page, unless the answer gives its address.'),
+  parameter: z.string().min(1).optional().describe('What takes the cursor, number or id. All but link need one.'),
+  in: z.enum(['query', 'body']).default('query').describe('Where that parameter goes.'),
+  next: path.optional().describe("Where the answer has the next page's address or cursor. Default: a usual place."),
+  first: z.literal([0, 1]).optional().describe("The first page's number. Default: found out with one more request."),
+  max_items: z
+    .union([z.int().min(1), z.string()])
+    .default(1000)
+    .describe('The most items to return: a number, or a placeholder.'),
+});
+
 export const httpSchema = request.extend({
   auth: auth.optional().describe('Which secret to send, and how.'),
+  extra_auth: auth.optional().describe('A second secret, for an API that wants two.'),
   read_only: z.boolean().default(false).describe('Says that this POST changes nothing, as with a search.'),
-  result: z
-    .string()
-    .regex(/^[^.\s]+(\.[^.\s]+)*$/, 'must be a dotted path, such as data.items')
-    .optional()
-    .describe('The part of a JSON answer to return, such as data.items. Default: all of it.'),
+  result: path.optional().describe('The part of a JSON answer to return, such as data.items. Default: all of it.'),
+  paging: paging.optional().describe('Reads every page of a list.'),
   message: z.string().min(1).optional().describe('The summary. It may read {{ output.result.NAME }}.'),
   undo: request
     .extend({ method: z.enum(['POST', 'PUT', 'PATCH', 'DELETE']).describe('The HTTP method.') })
@@ -48,5 +66,12 @@ export const sqlSchema = z.strictObject({
 });
 
 export type HttpFields = z.output<typeof httpSchema>;
+export type Auth = z.output<typeof auth>;
+export type Paging = z.output<typeof paging>;
+export type Style = z.output<typeof style>;
 export type RequestFields = z.output<typeof request>;
 export type SqlFields = z.output<typeof sqlSchema>;
+
+export function authsOf({ auth, extra_auth: extra }: Pick<HttpFields, 'auth' | 'extra_auth'>): Auth[] {
+  return [auth, extra].filter((each) => each !== undefined);
+}

@@ -6,7 +6,8 @@ import { UsageError } from '../../errors.ts';
 import { readSettings } from '../../homes/local/settings.ts';
 import { packageRoot } from '../../package-root.ts';
 import { refuseToOverwrite, writeNew } from '../../workbench/authoring/scaffold.ts';
-import { type Api, readApi, snakeCase } from '../../workbench/openapi/document.ts';
+import { type Api, readApi } from '../../workbench/openapi/document.ts';
+import { snakeCase } from '../../workbench/openapi/names.ts';
 import { type ImportedSkill, toSkill } from '../../workbench/openapi/to-skill.ts';
 import { columns, EXIT, print, tell } from '../output.ts';
 
@@ -19,6 +20,7 @@ interface ImportOptions {
 /** Writes every chosen skill, or none. */
 export async function importSkills(file: string, options: ImportOptions): Promise<number> {
   const api = await readApi(file);
+  if (api.guess) tell(`Read ${file} as ${api.guess}. If letters look wrong, save it as UTF-8.`);
   if (api.operations.length === 0) throw new UsageError(`${file} has no operations under paths.`);
   if (!options.operation) return list(api);
 
@@ -40,7 +42,7 @@ export async function importSkills(file: string, options: ImportOptions): Promis
   for (const { name, notes } of skills) {
     print([`Made ${domain}.${name} in ${relative('.', join(folder, name, 'skill.yaml'))}.`, ...notes].join('\n  '));
   }
-  const secrets = new Set(skills.flatMap(({ secret }) => secret ?? []));
+  const secrets = new Set(skills.flatMap(({ secrets }) => secrets));
   for (const secret of secrets) print(`Set the secret ${secret} in .env to turn on the skills that use it.`);
   print(
     'Read each file: add examples in the words that people use, and an http.undo where a change can be taken back.',

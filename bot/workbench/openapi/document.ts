@@ -4,7 +4,9 @@ import { parse } from 'yaml';
 import { z } from 'zod';
 import { isRecord } from '../../catalog/registry/json-schema.ts';
 import { messageOf, UsageError } from '../../errors.ts';
-import { decodeText } from '../../skill-api/text.ts';
+import { readText } from '../../skill-api/text.ts';
+import { snakeCase } from './names.ts';
+import { gistOf } from './prose.ts';
 
 const METHODS = ['get', 'head', 'post', 'put', 'patch', 'delete', 'options', 'trace'];
 
@@ -32,11 +34,14 @@ export interface Api {
   title: string;
   operations: Operation[];
   securitySchemes: Record<string, unknown>;
+  /** The code page that the file was taken to be in, if it is not Unicode. */
+  guess?: string;
 }
 
 /** Reads an OpenAPI 3.0 or 3.1 file, in JSON or YAML. A `$ref` to another file or an address is left as it is. */
 export async function readApi(file: string): Promise<Api> {
-  const parsed = documentSchema.safeParse(await load(file));
+  const { document, guess } = await load(file);
+  const parsed = documentSchema.safeParse(document);
   if (!parsed.success) {
     const field = parsed.error.issues[0]?.path.join('.') || 'openapi';
     throw new UsageError(`${file} is not OpenAPI 3.0 or 3.1: see its field ${field}. Convert a Swagger 2 file first.`);
@@ -45,15 +50,18 @@ export async function readApi(file: string): Promise<Api> {
   const operations = Object.entries(paths).flatMap(([path, item]) =>
     isRecord(item) ? operationsOf(path, item, { servers: item.servers ?? servers, security }) : [],
   );
-  return { title: info.title ?? '', operations, securitySchemes: components.securitySchemes };
+  return { title: info.title ?? '', operations, securitySchemes: components.securitySchemes, guess };
 }
 
-async function load(file: string): Promise<unknown> {
+async function load(file: string): Promise<{ document: unknown; guess?: string }> {
   try {
-    const text = await decodeText(await readFile(file), 'It');
-    const document: unknown = parse(text, { merge: true, uniqueKeys: false, logLevel: 'error' });
-    if (!isRecord(document)) return document;
-    return await dereference(document, { resolve: { external: false, file: false, http: false } });
+    const { text, guess } = await readText(await readFile(file), { name: 'It' });
+    // YAML's parser reads JSON too, but takes seconds over a large file.
+    const document: unknown = /\.json$/i.test(file)
+      ? JSON.parse(text)
+      : parse(text, { merge: true, uniqueKeys: false, logLevel: 'error' });
+    if (isRecord(document)) await dereference(document, { resolve: { external: false, file: false, http: false } });
+    return { document, guess };
   } catch (error) {
     throw new UsageError(`${file} cannot be read: ${messageOf(error).split('\n')[0]}`);
   }
@@ -68,21 +76,8 @@ function operationsOf(path: string, item: Record<string, unknown>, inherited: ob
       id: String(own.operationId ?? snakeCase(`${method} ${path}`)),
       method: method.toUpperCase(),
       path,
-      summary: firstParagraph(own.summary ?? own.description),
+      summary: gistOf(own.summary) || gistOf(own.description),
       fields: { ...inherited, ...own, parameters },
     };
   });
-}
-
-/** `getInvoiceByID` and `X-Request-Id` give `get_invoice_by_id` and `x_request_id`. */
-export function snakeCase(name: string): string {
-  return (name.match(/[A-Z]+(?![a-z])\d*|[A-Z]?[a-z\d]+/g) ?? []).join('_').toLowerCase();
-}
-
-/** Descriptions reach the model with every request, so a manual's worth is cut. */
-export function firstParagraph(text: unknown): string {
-  const [paragraph = ''] = String(text ?? '')
-    .trim()
-    .split(/\n\s*\n/);
-  return paragraph.replace(/\s+/g, ' ').slice(0, 300);
 }

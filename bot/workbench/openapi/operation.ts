@@ -6,25 +6,34 @@ const local = {
   $ref: z.undefined('is a $ref to another file, which is never fetched. Bundle the file first').optional(),
 };
 
+const serialisation = { style: z.string().optional(), explode: z.boolean().optional() };
+
+const content = z.record(
+  z.string(),
+  z.object({ schema: z.unknown().optional(), encoding: z.record(z.string(), z.object(serialisation)).optional() }),
+);
+
 const parameterSchema = z.object({
   ...local,
   name: z.string(),
   in: z.enum(['path', 'query', 'header', 'cookie']),
   required: z.boolean().default(false),
-  description: z.string().optional(),
+  description: z.string().nullish(),
   schema: z.unknown().optional(),
-  style: z.string().optional(),
-  explode: z.boolean().optional(),
+  content: content.optional(),
+  example: z.unknown().optional(),
+  ...serialisation,
 });
 
 const operationSchema = z.object({
-  description: z.string().optional(),
+  description: z.string().nullish(),
+  responses: z.unknown().optional(),
   parameters: z.array(parameterSchema),
   requestBody: z
     .object({
       ...local,
       required: z.boolean().default(false),
-      content: z.record(z.string(), z.object({ schema: z.unknown().optional() })),
+      content,
     })
     .optional(),
   servers: z
@@ -38,12 +47,21 @@ const operationSchema = z.object({
   security: z.array(z.record(z.string(), z.unknown())).default([]),
 });
 
+/** Hears of what the import leaves out, or what the team must know. */
+export type Note = (text: string) => void;
 export type Parameter = z.output<typeof parameterSchema>;
 export type OperationFields = z.output<typeof operationSchema>;
 
 export function fieldsOf({ fields }: Operation): OperationFields {
   const parsed = operationSchema.safeParse(fields);
-  if (parsed.success) return parsed.data;
+  if (parsed.success) {
+    // An operation's own parameter comes later, and so replaces its path's.
+    const named = parsed.data.parameters.filter(({ name }) => name !== '');
+    return {
+      ...parsed.data,
+      parameters: [...new Map(named.map((each) => [`${each.in} ${each.name}`, each])).values()],
+    };
+  }
   const [issue] = parsed.error.issues;
   throw new UsageError(`${issue?.path.join('.')}: ${issue?.message}.`);
 }

@@ -20,7 +20,7 @@ test('whatever its text, a value arrives whole in its own place or is refused', 
   let sent = 0;
   fc.assert(
     fc.property(fc.string({ unit: pieces, maxLength: 6 }), (value) => {
-      const bind = () => bindRequest(request, () => value, {});
+      const bind = () => bindRequest(request, () => value, { headers: {}, query: {} });
       if (value.split(/[/\\]/).some((piece) => /^(\.|%2e){0,2}$/.test(piece.trim()))) {
         expect(bind).toThrow('part of a path');
         return;

@@ -16,16 +16,17 @@ async function importOne(operation: object, top: object = {}) {
   return parse(toSkill(read, read.operations[0], 'team').yaml);
 }
 
-test('parameters, the server and the key come through references, and what is left out is said', () => {
+test('parameters, the server and the key come through references, and how the key is sent is said', () => {
   const { name, yaml, notes } = toSkill(api, get, 'billing');
   expect(name).toBe('get_invoice_by_id');
   expect(parse(yaml).http).toEqual({
     method: 'GET',
     url: 'https://eu.example.com/v1/invoices/{{ invoice_id }}',
-    query: { expand: '{{ expand }}' },
+    query: { expand: '{{ expand }}', filter: '{{ filter }}' },
+    styles: { filter: 'brackets' },
     auth: { type: 'header', name: 'X-Api-Key', secret: 'BILLING_API_KEY' },
   });
-  expect(notes).toEqual([expect.stringContaining('Left out the query parameter filter')]);
+  expect(notes).toEqual(['It sends "X-Api-Key: " and then BILLING_API_KEY.']);
 });
 
 test("a body's writable fields become parameters, with 3.0's rules translated and no default to overwrite with", () => {
@@ -47,7 +48,7 @@ test('a 3.1 file in JSON gives a form, and two parameters of one name stay apart
     parameters: [{ name: 'id', in: 'query', schema: { type: 'integer' } }],
     requestBody: { content: { 'application/x-www-form-urlencoded': { schema } } },
   });
-  expect(http).toMatchObject({ query: { id: '{{ id }}' }, form: { id: '{{ id_2 }}' } });
+  expect(http).toMatchObject({ query: { id: '{{ id }}' }, form: { id: '{{ body_id }}' } });
 });
 
 test('a password becomes a sensitive parameter', async () => {
@@ -69,6 +70,7 @@ test('what cannot be expressed is refused with its cause', async () => {
   expect(() => toSkill(api, upload, 'billing')).toThrow('multipart/form-data');
   await expect(importOne({}, { servers: [{ url: '/v3' }] })).rejects.toThrow('--base-url https://api.example.com/v3');
   await expect(importOne({ security: [{ a: [], b: [] }] })).rejects.toThrow('a with b');
+  await expect(importOne({ parameters: [{ name: 'sid', in: 'cookie', required: true }] })).rejects.toThrow('cookie');
   await expect(importOne({}, { openapi: undefined, swagger: '2.0' })).rejects.toThrow('not OpenAPI 3.0 or 3.1');
   await expect(importOne({ parameters: [{ $ref: '#/nowhere' }] })).rejects.toThrow('nowhere');
 });

@@ -9,7 +9,7 @@ import { valueAt } from '../placeholders.ts';
 import type { Sent } from './send.ts';
 
 const MAX_ANSWER_BYTES = 10_000_000;
-const MAX_RESULT_BYTES = 1_000_000;
+export const MAX_RESULT_BYTES = 1_000_000;
 const MAX_EXPLANATION_BYTES = 100_000;
 
 /** Throws unless the status says that the request succeeded. */
@@ -24,33 +24,34 @@ export async function refuseFailure(sent: Sent, method: string, writes: boolean)
   throw failureFor(response.status, writes, `${statusLine(response, method)} ${explanation}`.trim());
 }
 
-/** A download is a file. If it is also short text, that is the result, as it is of any other answer. */
+/** JSON as a value, and other text as it is. A download is a file, and also the answer if it is short text. */
 export async function answerOf(
   sent: Sent,
-  path: string | undefined,
+  mustBeJson: boolean,
   call: Call,
-): Promise<{ result: unknown; file?: FileRef }> {
+): Promise<{ answer: unknown; file?: FileRef }> {
   const { response } = sent;
   const type = mediaTypeOf(response);
   const isUnlabelled = type.essence === 'application/octet-stream';
   const mayBeText = isText(type) || (isUnlabelled && !isAttachment(response));
-  if (path === undefined && !mayBeText) return { result: null, file: await saveAnswer(response, call) };
+  if (!mustBeJson && !mayBeText) return { answer: null, file: await saveAnswer(response, call) };
 
   const bytes = await response.read(MAX_ANSWER_BYTES);
   const text = await decoded(bytes, response);
-  const isFile = path === undefined && (text === undefined || isAttachment(response));
-  if (!isFile) return { result: resultOf(sent, text ?? '', path) };
-  const isShort = text !== undefined && bytes.length < MAX_RESULT_BYTES / 2;
-  return { result: isShort ? resultOf(sent, text, path) : null, file: await saveAnswer(response, call, bytes) };
+  const isJson = mustBeJson || /json/i.test(response.headers['content-type'] ?? '');
+  const parsed = (): unknown => (text && isJson ? parseJson(text, response.url.host) : text || null);
+  if (mustBeJson || (text !== undefined && !isAttachment(response))) return { answer: parsed() };
+  return {
+    answer: bytes.length < MAX_RESULT_BYTES / 2 ? parsed() : null,
+    file: await saveAnswer(response, call, bytes),
+  };
 }
 
-/** The answer, or its part at `path`: JSON as a value, and other text as it is. */
-function resultOf(sent: Sent, text: string, path: string | undefined): unknown {
-  const { url, headers } = sent.response;
-  const isJson = path !== undefined || /json/i.test(headers['content-type'] ?? '');
-  const whole = text !== '' && isJson ? parseJson(text, url.host) : text || null;
-  const result = path === undefined ? whole : valueAt(whole, path);
-  if (result === undefined) throw new SkillError(424, `The answer from ${url.host} has no ${path}. Check http.result.`);
+/** The answer, or its part at `path`. */
+export function resultOf(sent: Sent, answer: unknown, path: string | undefined): unknown {
+  const { host } = sent.response.url;
+  const result = path === undefined ? answer : valueAt(answer, path);
+  if (result === undefined) throw new SkillError(424, `The answer from ${host} has no ${path}. Check http.result.`);
   if (Buffer.byteLength(JSON.stringify(result)) > MAX_RESULT_BYTES) {
     throw new SkillError(413, `The result is over ${MAX_RESULT_BYTES / 1e6} MB. Ask for less, or narrow http.result.`);
   }

@@ -3,8 +3,8 @@ import { hostAndPort } from '../../../skill-api/http/address-guard.ts';
 import type { HttpResponse } from '../../../skill-api/http/exchange.ts';
 import { sendGuarded } from '../../../skill-api/http/guarded-http.ts';
 import { redactor } from '../../../skill-api/redact.ts';
-import type { HttpFields, RequestFields } from '../fields.ts';
-import { bindRequest, type Credential } from './bind-request.ts';
+import type { Auth, RequestFields } from '../fields.ts';
+import { bindRequest, type Credential, type Page } from './bind-request.ts';
 import { bindUpload } from './bind-upload.ts';
 import type { Scope } from './scope.ts';
 
@@ -14,27 +14,39 @@ export interface Sent {
   hide<Value>(value: Value): Value;
 }
 
-type Auth = NonNullable<HttpFields['auth']>;
-
-/** The author chose the server, so it may be a private one. No other is contacted, wherever it redirects. */
-export async function send(
-  request: RequestFields & { auth?: Auth; writes: boolean; files: string[] },
-  scope: Scope,
-  call: Call,
-): Promise<Sent> {
-  const { auth, writes } = request;
-  const upload = await bindUpload(request, request.files, scope, call);
-  const secret = auth ? (await call.secret(auth.secret)).trim() : '';
-  const bound = bindRequest(request, scope, auth ? credentialOf(auth, secret) : {}, upload);
-  const outgoing = { ...bound, writes, staysOnOrigin: true, signal: call.signal };
-  const response = await sendGuarded(outgoing, [hostAndPort(bound.url)]);
-  return { response, hide: redactor([secret, base64(secret)]) };
+export interface Outgoing extends RequestFields {
+  auths: Auth[];
+  writes: boolean;
+  /** The names of the parameters that are files. */
+  files: string[];
+  page?: Page;
 }
 
-function credentialOf(auth: Auth, secret: string): Credential {
-  if (auth.type === 'query') return { query: { [auth.name]: secret } };
-  if (auth.type === 'header') return { headers: { [auth.name]: (auth.prefix ?? '') + secret } };
-  return { headers: { authorization: auth.type === 'bearer' ? `Bearer ${secret}` : `Basic ${base64(secret)}` } };
+/** The author chose the server, so it may be a private one. No other is contacted, wherever it redirects. */
+export async function send(request: Outgoing, scope: Scope, call: Call): Promise<Sent> {
+  const upload = await bindUpload(request, request.files, scope, call);
+  const credential: Credential = { headers: {}, query: {} };
+  const secrets: string[] = [];
+  for (const auth of request.auths) {
+    const secret = (await call.secret(auth.secret)).trim();
+    authenticate(credential, auth, secret);
+    secrets.push(secret, base64(secret));
+  }
+  const bound = bindRequest(request, scope, credential, upload);
+  const outgoing = { ...bound, writes: request.writes, staysOnOrigin: true, signal: call.signal };
+  const response = await sendGuarded(outgoing, [hostAndPort(bound.url)]);
+  return { response, hide: redactor(secrets) };
+}
+
+function authenticate({ headers, query }: Credential, auth: Auth, secret: string): void {
+  if (auth.type === 'query') query[auth.name] = secret;
+  else if (auth.type === 'header') headers[auth.name] = withPrefix(auth.prefix ?? '', secret);
+  else headers.authorization = auth.type === 'bearer' ? `Bearer ${secret}` : `Basic ${base64(secret)}`;
+}
+
+/** People often store the header's whole value, as the API's manual shows it. */
+function withPrefix(prefix: string, secret: string): string {
+  return /[ =]$/.test(prefix) && secret.startsWith(prefix) ? secret : prefix + secret;
 }
 
 function base64(text: string): string {
