@@ -2,7 +2,7 @@
 # Every setting is in node_modules/skillhand/docs/configuration.md.
 
 # The shipped skills that are on, from node_modules/skillhand/docs/skills.md. Your own, under skills/, are always on.
-# After adding one, `npx skillhand skill check` prints the command that installs its libraries.
+# After adding one, run `npx skillhand install` for its libraries.
 skills:
   - __SKILLS__
 

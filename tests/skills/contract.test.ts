@@ -38,7 +38,7 @@ describe.each(skills.map((skill) => [skill.manifest.id, skill] as const))('%s', 
   test('declares each package that it imports, and imports no code from another domain', async () => {
     const { imports, sources } = await bundle;
     expect(imports.filter((name) => !manifest.packages.includes(name))).toEqual([]);
-    expect(lacks.filter((lack) => lack.includes('npm install'))).toEqual([]);
+    expect(lacks.filter((lack) => lack.includes('skillhand install'))).toEqual([]);
     const shared = [join(source.folder, '..', '_shared'), join(packageRoot(), 'skills', '_shared')];
     const allowed = [source.folder, ...shared, join(packageRoot(), 'bot')];
     expect(sources.filter((path) => !allowed.some((folder) => path.startsWith(folder + sep)))).toEqual([]);

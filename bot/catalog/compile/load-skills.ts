@@ -4,7 +4,6 @@ import { folderOf, type Problem, type Skill } from '../registry/registry.ts';
 import { CompileCache, type Compiled } from './cache.ts';
 import { type Candidate, discover, type SkillFolder, toCandidate } from './discover.ts';
 import { fieldProblem } from './field-problem.ts';
-import { installCommand } from './own-package.ts';
 import { isInstalled } from './packages.ts';
 
 export interface LoadOptions {
@@ -26,7 +25,11 @@ export interface LoadedSkills {
   problems: Problem[];
   /** The folders of the skills that did not load. A problem may lie elsewhere, in code that they share. */
   brokenFolders: string[];
+  /** What the skills that loaded need, and is not installed. */
+  absentPackages: string[];
 }
+
+const INSTALL = 'npx skillhand install';
 
 /** Loads the shipped skills and the user's own. A broken skill becomes a problem, and the others still load. */
 export async function loadSkills(options: LoadOptions): Promise<LoadedSkills> {
@@ -38,17 +41,21 @@ export async function loadSkills(options: LoadOptions): Promise<LoadedSkills> {
 
   const cache = new CompileCache(options.cacheDir);
   const skills: Skill[] = [];
+  const allAbsent: string[] = [];
+  const unusable: string[] = [];
   for (const [candidate, result] of await compileWithCache(candidates, cache, options.importTimeoutMs ?? 15_000)) {
     const problem = 'message' in result ? result : conflictOf(candidate, result, skills, knownIds);
     if (problem) problems.push(problem);
     else if ('manifest' in result) {
       const absent = absentPackages(result);
       skills.push(toSkill(candidate, result, cache, [...unsetSettings(result, options.settings), ...lackOf(absent)]));
-      if (options.builtins && candidate.isShipped && absent.length > 0) {
-        const message = `${candidate.id} is turned on, but its libraries are not installed. Run: ${installCommand(absent)}`;
-        problems.push({ file: resolve(options.dir, 'skillhand.yaml'), field: 'skills', message });
-      }
+      allAbsent.push(...absent);
+      if (options.builtins && candidate.isShipped && absent.length > 0) unusable.push(candidate.id);
     }
+  }
+  if (unusable.length > 0) {
+    const message = `Run \`${INSTALL}\`, for the libraries of these skills that are turned on: ${unusable.join(', ')}.`;
+    problems.push({ file: resolve(options.dir, 'skillhand.yaml'), field: 'skills', message });
   }
   promoteLonePins(skills, folders);
 
@@ -58,6 +65,7 @@ export async function loadSkills(options: LoadOptions): Promise<LoadedSkills> {
     // Skills that share a broken file all report the same thing.
     problems: [...new Map(problems.map((problem) => [JSON.stringify(problem), problem])).values()],
     brokenFolders: folders.map(({ path }) => path).filter((path) => !loaded.has(path)),
+    absentPackages: [...new Set(allAbsent)],
   };
 }
 
@@ -116,7 +124,7 @@ function absentPackages({ folder, manifest, imports }: Compiled): string[] {
 function lackOf(packages: string[]): string[] {
   if (packages.length === 0) return [];
   const what = packages.length === 1 ? `the package ${packages[0]}` : `${packages.length} packages`;
-  return [`${what} (${installCommand(packages)})`];
+  return [`${what} (${INSTALL})`];
 }
 
 function toSkill(

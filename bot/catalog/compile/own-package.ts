@@ -7,17 +7,11 @@ export interface OwnPackage {
   version: string;
   engines: { node: string };
   files: string[];
-  /** The shipped skills' libraries and CDK. All are optional, so a team installs only those that it uses. */
+  /** The shipped skills' libraries, the embedding runtime and CDK. All are optional, so a team installs only those that it uses. */
   peerDependencies: Record<string, string>;
   devDependencies: Record<string, string>;
 }
 
 export function ownPackage(): OwnPackage {
   return JSON.parse(readFileSync(join(packageRoot(), 'package.json'), 'utf8'));
-}
-
-/** A shipped skill's library is asked for by its range, since its latest release may not work with the skill. */
-export function installCommand(names: string[]): string {
-  const { peerDependencies: ranges } = ownPackage();
-  return ['npm install', ...names.map((name) => (ranges[name] ? `"${name}@${ranges[name]}"` : name))].join(' ');
 }

@@ -8,8 +8,16 @@ export function addAuthoring(program: Command): void {
     .command('init <dir>')
     .description("make a repository for your team's own skills, which depends on this Skillhand")
     .option('--no-install', 'write the files, and leave npm install to you')
+    .option('--bare', 'turn no shipped skill on, for the smallest install')
     .addHelpText('after', examples('init team-bot'))
     .action(exitWith(async (dir, options) => (await load()).init(dir, options)));
+  program
+    .command('install')
+    .description('install the libraries that the skills which are on need')
+    .option('--embeddings', "also the local embedding model's runtime, to route and search by meaning")
+    .option('--aws', 'also CDK, and that runtime unless aws.bot_env turns it off')
+    .addHelpText('after', examples('install', 'install --aws'))
+    .action(exitWith(async (options) => (await load()).installPackages(options)));
 
   const skill = groupOf(program, 'skill');
   withJson(skill.command('check'))

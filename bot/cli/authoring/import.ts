@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import { closest } from 'fastest-levenshtein';
 import { ManifestError } from '../../catalog/registry/manifest-error.ts';
+import { suggestion } from '../../catalog/templates/suggestion.ts';
 import { UsageError } from '../../errors.ts';
 import { readSettings } from '../../homes/local/settings.ts';
 import { packageRoot } from '../../package-root.ts';
@@ -59,11 +59,11 @@ function list({ operations }: Api): number {
 function imported(api: Api, id: string, domain: string, baseUrl: string | undefined): ImportedSkill {
   const [operation, another] = api.operations.filter((each) => each.id === id);
   if (!operation) {
-    const nearest = closest(
+    const hint = suggestion(
       id,
       api.operations.map((each) => each.id),
     );
-    throw new UsageError(`There is no operation ${id}. The nearest is ${nearest}. Leave out --operation to list them.`);
+    throw new UsageError(`There is no operation ${id}. ${hint} Leave out --operation to list them.`);
   }
   if (another) throw new UsageError(`Several operations have the id ${id}. Give each its own in the file.`);
   try {

@@ -10,14 +10,16 @@ import { stagePackage } from './stage-package.ts';
 import { firstLock } from './tested-lock.ts';
 
 const FIRST_SKILLS = ['data.data_stats', 'data.data_chart'];
-const TOOLS = ['@types/node', 'aws-cdk', 'aws-cdk-lib', 'constructs', 'tsx', 'typescript', 'vitest'];
+const TOOLS = ['@types/node', 'tsx', 'typescript', 'vitest'];
 
 /** Writes a team's own repository, which depends on a tarball of the running Skillhand. It installs nothing. */
-export async function newRepository(dir: string): Promise<void> {
+export async function newRepository(dir: string, { bare }: { bare?: boolean } = {}): Promise<void> {
+  const skills = bare ? [] : FIRST_SKILLS;
   const { version, peerDependencies } = ownPackage();
   const tarball = `skillhand-${version}.tgz`;
   const vendored = `vendor/${tarball}`;
-  const files = readScaffold('repository', { SKILLS: FIRST_SKILLS.join('\n  - ') });
+  const files = readScaffold('repository', { SKILLS: skills.join('\n  - ') });
+  if (bare) files.set('skillhand.yaml', String(files.get('skillhand.yaml')).replace('\n  - \n', ' []\n'));
   refuseToOverwrite(dir, [...files.keys(), 'package.json', 'package-lock.json', vendored]);
 
   const scratch = mkdtempSync(join(tmpdir(), 'skillhand-init-'));
@@ -27,8 +29,8 @@ export async function newRepository(dir: string): Promise<void> {
     if (!npm(['pack', '--pack-destination', '.'], stage)) {
       throw new UsageError('npm could not pack Skillhand, for the reason above. Nothing was written.');
     }
-    const libraries = await librariesOfFirstSkills(scratch);
-    const unwanted = Object.keys(peerDependencies).filter((name) => ![...libraries, ...TOOLS].includes(name));
+    const libraries = await librariesOf(skills, scratch);
+    const unwanted = Object.keys(peerDependencies).filter((name) => !libraries.includes(name));
     files.set('package.json', json(packageJson(packageName(dir), vendored, libraries)));
     files.set('package-lock.json', json(firstLock(stage, unwanted)));
     files.set(vendored, readFileSync(join(stage, tarball)));
@@ -38,9 +40,9 @@ export async function newRepository(dir: string): Promise<void> {
   }
 }
 
-async function librariesOfFirstSkills(scratch: string): Promise<string[]> {
+async function librariesOf(builtins: string[], scratch: string): Promise<string[]> {
   const cacheDir = join(scratch, 'cache');
-  const { skills } = await loadSkills({ dir: scratch, builtins: FIRST_SKILLS, settings: {}, cacheDir });
+  const { skills } = await loadSkills({ dir: scratch, builtins, settings: {}, cacheDir });
   return skills.flatMap(({ manifest }) => manifest.packages);
 }
 

@@ -127,7 +127,7 @@ test('a skill lists while it lacks settings and packages, and comes on once it h
   });
   const lacks = async (settings) => (await load({ settings })).skills.map((skill) => skill.lacks);
   expect(await lacks({ TOKEN: '' })).toEqual([
-    ['the secret TOKEN', 'the package pager (npm install pager)'],
+    ['the secret TOKEN', 'the package pager (npx skillhand install)'],
     ['the setting URL'],
   ]);
   write({
