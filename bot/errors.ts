@@ -1,6 +1,18 @@
+import type { Words } from './language/line.ts';
+
+/** An error that is shown to people, and so can be worded in their language. */
+export class WordedError extends Error {
+  readonly words: Words;
+
+  constructor(words: Words = '', options?: ErrorOptions) {
+    super(String(words), options);
+    this.words = words;
+  }
+}
+
 /** Wrong usage or configuration. The message names the cause and the fix, and is shown without a stack trace. */
-export class UsageError extends Error {
-  override readonly name = 'UsageError';
+export class UsageError extends WordedError {
+  override readonly name: string = 'UsageError';
 }
 
 export function messageOf(error: unknown): string {
@@ -11,4 +23,8 @@ export function messageOf(error: unknown): string {
 export function wordsFor(error: unknown): string {
   if (error instanceof UsageError) return error.message;
   throw error;
+}
+
+export function wordsOf(error: unknown): Words {
+  return error instanceof WordedError ? error.words : messageOf(error);
 }

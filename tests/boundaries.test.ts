@@ -16,6 +16,9 @@ const ORDER = [
   ['catalog'],
   ['store'],
   ['skill-api'],
+  // The few files in bot/ itself.
+  [undefined],
+  ['language'],
 ];
 
 await init();
@@ -30,7 +33,7 @@ const imports = sources.flatMap(({ file, text }) =>
 );
 
 const folderOf = (path: string) => /^bot\/([^/]+)\//.exec(path)?.[1];
-const rowOf = (folder?: string) => (folder ? ORDER.findIndex((row) => row.includes(folder)) : ORDER.length);
+const rowOf = (folder?: string) => ORDER.findIndex((row) => row.includes(folder));
 const isUnder = (folder: string, path: string) => path.startsWith('bot/') && rowOf(folderOf(path)) > rowOf(folder);
 const offending = (isWrong) => imports.filter(isWrong).map(({ file, target }) => `${file} imports ${target}`);
 

@@ -100,7 +100,7 @@ export class Workspace implements Directory {
 
   async #fetchPerson(id: string): Promise<Person> {
     const [info, self, groups] = await Promise.all([
-      this.client.users.info({ user: id }).catch(unless('user_not_found', 'user_not_visible')),
+      this.client.users.info({ user: id, include_locale: true }).catch(unless('user_not_found', 'user_not_visible')),
       this.identity(),
       this.#groups('all'),
     ]);
@@ -120,6 +120,7 @@ export class Workspace implements Directory {
       email: (kind !== 'external' && user?.profile?.email) || null,
       groups: groups.filter(({ users }) => users.includes(id)).map(({ handle }) => handle),
       timezone: user?.tz ?? 'UTC',
+      locale: user?.locale,
     };
   }
 

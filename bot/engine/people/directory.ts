@@ -6,6 +6,8 @@ export interface Person {
   /** The handles of their user groups. */
   groups: string[];
   timezone: string;
+  /** As they have set it in Slack, such as `zh-CN`. */
+  locale?: string;
 }
 
 export interface Channel {

@@ -3,6 +3,7 @@ import type { Journal } from '../../store/journal/journal.ts';
 import type { RunEvent } from './events.ts';
 import { apply, fold, type Timed } from './fold.ts';
 import type { Run } from './run.ts';
+import { withLinesRestored, withLinesStored } from './stored-lines.ts';
 
 /**
  * A run, and the means to add to it. Events are staged first: `run` shows them at once, so that the next decision
@@ -61,7 +62,7 @@ export class RunLog {
   }
 
   async #store(timed: Timed[]): Promise<boolean> {
-    const events = timed.map(({ event: { type, ...body }, at }) => ({ type, at, body }));
+    const events = timed.map(({ event: { type, ...body }, at }) => ({ type, at, body: withLinesStored(body) }));
     const head = await this.#journal.append(this.#head, events);
     if (!head) return false;
     this.#head = head;
@@ -89,5 +90,5 @@ export async function loadRun(journal: Journal, id: string): Promise<Run | undef
 }
 
 function toTimed({ type, at, body }: Entry): Timed {
-  return { event: { type, ...body } as RunEvent, at: Date.parse(at) };
+  return { event: { type, ...withLinesRestored({ ...body }) } as RunEvent, at: Date.parse(at) };
 }

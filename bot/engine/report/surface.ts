@@ -1,3 +1,4 @@
+import { WordedError } from '../../errors.ts';
 import type { FileRef } from '../../skill-api/protocol.ts';
 import type { Posted } from '../record/events.ts';
 import type { Notice } from '../record/notices.ts';
@@ -5,7 +6,7 @@ import type { RemoteFile } from '../record/request.ts';
 import type { Run } from '../record/run.ts';
 
 /** A fault that trying again will not mend. Its message is shown to the requester. */
-export class PermanentError extends Error {
+export class PermanentError extends WordedError {
   override readonly name = 'PermanentError';
 }
 

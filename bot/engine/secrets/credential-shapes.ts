@@ -1,5 +1,7 @@
 /** Finds credentials by the shapes that HTTP gives them. What is done with each is the caller's choice. */
+
 import { isRecord } from '../../catalog/registry/json-schema.ts';
+import { Line } from '../../language/line.ts';
 
 type Change = (secret: string) => string;
 
@@ -42,6 +44,7 @@ export function mapCredentials<Value>(value: Value, change: Change): Value {
   const walk = (item: unknown, isHeaders: boolean): unknown => {
     if (typeof item === 'string') return MAY_HOLD.test(item) ? inText(item, change) : item;
     if (Array.isArray(item)) return item.map((each) => walk(each, false));
+    if (item instanceof Line) return new Line(item.kind, walk(item.values, false) as Line['values']);
     if (!isRecord(item)) return item;
     const entries = Object.entries(item).map(([name, each]) => {
       const isSecret =

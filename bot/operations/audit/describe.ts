@@ -84,7 +84,10 @@ function wordingOf(type: string, body: object): string {
 }
 
 function fields(body: object): string {
-  const pairs = Object.entries(body).map(([name, value]) => `${name}=${brief(value)}`);
+  // The lines are there in English too.
+  const pairs = Object.entries(body)
+    .filter(([name]) => name !== 'lines')
+    .map(([name, value]) => `${name}=${brief(value)}`);
   return pairs.join(' ');
 }
 
