@@ -1,8 +1,8 @@
+import { quoted } from '../../_shared/wording.ts';
 import { formValue, type Reading } from './convert.ts';
 import type { ReadOptions } from './options.ts';
 import { type Source, shown } from './source.ts';
 import type { Form, Survey } from './survey.ts';
-import { quoted } from './wording.ts';
 
 export interface Column {
   name: string;
@@ -13,6 +13,8 @@ export interface Column {
   repeats?: boolean;
   /** Whether it has thousands of different values. */
   isVaried?: boolean;
+  /** Whether it is known that no value needs quotes or a guard in a CSV file. */
+  isPlain?: boolean;
   /** The currency, percent sign or unit that was taken off its numbers. */
   unit?: string;
   /** Of numbers: the longest fraction, and the largest size. */

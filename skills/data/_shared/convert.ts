@@ -28,11 +28,8 @@ export async function valuesSql(db: Database, source: Source, survey: Survey, re
   const ways = numberWays(survey, reading);
   const distinct = [...new Set(ways)];
   if (distinct.length === 1) return String(distinct[0]);
-  const way = await lookUp(
-    db,
-    survey,
-    ways.map((sql) => distinct.indexOf(sql)),
-  );
+  const positions = ways.map((sql) => distinct.indexOf(sql));
+  const way = await lookUp(db, survey, positions);
   return `CASE ${way} ${distinct.map((sql, at) => `WHEN '${at}' THEN ${sql}`).join(' ')} END`;
 }
 

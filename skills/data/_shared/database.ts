@@ -24,20 +24,22 @@ export interface Database {
   path(name: string): string;
 }
 
-export async function withDatabase<Result>(
-  call: Call,
-  work: (db: Database) => Promise<Result>,
-  settings: Record<string, string> = {},
-): Promise<Result> {
-  const folder = await call.scratch();
-  const all = { ...SETTINGS, temp_directory: join(folder, 'spill'), ...settings };
-  const instance = await DuckDBInstance.create(':memory:', all);
+/** Starting a database takes as long as a small table's work. One that a quick call leaves empty serves the next. */
+let spare: DuckDBInstance | undefined;
+const QUICK_MS = 500;
+
+/** With `own` settings, the database is a new one that no other call will see, and nothing spills to disk. */
+export async function withDatabase<T>(call: Call, work: (db: Database) => Promise<T>, own?: object): Promise<T> {
+  const [folder, startedAt] = [await call.scratch(), Date.now()];
+  const used = own ? undefined : spare;
+  if (used) spare = undefined;
+  const instance = used ?? (await DuckDBInstance.create(':memory:', { ...SETTINGS, ...own }));
   const connection = await instance.connect();
   const interrupt = (): void => connection.interrupt();
   call.signal.addEventListener('abort', interrupt);
   let names = 0;
   try {
-    await connection.run('CREATE SCHEMA work');
+    await connection.run(`CREATE SCHEMA work; SET temp_directory = ${literal(own ? '' : join(folder, 'spill'))}`);
     return await work({
       call,
       connection,
@@ -52,8 +54,11 @@ export async function withDatabase<Result>(
     throw new SkillError(413, 'This needs more memory than it may use. Send less, or filter or group before joining.');
   } finally {
     call.signal.removeEventListener('abort', interrupt);
+    const isQuick = !own && Date.now() - startedAt < QUICK_MS;
+    const isEmpty = isQuick && (await connection.run('DROP SCHEMA work CASCADE').catch(() => false));
     connection.closeSync();
-    instance.closeSync();
+    if (isEmpty && !spare) spare = instance;
+    else instance.closeSync();
   }
 }
 

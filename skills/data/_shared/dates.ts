@@ -4,7 +4,9 @@ export interface DateReading {
   mdy?: string;
 }
 
-const MONTHS = 'january february march april may june july august september october november december'.split(' ');
+export const MONTHS = 'january february march april may june july august september october november december'.split(
+  ' ',
+);
 const YEAR_FIRST = /^(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)日?/;
 const YEAR_LAST = /^(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d)(?!\d)/;
 const DAY_THEN_NAME = /^(?<day>\d\d?)(?:st|nd|rd|th)?[- ](?<name>[a-z]{3,9})\.?,?[- ](?<year>\d{4}|\d\d)(?!\d)/i;

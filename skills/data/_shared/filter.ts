@@ -1,4 +1,5 @@
 import { SkillError } from 'skillhand/skill';
+import { quoted } from '../../_shared/wording.ts';
 import type { Column } from './column.ts';
 import { type Database, literal } from './database.ts';
 import { readDate } from './dates.ts';
@@ -6,7 +7,6 @@ import { columnNames, findColumn, matchColumn, refuseIfAmbiguous } from './find-
 import { readNumber } from './numbers.ts';
 import { tidy } from './source.ts';
 import { exactSql, type Table } from './table.ts';
-import { quoted } from './wording.ts';
 
 /** Splits only before another comparison, so that "team = Research and Development" stays whole. */
 const AND = /\s+and\s+(?=(?:(?!\sand\s)[^=<>])+[=<>])/i;

@@ -1,26 +1,13 @@
 import { SkillError } from 'skillhand/skill';
+import { listed, quoted } from '../../_shared/wording.ts';
 import type { Column } from './column.ts';
 import type { Table } from './table.ts';
-import { listed, quoted } from './wording.ts';
 
 /** People ask in Chinese about tables with English headers, and the reverse. Used only when no name matches. */
-const TRANSLATIONS = [
-  ['region', '地区', '区域'],
-  ['revenue', '收入', '营收'],
-  ['sale', '销售额'],
-  ['product', '产品', '商品'],
-  ['unit', '销量', '数量'],
-  ['quarter', '季度'],
-  ['month', '月份'],
-  ['date', '日期'],
-  ['price', '价格', '单价'],
-  ['amount', '金额'],
-  ['category', '类别', '分类'],
-  ['city', '城市'],
-];
-const ID_NAME = /(?:^|[\s_.-])(?:id|no\.?|number|ref|key|uuid|guid|e-?mail|phone)$|#$|编号|序号|单号|工号|电话|邮箱/i;
-const CODE_NAME = /(?:^|[\s_.-])(?:code|zip|year)$|年份/i;
-const RATIO_NAME = /(?:^|[\s_.(-])(?:pct|percent|percentage|rate|ratio)(?:$|[\s_.)-])|%|率|占比|百分比/i;
+const TRANSLATIONS = `region 地区 区域, revenue 收入 营收, sale 销售额, product 产品 商品, unit 销量 数量, quarter 季度,
+  month 月份, date 日期, price 价格 单价, amount 金额, category 类别 分类, city 城市`
+  .split(/,\s+/)
+  .map((words) => words.split(' '));
 
 /** Matches in any letter case, then ignoring spaces, underscores and a plural s, then by translation. */
 export function matchColumn({ columns }: Table, wanted: string): Column | undefined {
@@ -50,26 +37,6 @@ export function refuseOpenNumbers({ columns }: Table): void {
 
 export function columnNames({ columns }: Pick<Table, 'columns'>): string {
   return listed(columns.map(({ name }) => name));
-}
-
-/** Whether adding up the column means something, as it does not for IDs and years. */
-export function isMeasure({ type, name }: Column): boolean {
-  return type === 'number' && !isIdentifier({ name }) && !CODE_NAME.test(spaced(name));
-}
-
-/** Whether its name says that it tells rows apart, so that grouping by it means nothing. */
-export function isIdentifier({ name }: Pick<Column, 'name'>): boolean {
-  return ID_NAME.test(spaced(name));
-}
-
-/** Percentages and rates can be averaged, but their sum means nothing. */
-export function isRatio({ name, unit }: Column): boolean {
-  return unit === '%' || RATIO_NAME.test(spaced(name));
-}
-
-/** `orderID` gives `order ID`. */
-function spaced(name: string): string {
-  return name.replace(/(?<=[a-z])(?=[A-Z])|(?<=\p{Script=Han})(?=[A-Z])/gu, ' ');
 }
 
 function loose(name: string): string {

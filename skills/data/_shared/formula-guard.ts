@@ -12,6 +12,10 @@ export function fieldSql(text: string): string {
     WHEN ${text} >= 'A' AND ${text} < '~' THEN ${text} ELSE ${guarded} END`;
 }
 
+export function isPlainText(text: string): boolean {
+  return !FORMULA_START.test(text) && !NEEDS_QUOTES.test(text);
+}
+
 /** Takes the apostrophe off again, so that one skill's file gives the next the same values. */
 export function unguarded(text: string): string {
   return text.startsWith("'") && FORMULA_START.test(text) ? text.slice(1) : text;

@@ -40,10 +40,8 @@ export async function findHeader(db: Database, source: Source, headerRow?: numbe
   const index = headerRow === undefined ? headerIndex(rows) : 0;
   const [row, next] = rows.slice(index);
   if (!row || (headerRow && row.line !== headerRow)) {
-    throw new SkillError(
-      422,
-      `There is nothing in ${headerRow ? `${lineWord} ${headerRow} of ` : ''}${label}: it is empty.`,
-    );
+    const part = headerRow ? `${lineWord} ${headerRow} of ${label}` : label;
+    throw new SkillError(422, `There is nothing in ${part}: it is empty.`);
   }
 
   const place = `${lineWord} ${row.line}`;
@@ -68,11 +66,8 @@ function withGroups(names: RawRow, above: RawRow): RawRow {
   const repeats = new Set(filledCells(names)).size < filledCells(names).length;
   const cells = names.cells.map((name, at) => {
     const group = above.cells.slice(0, at + 1).findLast(Boolean);
-    const isGrouped =
-      repeats &&
-      group &&
-      group !== name &&
-      (above.cells[at] || names.cells.indexOf(name) < names.cells.lastIndexOf(name));
+    const isOwn = above.cells[at] || names.cells.indexOf(name) < names.cells.lastIndexOf(name);
+    const isGrouped = repeats && group && group !== name && isOwn;
     return name ? (isGrouped ? `${group} ${name}` : name) : (above.cells[at] ?? '');
   });
   return { line: above.line, cells };

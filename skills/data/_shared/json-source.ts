@@ -1,9 +1,9 @@
 import { writeFile } from 'node:fs/promises';
 import { SkillError } from 'skillhand/skill';
+import { listed } from '../../_shared/wording.ts';
 import { type Database, listOf, literal } from './database.ts';
 import { MAX_COLUMNS, MAX_JSON_MB } from './options.ts';
 import { refuseOver, type Source, TYPED, tooLarge } from './source.ts';
-import { listed } from './wording.ts';
 
 /** One whole object on the first line, and another starting on the next. */
 const JSON_LINES = /^\s*\{.*\}[ \t]*[\r\n]\s*\{/;

@@ -28,9 +28,8 @@ export async function readTables(db: Database, file: FileRef, options: ReadOptio
   const { chooseSheets, readSheets } = await import('./workbook.ts');
   const tables: Table[] = [];
   for (const { rows, ...sheet } of chooseSheets(readSheets(bytes, name, options), name, options.sheet, all)) {
-    tables.push(
-      await toTable(db, { ...sheet, ...(await loadRows(db, sheet.label, rows)), widths: undefined }, options),
-    );
+    const grid = await loadRows(db, sheet.label, rows);
+    tables.push(await toTable(db, { ...sheet, ...grid, widths: undefined }, options));
   }
   return tables;
 }

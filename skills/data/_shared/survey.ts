@@ -34,13 +34,9 @@ export function meansNoValue(cell: string): boolean {
   return NO_VALUE.test(cell);
 }
 
-export async function surveyColumns(
-  db: Database,
-  source: Source,
-  cells: string[],
-  sample: RawRow[],
-): Promise<Survey[]> {
+export async function surveyColumns(db: Database, source: Source, width: number, sample: RawRow[]): Promise<Survey[]> {
   const { table, line, size } = source;
+  const cells = source.cells.slice(0, width);
   const counting = `SELECT ${cells.map((cell) => `count(DISTINCT ${cell})::INT`)} FROM ${table}
     WHERE hash(rowid) % ${Math.ceil(size / FEW_VALUES / 10)} = 0`;
   const [distinct = []] = size > FEW_VALUES ? await db.rows<number[]>(counting) : [];

@@ -1,13 +1,14 @@
+import { counted, listed, quoted } from '../../_shared/wording.ts';
 import { deleteLines, trimToBody } from './body.ts';
 import { type Column, settleColumn } from './column.ts';
 import { serialsSql, valuesSql } from './convert.ts';
 import type { Database } from './database.ts';
+import { isPlainText } from './formula-guard.ts';
 import { findHeader } from './header.ts';
 import { MAX_ROWS, type ReadOptions } from './options.ts';
 import { type Source, shown, tidy, tooLarge } from './source.ts';
 import { surveyColumns } from './survey.ts';
 import { provenTotals } from './totals.ts';
-import { counted, listed, quoted } from './wording.ts';
 
 /** A closing full stop, and each space after the first. */
 const LOOSE_MARKS = /[.。]$|(?<=\s)\s/g;
@@ -31,7 +32,7 @@ export async function toTable(db: Database, source: Source, options: ReadOptions
   if (rowCount > MAX_ROWS) throw tooLarge(source.label, MAX_ROWS, 'rows');
 
   const names = uniqueNames(header.names);
-  const surveys = await surveyColumns(db, source, source.cells.slice(0, names.length), header.sample);
+  const surveys = await surveyColumns(db, source, names.length, header.sample);
   const [columns, selected, lookalikes]: [Column[], string[], string[]] = [[], [], []];
   for (const [at, survey] of surveys.entries()) {
     if (!header.names[at] && !survey.forms.some(({ text }) => text)) continue;
@@ -39,7 +40,7 @@ export async function toTable(db: Database, source: Source, options: ReadOptions
     const { reading, ...column } = settleColumn(name, survey, { source, options, surveys });
     const texts = isVaried ? header.sample.map(({ cells }) => cells[at] ?? '') : survey.forms.map(({ text }) => text);
     const repeats = new Set(texts).size < texts.length || (!isVaried && survey.forms.some(({ count }) => count > 1));
-    columns.push({ ...column, name, sql, repeats, isVaried });
+    columns.push({ ...column, name, sql, repeats, isVaried, isPlain: !isVaried && texts.every(isPlainText) });
     const values = await valuesSql(db, source, survey, reading);
     const countsDays = column.type === 'date' && (reading === 'point' || reading === 'comma');
     selected.push(`${countsDays ? serialsSql(values) : values} AS ${sql}`);

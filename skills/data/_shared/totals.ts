@@ -1,11 +1,11 @@
 import { SkillError } from 'skillhand/skill';
+import { quoted } from '../../_shared/wording.ts';
+import { isMeasure, isRatio } from './column-role.ts';
 import { type Database, isAmong } from './database.ts';
-import { isMeasure, isRatio } from './find-column.ts';
 import { filledCells, type Header, kindOf } from './header.ts';
 import type { RawRow, Source } from './source.ts';
 import { meansNoValue } from './survey.ts';
 import type { Table } from './table.ts';
-import { quoted } from './wording.ts';
 
 export const TOTAL_WORD =
   /(?:\b|sub|zwischen)(?:totaa?l[est]?|s[uo]mme|gesamt\w*|razem|celkem|toplam)\b|(?:^|\n)(?:suma?\b|(?:over)?all(?:$|\n))|[合总小總][计計]|汇总|합계|итого|всего/i;
@@ -42,10 +42,8 @@ type Tally = number[];
 
 /** The suspects that add up the rows above or below them. One that looks like a total but does not is asked about. */
 export async function provenTotals(db: Database, table: Table, source: Source, suspects: Suspect[]): Promise<number[]> {
-  const measures = [
-    '1',
-    ...table.columns.filter((it) => isMeasure(it) && !isRatio(it)).map(({ sql }) => `${sql}::DOUBLE`),
-  ];
+  const amounts = table.columns.filter((it) => isMeasure(it) && !isRatio(it));
+  const measures = ['1', ...amounts.map(({ sql }) => `${sql}::DOUBLE`)];
   const lines = suspects.map(({ line }) => line);
   const sums = (over: string): string =>
     `[${measures.map((it) => `coalesce(sum(if(own, 0, ${it})) OVER (${over}), 0)::DOUBLE`)}]`;

@@ -1,10 +1,10 @@
 import { type CellObject, utils, type WorkBook, type WorkSheet } from '@e965/xlsx';
 import { SkillError } from 'skillhand/skill';
+import { counted, listed } from '../../_shared/wording.ts';
 import { kindOf } from './header.ts';
 import type { ReadOptions } from './options.ts';
 import { cellWriter } from './sheet-cell.ts';
 import { type Origin, tidy } from './source.ts';
-import { counted, listed } from './wording.ts';
 import { openWorkbook } from './workbook-file.ts';
 
 /** A formula over its own column alone, once each reference to that is written as #. */

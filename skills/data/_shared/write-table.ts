@@ -1,11 +1,11 @@
 import Big from 'big.js';
 import { SkillError, type z } from 'skillhand/skill';
 import type { Cell } from 'write-excel-file/node';
+import { grouped, listed, shortened } from '../../_shared/wording.ts';
 import type { Column } from './column.ts';
 import { type Database, identifier, listOf, literal } from './database.ts';
 import { fieldSql } from './formula-guard.ts';
 import { MAX_ROWS, MAX_XLSX_CELLS, type tableResult } from './options.ts';
-import { grouped, listed, shortened } from './wording.ts';
 
 const PREVIEW_CELLS = 400;
 const PREVIEW_TEXT_LENGTH = 200;
@@ -79,7 +79,9 @@ async function writeCsv(db: Database, path: string, table: OutputTable): Promise
   const names = await db.rows<[string]>(`SELECT ${fieldSql('name')} FROM unnest(${written}) AS t(name)`);
   // Excel needs the byte-order mark to read UTF-8.
   const heading = (at: number): string => identifier(`${at === 0 ? '\ufeff' : ''}${names[at]}`);
-  const fields = columns.map(({ sql, type }, at) => `${type === 'text' ? fieldSql(sql) : sql} AS ${heading(at)}`);
+  const fields = columns.map(
+    (it, at) => `${it.type === 'text' && !it.isPlain ? fieldSql(it.sql) : it.sql} AS ${heading(at)}`,
+  );
   await db.rows(`COPY (${selection(table, fields)}) TO ${literal(path)} (QUOTE '', ESCAPE '')`);
 }
 

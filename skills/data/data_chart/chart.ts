@@ -1,21 +1,17 @@
 import { type Done, ROWS_FILE, SkillError } from 'skillhand/skill';
+import { counted, quoted, shortened } from '../../_shared/wording.ts';
 import type { Database } from '../_shared/database.ts';
 import { filtered } from '../_shared/filter.ts';
 import { columnNames } from '../_shared/find-column.ts';
 import { readTable } from '../_shared/read-table.ts';
 import { uniqueNames } from '../_shared/table.ts';
-import { counted, quoted, shortened } from '../_shared/wording.ts';
 import { BLANK } from './label-order.ts';
-import { type Plan, planChart } from './plan.ts';
+import { AGGREGATE_WORDS, type Plan, planChart } from './plan.ts';
 import { type Plotted, type Point, plotPoints } from './points.ts';
 import { renderPng } from './render.ts';
 import type { Input, Output } from './skill.ts';
 import type { Picture } from './spec.ts';
 
-const AGGREGATE_WORDS = {
-  en: { sum: '', average: 'average ', count: 'count of ', min: 'lowest ', max: 'highest ' },
-  zh: { sum: '', average: '平均', count: '计数：', min: '最低', max: '最高' },
-};
 const CHINESE_PERIODS = { day: '日', month: '月', quarter: '季度', year: '年' };
 
 export async function chart(input: Input, db: Database): Promise<Done<Output>> {
@@ -35,10 +31,8 @@ export async function chart(input: Input, db: Database): Promise<Done<Output>> {
     isSequence: plotted.isSequence,
     spacing: spacing(plan, plotted),
   });
-  const fileName = `${subject
-    .toLowerCase()
-    .replace(/[^\p{L}\p{N}]+/gu, '-')
-    .slice(0, 60)}.png`;
+  const stem = subject.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, '-');
+  const file = await db.call.write(`${stem.slice(0, 60)}.png`, png);
 
   const scope = input.filter ? ` for ${input.filter}` : '';
   const message = [
@@ -47,10 +41,7 @@ export async function chart(input: Input, db: Database): Promise<Done<Output>> {
     ...(skipped > 0 ? [`Left out ${counted(skipped, 'row')} with no ${plan.y?.name}.`] : []),
     ...table.notes,
   ];
-  return {
-    message: message.join(' '),
-    data: { chart: await db.call.write(fileName, png), values: rowsOf(plotted, plan) },
-  };
+  return { message: message.join(' '), data: { chart: file, values: rowsOf(plotted, plan) } };
 }
 
 /** Keyed by the table's own column names, since they head the table that people see. */
@@ -84,7 +75,7 @@ function englishSubject({ x, y, group, aggregate }: Plan, { period }: Plotted): 
 }
 
 function chineseSubject({ x, y, group, aggregate }: Plan, { period }: Plotted): string {
-  const measure = y ? AGGREGATE_WORDS.zh[aggregate] + y.name : '行数';
+  const measure = y ? (aggregate === 'sum' ? '' : AGGREGATE_WORDS.zh[aggregate]) + y.name : '行数';
   return `按${period ? CHINESE_PERIODS[period] : x.name}${group ? `和${group.name}` : ''}统计的${measure}`;
 }
 

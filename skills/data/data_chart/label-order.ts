@@ -1,12 +1,10 @@
+import { MONTHS } from '../_shared/dates.ts';
 import type { Plan } from './plan.ts';
 
 export const BLANK = '(blank)';
 /** Labels with an order of their own: Q1, 2026-03, Week 2, 3月, Jan, Monday. */
 const SEQUENCE = /^(?:(?:fy|q|h|w|week |month |第)?\d[\d\s./q-]*(?:年|月|周|季度)?)+$/i;
-const CALENDARS = [
-  'january february march april may june july august september october november december'.split(' '),
-  'monday tuesday wednesday thursday friday saturday sunday'.split(' '),
-];
+const CALENDARS = [MONTHS, 'monday tuesday wednesday thursday friday saturday sunday'.split(' ')];
 /** More labels than this are codes or IDs, whatever they look like. */
 const MAX_STEPS = 60;
 

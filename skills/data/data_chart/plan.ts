@@ -1,14 +1,7 @@
 import { SkillError } from 'skillhand/skill';
 import type { Column } from '../_shared/column.ts';
-import {
-  columnNames,
-  findColumn,
-  isIdentifier,
-  isMeasure,
-  isRatio,
-  matchColumn,
-  refuseIfAmbiguous,
-} from '../_shared/find-column.ts';
+import { isIdentifier, isMeasure, isRatio } from '../_shared/column-role.ts';
+import { columnNames, findColumn, matchColumn, refuseIfAmbiguous } from '../_shared/find-column.ts';
 import type { Table } from '../_shared/table.ts';
 import { SHAPES, type Shape } from './shapes.ts';
 import type { Input } from './skill.ts';
@@ -27,22 +20,15 @@ export interface Plan {
   period?: Period;
 }
 
-const TIME_WORDS = new Map<string, Period | undefined>([
-  ['time', undefined],
-  ['时间', undefined],
-  ['day', 'day'],
-  ['天', 'day'],
-  ['month', 'month'],
-  ['月', 'month'],
-  ['月份', 'month'],
-  ['quarter', 'quarter'],
-  ['季度', 'quarter'],
-  ['year', 'year'],
-  ['年', 'year'],
-]);
+const PERIOD_WORDS = { day: /^(day|天)$/, month: /^(month|月份?)$/, quarter: /^(quarter|季度)$/, year: /^(year|年)$/ };
+export const AGGREGATE_WORDS = {
+  en: { sum: '', average: 'average ', count: 'count of ', min: 'lowest ', max: 'highest ' },
+  zh: { sum: '总', average: '平均', count: '计数：', min: '最低', max: '最高' },
+};
 const ROW_WORDS = /^(?:(?:number of )?(?:rows|records)|count|行数|数量)$/i;
 
-export function planChart(table: Table, input: Input): Plan {
+export function planChart(table: Table, given: Input): Plan {
+  const input = withAggregate(table, given);
   const { x, period = input.period } = chooseX(table, input.x);
   const y = chooseY(table, input, x);
   const group = input.group ? findColumn(table, input.group) : undefined;
@@ -54,13 +40,19 @@ export function planChart(table: Table, input: Input): Plan {
   if (period && x.doubt) throw new SkillError(422, x.doubt.message);
   if (y && y.type !== 'number' && aggregate !== 'count') {
     const fix = `Set y to a column of numbers, or aggregate=count. The columns are: ${columnNames(table)}.`;
-    throw new SkillError(
-      422,
-      y.doubt?.message ?? [`Column ${y.name} holds no numbers.`, fix, ...table.notes].join(' '),
-    );
+    const problem = [`Column ${y.name} holds no numbers.`, fix, ...table.notes].join(' ');
+    throw new SkillError(422, y.doubt?.message ?? problem);
   }
   if (shape === 'pie' && group) throw new SkillError(400, 'A pie shows one series. Leave out group, or use type=bar.');
   return { shape, x, y, group, aggregate, period };
+}
+
+/** Chinese joins the two without a space, so only the table can tell whether 平均销售额 is a column or the average of one. */
+function withAggregate(table: Table, input: Input): Input {
+  const { y = '' } = input;
+  const [aggregate, word] = Object.entries(AGGREGATE_WORDS.zh).find(([, it]) => y.startsWith(it)) ?? [];
+  if (!word || input.aggregate || matchColumn(table, y)) return input;
+  return { ...input, aggregate: aggregate as Aggregate, y: y.slice(word.length) };
 }
 
 function chooseX(table: Table, wanted?: string): { x: Column; period?: Period } {
@@ -76,7 +68,8 @@ function chooseX(table: Table, wanted?: string): { x: Column; period?: Period } 
   }
   const word = wanted.trim().toLowerCase();
   const dates = columns.find(({ type, doubt }) => type === 'date' || doubt?.about === 'date_order');
-  if (dates && TIME_WORDS.has(word) && !matchColumn(table, wanted)) return { x: dates, period: TIME_WORDS.get(word) };
+  const period = (Object.keys(PERIOD_WORDS) as Period[]).find((it) => PERIOD_WORDS[it].test(word));
+  if (dates && (period || /^(time|时间)$/.test(word)) && !matchColumn(table, wanted)) return { x: dates, period };
   return { x: findColumn(table, wanted) };
 }
 

@@ -1,8 +1,8 @@
 import { SkillError } from 'skillhand/skill';
+import { grouped } from '../../_shared/wording.ts';
 import type { Column } from '../_shared/column.ts';
 import { type Database, literal } from '../_shared/database.ts';
 import { comparableSql, exactSql, type Table } from '../_shared/table.ts';
-import { grouped } from '../_shared/wording.ts';
 import { BLANK, byName, naturalOrder } from './label-order.ts';
 import type { Period, Plan } from './plan.ts';
 import { MAX_POINTS } from './shapes.ts';
@@ -47,26 +47,19 @@ export async function plotPoints(db: Database, table: Table, plan: Plan): Promis
     SELECT sum(n)::INT FROM ${buckets}`);
   if (!plotted) throw new SkillError(422, 'The table has no values to chart.');
   const pointsBy = async (label: string, bySeries = false): Promise<Point[]> => {
-    const rows = await db.rows<
-      [string, string | null, string]
-    >(`SELECT coalesce(${label}, '${BLANK}'), ${bySeries ? 'series' : 'NULL'},
-      (${FIGURES[aggregate]})::VARCHAR FROM ${buckets} GROUP BY 1, 2 ORDER BY min(earliest) LIMIT ${MAX_LABELS + 1}`);
+    const fields = `coalesce(${label}, '${BLANK}'), ${bySeries ? 'series' : 'NULL'}, (${FIGURES[aggregate]})::VARCHAR`;
+    const rows = await db.rows<[string, string | null, string]>(`SELECT ${fields} FROM ${buckets}
+      GROUP BY 1, 2 ORDER BY min(earliest) LIMIT ${MAX_LABELS + 1}`);
     if (rows.length > MAX_LABELS) throw tooMany(plan);
     const exact = (digits: string): number => Number(aggregate === 'average' ? Number(digits).toPrecision(15) : digits);
-    return rows.map(([label, series, figure]) => ({
-      label,
-      ...(bySeries && { group: series ?? BLANK }),
-      value: exact(figure),
-    }));
+    return rows.map(([label, of, sum]) => ({ label, ...(bySeries && { group: of ?? BLANK }), value: exact(sum) }));
   };
 
   const period = x.type === 'date' ? (plan.period ?? (await periodFor(pointsBy, plan))) : undefined;
   let label = PERIODS[period ?? 'day'];
   const totals = await pointsBy(label);
-  const ownOrder = naturalOrder(
-    totals.map((point) => point.label),
-    plan,
-  );
+  const inFileOrder = totals.map((point) => point.label);
+  const ownOrder = naturalOrder(inFileOrder, plan);
   const largestFirst = totals.sort((a, b) => b.value - a.value).map((point) => point.label);
   let labels = ownOrder ?? largestFirst;
   let rest: string | undefined;

@@ -2,8 +2,9 @@ import { createRequire } from 'node:module';
 import { renderAsync } from '@resvg/resvg-js';
 import * as vega from 'vega';
 import { compile } from 'vega-lite';
+import { displayWidth } from '../../_shared/wording.ts';
 import { FONT_PACKAGE } from './shapes.ts';
-import { chartSpec, displayWidth, type Picture } from './spec.ts';
+import { chartSpec, type Picture } from './spec.ts';
 import { FONT } from './theme.ts';
 
 const FONT_FILES = ['400Regular', '700Bold'].map((weight) =>

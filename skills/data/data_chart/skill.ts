@@ -30,11 +30,11 @@ export type Input = z.output<typeof input>;
 export type Output = z.input<typeof output>;
 
 const TYPE = '(?:(?<type>bar|line|pie)[ -])?';
-const MEASURE = '(?:the )?(?:total |(?<aggregate>average|min|max|count)(?: of)? )?(?<y>[^,]+?)';
+const MEASURE = '(?:it|them|(?:the )?(?:total |(?<aggregate>average|min|max|count)(?: of)? )?(?<y>[^,]+?))';
 const BY =
   '(?:by|per|over|across) (?<x>[^,]+?)(?:(?: and by| and(?! \\S+ (?:it|them|me|this|the|to)\\b)|,? split by|,? grouped by) (?<group>[^,]+?))?';
 const ONLY =
-  '(?:,? (?:only for|for|where|only|in) (?!(?:me|us|this|the attached|\\S+\\.(?:csv|tsv|xlsx|jsonl?))\\b)(?<filter>.+?))?';
+  '(?:,? (?:only for|for|where|only|in) (?!(?:me|us|this|the attached|\\S+\\.(?:csv|tsv|xls[xm]?|ods|jsonl?))\\b)(?<filter>.+?))?';
 const SOURCE = '(?:from|in|for|using)';
 const END = String.raw`(?:(?: for me| ${SOURCE} (?:${TABLE}|\S+))?(?:,? please)?[.?!]?\s*$|(?= ${SOURCE} (?:this|the attached)\b))`;
 const DRAW = String.raw`\b(?:(?:make|draw|create|show|give)(?: me)? an? )?${TYPE}(?:chart|plot|graph|visuali[sz]e)`;

@@ -1,5 +1,5 @@
 import type { TopLevelSpec } from 'vega-lite';
-import { shortened } from '../_shared/wording.ts';
+import { displayWidth, shortened } from '../../_shared/wording.ts';
 import type { Point } from './points.ts';
 import type { Shape } from './shapes.ts';
 import { config, INK } from './theme.ts';
@@ -112,19 +112,12 @@ function barsOrLines({ shape, points, isSequence, spacing }: Picture): Layers {
 function inProportion(labels: string[], spacing: keyof typeof PLACE_LABELS): NonNullable<Layers['encoding']>['x'] {
   const hasRoundTicks = spacing === 'number' && labels.length > 12;
   const values = hasRoundTicks ? undefined : labels.map((label) => placeOf(label, spacing));
+  const spreadOut = { labelOverlap: 'greedy', labelSeparation: 14, labelFlush: false } as const;
   return {
     field: 'place',
     type: 'quantitative',
     scale: { zero: false, nice: false, padding: 36 },
-    axis: {
-      values,
-      labelExpr: PLACE_LABELS[spacing],
-      labelOverlap: 'greedy',
-      labelSeparation: 14,
-      labelFlush: false,
-      labelColor: INK,
-      grid: false,
-    },
+    axis: { values, labelExpr: PLACE_LABELS[spacing], ...spreadOut, labelColor: INK, grid: false },
   };
 }
 
@@ -141,11 +134,6 @@ function labeller(points: Point[]): (value: number) => string {
       : value.toLocaleString('en', { maximumSignificantDigits: 4 + more });
   const whole = (value: number): string => value.toLocaleString('en', { maximumSignificantDigits: 15 });
   return [0, 1, 2].map(short).find((label) => new Set(values.map(label)).size === values.length) ?? whole;
-}
-
-/** In Latin letters: a Chinese character is as wide as two. */
-export function displayWidth(text: string): number {
-  return text.length + (text.match(/[\u2e80-\uffef]/g)?.length ?? 0);
 }
 
 function oneLine(text: string): string {

@@ -1,4 +1,5 @@
 import { type Done, SkillError } from 'skillhand/skill';
+import { counted, quoted } from '../../_shared/wording.ts';
 import type { Column } from '../_shared/column.ts';
 import { type Database, literal } from '../_shared/database.ts';
 import { readDate } from '../_shared/dates.ts';
@@ -7,7 +8,6 @@ import { readNumber } from '../_shared/numbers.ts';
 import { readTable } from '../_shared/read-table.ts';
 import { findRepeats } from '../_shared/repeats.ts';
 import { remarks } from '../_shared/table.ts';
-import { counted, quoted } from '../_shared/wording.ts';
 import { stem, unitsNote, writeTable } from '../_shared/write-table.ts';
 import type { Input, Output } from './skill.ts';
 
@@ -20,21 +20,15 @@ export async function clean(input: Input, db: Database): Promise<Done<Output>> {
     const text = fillers.get(column);
     return text === undefined
       ? column
-      : { ...column, sql: `coalesce(${column.sql}, ${literal(filler(column, text))})` };
+      : { ...column, isPlain: false, sql: `coalesce(${column.sql}, ${literal(filler(column, text))})` };
   });
 
   const complete = `(FROM ${table.sql} WHERE ${['true', ...required].join(' AND ')})`;
   const { count: duplicates, isKept } = await findRepeats(db, complete, table.columns);
   const removes = input.duplicates === 'remove';
   const from = `${complete} WHERE ${removes ? isKept : 'true'}`;
-  const name = `${stem(input.table.name)}-clean`;
-  const written = await writeTable(db, {
-    name,
-    format: input.format,
-    columns,
-    from,
-    isJoined: removes && duplicates > 0,
-  });
+  const [name, isJoined] = [`${stem(input.table.name)}-clean`, removes && duplicates > 0];
+  const written = await writeTable(db, { name, format: input.format, columns, from, isJoined });
   const dropped = table.rowCount - written.rows - (removes ? duplicates : 0);
   const gaps = [...fillers.keys()].map(({ sql }) => `count(*) - count(${sql})`).join(' + ');
   const [[filled = 0] = []] = gaps ? await db.rows<[number]>(`SELECT (${gaps})::INT FROM (FROM ${from})`) : [];

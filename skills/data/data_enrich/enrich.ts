@@ -1,10 +1,10 @@
 import { type Done, SkillError } from 'skillhand/skill';
+import { counted, grouped, listed, quoted } from '../../_shared/wording.ts';
 import type { Column } from '../_shared/column.ts';
 import type { Database } from '../_shared/database.ts';
 import { columnNames, findColumn, matchColumn, refuseIfAmbiguous, refuseOpenNumbers } from '../_shared/find-column.ts';
 import { readTable, refuseOversized } from '../_shared/read-table.ts';
 import { comparableSql, remarks, type Table, uniqueNames } from '../_shared/table.ts';
-import { counted, grouped, listed, quoted } from '../_shared/wording.ts';
 import { stem, unitsNote, writeTable } from '../_shared/write-table.ts';
 import type { Input, Output } from './skill.ts';
 
@@ -21,10 +21,8 @@ export async function enrich(input: Input, db: Database): Promise<Done<Output>> 
 
   const added = addedColumns(lookup, lookupKey, input.columns);
   const entry = `{${added.map(({ sql }, at) => `a${at}: ${sql}`)}}`;
-  const index = (
-    id: string,
-  ): string => `(SELECT ${id} AS id, min(${entry}) AS entry, min(${entry}) <> max(${entry}) AS differs
-    FROM ${lookup.sql} GROUP BY 1)`;
+  const index = (id: string): string =>
+    `(SELECT ${id} AS id, min(${entry}) AS entry, min(${entry}) <> max(${entry}) AS differs FROM ${lookup.sql} GROUP BY 1)`;
   // A key matches exactly, or else in any letter case. Rows that differ matter only if their key is asked for.
   const [found, wanted, offered] = [db.newName(), comparableSql(key), comparableSql(lookupKey)];
   const [conflict, unmatched, examples] = await db.row<[string, number, string[]]>(`CREATE TABLE ${found} AS

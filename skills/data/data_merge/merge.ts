@@ -1,4 +1,5 @@
 import { type Done, SkillError } from 'skillhand/skill';
+import { counted, grouped, listed } from '../../_shared/wording.ts';
 import type { Column } from '../_shared/column.ts';
 import type { Database } from '../_shared/database.ts';
 import { columnNames, findColumn, refuseIfAmbiguous } from '../_shared/find-column.ts';
@@ -6,7 +7,6 @@ import { MAX_COLUMNS, MAX_ROWS } from '../_shared/options.ts';
 import { readTable, refuseOversized } from '../_shared/read-table.ts';
 import { findRepeats } from '../_shared/repeats.ts';
 import { remarks, type Table } from '../_shared/table.ts';
-import { counted, grouped, listed } from '../_shared/wording.ts';
 import { unitsNote, writeTable } from '../_shared/write-table.ts';
 import type { Input, Output } from './skill.ts';
 
@@ -23,13 +23,8 @@ export async function merge(input: Input, db: Database): Promise<Done<Output>> {
   const keyed = `(FROM ${all.sql} WHERE ${['true', ...key.map(({ sql }) => `${sql} IS NOT NULL`)].join(' AND ')})`;
   const repeats = input.keep === 'all' ? undefined : await findRepeats(db, keyed, key[0] ? key : columns, input.keep);
   const from = `${all.sql} WHERE ${repeats?.isKept ?? 'true'}`;
-  const written = await writeTable(db, {
-    name: 'merged',
-    format: input.format,
-    columns,
-    from,
-    isJoined: !!repeats?.count,
-  });
+  const isJoined = Boolean(repeats?.count);
+  const written = await writeTable(db, { name: 'merged', format: input.format, columns, from, isJoined });
 
   const duplicates = all.rowCount - written.rows;
   const rule = key.length > 0 ? ` by ${columnNames({ columns: key })}, keeping the ${input.keep} of each` : '';
@@ -73,11 +68,12 @@ function stack(tables: Table[]): Table {
   return { label: listed(labels, 5), sql: `(${parts.join(' UNION ALL ')})`, columns, rowCount, notes };
 }
 
-function combine(earlier: Column, { name, type, unit }: Column, { label }: Table): void {
+function combine(earlier: Column, { name, type, unit, isPlain }: Column, { label }: Table): void {
   if (earlier.unit && unit && earlier.unit !== unit) {
     const units = `in ${unit} in ${label}, but in ${earlier.unit} before it`;
     throw new SkillError(422, `Column ${name} is ${units}. Convert one of them, or rename the column.`);
   }
   earlier.unit ??= unit;
+  earlier.isPlain &&= isPlain;
   if (earlier.type !== type) earlier.type = 'text';
 }

@@ -1,8 +1,8 @@
+import { listed } from '../../_shared/wording.ts';
 import type { Column } from '../_shared/column.ts';
 import { type Database, identifier } from '../_shared/database.ts';
 import { readTables } from '../_shared/read-table.ts';
 import { type Table, uniqueNames } from '../_shared/table.ts';
-import { listed } from '../_shared/wording.ts';
 import { stem } from '../_shared/write-table.ts';
 import type { Input } from './skill.ts';
 

@@ -1,11 +1,11 @@
 import { type Done, SkillError } from 'skillhand/skill';
+import { counted, shortened } from '../../_shared/wording.ts';
 import type { Column } from '../_shared/column.ts';
 import { type Database, literal } from '../_shared/database.ts';
 import { refuseIfAmbiguous, refuseOpenNumbers } from '../_shared/find-column.ts';
 import { MAX_ROWS } from '../_shared/options.ts';
 import { refuseOversized } from '../_shared/read-table.ts';
 import { remarks, uniqueNames } from '../_shared/table.ts';
-import { counted, shortened } from '../_shared/wording.ts';
 import { RESULT_CSV, type WrittenTable, writeTable } from '../_shared/write-table.ts';
 import { describeCatalog, type NamedTable, readCatalog } from './catalog.ts';
 import type { Input, Output } from './skill.ts';

@@ -47,6 +47,5 @@ export default defineSkill({
   aliases: { tables: ['table', 'files', 'file'], sql: ['query', 'statement'] },
   effect: 'none',
   memory_mb: 2048,
-  // Nothing that a query makes spills to disk.
-  run: inDatabase(async () => (await import('./query.ts')).query, { temp_directory: '', memory_limit: '1200MB' }),
+  run: inDatabase(async () => (await import('./query.ts')).query, { memory_limit: '1200MB' }),
 });

@@ -1,12 +1,13 @@
 import Big from 'big.js';
 import type { Done } from 'skillhand/skill';
+import { counted, grouped, listed } from '../../_shared/wording.ts';
 import type { Column } from '../_shared/column.ts';
+import { isMeasure, isRatio } from '../_shared/column-role.ts';
 import { type Database, listOf } from '../_shared/database.ts';
 import { filtered } from '../_shared/filter.ts';
-import { columnNames, isMeasure, isRatio, refuseOpenNumbers } from '../_shared/find-column.ts';
+import { columnNames, refuseOpenNumbers } from '../_shared/find-column.ts';
 import { readTable } from '../_shared/read-table.ts';
 import { exactSql, remarks } from '../_shared/table.ts';
-import { counted, grouped, listed } from '../_shared/wording.ts';
 import type { ColumnSummary, Input, Output } from './skill.ts';
 
 const TOTALS_IN_MESSAGE = 6;

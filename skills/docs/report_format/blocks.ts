@@ -1,3 +1,5 @@
+import { displayWidth } from '../../_shared/wording.ts';
+
 /** A report as every format writes it. Each string in it is plain text, not yet escaped. */
 export interface Report {
   title: string;
@@ -60,7 +62,7 @@ export function dataUrl({ type, bytes }: Image): string {
 
 /** Each column's share of a page's width. Long text may wrap, so that dates and amounts need not. */
 export function columnShares({ isNumeric, rows }: Table): number[] {
-  const widthOf = (cell: Span[] = []): number => textOf(cell).replace(/[\u2e80-\uffef]/g, '  ').length;
+  const widthOf = (cell: Span[] = []): number => displayWidth(textOf(cell));
   const widest = isNumeric.map((_, column) => rows.reduce((most, row) => Math.max(most, widthOf(row[column])), 1));
   const weights = widest.map((width) => 3 + Math.min(width, 12) + Math.min(width, 80) / 4);
   const total = weights.reduce((sum, weight) => sum + weight, 0);

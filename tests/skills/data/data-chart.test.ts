@@ -97,3 +97,11 @@ test.each([
   const { data } = chartSpec({ shape: 'bar', title: '', subtitle: '', points, isSequence: false });
   expect(data).toMatchObject({ values: labels.map((text) => ({ text })) });
 });
+
+test.each([
+  ['地区,销售额\n东,1\n东,3', { 地区: '东', 'average 销售额': 2 }],
+  ['地区,平均销售额\n东,1\n西,0', { 地区: '东', 平均销售额: 1 }],
+])('平均销售额 is an average unless it names a column: %j', async (csv, first) => {
+  const { data } = await runSkill(chart, { table: attach('a.csv', csv), x: '地区', y: '平均销售额' });
+  expect(data.values[0]).toEqual(first);
+});

@@ -39,6 +39,8 @@ test.each([
   ['convert this to webp', {}],
   ['按地区画出收入图表', { chart: { x: '地区', y: '收入' } }],
   ['画出各产品的销量饼图', { chart: { x: '产品', y: '销量', type: '饼' } }],
+  ['chart it by product', { chart: { x: 'product' } }],
+  ['summarise costs.ods', { stats: {} }],
   ['summarise this csv', { stats: {} }],
   ['summarize sales.csv where quarter = Q3', { stats: { filter: 'quarter = Q3' } }],
   ['统计一下这个表格', { stats: {} }],
