@@ -25,6 +25,8 @@ const WILDCARD = /[*?]|\$\{/;
 export function faultOfGrant({ actions, resources }: Statement): string | undefined {
   const malformed = resources.find((resource) => resource !== '*' && !/^arn:[^:]+:[^:]+(:[^:]*){2}:./.test(resource));
   if (malformed) return `"${malformed}" is not an ARN. Write one in full, such as arn:aws:s3:::reports/*.`;
+  const unset = /\{\{(\w+)\}\}/.exec(resources.join())?.[1];
+  if (unset) return `${unset} has no value. List it in uses.env and in requires, or set it in skillhand.yaml.`;
 
   for (const action of actions) {
     if (!ACTION.test(action)) return `"${action}" does not name one service. Write an action such as s3:GetObject.`;

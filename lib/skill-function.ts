@@ -11,7 +11,7 @@ import type { Data } from './data.ts';
 import type { Placement } from './isolated-network.ts';
 import type { Plan } from './plan.ts';
 import { acknowledgeWildcards, allow, deny, roleWith } from './rights.ts';
-import { environmentOf } from './skill-problems.ts';
+import { environmentOf, grantsOf } from './skill-problems.ts';
 
 interface SkillFunctionProps {
   skill: ProcessSkill;
@@ -38,6 +38,7 @@ export class SkillFunction extends Construct {
     super(scope, id);
     const { manifest } = skill;
     const { uses } = manifest;
+    const grants = grantsOf(skill, plan.settings.env);
     const secretArns = data.secretArns(uses.secrets);
 
     const logs = new LogGroup(this, 'Logs', {
@@ -48,8 +49,8 @@ export class SkillFunction extends Construct {
     const role = roleWith(this, 'Role', new ServicePrincipal('lambda.amazonaws.com'), [
       allow(['logs:CreateLogStream', 'logs:PutLogEvents'], [logs.logGroupArn]),
       ...data.readingSecrets(uses.secrets),
-      noOtherSecrets([...secretArns.values()], uses.iam),
-      ...uses.iam.map(({ actions, resources }) => allow(actions, resources)),
+      noOtherSecrets([...secretArns.values()], grants),
+      ...grants.map(({ actions, resources }) => allow(actions, resources)),
       ...(placement ? joiningVpc() : []),
     ]);
     role.addManagedPolicy(fence);

@@ -21,7 +21,7 @@ export function skillProblems(skill: ProcessSkill, env: Record<string, string>, 
   const misnamedSecret = uses.secrets.find((name) => !LAMBDA_VARIABLE.test(`${name}_ARN`));
 
   const faults: [string, string | false | undefined][] = [
-    ...uses.iam.map((statement, index): [string, string | undefined] => [`uses.iam.${index}`, faultOfGrant(statement)]),
+    ...grantsOf(skill, env).map((grant, at): [string, string | undefined] => [`uses.iam.${at}`, faultOfGrant(grant)]),
     ['uses.network', uses.network === 'vpc' && !hasVpc && 'is vpc, and none is given. Set aws.vpc in skillhand.yaml.'],
     ['uses.env', reserved && `${reserved} is set by Lambda. Remove it from env in skillhand.yaml.`],
     ['uses.env', misnamedSetting && `${misnamedSetting}: ${RENAME}`],
@@ -38,4 +38,15 @@ export function skillProblems(skill: ProcessSkill, env: Record<string, string>, 
 /** The settings that a skill declared, of those that are set. */
 export function environmentOf({ manifest }: Skill, env: Record<string, string>): Record<string, string> {
   return Object.fromEntries(Object.entries(env).filter(([name]) => manifest.uses.env.includes(name)));
+}
+
+/** A resource that names a setting, as `{{NAME}}`, stands for one resource for each of its comma-separated entries. */
+export function grantsOf(skill: Skill, env: Record<string, string>): Skill['manifest']['uses']['iam'] {
+  const settings = environmentOf(skill, env);
+  const expanded = (resource: string): string[] => {
+    const [mark, name = ''] = /\{\{(\w+)\}\}/.exec(resource) ?? [];
+    const entries = settings[name]?.match(/[^,\s]+/g);
+    return mark && entries ? entries.flatMap((entry) => resource.split(mark).join(entry)) : [resource];
+  };
+  return skill.manifest.uses.iam.map((grant) => ({ ...grant, resources: grant.resources.flatMap(expanded) }));
 }

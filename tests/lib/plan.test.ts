@@ -58,6 +58,7 @@ test.each([
     { skill: 'uses: { network: internet, secrets: [_KEY] }', aws: { secrets: ['_KEY'] } },
     /uses\.secrets: _KEY: .*start with a letter/,
   ],
+  [{ skill: granting('s3:GetObject', 'arn:aws:s3:::reports/{{TEAMS}}/*') }, /uses\.iam\.0: TEAMS has no value/],
   [{ skill: 'uses: { env: [BIG] }', env: { BIG: 'x'.repeat(5000) } }, /uses\.env: .*4 KB/],
   [
     { skill: granting('dynamodb:GetItem', '*') },

@@ -278,12 +278,14 @@ describe('under an IAM simulator', () => {
     );
   });
 
-  test("ops.logs_query reads the team's logs and not Skillhand's", async () => {
+  test('ops.logs_query reads the listed log groups and no others', async () => {
     const filtering = (group: string): Call => ['logs:FilterLogEvents', arn('logs', `log-group:${group}`)];
     await allows(prod.of('ops.logs_query'), filtering('/app/web'));
     await refuses(
       prod.of('ops.logs_query'),
-      ...['/skillhand/prod/bot', '/skillhand/staging/skills/db.db_query/1.0.0'].map(filtering),
+      ...['/app/web2', '/hr/payroll', '/skillhand/prod/bot', '/skillhand/staging/skills/db.db_query/1.0.0'].map(
+        filtering,
+      ),
     );
   });
 

@@ -1,5 +1,5 @@
 import { ALLOWED_PRIVATE_HOSTS } from 'skillhand/http';
-import { defineSkill, z } from 'skillhand/skill';
+import { defineSkill, SkillError, z } from 'skillhand/skill';
 import { gitLog, logAliases, logQuery } from '../_shared/git-log.ts';
 import { namedRemote } from '../_shared/named-remotes.ts';
 
@@ -9,10 +9,10 @@ export default defineSkill({
   display_name: 'Read a private git log',
   description: "Lists the commits of one of the team's private git repositories, which the operator has named.",
   not_for: 'A public repository or an attached bundle.',
-  keywords: ['private repository', 'internal repository', 'git log', 'commits', '(?:查看|列出)?私有仓库', '提交记录'],
+  keywords: ['private repository', 'internal repository', 'git log', 'commits', '私有仓库', '提交记录'],
   patterns: [
     String.raw`\b(?:(?:list|show)(?: the)? )?commits (?:of|in|from) (?:the |our )?private repo(?:sitory)? (?<remote>[\w.-]+)(?: since (?<since>\S+))?$`,
-    String.raw`私有仓库\s*(?<remote>[\w.-]+)\s*的提交(?:记录|历史)`,
+    String.raw`(?:查看|列出)?私有仓库\s*(?<remote>[\w.-]+)\s*的提交(?:记录|历史)`,
   ],
   examples: ['list commits in the private repo billing since 7d', '查看私有仓库 billing 的提交记录'],
   limits: '1,000 commits, and 50 MB of download. SHA-1 repositories, over HTTP or HTTPS.',
@@ -37,6 +37,11 @@ export default defineSkill({
     const login = token.includes(':') ? token : `x-access-token:${token}`;
     const authorization = `Basic ${Buffer.from(login).toString('base64')}`;
     const remote = { ...namedRemote('GIT_PRIVATE_REMOTES', name, call), authorization };
+    const { origin } = namedRemote('GIT_PRIVATE_REMOTES', undefined, call).url;
+    if (remote.url.origin !== origin) {
+      const owner = `GIT_TOKEN is for ${origin}, the first host in GIT_PRIVATE_REMOTES`;
+      throw new SkillError(412, `${owner}, so it was not sent to ${remote.url.origin}. List one host's repositories.`);
+    }
     return readLog(() => fetchHistory(remote, query, call), query, call);
   },
 });

@@ -1,6 +1,8 @@
 import { defineSkill, z } from 'skillhand/skill';
 import { cloudWatchSettings } from '../_shared/cloudwatch.ts';
 
+const LISTED_GROUP = 'arn:aws:logs:*:*:log-group:{{CLOUDWATCH_LOG_GROUPS}}';
+
 const input = z.object({
   contains: z.string().max(500).optional().describe('A word or phrase that the event must hold, in the same case.'),
   filter: z.string().max(1024).optional().describe('Instead of contains, a CloudWatch filter pattern: ?ERROR ?WARN'),
@@ -44,7 +46,7 @@ export default defineSkill({
   uses: {
     network: 'internet',
     env: [...cloudWatchSettings, 'CLOUDWATCH_LOG_GROUPS'],
-    iam: [{ actions: ['logs:FilterLogEvents'], resources: ['arn:aws:logs:*:*:log-group:*'] }],
+    iam: [{ actions: ['logs:FilterLogEvents'], resources: [LISTED_GROUP, `${LISTED_GROUP}:*`] }],
   },
   requires: ['CLOUDWATCH_REGION', 'CLOUDWATCH_LOG_GROUPS'],
   packages: ['@aws-sdk/client-cloudwatch-logs'],

@@ -94,6 +94,13 @@ test('the token opens a configured private repository, and nothing else can be n
   expect((await runSkill(skill, { remote }, { env: { ...env, ...open } })).code).toBe(401);
 });
 
+test("the token goes to the first repository's host, and to no other that is listed", async () => {
+  const other = await serveRepo();
+  const env = { GIT_PRIVATE_REMOTES: `app=http://127.0.0.1:1/app.git, lib=${other.remote}`, GIT_TOKEN: 's3cret' };
+  const reply = await runSkill(privateSkill, { remote: 'lib' }, { env });
+  expect([reply.code, reply.message, other.received]).toEqual([412, expect.stringContaining('not sent'), []]);
+});
+
 test('a repository that has moved is followed, without the token', async () => {
   const moved = await serveRepo();
   const old = await serve(({ path }, response) => response.writeHead(301, { location: moved.url + path }).end());
