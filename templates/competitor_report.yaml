@@ -47,7 +47,7 @@ steps:
     skill: text.summarize
     input:
       instruction: >-
-        Open a competitor report for a manager, in at most five sentences and in the language
+        Open a competitor report for a manager, in at most five sentences with no Markdown, in the language
         "{{ steps.prices.output.language }}": who is cheapest and dearest, and how the offers differ. Compare only
         prices with the same unit, and say what is missing.
       text: |-

@@ -48,6 +48,8 @@ test('a follow-up starts from the previous call', async () => {
   expect((await thread(sales, 'summarise this csv', 'now only Q3')).output).toMatchObject({ rows: 36 });
   const twice = await thread(sales, 'chart revenue by product', 'only East', 'now only Q3');
   expect([twice.status, twice.reply]).toEqual(['waiting', expect.stringContaining('replaces the earlier filter')]);
+  const again = await thread(sales, 'chart units by region', 'chart it by product');
+  expect(callsOf(bot, again)).toEqual([['data_chart', { table: 'sales.csv', x: 'product', y: 'units' }]]);
   const east = await thread(sales, 'chart units by region', '只看 East');
   expect(east.output.values.map(({ region }) => region)).toEqual(['East']);
 });

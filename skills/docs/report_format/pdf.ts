@@ -49,6 +49,8 @@ export function toPdf({ title, subtitle, language, caveats, figures, blocks }: R
     pageSize: 'A4',
     pageMargins: MARGIN_POINTS,
     defaultStyle: { font: 'latin', fontSize: 10.5, lineHeight: 1.2, color: COLOURS.ink },
+    pageBreakBefore: (node: { headlineLevel?: number; startPosition: { verticalRatio: number } }) =>
+      node.headlineLevel === 1 && node.startPosition.verticalRatio > 0.88,
     footer: (page: number, pages: number) => ({
       text: `${page} / ${pages}`,
       alignment: 'center',
@@ -60,11 +62,12 @@ export function toPdf({ title, subtitle, language, caveats, figures, blocks }: R
   return document.getBuffer();
 }
 
+/** A heading goes to the next page with its picture, and also if too little room is left for any text below it. */
 function blockContent(block: Block, at: number, blocks: Block[]): Content {
   const next = blocks[at + 1];
-  // A heading stays with a picture, which would otherwise move to the next page alone.
   if (block.kind === 'heading' && next?.kind === 'image')
     return { stack: [contentOf(block), contentOf(next)], unbreakable: true };
+  if (block.kind === 'heading') return { ...contentOf(block), headlineLevel: 1 };
   return block.kind === 'image' && blocks[at - 1]?.kind === 'heading' ? [] : contentOf(block);
 }
 

@@ -54,8 +54,3 @@ export async function checkRoomFor(storage: Storage, path: string): Promise<void
     }
   }
 }
-
-export function formatSize(bytes: number): string {
-  if (bytes < 1024) return `${bytes} B`;
-  return bytes < 2 ** 20 ? `${(bytes / 1024).toFixed(1)} KB` : `${(bytes / 2 ** 20).toFixed(1)} MB`;
-}

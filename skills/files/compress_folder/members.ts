@@ -1,7 +1,8 @@
 import { posix } from 'node:path';
 import { type Call, type FileRef, SkillError } from 'skillhand/skill';
+import { sizeOf } from '../../_shared/wording.ts';
 import { cleanFolder, cleanPath } from '../_shared/paths.ts';
-import { formatSize, listFiles, readStored } from '../_shared/stored-files.ts';
+import { listFiles, readStored } from '../_shared/stored-files.ts';
 
 export const MAX_MEMBERS = 2000;
 export const MAX_TOTAL_MB = 200;
@@ -29,7 +30,7 @@ export async function listMembers(files: FileRef[], folder: string | undefined, 
   const total = members.reduce((sum, member) => sum + member.size, 0);
   if (members.length > MAX_MEMBERS || total > MAX_TOTAL_MB * 2 ** 20) {
     const limit = `An archive may hold ${MAX_MEMBERS} files and ${MAX_TOTAL_MB} MB`;
-    throw new SkillError(413, `${limit}; this has ${members.length} and ${formatSize(total)}. Pack it in parts.`);
+    throw new SkillError(413, `${limit}; this has ${members.length} and ${sizeOf(total)}. Pack it in parts.`);
   }
   return withUniquePaths(members);
 }

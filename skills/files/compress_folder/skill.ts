@@ -1,8 +1,7 @@
 import { posix } from 'node:path';
 import { defineSkill, file, z } from 'skillhand/skill';
-import { counted } from '../../_shared/wording.ts';
+import { counted, sizeOf } from '../../_shared/wording.ts';
 import { cleanFolder } from '../_shared/paths.ts';
-import { formatSize } from '../_shared/stored-files.ts';
 import { listMembers, MAX_MEMBERS, MAX_TOTAL_MB } from './members.ts';
 
 const FORMAT = String.raw`(?=(?:.*?(?<![a-z])(?<format>tar\.gz|tar|zip)(?![a-z]))?)`;
@@ -58,7 +57,7 @@ export default defineSkill({
     const archive = await call.write(`${stem || 'archive'}.${format}`, { path });
     const total = members.reduce((sum, member) => sum + member.size, 0);
     return {
-      message: `Packed ${counted(members.length, 'file')} (${formatSize(total)}) into ${archive.name} (${formatSize(archive.size)}).`,
+      message: `Packed ${counted(members.length, 'file')} (${sizeOf(total)}) into ${archive.name} (${sizeOf(archive.size)}).`,
       data: { file: archive, count: members.length, original_bytes: total },
     };
   },

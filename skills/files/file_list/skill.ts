@@ -1,7 +1,7 @@
 import { defineSkill, z } from 'skillhand/skill';
-import { counted } from '../../_shared/wording.ts';
+import { counted, sizeOf } from '../../_shared/wording.ts';
 import { cleanFolder } from '../_shared/paths.ts';
-import { formatSize, listFiles } from '../_shared/stored-files.ts';
+import { listFiles } from '../_shared/stored-files.ts';
 
 const MAX_LISTED = 1000;
 
@@ -41,7 +41,7 @@ export default defineSkill({
     const folder = cleanFolder(input.folder);
     const files = await listFiles(call.storage, folder);
     const place = folder === '' ? "This channel's storage" : `${folder}/`;
-    const size = formatSize(files.reduce((sum, file) => sum + file.size, 0));
+    const size = sizeOf(files.reduce((sum, file) => sum + file.size, 0));
     const holds = files.length === 0 ? 'no files' : `${counted(files.length, 'file')} (${size})`;
     const cut = files.length > MAX_LISTED ? ` These are the first ${MAX_LISTED}; name a folder to see others.` : '';
     return {

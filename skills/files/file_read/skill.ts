@@ -1,7 +1,8 @@
 import { posix } from 'node:path';
 import { type Call, defineSkill, file, SkillError, z } from 'skillhand/skill';
+import { sizeOf } from '../../_shared/wording.ts';
 import { cleanPath, PATH_PATTERN } from '../_shared/paths.ts';
-import { formatSize, MAX_FILE_MB, readStored } from '../_shared/stored-files.ts';
+import { MAX_FILE_MB, readStored } from '../_shared/stored-files.ts';
 
 const MAX_TEXT_KB = 100;
 const TEXT_NAME = /^[^.]*$|\.(txt|text|md|markdown|log|csv|tsv|jsonl?|ya?ml|toml|ini|xml|sql)$/i;
@@ -43,7 +44,7 @@ export default defineSkill({
         ? await textOf(bytes, { name, encoding: input.encoding }, call)
         : undefined;
     return {
-      message: `Fetched ${path} (${formatSize(bytes.length)}).`,
+      message: `Fetched ${path} (${sizeOf(bytes.length)}).`,
       data: { path, file: await call.write(name, bytes), text },
     };
   },

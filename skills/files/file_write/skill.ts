@@ -1,8 +1,9 @@
 import { type Call, defineSkill, type FileRef, file, SkillError, z } from 'skillhand/skill';
+import { sizeOf } from '../../_shared/wording.ts';
 import { changeId } from '../_shared/change-records.ts';
 import { applyChange, KEPT_LIMITS, ONE_CHANGE_AT_A_TIME, undoChange } from '../_shared/changes.ts';
 import { cleanPath, PATH_PATTERN } from '../_shared/paths.ts';
-import { formatSize, MAX_FILE_MB } from '../_shared/stored-files.ts';
+import { MAX_FILE_MB } from '../_shared/stored-files.ts';
 import { ANYONE, keptBothNote, placeFor } from './place.ts';
 
 export default defineSkill({
@@ -54,7 +55,7 @@ export default defineSkill({
     const note = replaced ? ' It replaced an earlier file, which an undo brings back.' : '';
     const moved = path === asked ? '' : ` ${await keptBothNote(call.storage, asked)}`;
     return {
-      message: `Saved ${path} (${formatSize(contents.length)}).${note}${moved}`,
+      message: `Saved ${path} (${sizeOf(contents.length)}).${note}${moved}`,
       data: { path, size: contents.length, replaced, change: change.id },
     };
   },

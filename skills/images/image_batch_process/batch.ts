@@ -39,7 +39,7 @@ export async function processBatch(images: FileRef[], options: Options, call: Ca
   if (processed.length === 0) throw new SkillError(400, `No image could be processed. ${listProblems(problems)}`);
   const count =
     processed.length === sources.length ? `${processed.length}` : `${processed.length} of ${sources.length}`;
-  const summary = `Processed ${count} ${sources.length === 1 ? 'image' : 'images'}${describe(options)}: ${compare(processed)}`;
+  const summary = `Processed ${count} ${sources.length === 1 ? 'image' : 'images'}${describe(options)}: ${compare(processed, options)}`;
   return {
     message: `${summary} ${listProblems(problems)}`.trim(),
     data: { files: await handOver(results, options, call), processed, problems },
@@ -84,7 +84,7 @@ function describe({ width, height, format }: Options): string {
   return given.length > 0 ? ` (${given.join(', ')})` : '';
 }
 
-function compare(processed: Batch['processed']): string {
+function compare(processed: Batch['processed'], { width, height, enlarge }: Options): string {
   const before = processed.reduce((sum, image) => sum + image.source_bytes, 0);
   const after = processed.reduce((sum, image) => sum + image.bytes, 0);
   const percent = Math.floor((100 * Math.abs(after - before)) / before);
@@ -93,8 +93,13 @@ function compare(processed: Batch['processed']): string {
     images.length > 3 ? `${images.length} images` : images.map(({ source }) => source).join(', ');
   const same = processed.filter((image) => image.bytes === image.source_bytes);
   const grown = processed.filter((image) => image.bytes > image.source_bytes);
+  const isBelow = (size: number, wanted = Number.POSITIVE_INFINITY): boolean => size < wanted;
+  const small = processed.filter((it) => (width || height) && isBelow(it.width, width) && isBelow(it.height, height));
   const sentences = [
     `${sizeOf(before)} before, ${sizeOf(after)} after${change}.`,
+    small.length > 0 &&
+      !enlarge &&
+      `Already below that size, and not enlarged: ${named(small)}. enlarge=true does that.`,
     same.length > 0 && `Could not be made smaller: ${named(same)}.`,
     grown.length > 0 && `Larger in the format, size or quality that was asked for: ${named(grown)}.`,
   ];

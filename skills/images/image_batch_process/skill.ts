@@ -58,6 +58,8 @@ export default defineSkill({
       (size) => String.raw`${IMAGES_CHINESE}(?:缩小|缩放|调整)[到为成至]\s*${size}${TARGET_CHINESE}?`,
     ),
     `${IMAGES_CHINESE}${TARGET_CHINESE}`,
+    String.raw`\bmake (?:these|this|the|my) (?:image|photo|picture)s? smaller`,
+    '^(?:压缩(?:一下)?(?:这[些张个])?(?:图片|照片)|把这[些张](?:图片|照片)压缩(?:一下)?)$',
   ],
   examples: [
     'resize these to 800 wide as webp',

@@ -5,6 +5,8 @@ import { readSite, type Site } from './read-site.ts';
 import { type Input, MAX_PRICES, type Output } from './skill.ts';
 import { type Wording, wordingIn } from './wording.ts';
 
+const PER_USER = /(?:\/|\bper|\ba) ?(?:user|seat|agent|member|person)\b|[每/／](?:人|用户|坐席)/i;
+
 export async function comparePrices({ urls, language_of: sample, encoding }: Input, call: Call): Promise<Done<Output>> {
   if (urls.length === 0)
     throw new SkillError(400, 'There is no page to compare. Give links, or a search that finds some.');
@@ -28,7 +30,13 @@ export async function comparePrices({ urls, language_of: sample, encoding }: Inp
   const prices = sites.flatMap((site) => pricesOf(site, wording));
   const planPrices = sites.flatMap((site) => pricesOf({ ...site, offers: plansOf(site) }, wording));
   const units = [...new Set(planPrices.map(({ unit }) => unit))];
-  const groups = units.map((unit) => ({ unit, rows: chartRows(planPrices.filter((price) => price.unit === unit)) }));
+  const groups = units.map((unit) => ({
+    unit,
+    rows: chartRows(
+      planPrices.filter((price) => price.unit === unit),
+      wording,
+    ),
+  }));
   const alone = groups.filter(({ rows }) => rows.length === 1).flatMap(({ rows }) => rows.map(({ plan }) => plan));
   if (alone.length > 0) gaps.push(wording.notCharted(alone.join(', ')));
 
@@ -59,11 +67,12 @@ function pricesOf({ name, offers }: Site, wording: Wording): Output['prices'] {
   }));
 }
 
-/** A chart adds up rows with one label, so each gets its own. */
-function chartRows(prices: Output['prices']): { plan: string; price: number }[] {
+/** A chart adds up rows with one label, so each gets its own. A price for each person must not pass for a whole team's. */
+function chartRows(prices: Output['prices'], wording: Wording): { plan: string; price: number }[] {
   const taken = new Set<string>();
-  return prices.map(({ site, plan, price }) => {
-    const name = plan.includes(site) ? plan : `${site} ${plan}`.trim();
+  return prices.map(({ site, plan, price, quote }) => {
+    const name =
+      (plan.includes(site) ? plan : `${site} ${plan}`.trim()) + (PER_USER.test(quote) ? wording.perUser : '');
     let label = name;
     for (let copy = 2; taken.has(label.toLowerCase()); copy++) label = `${name} (${copy})`;
     taken.add(label.toLowerCase());

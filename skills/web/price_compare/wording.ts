@@ -7,6 +7,7 @@ export interface Wording {
   tooMany(site: string, shown: number, found: number): string;
   notCharted(names: string): string;
   extras(sites: string): string;
+  perUser: string;
 }
 
 const ENGLISH: Wording = {
@@ -16,6 +17,7 @@ const ENGLISH: Wording = {
   tooMany: (site, shown, found) => `Only the first ${shown} of ${found} prices on the page of ${site} are listed.`,
   notCharted: (names) => `Not charted, as no other price has the same currency and period: ${names}.`,
   extras: (sites) => `Amounts with no period, such as fees, are listed but not charted for: ${sites}.`,
+  perUser: ' (per user)',
 };
 
 const CHINESE: Wording = {
@@ -25,6 +27,7 @@ const CHINESE: Wording = {
   tooMany: (site, shown, found) => `${site} 的页面上有 ${found} 个价格，只列出前 ${shown} 个。`,
   notCharted: (names) => `以下价格没有币种和周期相同的可比项，未画入图表：${names}。`,
   extras: (sites) => `以下网站另有未注明周期的金额（如一次性费用），已列出但未画入图表：${sites}。`,
+  perUser: '（每人）',
 };
 
 export function wordingIn(language: string): Wording {

@@ -20,7 +20,8 @@ function zipClaiming(size: number, content: Uint8Array) {
 describe('image_batch_process', () => {
   it('resizes and converts, keeping proportions and never enlarging', async () => {
     const images = [attach('a.png', png), attach('a.jpg', await picture(50, 50).jpeg().toBuffer())];
-    const { data, read } = await runSkill(skill, { images, width: 100, format: 'webp' });
+    const { data, read, message } = await runSkill(skill, { images, width: 100, format: 'webp' });
+    expect(message).toContain('not enlarged: a.jpg. enlarge=true');
     expect(data.files.map((file) => file.name)).toEqual(['a.webp', 'a-2.webp']);
     expect(await sharp(await read(data.files[0])).metadata()).toMatchObject({ format: 'webp', width: 100, height: 50 });
     expect(await sharp(await read(data.files[1])).metadata()).toMatchObject({ width: 50, height: 50 });

@@ -60,6 +60,11 @@ test('only like is compared with like, and the reply leads with what is missing'
   expect((await compare(undefined)).code).toBe(424);
 });
 
+test('a price for each person says so in the chart', async () => {
+  const { data } = await compare('<title>Acme</title><p>Pro: $10/user/mo</p><p>Max: $90/mo</p>');
+  expect(data.comparable[0]?.rows.map(({ plan }) => plan)).toEqual(['Acme Pro (per user)', 'Acme Max']);
+});
+
 test('an amount reads the same in each way of writing numbers', () => {
   const property = fc.property(fc.nat(99_999_999), fc.constantFrom('en-US', 'de-DE', 'fr-FR'), (cents, locale) => {
     const written = (cents / 100).toLocaleString(locale, { style: 'currency', currency: 'EUR' }).replace(/\s€/, ' €');
