@@ -5,9 +5,9 @@
 
 import type { JsonSchema } from '../catalog/registry/json-schema.ts';
 import type { Prompt } from '../engine/record/events.ts';
+import { questionFor } from '../engine/record/run.ts';
 import { loadRun } from '../engine/record/run-log.ts';
 import { runThatAsked } from '../engine/record/threads.ts';
-import { openQuestion } from '../engine/steer/answers.ts';
 import { refuseOnRecord } from '../engine/steer/refusals.ts';
 import { requestUndo } from '../engine/steer/request-undo.ts';
 import { steer as steerRun } from '../engine/steer/steer.ts';
@@ -61,7 +61,7 @@ export async function awaitingReply({ core, actor }: Acting): Promise<string | u
   const id = await runThatAsked(core.state, actor, actor.user);
   const run = id === undefined ? undefined : await loadRun(core.journal, id);
   const isLater = Number(actor.ts) > Number(run?.request.ts ?? 0);
-  return run && openQuestion(run) && isLater ? id : undefined;
+  return run && questionFor(run, actor.user) && isLater ? id : undefined;
 }
 
 /** A run that came from Slack can go on only where Slack can be reached, and a command line may have no token. */

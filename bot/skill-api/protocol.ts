@@ -28,6 +28,12 @@ export type StorageGrant =
       credentials: { accessKeyId: string; secretAccessKey: string; sessionToken: string };
     };
 
+/** A stretch of a template's text. Only an author's may hold markup. An `id` is a value typed as a user or a channel. */
+export interface Piece {
+  kind: 'author' | 'value' | 'id';
+  text: string;
+}
+
 /** Set by the bot, never by the model. */
 export interface CallContext {
   run_id: string;
@@ -42,6 +48,8 @@ export interface CallContext {
   channel: string;
   timezone: string;
   uploads?: UploadSlot[];
+  /** For a skill built into the bot: what each parameter that a template wrote for people is made of. */
+  pieces?: Record<string, Piece[]>;
   storage?: StorageGrant;
   /** With `uses.shared_knowledge`: the other channels' stores that this person may read from here, by channel. */
   shared_knowledge?: Record<string, StorageGrant>;

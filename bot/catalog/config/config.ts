@@ -12,17 +12,32 @@ const people = z
 const skills = z.array(z.string().min(1)).describe('Skill ids, or domain.* for a whole domain.');
 const scalar = z.union([z.string(), z.number(), z.boolean()]);
 
-const rule = z.strictObject({
-  skills: skills.optional(),
-  channels: z
-    .array(z.string())
-    .optional()
-    .describe('Channel ids. Default: all, though a grant holds in a shared channel only by name.'),
-  args: z.record(z.string(), z.array(scalar)).optional().describe('Argument values, such as { environment: [prod] }.'),
-  allow: people.optional(),
-  deny: people.optional(),
-  approvers: people.optional(),
-});
+const rule = z
+  .strictObject({
+    skills: skills.optional(),
+    templates: z.array(z.string().min(1)).optional().describe('In place of skills: templates, by name or as prefix*.'),
+    channels: z
+      .array(z.string())
+      .optional()
+      .describe('Channel ids. Default: all, though a grant holds in a shared channel only by name.'),
+    args: z
+      .record(z.string(), z.array(scalar))
+      .optional()
+      .describe('Argument values, such as { environment: [prod] }.'),
+    allow: people.optional().describe('As for deny, or template:NAME, which allows the skills only as its steps.'),
+    deny: people.optional(),
+    approvers: people.optional(),
+  })
+  .superRefine(({ skills, templates, args, allow, deny, approvers }, context) => {
+    const refuse = (key: string, message: string): void => context.addIssue({ code: 'custom', path: [key], message });
+    const namesTemplate = (names?: string[]): boolean => names?.some((name) => name.startsWith('template:')) ?? false;
+    if (templates && skills) refuse('templates', 'goes in a rule of its own, with no skills');
+    if (templates && args) refuse('args', 'is only for a rule about skills');
+    if (namesTemplate(allow) && !skills) refuse('allow', 'can name a template only in a rule that lists skills');
+    if (namesTemplate(deny))
+      refuse('deny', 'names people. To close a template, write { templates: [NAME], deny: [...] }');
+    if (namesTemplate(approvers)) refuse('approvers', 'names people, not templates');
+  });
 
 /** `skillhand.yaml`. Every part is optional. */
 export const configSchema = z.strictObject({

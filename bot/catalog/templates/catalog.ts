@@ -1,5 +1,5 @@
 import type { Problem, Registry } from '../registry/registry.ts';
-import type { CallSpec } from './step-spec.ts';
+import type { CallSpec, StepSpec } from './step-spec.ts';
 import { suggestion } from './suggestion.ts';
 import type { Template } from './template.ts';
 
@@ -37,5 +37,19 @@ export function unknownSkill(registry: Registry, spec: string): string {
 }
 
 export function callsOf({ steps }: Pick<Template, 'steps'>): CallSpec[] {
-  return steps.flatMap((step) => (step.kind === 'each' ? [step.call] : step.kind === 'call' ? [step] : []));
+  return steps.flatMap((step) => callIn(step) ?? []);
+}
+
+/** The call that a step is, makes for each item, or falls back to when its question goes unanswered. */
+export function callIn(step: StepSpec): CallSpec | undefined {
+  if (step.kind === 'each' || step.kind === 'ask') return step.call;
+  return step.kind === 'call' ? step : undefined;
+}
+
+/** The steps whose results go with the answer: those named, or else those that no other step needs. */
+export function namesShown(steps: StepSpec[], show: string[] | undefined): string[] {
+  const needed = new Set(steps.flatMap((step) => (step.kind === 'group' || step.finally ? [] : step.needs)));
+  return steps
+    .filter((step) => (show ? show.includes(step.name) : !needed.has(step.name) && !step.finally))
+    .flatMap((step) => (step.kind === 'value' ? (step.shown ?? []) : [step.name]));
 }

@@ -9,8 +9,13 @@ import type { Place, Report } from './read-file.ts';
 import { couldFit, describeShape, formsOf, itemsOf, propertyOf } from './shapes.ts';
 import { suggestion } from './suggestion.ts';
 
+type Signature = Pick<Manifest, 'id' | 'input' | 'sensitive' | 'aliases'>;
+
+/** A skill, or a template that is used in another. */
+export type Callee = Skill | { manifest: Signature };
+
 interface Check {
-  skill: Skill;
+  skill: Callee;
   scope: Scope;
   /** The place of the whole input. */
   place: Place;
@@ -31,7 +36,8 @@ export function checkInput(input: Input, check: Check): void {
 function checkFields(fields: Input, schema: JsonSchema, path: Place, check: Check): void {
   const { skill, place, report } = check;
   const { manifest } = skill;
-  const dropsOthers = dropsUnlistedNames(skill) && schema.properties && !('additionalProperties' in schema);
+  const dropsOthers =
+    'source' in skill && dropsUnlistedNames(skill) && schema.properties && !('additionalProperties' in schema);
   const known = dropsOthers ? { ...schema, additionalProperties: false } : schema;
   const isTop = path.length === 0;
   for (const [name, value] of Object.entries(fields)) {
@@ -47,7 +53,7 @@ function checkFields(fields: Input, schema: JsonSchema, path: Place, check: Chec
   }
 }
 
-function unknownField(name: string, schema: JsonSchema, path: Place, { id, aliases }: Manifest): string {
+function unknownField(name: string, schema: JsonSchema, path: Place, { id, aliases }: Signature): string {
   const meant = path.length === 0 && Object.keys(aliases).find((own) => aliases[own]?.includes(name));
   const advice = meant ? `Did you mean ${meant}?` : suggestion(name, Object.keys(schema.properties ?? {}));
   return `${id} has no parameter "${[...path, name].join('.')}". ${advice}`;

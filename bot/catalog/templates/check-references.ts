@@ -1,41 +1,86 @@
 import { isRecord, type JsonSchema } from '../registry/json-schema.ts';
-import { expressionsIn, readingOf, references } from './expressions.ts';
+import { expressionsIn, readingOf, startOf } from './expressions.ts';
+import { type Expression, expressionsOf, type Loop, parse } from './parse-text.ts';
 import type { Place, Report } from './read-file.ts';
-import { ANYTHING, closedObject, describeShape, formsOf, shapeAt, unionOf } from './shapes.ts';
+import { ANYTHING, closedObject, couldFit, describeShape, formsOf, shapeAt, unionOf } from './shapes.ts';
 import { suggestion } from './suggestion.ts';
 
-/** The shape of each name that an expression can start with. It mirrors `scopeFor` in runs/scope.ts. */
+/** The shape of each name that an expression can start with. It mirrors `scopeFor` in engine/decide/scope.ts. */
 export type Scope = Record<string, JsonSchema>;
 
-const TEXT = { type: 'string' };
+export const TEXT = { type: 'string' };
+const [COUNT, FLAG] = [{ type: 'integer' }, { type: 'boolean' }];
+export const USER = { ...TEXT, 'x-slack': 'user' };
 
 export const RUN_SHAPE = closedObject({
-  ...Object.fromEntries(['id', 'user', 'channel', 'thread', 'timezone', 'date', 'started_at'].map((it) => [it, TEXT])),
-  ok: { type: 'boolean' },
+  ...Object.fromEntries(['id', 'thread', 'timezone', 'date', 'started_at'].map((it) => [it, TEXT])),
+  user: USER,
+  channel: { ...TEXT, 'x-slack': 'channel' },
+  ok: FLAG,
 });
 
-export function stepShape(output: JsonSchema): JsonSchema {
-  return closedObject({ output, status: TEXT, message: TEXT });
-}
+const FORLOOP_SHAPE = closedObject({ index: COUNT, index0: COUNT, length: COUNT, first: FLAG, last: FLAG });
+/** Filters that give some of a list's items as they are. */
+const SELECTING = new Set(['where', 'reject', 'sort', 'reverse', 'slice', 'uniq', 'compact']);
 
 const ONLY_IN_FOR_EACH = 'is only set in the if, input and fallback of a step with for_each.';
 const OUT_OF_SCOPE = new Map([
   ['steps', 'Variables and the lock are worked out before any step runs, so they cannot read steps.'],
   ['item', `item ${ONLY_IN_FOR_EACH}`],
   ['index', `index ${ONLY_IN_FOR_EACH}`],
+  ['output', "output is only set in until. Another step's is steps.NAME.output."],
 ]);
 
 /** Reports each path in a value's expressions that leads nowhere, or to something sensitive. */
 export function checkReferences(value: unknown, scope: Scope, place: Place, report: Report): void {
   for (const [at, text] of expressionsIn(value, place)) {
-    for (const path of references(text)) {
-      const found = follow(path, scope);
-      if (typeof found === 'function') report(at, found);
-      else if (isSensitive(found)) {
-        report(at, `${path.join('.')} is sensitive. It can only be the whole value of a skill's sensitive parameter.`);
-      }
+    for (const [expression, loops] of expressionsOf(parse(text))) {
+      const inner = scopeWithin(loops, scope);
+      if (expression.itemName) checkList(expression, inner, at, report);
+      for (const path of expression.paths) checkPath(path, inner, at, report);
     }
   }
+}
+
+function checkList(list: Expression, scope: Scope, place: Place, report: Report): void {
+  const { itemName, written } = list;
+  const shape = shapeOfExpression(list, scope);
+  if (!couldFit(shape, { type: 'array' })) report(place, `${written} needs a list, not ${describeShape(shape)}.`);
+  if (itemName === 'steps' || itemName === 'run') report(place, `"${itemName}" is reserved. Name the item otherwise.`);
+}
+
+function checkPath(path: unknown[], scope: Scope, place: Place, report: Report): void {
+  const found = follow(path, scope);
+  if (typeof found === 'function') report(place, found);
+  else if (isSensitive(found)) {
+    report(place, `${path.join('.')} is sensitive. It can only be the whole value of a skill's sensitive parameter.`);
+  }
+}
+
+function scopeWithin(loops: Loop[], outermost: Scope): Scope {
+  const scope = { ...outermost };
+  for (const { variable, list } of loops) {
+    const isSelection = list.value.filters.every(({ name }) => SELECTING.has(name));
+    const items = isSelection ? shapeAt(shapeAtPath(startOf(list), scope), 0) : undefined;
+    Object.assign(scope, { [variable]: items ?? ANYTHING, forloop: FORLOOP_SHAPE });
+  }
+  return scope;
+}
+
+/** The expressions in these texts that give a user or a channel. Undefined if there are none. */
+export function mentionsIn(texts: unknown[], scope: Scope): string[] | undefined {
+  const isId = ([expression, loops]: [Expression, Loop[]]): boolean =>
+    namesSomeone(shapeOfExpression(expression, scopeWithin(loops, scope)));
+  const all = expressionsIn(texts).flatMap(([, text]) => expressionsOf(parse(text)));
+  // Two loops may use one name for different things.
+  const untyped = new Set(all.filter((it) => !isId(it)).map(([{ written }]) => written));
+  const typed = new Set(all.map(([{ written }]) => written).filter((written) => !untyped.has(written)));
+  return typed.size > 0 ? [...typed] : undefined;
+}
+
+function namesSomeone(shape: JsonSchema): boolean {
+  const forms = formsOf(shape);
+  return forms.length > 0 && forms.every((form) => form['x-slack'] === 'user' || form['x-slack'] === 'channel');
 }
 
 /** Whether a value is one bare `{{ path }}` to something sensitive. */
@@ -53,8 +98,20 @@ export function shapeOf(value: unknown, scope: Scope): JsonSchema {
   if (typeof value !== 'string') return { type: typeof value };
 
   const reading = readingOf(value);
-  if (reading === 'text') return TEXT;
-  const found = reading === 'computed' ? ANYTHING : follow(reading, scope);
+  return reading === 'text' ? TEXT : shapeOfExpression(reading, scope);
+}
+
+/** What a filter gives is not known, except that a person with another as the default is still a person. */
+function shapeOfExpression(expression: Expression, scope: Scope): JsonSchema {
+  const { value, paths } = expression;
+  const shape = shapeAtPath(startOf(expression), scope);
+  if (value.filters.length === 0) return shape;
+  const isChoice = value.filters.every(({ name }) => name === 'default');
+  return isChoice && paths.every((path) => namesSomeone(shapeAtPath(path, scope))) ? shape : ANYTHING;
+}
+
+function shapeAtPath(path: unknown[] | undefined, scope: Scope): JsonSchema {
+  const found = path ? follow(path, scope) : ANYTHING;
   return typeof found === 'function' ? ANYTHING : found;
 }
 

@@ -1,22 +1,24 @@
 import { messageOf } from '../../errors.ts';
+import { effectOf } from '../registry/effect.ts';
 import type { JsonSchema } from '../registry/json-schema.ts';
 import type { Manifest } from '../registry/manifest.ts';
 import type { Registry } from '../registry/registry.ts';
 import { unknownSkill } from './catalog.ts';
-import { checkInput } from './check-input.ts';
-import { checkReferences, type Scope, shapeOf, stepShape } from './check-references.ts';
+import { type Callee, checkInput } from './check-input.ts';
+import { checkReferences, type Scope, shapeOf, TEXT, USER } from './check-references.ts';
 import { callOf, type Node } from './compile-steps.ts';
-import { durationMs } from './duration.ts';
+import { durationMs, intervalMs } from './duration.ts';
 import { conditionOf, expressionsIn, readingOf } from './expressions.ts';
 import type { Place, Report } from './read-file.ts';
 import { ANYTHING, closedObject, couldFit, describeShape, shapeAt, unionOf } from './shapes.ts';
-import type { CallSpec } from './step-spec.ts';
+import type { AskSpec, CallSpec, StepSpec, Until } from './step-spec.ts';
 import { TEXT_AS_CONDITION } from './syntax-fault.ts';
+import type { Template } from './template.ts';
 
 /** The shape of `steps` in an expression. Members come before their group in `nodes`. */
 export function shapeOfSteps(nodes: Node[], registry: Registry): JsonSchema {
   const outputs = new Map<string, JsonSchema>();
-  const outputOf = ({ spec }: Node): JsonSchema => {
+  const outputOf = ({ spec, nested }: Node): JsonSchema => {
     switch (spec.kind) {
       case 'call':
         return outputOfCall(spec, registry);
@@ -24,12 +26,21 @@ export function shapeOfSteps(nodes: Node[], registry: Registry): JsonSchema {
         return { type: 'array', items: outputOfCall(spec.call, registry) };
       case 'group':
         return closedObject(Object.fromEntries(spec.members.map((name) => [name, outputs.get(name) ?? ANYTHING])));
+      case 'ask':
+        return outputOfQuestion(spec, registry);
       default:
-        return closedObject(spec.kind === 'ask' ? { value: spec.schema } : {});
+        return nested?.template.outputShape ?? closedObject({});
     }
   };
   for (const node of nodes) outputs.set(node.spec.name, outputOf(node));
-  return closedObject(Object.fromEntries([...outputs].map(([name, output]) => [name, stepShape(output)])));
+  const shapeOfStep = ({ name, kind }: StepSpec): JsonSchema =>
+    closedObject({
+      output: outputs.get(name) ?? ANYTHING,
+      status: TEXT,
+      message: TEXT,
+      ...(kind === 'ask' && { by: USER }),
+    });
+  return closedObject(Object.fromEntries(nodes.map(({ spec }) => [spec.name, shapeOfStep(spec)])));
 }
 
 /** The skills that may answer a call: its own, then its fallback or the skill's. */
@@ -44,20 +55,24 @@ function outputOfCall(call: CallSpec, registry: Registry): JsonSchema {
   return unionOf(manifestsOf(call, registry).map(({ output }) => output));
 }
 
-export function checkStep(node: Node, outerScope: Scope, registry: Registry, reportAt: Report): void {
+function outputOfQuestion({ schema, fallback, call }: AskSpec, registry: Registry): JsonSchema {
+  const answer = closedObject({ value: schema });
+  // No other form may hide that an answer is sensitive.
+  if (schema.writeOnly || !(call || fallback)) return answer;
+  return unionOf([answer, call ? outputOfCall(call, registry) : shapeOf(fallback?.value, {})]);
+}
+
+/** Gives the scope of the step's own expressions. */
+export function checkStep(node: Node, outerScope: Scope, registry: Registry, reportAt: Report): Scope {
   const { written, spec } = node;
   const report: Report = (place, message) => reportAt([...node.place, ...place], message);
   const scope = spec.kind === 'each' ? scopeOfItems(spec.items, outerScope, report) : outerScope;
 
-  if (written.if !== undefined) {
-    const condition = conditionOf(written.if);
-    checkReferences(condition, scope, ['if'], report);
-    if (readingOf(condition) === 'text') report(['if'], TEXT_AS_CONDITION);
-  }
-  if (spec.kind === 'ask') checkReferences(spec.question, scope, ['ask', 'question'], report);
-  if (spec.kind === 'sleep') checkSleep(spec.duration, scope, report);
-  const call = callOf(node);
-  if (!call) return;
+  if (written.if !== undefined) checkCondition(conditionOf(written.if), scope, ['if'], report);
+  if (spec.kind === 'ask') checkQuestion(spec, scope, report);
+  if (spec.kind === 'sleep') checkDuration(spec.duration, scope, ['sleep'], report);
+  if (node.nested)
+    checkInput(written.input ?? {}, { skill: asSkill(node.nested.template), scope, place: ['input'], report });
 
   const check = (id: string, skillPlace: Place, input: CallSpec['input'], place: Place): Manifest | undefined => {
     const skill = registry.resolve(id);
@@ -65,12 +80,49 @@ export function checkStep(node: Node, outerScope: Scope, registry: Registry, rep
     else report(skillPlace, () => unknownSkill(registry, id));
     return skill?.manifest;
   };
-  const manifest = check(call.skill, ['skill'], call.input, ['input']);
-  const { fallback } = call;
-  if (fallback && 'value' in fallback) checkReferences(fallback.value, scope, ['fallback', 'value'], report);
-  else if (fallback) check(fallback.skill, ['fallback', 'skill'], fallback.input ?? call.input, ['fallback', 'input']);
-  else if (written.on_error === 'fallback' && manifest && !manifest.fallback) {
+  const { skill, input, fallback } = written;
+  const manifest = skill === undefined ? undefined : check(skill, ['skill'], input ?? {}, ['input']);
+  checkReferences(fallback?.value, scope, ['fallback', 'value'], report);
+  if (fallback?.skill)
+    check(fallback.skill, ['fallback', 'skill'], fallback.input ?? input ?? {}, ['fallback', 'input']);
+  if (written.on_error === 'fallback' && !fallback && manifest && !manifest.fallback) {
     report(['on_error'], `${manifest.id} has no fallback of its own. Add fallback: { skill } or { value }.`);
+  }
+  const call = callOf(node);
+  if (manifest && call?.until) checkUntil(call.until, manifest, call, scope, report);
+  return scope;
+}
+
+function asSkill({ name, parameters }: Template): Callee {
+  const sensitive = Object.entries(parameters.properties ?? {}).flatMap(([key, it]) => (it.writeOnly ? [key] : []));
+  return { manifest: { id: name, input: parameters, sensitive, aliases: {} } };
+}
+
+function checkCondition(condition: string, scope: Scope, place: Place, report: Report): void {
+  checkReferences(condition, scope, place, report);
+  if (readingOf(condition) === 'text') report(place, TEXT_AS_CONDITION);
+}
+
+function checkQuestion({ question, to, timeout }: AskSpec, scope: Scope, report: Report): void {
+  checkReferences({ question, to }, scope, ['ask'], report);
+  if (timeout !== undefined) checkDuration(timeout, scope, ['ask', 'timeout'], report, intervalMs);
+  const shape = shapeOf(to, scope);
+  if (!couldFit(shape, { anyOf: [USER, { type: 'array', items: USER }] })) {
+    report(['ask', 'to'], `must name people as a rule does, but is ${describeShape(shape)}.`);
+  }
+}
+
+function checkUntil(
+  { condition, every }: Until,
+  manifest: Manifest,
+  call: CallSpec,
+  scope: Scope,
+  report: Report,
+): void {
+  checkCondition(condition, { ...scope, output: manifest.output }, ['until'], report);
+  checkDuration(every, scope, ['every'], report, intervalMs);
+  if (effectOf(manifest, call.input) !== 'none') {
+    report(['until'], `${manifest.id} has an effect, which is never repeated. Wait with a step that only reads.`);
   }
 }
 
@@ -82,15 +134,15 @@ function scopeOfItems(items: unknown, scope: Scope, report: Report): Scope {
   return { ...scope, item: (isList && shapeAt(list, 0)) || ANYTHING, index: { type: 'integer' } };
 }
 
-function checkSleep(duration: string, scope: Scope, report: Report): void {
-  checkReferences(duration, scope, ['sleep'], report);
+function checkDuration(duration: string, scope: Scope, place: Place, report: Report, read = durationMs): void {
+  checkReferences(duration, scope, place, report);
   const shape = shapeOf(duration, scope);
   if (!couldFit(shape, { type: 'string' })) {
-    report(['sleep'], `must be a duration with its unit, such as "{{ minutes }}m", but is ${describeShape(shape)}.`);
+    report(place, `must be a duration with its unit, such as "{{ minutes }}m", but is ${describeShape(shape)}.`);
   }
   try {
-    if (expressionsIn(duration).length === 0) durationMs(duration);
+    if (expressionsIn(duration).length === 0) read(duration);
   } catch (error) {
-    report(['sleep'], messageOf(error));
+    report(place, messageOf(error));
   }
 }

@@ -1,8 +1,11 @@
+import { callIn } from './catalog.ts';
+import { checkKeys } from './check-keys.ts';
 import { conditionOf } from './expressions.ts';
 import type { FileStep, TemplateFile } from './file-schema.ts';
 import { compileValue } from './parameters.ts';
 import type { Place, Report } from './read-file.ts';
-import type { CallSpec, OnError, StepSpec } from './step-spec.ts';
+import type { AskSpec, CallSpec, OnError, StepSpec } from './step-spec.ts';
+import type { Template } from './template.ts';
 
 /** A step as it was written, and what it compiles to. The spec's `needs` are filled in by `linkSteps`. */
 export interface Node {
@@ -11,7 +14,18 @@ export interface Node {
   spec: StepSpec;
   /** The `parallel` step that it is a member of. */
   group?: Node;
+  nested?: Nested;
 }
+
+/** The template that a step uses, and what the step hands down to that template's steps. */
+export interface Nested {
+  template: Template;
+  approvers?: string[];
+  onError?: OnError;
+}
+
+/** A compiled template, or why there is none. */
+export type FindTemplate = (name: string) => Template | string;
 
 /** What the template, or a `parallel` step, hands down to its steps. */
 interface Inherited {
@@ -19,29 +33,18 @@ interface Inherited {
   approvers?: string[];
   onError?: OnError;
   finally?: boolean;
+  find: FindTemplate;
 }
 
 const DEFAULT_RETRIES = 2;
 const DEFAULT_CONCURRENCY = 4;
-
-const KINDS = ['skill', 'sleep', 'ask', 'parallel'] as const;
-const COMPANIONS: [key: keyof FileStep, ...oneOf: (keyof FileStep)[]][] = [
-  ['input', 'skill'],
-  ['on_error', 'skill'],
-  ['max_retries', 'skill'],
-  ['retry_timeouts', 'skill'],
-  ['fallback', 'skill'],
-  ['optional', 'skill'],
-  ['preapproved', 'skill'],
-  ['for_each', 'skill'],
-  ['approval', 'skill', 'parallel'],
-  ['concurrency', 'for_each'],
-  ['results', 'parallel'],
-];
+const DEFAULT_EVERY = '30s';
+const DEFAULT_TRIES = 20;
+const MAX_DEPTH = 5;
 
 /** All of a template's steps as one flat list, in the order of the file, with each group after its members. */
-export function compileSteps(file: TemplateFile, report: Report): Node[] {
-  const inherited = { conditions: [], approvers: file.approval?.by };
+export function compileSteps(file: TemplateFile, find: FindTemplate, report: Report): Node[] {
+  const inherited = { conditions: [], approvers: file.approval?.by, find };
   return [
     ...compileList(file.steps, ['steps'], inherited, report),
     ...compileList(file.finally, ['finally'], { ...inherited, finally: true }, report),
@@ -49,8 +52,7 @@ export function compileSteps(file: TemplateFile, report: Report): Node[] {
 }
 
 export function callOf({ spec }: Node): CallSpec | undefined {
-  if (spec.kind === 'each') return spec.call;
-  return spec.kind === 'call' ? spec : undefined;
+  return callIn(spec);
 }
 
 function compileList(steps: FileStep[], listPlace: Place, inherited: Inherited, report: Report): Node[] {
@@ -58,6 +60,7 @@ function compileList(steps: FileStep[], listPlace: Place, inherited: Inherited, 
     const place = [...listPlace, index];
     checkKeys(written, place, report);
     const node: Node = { written, place, spec: specOf(written, place, inherited, report) };
+    if (written.template) node.nested = nestedOf(written, place, inherited, report);
     if (!written.parallel) return [node];
 
     const members = compileList(written.parallel, [...place, 'parallel'], handedDown(written, inherited), report);
@@ -72,18 +75,46 @@ function handedDown(step: FileStep, inherited: Inherited): Inherited {
     approvers: step.approval?.by ?? inherited.approvers,
     onError: step.results === 'partial' ? 'skip' : undefined,
     finally: inherited.finally,
+    find: inherited.find,
+  };
+}
+
+function nestedOf(step: FileStep, place: Place, inherited: Inherited, report: Report): Nested | undefined {
+  const refuse = (key: string, message: string): undefined => void report([...place, key], message);
+  const template = inherited.find(step.template ?? '');
+  if (typeof template === 'string') return refuse('template', template);
+  if (template.depth >= MAX_DEPTH) return refuse('template', `Templates go at most ${MAX_DEPTH} deep in each other.`);
+  const onError = step.on_error ?? inherited.onError;
+  if (onError && onError !== 'fail' && onError !== 'pause' && onError !== 'rollback') {
+    const fix = `Say so on the steps of ${template.name}. Here, on_error is fail, pause or rollback.`;
+    return refuse('on_error', `A template cannot be skipped, retried or replaced half-way. ${fix}`);
+  }
+  return {
+    template,
+    approvers: step.approval?.by ?? inherited.approvers,
+    onError: onError === 'fail' ? undefined : onError,
   };
 }
 
 function specOf(step: FileStep, place: Place, inherited: Inherited, report: Report): StepSpec {
-  const { name, parallel, ask, sleep, for_each: items } = step;
+  const { name, parallel, template, ask, sleep, for_each: items } = step;
   const conditions = [...inherited.conditions, ...ownConditions(step)];
   const common = { name, needs: [], if: allOf(conditions), finally: inherited.finally };
   if (parallel) return { kind: 'group', ...common, members: parallel.map((member) => member.name) };
   if (sleep !== undefined) return { kind: 'sleep', ...common, duration: String(sleep) };
+  if (template) return { kind: 'value', ...common, value: {}, template };
   if (ask) {
+    const { question, to, timeout } = ask;
     const schema = compileValue({ ...ask, name: 'value' }, [...place, 'ask'], report);
-    return { kind: 'ask', ...common, question: ask.question, schema };
+    return {
+      kind: 'ask',
+      ...common,
+      question,
+      schema,
+      to,
+      timeout: timeout?.toString(),
+      ...ifUnanswered(step, inherited),
+    };
   }
 
   const call: CallSpec = { kind: 'call', ...common, ...callFields(step, inherited) };
@@ -98,8 +129,21 @@ function specOf(step: FileStep, place: Place, inherited: Inherited, report: Repo
   };
 }
 
+function ifUnanswered(step: FileStep, inherited: Inherited): Partial<AskSpec> {
+  if (step.ask?.timeout === undefined && step.ask?.to === undefined) return {};
+  const { onError, maxRetries, fallback, approvers } = callFields(step, inherited);
+  if (!fallback || 'value' in fallback) return { onError, maxRetries, fallback };
+  const { skill, input = {} } = fallback;
+  const common = { name: step.name, needs: [], finally: inherited.finally };
+  return {
+    onError,
+    maxRetries,
+    call: { kind: 'call', ...common, skill, input, author: 'template', onError, approvers },
+  };
+}
+
 function callFields(step: FileStep, inherited: Inherited): Omit<CallSpec, 'kind' | 'name' | 'needs'> {
-  const { fallback } = step;
+  const { fallback, until, every = DEFAULT_EVERY, max_tries: maxTries = DEFAULT_TRIES } = step;
   return {
     skill: step.skill ?? '',
     input: step.input ?? {},
@@ -112,6 +156,7 @@ function callFields(step: FileStep, inherited: Inherited): Omit<CallSpec, 'kind'
       : fallback && { value: fallback.value },
     preapproved: step.preapproved,
     approvers: step.approval?.by ?? inherited.approvers,
+    until: until === undefined ? undefined : { condition: conditionOf(until), every: String(every), maxTries },
   };
 }
 
@@ -129,19 +174,4 @@ function ownConditions(step: FileStep): string[] {
 
 function allOf(conditions: string[]): StepSpec['if'] {
   return conditions.length > 1 ? conditions : conditions[0];
-}
-
-function checkKeys(step: FileStep, place: Place, report: Report): void {
-  const has = (key: keyof FileStep): boolean => step[key] !== undefined;
-  const kinds = KINDS.filter(has);
-  if (kinds.length !== 1) {
-    report(place, `A step has exactly one of ${KINDS.join(', ')}. ${step.name} has ${kinds.join(' and ') || 'none'}.`);
-    return;
-  }
-  for (const [key, ...oneOf] of COMPANIONS) {
-    if (has(key) && !oneOf.some(has)) report([...place, key], `is only for a step with ${oneOf.join(' or ')}.`);
-  }
-  const { fallback } = step;
-  const isSound = fallback?.skill ? fallback.value === undefined : fallback?.value !== undefined && !fallback.input;
-  if (fallback && !isSound) report([...place, 'fallback'], 'must be { skill, input } or { value }.');
 }

@@ -1,41 +1,90 @@
-import { Output, TypeGuards, toValue, toValueSync } from 'liquidjs';
+import { type Context, TypeGuards, toValue, toValueSync } from 'liquidjs';
+import type { Piece } from '../../skill-api/protocol.ts';
 import { isRecord } from '../registry/json-schema.ts';
-import { contextOf, isTrue, liquid } from './language.ts';
+import { contextOf, isTrue } from './language.ts';
+import { type Expression, expressionsOf, hasExpressions, type Loop, type Part, parse } from './parse-text.ts';
 
-/** Literal text, and the `{{ }}` expressions between. */
-type Part = string | Output;
+/** The loops of one value may together go round this often. */
+const MAX_TURNS = 10_000;
+/** Within a loop, a part takes about as long as this many characters. */
+const PART_WEIGHT = 100;
 
-const parsed = new Map<string, Part[]>();
-
-export function parse(text: string): Part[] {
-  if (!text.includes('{{')) return [text];
-  const parts =
-    parsed.get(text) ?? liquid.parse(text).map((part) => (part instanceof Output ? part : part.token.getText()));
-  parsed.set(text, parts);
-  return parts;
+interface Evaluation {
+  context: Context;
+  turns: number;
+  mentions: string[];
 }
 
 /** Replaces the expressions in a JSON value. One whole `{{ }}` keeps its type; what is missing is null. */
 export function evaluate(value: unknown, scope: object): unknown {
-  const context = contextOf(scope);
-  // Each copy of a value counts, or variables that repeat each other would double without end.
-  const counted = <Value>(piece: Value): Value => {
-    context.memoryLimit.use(asText(piece).length);
-    return piece;
-  };
-  const resultOf = (part: Part): unknown =>
-    typeof part === 'string' ? part : (toValue(toValueSync(part.value.value(context, true))) ?? null);
+  const evaluation = { context: contextOf(scope), turns: 0, mentions: [] };
 
   function fill(written: unknown, isInside: boolean): unknown {
     if (Array.isArray(written)) return written.map((item) => fill(item, true));
     if (isRecord(written)) return Object.fromEntries(Object.entries(written).map(([k, v]) => [k, fill(v, true)]));
     if (typeof written !== 'string') return written;
-    const parts = parse(written);
-    const [only] = parts;
-    if (only === undefined || parts.length > 1) return parts.map((part) => counted(asText(resultOf(part)))).join('');
-    return isInside ? counted(resultOf(only)) : resultOf(only);
+    const whole = wholeExpression(written);
+    if (!whole) return textOf(render(parse(written), evaluation, []));
+    const result = resultOf(whole, evaluation);
+    // Each copy of a value counts, or variables that repeat each other would double without end.
+    if (isInside) evaluation.context.memoryLimit.use(asText(result).length);
+    return result;
   }
   return fill(value, false);
+}
+
+/** Text for people, with its author's words apart from the values. `mentions` are the expressions that give ids. */
+export function piecesOf(text: string, scope: object, mentions: string[] = []): Piece[] {
+  return render(parse(text), { context: contextOf(scope), turns: 0, mentions }, []);
+}
+
+export function textOf(pieces: Piece[]): string {
+  return pieces.map(({ text }) => text).join('');
+}
+
+function render(parts: Part[], evaluation: Evaluation, pieces: Piece[]): Piece[] {
+  const { context, mentions } = evaluation;
+  const add = (kind: Piece['kind'], text: string): void => {
+    context.memoryLimit.use(text.length);
+    pieces.push({ kind, text });
+  };
+  for (const part of parts) {
+    if (evaluation.turns > 0) context.memoryLimit.use(PART_WEIGHT);
+    if (typeof part === 'string') add('author', part);
+    else if (part.kind === 'loop') renderLoop(part, evaluation, pieces);
+    else if (part.kind === 'choice') {
+      const chosen = part.branches.find(({ test }) => isTrue(resultOf(test, evaluation)));
+      render(chosen?.body ?? part.otherwise, evaluation, pieces);
+    } else add(mentions.includes(part.written) ? 'id' : 'value', asText(resultOf(part, evaluation)));
+  }
+  return pieces;
+}
+
+function renderLoop({ variable, list, body, otherwise }: Loop, evaluation: Evaluation, pieces: Piece[]): void {
+  const items = resultOf(list, evaluation) ?? [];
+  if (!Array.isArray(items)) throw new Error(`${list.written} needs a list, but got ${asText(items).slice(0, 80)}.`);
+  evaluation.turns += items.length;
+  if (evaluation.turns > MAX_TURNS) throw new Error(`The loops of a text passed their limit of ${MAX_TURNS} turns.`);
+
+  const { length } = items;
+  const turn: Record<string, unknown> = { [variable]: null, forloop: null };
+  evaluation.context.push(turn);
+  for (const [index0, item] of items.entries()) {
+    turn[variable] = item;
+    turn.forloop = { index: index0 + 1, index0, first: index0 === 0, last: index0 === length - 1, length };
+    render(body, evaluation, pieces);
+  }
+  if (length === 0) render(otherwise, evaluation, pieces);
+  evaluation.context.pop();
+}
+
+function resultOf({ value }: Expression, { context }: Evaluation): unknown {
+  return toValue(toValueSync(value.value(context, true))) ?? null;
+}
+
+function wholeExpression(text: string): Expression | undefined {
+  const [part, next] = parse(text);
+  return typeof part === 'object' && part.kind === 'expression' && next === undefined ? part : undefined;
 }
 
 export function asText(value: unknown): string {
@@ -52,9 +101,8 @@ const pathsByText = new Map<string, unknown[][]>();
 /** The paths that a JSON value's expressions read, such as `['steps', 'find', 'output']`. Throws on bad syntax. */
 export function references(value: unknown): unknown[][] {
   if (typeof value === 'object' && value !== null) return Object.values(value).flatMap(references);
-  if (typeof value !== 'string' || !value.includes('{{')) return [];
-  const paths =
-    pathsByText.get(value) ?? liquid.globalVariableSegmentsSync(parse(value).filter((part) => part instanceof Output));
+  if (typeof value !== 'string' || !hasExpressions(value)) return [];
+  const paths = pathsByText.get(value) ?? expressionsOf(parse(value)).flatMap(outerPaths);
   pathsByText.set(value, paths);
   return paths;
 }
@@ -62,9 +110,13 @@ export function references(value: unknown): unknown[][] {
 /** The same, less those in an expression that says by `default` what to use when they hold nothing. */
 export function referencesWithoutDefault(value: unknown): unknown[][] {
   return expressionsIn(value)
-    .flatMap(([, text]) => parse(text))
-    .filter((part) => part instanceof Output && !part.value.filters.some(({ name }) => name === 'default'))
-    .flatMap((part) => references((part as Output).token.getText()));
+    .flatMap(([, text]) => expressionsOf(parse(text)))
+    .filter(([expression]) => !expression.value.filters.some(({ name }) => name === 'default'))
+    .flatMap(outerPaths);
+}
+
+function outerPaths([{ paths }, loops]: [Expression, Loop[]]): unknown[][] {
+  return paths.filter(([root]) => !loops.some(({ variable }) => root === variable || root === 'forloop'));
 }
 
 /** The steps that a JSON value's expressions read. */
@@ -75,22 +127,23 @@ export function referencedSteps(value: unknown): string[] {
 /** An `if` as it is written, with or without its braces, as an expression. */
 export function conditionOf(written: string | boolean): string {
   const text = String(written).trim();
-  return text.includes('{{') ? text : `{{ ${text} }}`;
+  return hasExpressions(text) ? text : `{{ ${text} }}`;
 }
 
 /** Each text in a JSON value that holds an expression, with the keys that lead to it. */
 export function expressionsIn(value: unknown, place: PropertyKey[] = []): [PropertyKey[], string][] {
-  if (typeof value === 'string') return value.includes('{{') ? [[place, value]] : [];
+  if (typeof value === 'string') return hasExpressions(value) ? [[place, value]] : [];
   if (typeof value !== 'object' || value === null) return [];
   return Object.entries(value).flatMap(([key, item]) => expressionsIn(item, [...place, key]));
 }
 
-/** Whether a string gives text, a computed value of any type, or just what lies at this path. */
-export function readingOf(text: string): 'text' | 'computed' | unknown[] {
-  const [part, next] = parse(text);
-  if (!(part instanceof Output) || next !== undefined) return 'text';
-  const [token, other] = part.value.initial.postfix;
-  const isPath =
-    !other && part.value.filters.length === 0 && TypeGuards.isPropertyAccessToken(token) && !token.variable;
-  return (isPath && references(text)[0]) || 'computed';
+/** Whether a string gives text, or else the one expression whose value it is. */
+export function readingOf(text: string): 'text' | Expression {
+  return wholeExpression(text) ?? 'text';
+}
+
+/** The path that an expression starts from, unless it starts from a literal or a comparison. */
+export function startOf({ value, paths }: Expression): unknown[] | undefined {
+  const [token, other] = value.initial.postfix;
+  return !other && TypeGuards.isPropertyAccessToken(token) && !token.variable ? paths[0] : undefined;
 }

@@ -13,6 +13,7 @@ const NAME_RULE = 'must start with a letter and hold up to 64 letters, digits, _
 const name = z.string().regex(/^[A-Za-z][\w-]{0,63}$/, NAME_RULE);
 const text = z.string().min(1);
 const texts = z.array(text);
+const duration = z.union([text, z.number()]);
 const input = z.record(z.string(), z.unknown());
 const skill = text.describe('A skill id, with or without a version range: data.data_stats or data.data_stats@^1.');
 const approval = closed({
@@ -45,6 +46,16 @@ const fallback = closed({
   value: z.unknown().optional().describe("Stands in for the step's output."),
 });
 
+const ask = closed({
+  question: text.describe('What is asked.'),
+  to: z
+    .union([text, texts.min(1)])
+    .optional()
+    .describe('Who may answer, named as in a rule. Default: the requester.'),
+  timeout: duration.optional().describe("With no answer after this long, the step's on_error applies."),
+  ...valueFields,
+});
+
 const stepFields = {
   name: name.describe('Expressions read its result as steps.NAME.output.'),
   needs: z.union([text, texts]).optional().describe('Steps that must end first, beside those that it reads.'),
@@ -52,7 +63,8 @@ const stepFields = {
   approval: approval.optional().describe("Who else must approve this step's effect, instead of the template's."),
 
   skill: skill.optional(),
-  input: input.nullish().describe("The skill's arguments. Any text in them may hold {{ }} expressions."),
+  template: name.optional().describe('Another template, whose steps become part of this run.'),
+  input: input.nullish().describe('The arguments of the skill or template. Any text in them may hold expressions.'),
   on_error: z
     .enum(['fail', 'retry', 'skip', 'pause', 'rollback', 'fallback'])
     .optional()
@@ -64,11 +76,12 @@ const stepFields = {
   preapproved: z.boolean().optional().describe('The first approval covers it, whatever its arguments turn out to be.'),
   for_each: z.unknown().optional().describe('A list. The skill is called for each item, with item and index set.'),
   concurrency: z.int().positive().optional().describe('How many calls of a for_each run at once. Default: 4.'),
+  until: text.optional().describe('Repeats a call that has no effect until this expression over its output holds.'),
+  every: duration.optional().describe('The wait between the tries of an until, at least 1s. Default: 30s.'),
+  max_tries: z.int().min(1).max(1_000).optional().describe('After this many tries of an until, it fails. Default: 20.'),
 
-  sleep: z.union([text, z.number()]).optional().describe('Waits this long, such as 30s or 2h.'),
-  ask: closed({ question: text.describe('What the requester is asked.'), ...valueFields })
-    .optional()
-    .describe('Asks the requester for steps.NAME.output.value.'),
+  sleep: duration.optional().describe('Waits this long, such as 30s or 2h.'),
+  ask: ask.optional().describe('Asks a person for steps.NAME.output.value.'),
   results: z.enum(['all', 'partial']).optional().describe('With partial, a parallel step that fails is skipped.'),
 };
 
@@ -105,6 +118,7 @@ export const templateFileSchema = closed({
   approval: approval.optional().describe('Who else must approve each step that has an effect.'),
   steps: z.array(step).min(1).describe('Steps with no dependency between them run at the same time.'),
   finally: z.array(step).default([]).describe('Steps that run last, however the others ended.'),
+  output: input.optional().describe('What a template that uses this one reads as steps.NAME.output.'),
   reply: text.optional().describe("The answer of a completed run. Default: the shown steps' own messages."),
   show: texts.optional().describe('The steps whose results and files go with the answer.'),
 });

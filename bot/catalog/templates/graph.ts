@@ -1,6 +1,7 @@
-import type { Node } from './compile-steps.ts';
+import { callOf, type Node } from './compile-steps.ts';
 import { conditionOf, expressionsIn, referencedSteps } from './expressions.ts';
 import type { Place, Report } from './read-file.ts';
+import type { StepSpec } from './step-spec.ts';
 import { suggestion } from './suggestion.ts';
 
 const MAX_CYCLE_SHOWN = 12;
@@ -14,7 +15,11 @@ export function expressionParts({ written }: Node): [Place, unknown][] {
     [['fallback', 'input'], written.fallback?.input],
     [['fallback', 'value'], written.fallback?.value],
     [['sleep'], written.sleep],
+    [['until'], written.until === undefined ? undefined : conditionOf(written.until)],
+    [['every'], written.every],
     [['ask', 'question'], written.ask?.question],
+    [['ask', 'to'], written.ask?.to],
+    [['ask', 'timeout'], written.ask?.timeout],
   ];
 }
 
@@ -25,7 +30,8 @@ export function linkSteps(nodes: Map<string, Node>, report: Report): void {
   for (const node of nodes.values()) {
     const { spec } = node;
     spec.needs = [...new Set([...withGroups(node), ...(spec.kind === 'group' ? spec.members : [])])];
-    if (spec.kind === 'each') spec.call.needs = spec.needs;
+    const call = callOf(node);
+    if (call) call.needs = spec.needs;
   }
 }
 
@@ -51,28 +57,28 @@ export function unknownStep(name: string, nodes: Map<string, Node>): string {
   return `There is no step "${name}". ${suggestion(name, [...nodes.keys()])}`;
 }
 
-/** The steps, each after all that it needs. It reports a cycle, and leaves out the steps in or behind one. */
-export function inOrder(nodes: Map<string, Node>, report: Report): Node[] {
-  const waiting = new Map([...nodes.values()].map((node) => [node, node.spec.needs.length]));
-  const followers = new Map([...nodes.keys()].map((name): [string, Node[]] => [name, []]));
-  for (const node of nodes.values()) for (const need of node.spec.needs) followers.get(need)?.push(node);
+/** The steps, each after all that it needs. It leaves out the steps in or behind a cycle. */
+export function inOrder(steps: StepSpec[]): StepSpec[] {
+  const waiting = new Map(steps.map((step) => [step, step.needs.length]));
+  const followers = new Map(steps.map(({ name }): [string, StepSpec[]] => [name, []]));
+  for (const step of steps) for (const need of step.needs) followers.get(need)?.push(step);
 
-  const ordered = [...nodes.values()].filter(({ spec }) => spec.needs.length === 0);
+  const ordered = steps.filter(({ needs }) => needs.length === 0);
   // The list grows while it is walked.
-  for (const node of ordered) {
-    waiting.delete(node);
-    for (const follower of followers.get(node.spec.name) ?? []) {
+  for (const { name } of ordered) {
+    for (const follower of followers.get(name) ?? []) {
       const left = (waiting.get(follower) ?? 0) - 1;
       waiting.set(follower, left);
       if (left === 0) ordered.push(follower);
     }
   }
-  if (waiting.size > 0) reportCycle(new Map([...waiting.keys()].map((node) => [node.spec.name, node])), report);
   return ordered;
 }
 
 /** Each stuck step needs another that is stuck, so following them must come round. */
-function reportCycle(stuck: Map<string, Node>, report: Report): void {
+export function checkForCycle(nodes: Map<string, Node>, report: Report): void {
+  const stuck = new Map(nodes);
+  for (const { name } of inOrder([...nodes.values()].map(({ spec }) => spec))) stuck.delete(name);
   const visited = new Set<Node>();
   let [node] = stuck.values();
   while (node && !visited.has(node)) {

@@ -1,4 +1,4 @@
-/** Liquid, cut down to values and filters, and bounded. */
+/** Liquid, cut down to values, filters, `for` and `if`, and bounded. */
 import { Context, Drop, defaultOperators, Liquid, toValue, toValueSync } from 'liquidjs';
 import { coerce } from '../arguments/coerce.ts';
 import { dateFilter, type Filter } from './date-filter.ts';
@@ -32,12 +32,22 @@ export function isTrue(given: unknown): boolean {
   return Array.isArray(value) ? value.length > 0 : Boolean(value);
 }
 
+/** A loop can repeat a comparison, so one counts as much work as what it may have to go through. */
+function weighedComparison(compare: typeof equals): typeof equals {
+  return (left, right, context) => {
+    if (Array.isArray(left)) context.memoryLimit.use(left.length);
+    else if (typeof left === 'string') context.memoryLimit.use(left.length / ITEM_WEIGHT);
+    return compare(left, right, context);
+  };
+}
+
 export const liquid = new Liquid({
   operators: {
     ...defaultOperators,
     ...Object.fromEntries(['<', '<=', '>', '>='].map(ordering)),
-    '==': equals,
-    '!=': (left: unknown, right: unknown, context: Context) => !equals(left, right, context),
+    '==': weighedComparison(equals),
+    '!=': weighedComparison((left, right, context) => !equals(left, right, context)),
+    contains: weighedComparison(defaultOperators.contains as typeof equals),
     and: (left: unknown, right: unknown) => isTrue(left) && isTrue(right),
     or: (left: unknown, right: unknown) => isTrue(left) || isTrue(right),
     not: (operand: unknown) => !isTrue(operand),
@@ -55,8 +65,8 @@ for (const [name, filter] of Object.entries(liquid.filters as Record<string, Fil
   if (FILTERS.has(name)) liquid.registerFilter(name, weighed(typeof filter === 'function' ? filter : filter.handler));
   else delete liquid.filters[name];
 }
-// Without tags there are no loops and no includes: an expression is one value and its filters.
-for (const name of Object.keys(liquid.tags)) delete liquid.tags[name];
+// Nothing is assigned and nothing is included, so a text reads only what it names.
+for (const name of Object.keys(liquid.tags)) if (name !== 'for' && name !== 'if') delete liquid.tags[name];
 
 /** Liquid would read "1,200" as 1 and "$50" as 0. */
 function numberFor(operation: string, given: unknown): number {

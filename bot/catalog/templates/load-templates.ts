@@ -5,7 +5,7 @@ import { messageOf } from '../../errors.ts';
 import { packageRoot } from '../../package-root.ts';
 import type { Problem, Registry } from '../registry/registry.ts';
 import { callsOf } from './catalog.ts';
-import { compileTemplate } from './compile-template.ts';
+import { compileAll, type Source } from './compile-all.ts';
 import type { FileStep } from './file-schema.ts';
 import { readTemplateFile } from './read-file.ts';
 import type { Template } from './template.ts';
@@ -36,45 +36,35 @@ export interface LoadedTemplates {
   problems: Problem[];
 }
 
-interface Loaded {
-  name: string;
-  template?: Template;
-  problems: Problem[];
-}
-
 /** Loads the user's templates and the shipped ones. A broken template becomes problems, and the others still load. */
 export async function loadTemplates({ dir, registry, builtins }: TemplateOptions): Promise<LoadedTemplates> {
   const shippedFile = (name: string): string => join(packageRoot(), 'templates', `${name}.yaml`);
   const shippedFiles = SHIPPED_TEMPLATES.map(shippedFile);
-  const loaded = new Map<string, Loaded & { file: string }>();
+  const sources = new Map<string, Source>();
+  const own: Source[] = [];
   const problems: Problem[] = [];
 
-  const folder = resolve(dir, 'templates');
-  for (const file of await yamlFilesIn(folder, problems)) {
+  for (const file of await yamlFilesIn(resolve(dir, 'templates'), problems)) {
     if (shippedFiles.includes(await realpath(file).catch(() => file))) continue;
-    const result = await loadFile(file, registry, false);
-    const twin = loaded.get(result.name);
-    if (twin?.template && result.template) {
-      problems.push({
-        file,
-        line: 1,
-        field: 'template',
-        message: `${twin.file} is also named ${result.name}. Rename one.`,
-      });
-    } else if (!twin?.template) loaded.set(result.name, { ...result, file });
-    problems.push(...result.problems);
+    const source = await readSource(file);
+    const twin = sources.get(source.name);
+    own.push(source);
+    if (!twin?.content) sources.set(source.name, source);
+    else if (source.content) source.report(['template'], `${twin.file} is also named ${source.name}. Rename one.`);
   }
 
   // A user's template keeps its name even when it is broken: the shipped one must not run in its place.
-  for (const name of SHIPPED_TEMPLATES.filter((it) => !loaded.has(it) && (builtins?.includes(it) ?? true))) {
-    const file = shippedFile(name);
-    if (!existsSync(file)) continue;
-    const result = await loadFile(file, registry, true);
-    loaded.set(name, { ...result, file });
-    problems.push(...result.problems);
+  for (const name of SHIPPED_TEMPLATES.filter((it) => !sources.has(it) && (builtins?.includes(it) ?? true))) {
+    if (!existsSync(shippedFile(name))) continue;
+    const source = await readSource(shippedFile(name));
+    const { steps = [], finally: last = [] } = source.content ?? {};
+    if (hasSkills([...steps, ...last], registry)) sources.set(name, source);
   }
-  const templates = [...loaded.values()].flatMap(({ template }) => template ?? []);
-  return { templates: templates.sort((a, b) => a.name.localeCompare(b.name)), problems };
+
+  const templates = compileAll(sources, registry).sort((a, b) => a.name.localeCompare(b.name));
+  for (const source of new Set([...own, ...sources.values()]))
+    problems.push(...source.problems.sort((a, b) => (a.line ?? 0) - (b.line ?? 0)));
+  return { templates, problems };
 }
 
 /** One warning for each deprecated skill version that a template would call. */
@@ -106,18 +96,14 @@ async function yamlFilesIn(folder: string, problems: Problem[]): Promise<string[
   }
 }
 
-async function loadFile(file: string, registry: Registry, isShipped: boolean): Promise<Loaded> {
-  const { name: fileName } = parse(file);
+async function readSource(file: string): Promise<Source> {
+  const { name } = parse(file);
   try {
     const read = readTemplateFile(file, await readFile(file, 'utf8'));
-    const { name = fileName, content, problems } = read;
-    const steps = content ? [...content.steps, ...content.finally] : [];
-    if (isShipped && !hasSkills(steps, registry)) return { name, problems: [] };
-    const template = compileTemplate(read, registry);
-    problems.sort((a, b) => (a.line ?? 0) - (b.line ?? 0));
-    return { name, template: template && { ...template, file }, problems };
+    return { ...read, name: read.name ?? name, file };
   } catch (error) {
-    return { name: fileName, problems: [{ file, message: `The file could not be read: ${messageOf(error)}` }] };
+    const problems = [{ file, message: `The file could not be read: ${messageOf(error)}` }];
+    return { name, file, problems, report: () => undefined };
   }
 }
 

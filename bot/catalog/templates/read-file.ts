@@ -43,7 +43,7 @@ export function readTemplateFile(file: string, text: string): ReadFile {
   if (unquoted !== undefined) problems.push({ file, line: lineAt(unquoted), message: QUOTE_IT });
   else if (error) {
     const line = lineAt(error.pos[0]);
-    const hint = text.split('\n')[line - 1]?.includes('{{') ? ` ${QUOTE_IT}` : '';
+    const hint = text.split('\n')[line - 1]?.match(/\{[{%]/) ? ` ${QUOTE_IT}` : '';
     const cause = error.code === 'MULTIPLE_DOCS' ? 'a file holds one template' : error.message;
     problems.push({ file, line, message: `This is not valid YAML: ${cause}.${hint}` });
   }

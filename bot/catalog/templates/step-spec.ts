@@ -12,9 +12,27 @@ interface Common {
   if?: string | string[];
   /** Runs after all other steps, however they ended. */
   finally?: boolean;
+  /** For an inner template's `finally` step: it does not wait for the run's end once all of these have passed. */
+  after?: string[];
 }
 
-export interface CallSpec extends Common {
+/** What is tried when a call fails or a question goes unanswered, and what follows then. */
+interface Recovery {
+  /** Without it, the skill's own retries and fallback apply, and then the run fails. */
+  onError?: OnError;
+  maxRetries?: number;
+}
+
+/** Repeats a call that has no effect. */
+export interface Until {
+  /** An expression, which also reads `output`. */
+  condition: string;
+  /** A duration, or an expression that gives one. */
+  every: string;
+  maxTries: number;
+}
+
+export interface CallSpec extends Common, Recovery {
   kind: 'call';
   /** `id` or `id@range` in a template, and `id@version` once it is in a run. */
   skill: string;
@@ -25,9 +43,7 @@ export interface CallSpec extends Common {
   modelWritten?: string[];
   /** Parameters that the requester must give in a form first. */
   askFor?: string[];
-  /** Without it, the skill's own retries and fallback apply, and then the run fails. */
-  onError?: OnError;
-  maxRetries?: number;
+  until?: Until;
   retryTimeouts?: boolean;
   /** A fallback skill without an input takes the step's own. */
   fallback?: { skill: string; input?: Input } | { value: unknown };
@@ -35,6 +51,13 @@ export interface CallSpec extends Common {
   preapproved?: boolean;
   /** Another person, one of these, must approve too. */
   approvers?: string[];
+  /** The same, from each template that uses this call's own. */
+  outerApprovers?: string[][];
+  /** The templates that it is a step of, from the outermost in. The run's own is added when the run starts. */
+  templates?: string[];
+  /** Parameters that people will read in Slack, and the expressions in them that give a user or a channel. */
+  forPeople?: string[];
+  mentions?: string[];
   /** Set on each copy that `for_each` makes. */
   each?: { parent: string; item: unknown; index: number };
   /** Makes the call an `undo` of this earlier step. */
@@ -63,14 +86,39 @@ export interface SleepSpec extends Common {
   duration: string;
 }
 
-/** Asks the requester for one value. Its output is `{ value }`. */
-export interface AskSpec extends Common {
+/** Asks for one value. Its output is `{ value }`. */
+export interface AskSpec extends Common, Recovery {
   kind: 'ask';
   question: string;
   schema: JsonSchema;
+  /** The expressions in the question that give a user or a channel. */
+  mentions?: string[];
+  /** Who may answer, named as in a rule. It may hold expressions. Default: the requester. */
+  to?: string | string[];
+  /** `to` derives from a model's text, so the question does not leave the run's channel. */
+  isModelsChoice?: boolean;
+  /** A duration, or an expression that gives one. After it the step fails. */
+  timeout?: string;
+  fallback?: { value: unknown };
+  /** Its fallback, if that is a skill. */
+  call?: CallSpec;
+}
+
+/** Works out a value, and calls nothing. These join an inner template to the one that uses it: see `nest.ts`. */
+export interface ValueSpec extends Common, Pick<Recovery, 'onError'> {
+  kind: 'value';
+  value: unknown;
+  /** Stands in for null. It is not an expression. */
+  preset?: unknown;
+  /** The value is only checked, as these parameters. */
+  schema?: JsonSchema;
+  /** On the step that the author wrote: the inner template, its reply, and the steps whose results it shows. */
+  template?: string;
+  reply?: string;
+  shown?: string[];
 }
 
 /** One node of a run's graph, from a template or from the planner. It is journalled, so its shape is stored. */
-export type StepSpec = CallSpec | EachSpec | GroupSpec | SleepSpec | AskSpec;
+export type StepSpec = CallSpec | EachSpec | GroupSpec | SleepSpec | AskSpec | ValueSpec;
 
 export const MAX_STEPS = 2_000;

@@ -1,22 +1,25 @@
-import { type Expression, Output, TypeGuards, type Value } from 'liquidjs';
+import { type Expression, TypeGuards, type Value } from 'liquidjs';
 import { messageOf } from '../../errors.ts';
-import { parse } from './expressions.ts';
 import { FILTERS } from './language.ts';
+import { expressionsOf, parse } from './parse-text.ts';
 import { suggestion } from './suggestion.ts';
 
 const OPERATORS =
   'The operators are == != < <= > >= contains and or not, text goes in quotes, and parentheses cannot open with not.';
+const TAGS =
+  'The tags are {% for x in list %} … {% endfor %} and {% if x %} … {% elsif y %} … {% else %} … {% endif %}.';
 
 /** What is wrong with the expressions in a text, with the fix. Undefined if they parse. */
 export function syntaxFault(text: string): string | undefined {
   try {
-    const outputs = parse(text).filter((part) => part instanceof Output);
-    return outputs.map(({ value, token }) => faultIn(value, token.getText())).find(Boolean);
+    return expressionsOf(parse(text))
+      .map(([{ value, written }]) => faultIn(value, written))
+      .find(Boolean);
   } catch (error) {
     const cause = messageOf(error).replace(/, line:\d+, col:\d+$/, '');
     const filter = /^undefined filter: (.*)/.exec(cause)?.[1];
     if (filter) return unknownFilter(filter);
-    if (cause.startsWith('tag ')) return 'There are no {% %} tags. Use if and for_each on the step.';
+    if (/\btags?\b|\{%/.test(cause)) return `The text cannot be read: ${cause}. ${TAGS}`;
     return `The expression cannot be read: ${cause}. ${OPERATORS}`;
   }
 }

@@ -20,11 +20,25 @@ export interface Template {
   parameters: JsonSchema;
   /** Evaluated once, in order, when a run starts. Each may read the parameters and earlier variables. */
   variables: Input;
+  /** What a variable is when its expression gives null. */
+  defaults?: Input;
   /** An expression that names a lock, held from before the first step until the run ends. */
   lock?: string;
+  /** Those of the templates that it uses. */
+  innerLocks?: string[];
+  /** With those of the templates that it uses. */
   steps: StepSpec[];
+  /** The names of those templates, however deep. */
+  uses?: string[];
+  /** What a template that uses it reads, as expressions, and the shape that they give. */
+  output?: Input;
+  outputShape: JsonSchema;
+  /** 1 if it uses no other template. */
+  depth: number;
   /** An expression that words the answer of a completed run. */
   reply?: string;
+  /** The expressions in the reply that give a user or a channel. */
+  mentions?: string[];
   /** The steps whose results go with the answer. Default: those that no other step needs, and all files. */
   show?: string[];
   /** Why it is off: what its skills lack. Empty when it can run. */

@@ -8,6 +8,7 @@ export type Chore =
 export type Action =
   | { do: 'record'; event: RunEvent }
   | { do: 'call'; step: string; op: 'run' | 'undo' | 'poll' | 'cancel' }
+  | { do: 'ask'; question: Extract<RunEvent, { kind: 'question' }> }
   | { do: 'chore'; chore: Chore }
   | { do: 'post'; notice: Notice };
 

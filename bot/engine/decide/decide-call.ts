@@ -1,6 +1,7 @@
 /** What is decided on either side of the gate. `work/call-job.ts` asks the gate, and makes the call. */
 import { describeSchema } from '../../catalog/arguments/describe-schema.ts';
 import { formFor } from '../../catalog/arguments/form-schema.ts';
+import { effectOf } from '../../catalog/registry/effect.ts';
 import type { Input } from '../../catalog/registry/json-schema.ts';
 import type { Manifest } from '../../catalog/registry/manifest.ts';
 import type { CallSpec } from '../../catalog/templates/step-spec.ts';
@@ -9,7 +10,6 @@ import type { Op } from '../../skill-api/protocol.ts';
 import type { Clearance, GateCall, Verdict } from '../gate/gate.ts';
 import type { EventOf, Result, RunEvent } from '../record/events.ts';
 import { answeredValues, openPrompts, type Run, type Step, stepNamed } from '../record/run.ts';
-import { effectOf } from '../rights/consent.ts';
 import type { Moment } from './action.ts';
 import { gateCallOf } from './gate-call.ts';
 import { inputOf } from './scope.ts';

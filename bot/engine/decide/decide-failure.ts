@@ -1,15 +1,16 @@
 import { backoffMs } from '../../backoff.ts';
 import { evaluate } from '../../catalog/templates/expressions.ts';
-import type { CallSpec, OnError } from '../../catalog/templates/step-spec.ts';
-import type { EventOf, Result, RunEvent } from '../record/events.ts';
+import type { AskSpec, CallSpec, OnError } from '../../catalog/templates/step-spec.ts';
+import type { Result, RunEvent } from '../record/events.ts';
 import type { Run, Step } from '../record/run.ts';
+import { nextTry } from './decide-waits.ts';
 import { ON_ERROR, PATIENCE } from './failure-policy.ts';
 import { scopeFor } from './scope.ts';
 
 /** What follows a call that did not succeed. With `mayProceed` false the run has halted, and nothing starts again. */
 export function afterFault(run: Run, step: Step, mayProceed: boolean, now: number): RunEvent[] {
   const { fault, claim, message } = step;
-  const spec = step.spec as CallSpec;
+  const spec = step.spec as CallSpec | AskSpec;
   const isPolling = step.handle !== undefined;
   const trouble = (unknown: boolean): RunEvent[] => [
     { type: 'prompted', kind: 'trouble', step: spec.name, unknown, message },
@@ -25,16 +26,29 @@ export function afterFault(run: Run, step: Step, mayProceed: boolean, now: numbe
   if (!mayProceed || run.cancelled) return fail(step, message, spec.onError === 'rollback' ? 'rollback' : 'fail');
   if (fault?.kind === 'gone') return trouble(false);
 
+  const remedy = remedyFor(run, step, spec, now);
+  if (remedy) return [remedy];
+  return ON_ERROR[spec.onError ?? 'fail'].pauses ? trouble(false) : fail(step, message);
+}
+
+/** Once retries are spent: the next try of an `until`, or else the fallback. */
+function remedyFor(run: Run, step: Step, spec: CallSpec | AskSpec, now: number): RunEvent | undefined {
+  const { fault, message } = step;
+  // What is waited for may well be down meanwhile. A call that is wrong, or not allowed, will stay so.
+  const mayPass = fault?.kind !== 'unmet' && ![400, 401, 403].includes(step.code ?? 0);
+  const again = spec.kind === 'call' && spec.until && mayPass && nextTry(run, step, spec.until, now);
+  if (again) return again;
+
+  if (spec.kind === 'ask' && spec.call) return { type: 'step_fell_back', step: spec.name, spec: spec.call };
   const { fallback } = spec;
   // A refusal on rights is final: a fallback must not be a way around it.
-  if (fallback && step.code !== 403) return [fallBack(run, spec, fallback, message)];
-  return ON_ERROR[spec.onError ?? 'fail'].pauses ? trouble(false) : fail(step, message);
+  return fallback && step.code !== 403 ? fallBack(run, spec, fallback, message) : undefined;
 }
 
 /** Closes a failed step as its `on_error` says. */
 export function fail({ spec }: Step, message: string, onError?: OnError): RunEvent[] {
   const call = spec.kind === 'each' ? spec.call : spec;
-  const { step: status, halt } = ON_ERROR[onError ?? (call.kind === 'call' ? call.onError : undefined) ?? 'fail'];
+  const { step: status, halt } = ON_ERROR[onError ?? ('onError' in call ? call.onError : undefined) ?? 'fail'];
   const closed: RunEvent = { type: 'step_closed', step: spec.name, status, message, cause: 'failure' };
   return halt ? [closed, { type: 'halted', kind: halt, message: '' }] : [closed];
 }
@@ -50,7 +64,7 @@ export function afterFailedPost(attempts: number, askedMs: number, now: number):
 }
 
 /** Why the call may be made again, if it may. Nothing that could have had an effect is, unless it is idempotent. */
-function reasonToRepeat(step: Step, fault: Result): EventOf<'step_deferred'>['reason'] | undefined {
+function reasonToRepeat(step: Step, fault: Result): keyof Step['setbacks'] | undefined {
   const { maxRetries = PATIENCE.retry.times, retryTimeouts = false } = step.spec as CallSpec;
   const within = (reason: keyof Step['setbacks']): typeof reason | undefined =>
     step.setbacks[reason] < PATIENCE[reason].times ? reason : undefined;
@@ -62,6 +76,8 @@ function reasonToRepeat(step: Step, fault: Result): EventOf<'step_deferred'>['re
   switch (fault.kind) {
     case 'not_started':
       return fault.retryAfterMs === undefined ? retryIf(true) : within('capacity');
+    case 'unmet':
+      return retryIf(step.spec.kind === 'ask');
     case 'lost':
       if (repeatable && fault.cause === 'worker') return within('recovery');
       return retryIf(repeatable && (fault.cause !== 'timeout' || retryTimeouts));
@@ -80,7 +96,13 @@ function delayMs({ setbacks }: Step, fault: Result, reason: keyof Step['setbacks
   return askedMs ?? backoffMs(PATIENCE[reason], setbacks[reason]);
 }
 
-function fallBack(run: Run, spec: CallSpec, fallback: NonNullable<CallSpec['fallback']>, failure: string): RunEvent {
+function fallBack(
+  run: Run,
+  failed: CallSpec | AskSpec,
+  fallback: NonNullable<CallSpec['fallback']>,
+  failure: string,
+): RunEvent {
+  const spec = failed as CallSpec;
   if ('value' in fallback) {
     const output = evaluate(fallback.value, scopeFor(run, fallback.value, spec.each));
     return {
@@ -92,6 +114,6 @@ function fallBack(run: Run, spec: CallSpec, fallback: NonNullable<CallSpec['fall
     };
   }
   const { skill, input = spec.input } = fallback;
-  const replacement = { ...spec, skill, input, if: undefined, fallback: undefined, maxRetries: 0 };
+  const replacement = { ...spec, skill, input, if: undefined, fallback: undefined, until: undefined, maxRetries: 0 };
   return { type: 'step_fell_back', step: spec.name, spec: replacement };
 }

@@ -3,9 +3,11 @@ import { asText, holds } from '../../catalog/templates/expressions.ts';
 import { type CallSpec, type EachSpec, MAX_STEPS } from '../../catalog/templates/step-spec.ts';
 import { messageOf } from '../../errors.ts';
 import type { RunEvent } from '../record/events.ts';
-import { answeredValues, hasOpenPrompt, isOver, type Run, type Step, stepNamed } from '../record/run.ts';
+import { hasOpenPrompt, isOver, isPassed, type Run, type Step, stepNamed } from '../record/run.ts';
 import { type Action, type Moment, record } from './action.ts';
 import { afterFault, fail } from './decide-failure.ts';
+import { closeValue } from './decide-value.ts';
+import { awaitAnswer, awaitCondition } from './decide-waits.ts';
 import { missingResults } from './missing-results.ts';
 import { evaluateIn, scopeFor } from './scope.ts';
 
@@ -43,10 +45,6 @@ export function movesOfSteps(run: Run, steps: Step[], moment: Moment): Action[] 
 
 function mayProceed(run: Run, step: Step): boolean {
   return !run.halt || step.isCleanup;
-}
-
-function isPassed({ phase }: Step): boolean {
-  return phase === 'completed' || phase === 'skipped';
 }
 
 /** A `finally` step waits only for other `finally` steps, and runs however they ended. */
@@ -115,6 +113,8 @@ function begin(run: Run, step: Step, { now }: Moment): RunEvent[] | Action | und
       return hasOpenPrompt(run, name) ? undefined : { do: 'call', step: name, op: spec.undoes ? 'undo' : 'run' };
     case 'each':
       return expand(run, spec);
+    case 'value':
+      return [closeValue(run, spec)];
     case 'sleep':
       return [{ type: 'step_started', step: name, until: now + durationMs(evaluateIn(run, spec.duration)) }];
     default:
@@ -122,21 +122,12 @@ function begin(run: Run, step: Step, { now }: Moment): RunEvent[] | Action | und
   }
 }
 
-function carryOn(run: Run, step: Step, { now, promptMs }: Moment): RunEvent[] | undefined {
+function carryOn(run: Run, step: Step, moment: Moment): RunEvent[] | Action | undefined {
   const { spec, members = [] } = step;
-  const complete = (message: string, output: unknown): RunEvent[] => [
-    { type: 'step_closed', step: spec.name, status: 'completed', message, output },
-  ];
-  if (spec.kind === 'sleep') return complete('Waited.', {});
-  if (spec.kind === 'ask') {
-    const values = answeredValues(run, spec.name);
-    if (values) return complete('Answered.', values);
-    if (hasOpenPrompt(run, spec.name)) return undefined;
-    if (run.cancelled) return [{ type: 'step_closed', step: spec.name, status: 'skipped', message: 'Not answered.' }];
-    const fields = { type: 'object', properties: { value: spec.schema }, required: ['value'] };
-    const text = asText(evaluateIn(run, spec.question));
-    return [{ type: 'prompted', kind: 'question', step: spec.name, text, fields, expiresAt: now + promptMs }];
-  }
+  if (spec.kind === 'sleep')
+    return [{ type: 'step_closed', step: spec.name, status: 'completed', message: 'Waited.', output: {} }];
+  if (spec.kind === 'ask') return awaitAnswer(run, spec, moment);
+  if (spec.kind === 'call' && spec.until) return awaitCondition(run, step, spec.until, moment.now);
 
   const missing = members.filter((name) => stepNamed(run, name).phase !== 'completed');
   const count = `${members.length - missing.length} of ${members.length} completed`;

@@ -1,6 +1,6 @@
 import type { Halt } from '../record/events.ts';
 import { type Notice, nextNotice } from '../record/notices.ts';
-import { hasOpenPrompt, openPrompts, type Run, type Step, unfetchedFiles } from '../record/run.ts';
+import { followsItsTemplate, hasOpenPrompt, openPrompts, type Run, type Step, unfetchedFiles } from '../record/run.ts';
 import { keepsFollowersWaiting } from '../record/status.ts';
 import { type Action, type Chore, laneOf, type Moment, record } from './action.ts';
 import { lacksAuthority, unreportedCleanup } from './cleanup.ts';
@@ -30,9 +30,10 @@ function movesOf(run: Run, moment: Moment): Action[] {
   if (lacksAuthority(run)) return [chore('keep_authority')];
 
   const steps = [...run.steps.values()];
-  const work = steps.filter((step) => !step.isCleanup);
+  const work = steps.filter((step) => !step.isCleanup || (!run.halt && followsItsTemplate(run, step)));
   const moves = movesOfSteps(run, work, moment);
-  if (moves.length > 0 || work.some((step) => isBusy(run, step))) return moves;
+  if (moves.length > 0) return moves;
+  if (work.some((step) => isBusy(run, step))) return isCleanupHeldUp(run) ? [chore('tell_admins')] : [];
 
   const isPlanning = run.request.ask.kind === 'text' && !run.wanted && !run.rounds.at(-1)?.final;
   if (isPlanning && !run.halt) return hasOpenPrompt(run, undefined) ? [] : [chore('plan')];
@@ -67,7 +68,9 @@ function reasonToHalt(run: Run, now: number): Halt | undefined {
   if (run.request.unasked && openPrompts(run).length > 0) {
     return { kind: 'cancelled', message: 'It needed a person, and nobody had asked the bot.' };
   }
-  const expired = openPrompts(run).find(({ prompt }) => prompt.kind !== 'trouble' && prompt.expiresAt <= now);
+  const expired = openPrompts(run).find(
+    ({ prompt }) => prompt.kind !== 'trouble' && !('timeout' in prompt && prompt.timeout) && prompt.expiresAt <= now,
+  );
   if (expired) return { kind: 'cancelled', message: `The ${expired.prompt.kind} expired without a reply.` };
   if (run.length > MAX_EVENTS && !run.cancelled) {
     return { kind: 'cancelled', message: `The run passed its limit of ${MAX_EVENTS} events.` };
@@ -97,15 +100,19 @@ function isDone(run: Run): boolean {
   return run.steps.size > 0 && ![...run.steps.values()].some((step) => isBusy(run, step));
 }
 
+/** The admins get one notice at the end, unless a step waits for a person, who may be gone. */
+function isCleanupHeldUp(run: Run): boolean {
+  const waits = ({ isCleanup, phase }: Step): boolean => isCleanup && (phase === 'paused' || phase === 'unknown');
+  return [...run.steps.values()].some(waits) && unreportedCleanup(run).some(waits);
+}
+
 /** After the work: the rollback, then the `finally` steps, then the lock, then the end. */
 function windDown(run: Run, steps: Step[], moment: Moment): Action[] {
   const undos = steps.filter((step) => step.isCleanup && !step.spec.finally);
   const rollback = run.halt?.kind === 'rollback' && undos.length === 0 ? undoSteps(run, 'rollback') : [];
   if (rollback.length > 0) return [record({ type: 'steps_added', steps: rollback })];
 
-  // The admins get one notice at the end, unless a step waits for a person, who may be gone.
-  const unreported = unreportedCleanup(run);
-  if (unreported.some(({ phase }) => phase === 'paused' || phase === 'unknown')) return [chore('tell_admins')];
+  if (isCleanupHeldUp(run)) return [chore('tell_admins')];
 
   // A run that never got its lock has touched nothing, and must not clean up under the run that holds it.
   const mayCleanUp = !lacksLock(run) || run.lock === 'released';
@@ -113,7 +120,7 @@ function windDown(run: Run, steps: Step[], moment: Moment): Action[] {
     if (!stage.some((step) => isBusy(run, step))) continue;
     return lacksLock(run) ? [chore('lock')] : movesOfSteps(run, stage, moment);
   }
-  if (unreported.length > 0) return [chore('tell_admins')];
+  if (unreportedCleanup(run).length > 0) return [chore('tell_admins')];
   if (run.lock === 'held') return [chore('unlock')];
   // A chore that is under way may yet take a lock, which the run must give back before it ends.
   return moment.busy.has('chore') ? [] : [record({ type: 'ended', status: endingOf(run) })];

@@ -22,13 +22,15 @@ export function isOk(run: Run): boolean {
 export function endingOfSteps(steps: Step[]): 'completed' | 'partial' | 'failed' {
   if (steps.some((step) => step.phase === 'failed' && !isMadeGood(step, steps))) return 'failed';
   const hasWorked = steps.some(
-    ({ spec, phase, isCleanup }) => spec.kind === 'call' && !isCleanup && (phase === 'completed' || phase === 'undone'),
+    ({ spec, phase, isCleanup }) =>
+      (spec.kind === 'call' || spec.kind === 'ask') && !isCleanup && (phase === 'completed' || phase === 'undone'),
   );
-  const isMissed = ({ bypass, effect }: Step): boolean => {
-    if (!bypass || bypass.kind === 'settled') return false;
-    return bypass.kind === 'unapproved' || bypass.by !== undefined || effect !== 'none' || !hasWorked;
-  };
-  return steps.some(isMissed) ? 'partial' : 'completed';
+  return steps.some((step) => isMissed(step, hasWorked)) ? 'partial' : 'completed';
+}
+
+export function isMissed({ bypass, effect }: Step, hasOtherWorked: boolean): boolean {
+  if (!bypass || bypass.kind === 'settled') return false;
+  return bypass.kind === 'unapproved' || bypass.by !== undefined || effect !== 'none' || !hasOtherWorked;
 }
 
 /** The planner saw the failure, and in a later round called the same skill with success. */

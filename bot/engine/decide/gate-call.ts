@@ -1,10 +1,12 @@
 import type { Input } from '../../catalog/registry/json-schema.ts';
+import { piecesOf } from '../../catalog/templates/expressions.ts';
 import type { CallSpec } from '../../catalog/templates/step-spec.ts';
 import type { Op } from '../../skill-api/protocol.ts';
 import type { GateCall } from '../gate/gate.ts';
 import { answeredValues, isConfirmed, type Run, type Step, stepNamed } from '../record/run.ts';
 import type { Provenance } from '../rights/consent.ts';
 import { missingResults } from './missing-results.ts';
+import { scopeFor } from './scope.ts';
 
 /** A step as the gate sees it. */
 export function gateCallOf(run: Run, step: Step, op: Op, input: Input): GateCall {
@@ -25,12 +27,28 @@ export function gateCallOf(run: Run, step: Step, op: Op, input: Input): GateCall
     input,
     output: spec.undoes && (spec.undoes.output ?? null),
     handle: step.handle,
-    approvers: spec.approvers,
+    approvers: [...(spec.approvers ? [spec.approvers] : []), ...(spec.outerApprovers ?? [])],
+    templates: spec.templates,
+    pieces: op === 'run' && spec.forPeople ? piecesFor(run, spec, input) : undefined,
     authority: spec.finally ? run.authority : undefined,
     isRollback: step.isCleanup && spec.undoes !== undefined,
     isScheduled: run.request.via === 'schedule',
     provenance: provenanceOf(run, step, spec),
   };
+}
+
+function piecesFor(
+  run: Run,
+  { forPeople = [], input: written, each, mentions }: CallSpec,
+  input: Input,
+): GateCall['pieces'] {
+  const entries = forPeople.flatMap((name) => {
+    const text = written[name];
+    return typeof text === 'string' && name in input
+      ? [[name, piecesOf(text, scopeFor(run, text, each), mentions)]]
+      : [];
+  });
+  return Object.fromEntries(entries);
 }
 
 function provenanceOf(run: Run, step: Step, spec: CallSpec): Provenance {

@@ -1,3 +1,4 @@
+import type { Input } from '../../catalog/registry/json-schema.ts';
 import { references, referencesWithoutDefault } from '../../catalog/templates/expressions.ts';
 import type { CallSpec, EachSpec, StepSpec } from '../../catalog/templates/step-spec.ts';
 import { type Run, type Step, stepNamed } from '../record/run.ts';
@@ -12,6 +13,11 @@ export function missingResults(run: Run, spec: CallSpec | EachSpec): string[] {
 
   function behindPath([, name, , key]: unknown[]): string[] {
     const step = stepNamed(run, String(name));
+    if (step.spec.kind === 'value' && step.phase === 'completed') {
+      const { value, template } = step.spec;
+      const part = template && typeof key === 'string' ? (value as Input)[key] : value;
+      return referencesWithoutDefault(part).filter(isResult).flatMap(behindPath);
+    }
     const member = step.members?.find((it) => it === key || it === `${name}[${key}]`);
     return behind(member ?? step.spec.name);
   }

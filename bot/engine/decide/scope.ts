@@ -11,10 +11,16 @@ export function scopeFor(run: Run, expressions: unknown, each?: CallSpec['each']
     const step = run.steps.get(name);
     if (!step) return [];
     const status = isOver(step) || step.phase === 'unknown' ? stepStatusOf(run, step) : 'skipped';
-    return [[name, { output: step.output ?? null, status, message: step.message }]];
+    const by = step.spec.kind === 'ask' ? answererOf(run, name) : undefined;
+    return [[name, { output: step.output ?? null, status, message: step.message, ...(by && { by }) }]];
   });
   const copy = each && { item: each.item, index: each.index };
   return { ...run.project?.values, ...copy, run: runFacts(run), steps: Object.fromEntries(steps) };
+}
+
+function answererOf({ prompts }: Run, step: string): string | undefined {
+  return prompts.findLast(({ prompt, answer }) => answer && prompt.kind === 'question' && prompt.step === step)?.closed
+    ?.by;
 }
 
 export function evaluateIn(run: Run, expressions: unknown, each?: CallSpec['each']): unknown {

@@ -52,9 +52,14 @@ export function undoSteps(run: Run, purpose: 'rollback' | 'undo'): CallSpec[] {
     author: 'requester',
     onError: 'report',
     maxRetries: 2,
-    approvers: purpose === 'undo' ? (spec as CallSpec).approvers : undefined,
+    ...(purpose === 'undo' && termsOf(spec as CallSpec)),
     undoes: { step: spec.name, output },
   }));
+}
+
+/** An undo has the rights that its original was lent, and needs the same approvals. */
+function termsOf({ templates, approvers, outerApprovers }: CallSpec): Partial<CallSpec> {
+  return { templates, approvers, outerApprovers };
 }
 
 /** For a step, the closest of `among` that depend on it, directly or through other steps. */

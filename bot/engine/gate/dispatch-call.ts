@@ -30,6 +30,7 @@ export interface Dispatch {
   /** Set by the gate: the channels whose knowledge the person may read from here. */
   sharing?: string[];
   input: Input;
+  pieces?: CallContext['pieces'];
   output?: unknown;
   handle?: unknown;
 }
@@ -61,7 +62,8 @@ export async function dispatchCall(
   const { manifest } = skill;
   let event: SkillEvent;
   try {
-    event = await eventFor(parts, manifest, call, person, deadline);
+    const pieces = skill.source.kind === 'builtin' ? call.pieces : undefined;
+    event = await eventFor(parts, manifest, { ...call, pieces }, person, deadline);
   } catch (error) {
     return { kind: 'not_started', message: `The call could not be prepared: ${messageOf(error)}`, retryAfterMs: 2_000 };
   }
@@ -134,6 +136,7 @@ async function eventFor(
       user: { id, email, groups },
       channel: call.channel,
       timezone,
+      pieces: call.pieces,
       uploads: returnsFiles ? await Promise.all(Array.from({ length: manifest.max_files }, newSlot)) : undefined,
       ...(manifest.uses.storage && (await grantsFor(parts, manifest, call))),
     },

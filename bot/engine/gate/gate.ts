@@ -1,5 +1,6 @@
 import { validate } from '../../catalog/arguments/validate.ts';
 import type { Config } from '../../catalog/config/config.ts';
+import { effectOf } from '../../catalog/registry/effect.ts';
 import type { Input } from '../../catalog/registry/json-schema.ts';
 import type { Manifest } from '../../catalog/registry/manifest.ts';
 import type { Registry, Skill } from '../../catalog/registry/registry.ts';
@@ -7,7 +8,7 @@ import { chooseVersion, type Rollout } from '../../catalog/registry/rollout.ts';
 import type { Invocation } from '../invoke/invoker.ts';
 import type { Directory } from '../people/directory.ts';
 import { judgedBy } from '../rights/authority.ts';
-import { effectOf, missingParty, type Party } from '../rights/consent.ts';
+import { missingParty, type Party } from '../rights/consent.ts';
 import {
   type Asker,
   approversOf,
@@ -74,7 +75,7 @@ export class Gate {
     const { manifest } = skill;
     if (skill.lacks.length > 0) return refused(503, `${manifest.id} is off, as it lacks ${skill.lacks.join(', ')}.`);
 
-    const asker = await this.asker(call);
+    const asker = { ...(await this.asker(call)), templates: call.templates };
     const input = completeInput(manifest, call.input, this.#parts.key, call);
     const opened = openCall(manifest, { ...call, input }, this.#parts.key);
     if (!opened) return refused(400, 'A hidden credential in this call is damaged, or is not yours. Give it again.');
@@ -111,13 +112,14 @@ export class Gate {
   }
 
   /** The first party whose approval a call with a completed input still lacks. */
-  async unapprovedBy(manifest: Manifest, call: GateCall, asker: Asker): Promise<Party | undefined> {
+  async unapprovedBy(manifest: Manifest, call: GateCall, who: Asker): Promise<Party | undefined> {
     const { input, provenance } = call;
+    const asker = { ...who, templates: call.templates };
     // Rules read what the skill will get, or sealing a value would take it past them.
     const plain = openCall(manifest, call, this.#parts.key)?.value.input ?? input;
     const { policy } = judgedBy({ policy: await this.#parts.policy(), asker }, call.authority, manifest, plain);
-    const fromTemplate = call.approvers && effectOf(manifest, input) !== 'none' ? [call.approvers] : [];
-    const approvers = [...fromTemplate, ...approversOf(policy, asker.channel, manifest, plain)];
+    const fromTemplate = (effectOf(manifest, input) !== 'none' && call.approvers) || [];
+    const approvers = [...fromTemplate, ...approversOf(policy, asker, manifest, plain)];
     return missingParty(manifest, input, provenance, approvers);
   }
 

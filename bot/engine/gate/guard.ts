@@ -8,8 +8,10 @@ export interface GateCall extends Dispatch {
   /** `id@version` */
   skill: string;
   provenance: Provenance;
-  /** From the template: one of these, other than the requester, must approve an effect. */
-  approvers?: string[];
+  /** From its templates: one of each list, other than the requester, must approve an effect. */
+  approvers?: string[][];
+  /** The templates that it is a step of. */
+  templates?: string[];
   /** The run answers a question that was not put to the bot. */
   unasked?: boolean;
   /** For a `finally` step: the rights that its requester had when the run was approved. */

@@ -4,7 +4,7 @@ import type { Effect } from '../../catalog/registry/manifest.ts';
 import type { CallSpec, StepSpec } from '../../catalog/templates/step-spec.ts';
 import type { Round } from '../../planner/planner.ts';
 import type { Shortlist } from '../../planner/router/router.ts';
-import type { FileRef, Op } from '../../skill-api/protocol.ts';
+import type { FileRef, Op, Piece } from '../../skill-api/protocol.ts';
 import type { Invocation } from '../invoke/invoker.ts';
 import type { Person } from '../people/directory.ts';
 import type { Authority } from '../rights/authority.ts';
@@ -17,7 +17,10 @@ export interface Project {
   digest: string;
   values: Input;
   lock?: string;
+  /** Those of inner templates, taken after `lock` and in this order. */
+  moreLocks?: string[];
   reply?: string;
+  mentions?: string[];
   show?: string[];
 }
 
@@ -38,11 +41,11 @@ export interface Claim {
   restoredAt?: number;
 }
 
-/** A call that the gate turned down, or whose worker is gone, beside what an Invoke can come to. */
+/** A call that the gate turned down or whose worker is gone, or a wait that came to nothing, beside what an Invoke can come to. */
 export type Result =
   | Invocation
   | { kind: 'refused'; code: number; message: string; input?: Input }
-  | { kind: 'gone'; message: string }
+  | { kind: 'gone' | 'unmet'; message: string }
   | { kind: 'lost'; cause: 'worker'; message: string };
 
 /** One call as it is shown for approval. */
@@ -73,8 +76,26 @@ export type Prompt =
    */
   | { kind: 'approval'; party: Party; notify?: string[]; direct?: boolean; calls: Preview[]; expiresAt: number }
   /** With `fields` it can be answered in a form. Without `step`, the planner or the template's start is asking. */
-  | { kind: 'question'; text: string; step?: string; fields?: JsonSchema; reading?: Prefilled; expiresAt: number }
+  | ({
+      kind: 'question';
+      text: string;
+      step?: string;
+      fields?: JsonSchema;
+      reading?: Prefilled;
+      expiresAt: number;
+    } & Asking)
   | { kind: 'trouble'; step: string; unknown: boolean; message: string };
+
+/** What a template adds to its question. */
+interface Asking {
+  pieces?: Piece[];
+  /** Who may answer in the requester's place, and who that was at the time. Those `away` are not in the channel. */
+  party?: string[];
+  notify?: string[];
+  away?: string[];
+  /** As it was written. With it, the expiry fails the step, and does not cancel the run. */
+  timeout?: string;
+}
 
 /** The planner's reading of a request, which a question puts to the requester. */
 export interface Prefilled {
@@ -149,14 +170,19 @@ interface Bodies {
   step_returned: { step: string; serial?: number; result: Result; effect?: Effect };
   /** A sleep, a question or a `for_each` is under way. */
   step_started: { step: string; until?: number; members?: string[] };
-  step_deferred: { step: string; until: number; message: string; reason: 'retry' | 'recovery' | 'capacity' | 'poll' };
+  step_deferred: {
+    step: string;
+    until: number;
+    message: string;
+    reason: 'retry' | 'recovery' | 'capacity' | 'poll' | 'until';
+  };
   step_fell_back: { step: string; spec: CallSpec };
   step_closed: {
     step: string;
     status: 'completed' | 'failed' | 'skipped';
     message: string;
     output?: unknown;
-    /** In place of `output`: it is made of its members' outputs, which the journal holds already. */
+    /** In place of `output`: it is made of its members' outputs, or is its last reply's, which the journal holds already. */
     gathers?: true;
     /** Absent for a step that ended as its template meant it to, such as by its `if`. */
     cause?: 'failure' | 'unapproved';

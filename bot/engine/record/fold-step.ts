@@ -15,6 +15,7 @@ export function newStep(run: Run, spec: StepSpec, generation = 0): Step {
     isCleanup: isRollback || spec.finally === true,
     needs: spec.needs,
     attempts: 0,
+    tries: 0,
     setbacks: noSetbacks(),
     generation,
     consents: [],
@@ -46,7 +47,8 @@ export function applyToStep(run: Run, event: Extract<RunEvent, { type: `step_${s
     case 'step_deferred':
       step.phase = step.handle === undefined ? 'pending' : 'polling';
       Object.assign(step, { dueAt: event.until, message: event.message });
-      step.setbacks[event.reason] += 1;
+      if (event.reason !== 'until') step.setbacks[event.reason] += 1;
+      else Object.assign(step, { tries: step.tries + 1, setbacks: noSetbacks(), output: undefined, fault: undefined });
       break;
     case 'step_fell_back':
       run.notes.push(`${event.step}: It fell back to ${event.spec.skill}, after: ${step.message}`);
@@ -69,7 +71,8 @@ export function applyToStep(run: Run, event: Extract<RunEvent, { type: `step_${s
   }
 }
 
-function gathered(run: Run, { spec, members = [] }: Step): unknown {
+function gathered(run: Run, { spec, members = [], output }: Step): unknown {
+  if (spec.kind === 'call') return output;
   const outputs = members.map((name) => [name, stepNamed(run, name).output ?? null] as const);
   return spec.kind === 'each' ? outputs.map(([, output]) => output) : Object.fromEntries(outputs);
 }
@@ -101,9 +104,14 @@ function applyResult(run: Run, step: Step, { serial, result }: EventOf<'step_ret
   if (result.kind === 'refused') step.input = result.input;
   if (result.kind === 'replied') step.handle = undefined;
 
-  if (!succeeded) step.phase = 'faulted';
+  if (!succeeded) Object.assign(step, { phase: 'faulted', output: undefined });
   else if (code === 202) awaitPoll(step, result.reply, at);
-  else complete(run, step, result.reply.data, at);
+  else succeed(run, step, result.reply.data, at);
+}
+
+function succeed(run: Run, step: Step, output: unknown, at: number): void {
+  if ((step.spec as CallSpec).until) Object.assign(step, { phase: 'open', output: output ?? null });
+  else complete(run, step, output, at);
 }
 
 /** Work that the skill could not stop, or is still stopping, is polled to its end. */
@@ -119,7 +127,7 @@ function applyCancel(step: Step, accepted: Reply | undefined, at: number): void 
 function codeOf(result: Exclude<EventOf<'step_returned'>['result'], { kind: 'replied' }>): number {
   if (result.kind === 'refused') return result.code;
   if (result.kind === 'lost') return result.cause === 'timeout' ? 504 : 500;
-  return result.kind === 'gone' ? 404 : 503;
+  return { gone: 404, unmet: 408, not_started: 503 }[result.kind];
 }
 
 /** The longer the work has gone on, the less often it is polled, which bounds the events that hours of it take. */
@@ -142,7 +150,7 @@ function complete(run: Run, step: Step, output: unknown, at: number): void {
 function applyChoice(run: Run, step: Step, { choice, output, by }: EventOf<'step_steered'>, at: number): void {
   // To retry or to settle is to say what happened. To skip is not.
   if (step.phase === 'unknown') step.mayHaveActed = choice === 'skip';
-  Object.assign(step, { fault: undefined, dueAt: undefined, endedAt: undefined, setbacks: noSetbacks() });
+  Object.assign(step, { fault: undefined, dueAt: undefined, endedAt: undefined, tries: 0, setbacks: noSetbacks() });
   if (choice === 'retry') {
     const isRepeat = step.handle === undefined && wasUnderWay(step);
     if (isRepeat) Object.assign(step, { consents: [], repeat: { isConfirmed: false } });

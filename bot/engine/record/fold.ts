@@ -129,7 +129,12 @@ const CHANGES: { [Type in RunEvent['type']]?: Change<Type> } = {
   step_claimed(run) {
     run.faults = 0;
   },
-  step_returned(run, { step }, at) {
+  step_returned(run, { step, result }, at) {
+    if (result.kind === 'unmet') {
+      for (const asked of openPrompts(run)) {
+        if (asked.prompt.kind === 'question' && asked.prompt.step === step) asked.closed = { how: 'dropped', at };
+      }
+    }
     // A slow worker's result can still arrive after the step was declared unknown.
     if (stepNamed(run, step).phase !== 'unknown') closeTrouble(run, step, { how: 'dropped', at });
   },

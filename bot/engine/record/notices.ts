@@ -93,12 +93,13 @@ function copiesOf(run: Run, asked: AskedPrompt): Notice[] {
   });
 }
 
-/** Who gets an approval in a direct message: its approvers, unless it is posted in a channel that they are in. */
+/** Who gets a prompt in a direct message: those whom it is put to, unless it is posted in a channel that they are in. */
 export function copiedTo(run: Run, asked: AskedPrompt): string[] {
   const { prompt } = asked;
-  if (prompt.kind !== 'approval') return [];
+  if (prompt.kind === 'trouble') return [];
   const { posted, failure, retryAt } = run.deliveries.get(promptKey(asked)) ?? {};
   const isAstray = posted ? posted.channel !== run.request.channel : failure !== undefined && retryAt === undefined;
+  if (prompt.kind === 'question') return (isAstray ? prompt.notify : prompt.away) ?? [];
   // Older journals hold the names of groups here too.
   return prompt.direct || isAstray ? (prompt.notify ?? []).filter((name) => /^[UW][A-Z0-9]+$/.test(name)) : [];
 }

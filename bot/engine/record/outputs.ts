@@ -1,3 +1,4 @@
+import { namesShown } from '../../catalog/templates/catalog.ts';
 import type { FileRef } from '../../skill-api/protocol.ts';
 import { filesIn } from '../../store/files/run-files.ts';
 import { withoutSealed } from '../secrets/sealed.ts';
@@ -26,12 +27,7 @@ export function shownFiles(run: Run): FileRef[] {
 export function shownSteps(run: Run): Step[] {
   const calls = standingCalls(run);
   if (!run.project) return calls;
-  const needed = new Set(
-    [...run.steps.values()].flatMap(({ spec }) => (spec.kind === 'group' || spec.finally ? [] : spec.needs)),
-  );
-  const { show } = run.project;
-  return calls.filter(({ spec }) => {
-    const name = (spec.kind === 'call' && spec.each?.parent) || spec.name;
-    return show ? show.includes(name) : !needed.has(name) && !spec.finally;
-  });
+  const specs = [...run.steps.values()].map(({ spec }) => spec);
+  const shown = new Set(namesShown(specs, run.project.show));
+  return calls.filter(({ spec }) => shown.has((spec.kind === 'call' && spec.each?.parent) || spec.name));
 }

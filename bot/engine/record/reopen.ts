@@ -1,6 +1,6 @@
 import { blockedSteps } from './blocked.ts';
 import { newStep } from './fold-step.ts';
-import { isInDoubt, isOver, type Run, type Step, wasUnderWay } from './run.ts';
+import { followsItsTemplate, isInDoubt, isOver, isPassed, type Run, type Step, stepNamed, wasUnderWay } from './run.ts';
 
 /** A failed run goes on after a retry, a skip or a resume. If it has work left, its `finally` steps run again. */
 export function reopen(run: Run): void {
@@ -15,12 +15,18 @@ export function reopen(run: Run): void {
   const blocked = blockedSteps(run);
   const steps = [...run.steps.values()];
   if (!steps.some((step) => isWorkLeft(step) && !blocked.has(step.spec.name))) return;
-  const cleanup = steps.filter(({ spec }) => spec.finally);
+  const cleanup = steps.filter((step) => step.spec.finally && !isFinished(run, step));
   if (cleanup.some(hasActed)) spendApprovals(run);
   for (const { spec, consents, generation } of cleanup) {
     if (spec.kind === 'call' && spec.each) run.steps.delete(spec.name);
     else run.steps.set(spec.name, { ...newStep(run, spec, generation + 1), consents });
   }
+}
+
+/** An inner template that has run to its end keeps its clean-up, whatever the rest of the run does. */
+function isFinished(run: Run, step: Step): boolean {
+  const whole = step.spec.kind === 'call' && step.spec.each ? stepNamed(run, step.spec.each.parent) : step;
+  return isPassed(whole) && followsItsTemplate(run, whole);
 }
 
 function hasActed(step: Step): boolean {
@@ -38,7 +44,7 @@ function spendApprovals(run: Run): void {
   Object.assign(run, { approvedBy: [], isConfirmationSpent: true, authority: undefined });
 }
 
-/** A group, or a `for_each` that has made its copies, does nothing of its own. */
+/** A group, a value, or a `for_each` that has made its copies, does nothing of its own. */
 function isWorkLeft(step: Step): boolean {
-  return !step.spec.finally && !isOver(step) && step.spec.kind !== 'group' && !step.members;
+  return !step.spec.finally && !isOver(step) && !['group', 'value'].includes(step.spec.kind) && !step.members;
 }

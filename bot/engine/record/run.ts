@@ -4,7 +4,7 @@ import type { StepSpec } from '../../catalog/templates/step-spec.ts';
 import type { Round } from '../../planner/planner.ts';
 import type { Shortlist } from '../../planner/router/router.ts';
 import type { FileRef } from '../../skill-api/protocol.ts';
-import type { Person } from '../people/directory.ts';
+import { OPERATOR, type Person } from '../people/directory.ts';
 import type { Authority } from '../rights/authority.ts';
 import type { Consent, Party } from '../rights/consent.ts';
 import type { Act } from './acts.ts';
@@ -18,7 +18,8 @@ import type { Attachment, RemoteFile, Request } from './request.ts';
  *      │ └─── retry ─── faulted ─▶ failed | skipped
  *      └──── a person ── paused | unknown
  *
- * A sleep, a question and a `for_each` are `open` in place of `calling`.
+ * A sleep, a question and a `for_each` are `open` in place of `calling`. A call with an `until` is `open` after each
+ * 2xx, while its condition is looked at.
  */
 export type Phase =
   | 'pending'
@@ -60,6 +61,8 @@ export interface Step {
   /** An attempt with an effect was lost. Even if the step then fails, that effect may be there. */
   mayHaveActed?: boolean;
   attempts: number;
+  /** How often its `until` has not held, since a person last stepped in. */
+  tries: number;
   /** Setbacks since a person last stepped in, by kind. Each kind has its own bound. */
   setbacks: { retry: number; recovery: number; capacity: number; poll: number };
   /** The skill that it called before its fallback. */
@@ -174,6 +177,15 @@ export function isOver({ phase }: Step): boolean {
   return phase === 'completed' || phase === 'failed' || phase === 'skipped' || phase === 'undone';
 }
 
+export function isPassed({ phase }: Step): boolean {
+  return phase === 'completed' || phase === 'skipped';
+}
+
+/** It is an inner template's `finally` step, and that template's other steps have passed. */
+export function followsItsTemplate(run: Run, { spec }: Step): boolean {
+  return spec.after?.every((name) => isPassed(stepNamed(run, name))) ?? false;
+}
+
 /** The skill took the work on, so its effect took place at least in part, however the work then ended. */
 export function wasUnderWay({ claim }: Step): boolean {
   return claim?.op === 'poll' && !claim.repeatable;
@@ -193,6 +205,14 @@ export function stepNamed(run: Run, name: string): Step {
 
 export function openPrompts(run: Run): AskedPrompt[] {
   return run.prompts.filter((asked) => !asked.closed);
+}
+
+/** The open question that is put to this person, if there is one. The operator may answer any. */
+export function questionFor(run: Run, user: string): AskedPrompt | undefined {
+  return openPrompts(run).find(
+    ({ prompt }) =>
+      prompt.kind === 'question' && (user === OPERATOR || (prompt.notify ?? [run.request.user]).includes(user)),
+  );
 }
 
 export function hasOpenPrompt(run: Run, step: string | undefined): boolean {

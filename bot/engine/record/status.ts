@@ -57,6 +57,7 @@ export function visibleSteps(run: Run): Step[] {
   return [...run.steps.values()].flatMap((step) => {
     const { spec, phase, members = [] } = step;
     if (spec.kind === 'each') return [step, ...members.map((name) => stepNamed(run, name))];
+    if (spec.kind === 'value') return spec.template || phase === 'failed' ? [step] : [];
     const isHidden = spec.kind === 'call' && (spec.each || (isRollback && spec.undoes && phase === 'completed'));
     return isHidden ? [] : [step];
   });

@@ -33,8 +33,8 @@ export async function linkToThread(state: StateStore, place: Thread, ts: string,
   return (await state.update<string>(threadKey(place), `message#${ts}`, (linked) => linked ?? run)) ?? run;
 }
 
-export async function expectReply(state: StateStore, place: Thread, run: Run): Promise<void> {
-  await state.put(threadKey(place), `asking#${run.request.user}`, run.id);
+export async function expectReply(state: StateStore, place: Thread, run: string, users: string[]): Promise<void> {
+  await Promise.all(users.map((user) => state.put(threadKey(place), `asking#${user}`, run)));
 }
 
 export function runThatAsked(state: StateStore, place: Thread, user: string): Promise<string | undefined> {

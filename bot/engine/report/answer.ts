@@ -1,7 +1,8 @@
-import { asText, referencedSteps } from '../../catalog/templates/expressions.ts';
+import { piecesOf, referencedSteps, textOf } from '../../catalog/templates/expressions.ts';
 import { messageOf } from '../../errors.ts';
+import type { Piece } from '../../skill-api/protocol.ts';
 import { endingOfSteps } from '../decide/ending.ts';
-import { evaluateIn } from '../decide/scope.ts';
+import { scopeFor } from '../decide/scope.ts';
 import { hasUndos, stepsWithEffect } from '../decide/undo.ts';
 import type { Prompt } from '../record/events.ts';
 import { openPrompts, type Run } from '../record/run.ts';
@@ -22,6 +23,8 @@ export interface RunAnswer extends Omit<Results, 'messages'> {
   wording?: string;
   /** The template's reply, or the skills' own messages. */
   summary: string[];
+  /** What the summary is made of, if it is the template's reply. */
+  pieces?: Piece[];
   notes: string[];
   /** All of the above, as plain text. */
   text: string;
@@ -43,7 +46,7 @@ function wholeAnswerOf(run: Run): RunAnswer {
   const trouble = run.outcome
     ? troubleOf(run, shortfalls)
     : openPrompts(run).map(({ prompt }) => describePrompt(prompt));
-  const summary = wording ? [] : summaryOf(run, messages);
+  const { summary, pieces } = wording ? { summary: [] } : summaryOf(run, messages);
   const texts = allTexts.filter((text) => !summary.some((line) => line.includes(text)));
   const told =
     run.told?.length && run.outcome?.status !== 'completed'
@@ -51,7 +54,7 @@ function wholeAnswerOf(run: Run): RunAnswer {
       : [];
   const notes = run.outcome ? [...new Set([...told, ...sourcesNote(run, wording), ...run.notes, ...more])] : [];
   const text = [...trouble, ...(wording ? [wording] : []), ...summary, ...notes].join('\n');
-  return { trouble, wording, summary, notes, text, texts, tables, files };
+  return { trouble, wording, summary, pieces, notes, text, texts, tables, files };
 }
 
 export function describePrompt(prompt: Prompt): string {
@@ -70,22 +73,24 @@ export function describePrompt(prompt: Prompt): string {
   return `Waiting for ${party}${steps.length > 0 ? ` of ${steps.slice(0, 10).join(', ')}` : ''}${steps.length > 10 ? ' and more' : ''}.`;
 }
 
-function summaryOf(run: Run, messages: string[]): string[] {
+function summaryOf(run: Run, messages: string[]): Pick<RunAnswer, 'summary' | 'pieces'> {
   const status = run.outcome?.status;
-  if (status !== 'completed' && status !== 'partial') return messages;
+  if (status !== 'completed' && status !== 'partial') return { summary: messages };
   if (run.request.ask.kind === 'undo') {
     const undone = [...run.steps.values()].filter(({ phase }) => phase === 'completed').map(({ spec }) => spec.name);
-    return [`Undone: ${undone.join(', ') || 'nothing'}.`, ...messages];
+    return { summary: [`Undone: ${undone.join(', ') || 'nothing'}.`, ...messages] };
   }
   // Release 0.1.0 completed runs that would now be partial, so the steps decide here, and not the status.
-  if (endingOfSteps([...run.steps.values()]) !== 'completed') return messages;
+  if (endingOfSteps([...run.steps.values()]) !== 'completed') return { summary: messages };
   if (run.project?.reply === undefined || readsUnknownResult(run, run.project.reply)) {
-    return messages.length > 0 ? messages : ['Done.'];
+    return { summary: messages.length > 0 ? messages : ['Done.'] };
   }
   try {
-    return [asText(evaluateIn(run, run.project.reply))];
+    const { reply, mentions } = run.project;
+    const pieces = piecesOf(reply, scopeFor(run, reply), mentions);
+    return { summary: [textOf(pieces)], pieces };
   } catch (error) {
-    return [...messages, `The template's reply could not be worded: ${messageOf(error)}`];
+    return { summary: [...messages, `The template's reply could not be worded: ${messageOf(error)}`] };
   }
 }
 

@@ -16,29 +16,40 @@ const MAX_NOTIFIED = 20;
  */
 export async function reachOf(core: Core, { request }: Run, party: Party): Promise<Reach | string> {
   if (party === 'requester') return {};
+  const { present, absent } = await peopleNamed(core, request.channel, party, request.user);
+  if (present.length > 0) return { notify: present };
+  if (absent.length > 0) return { notify: absent, direct: true };
+  // Whoever is at the command line may give any approval.
+  if (request.channel === CLI_CHANNEL) return {};
+  const other = isSlackUser(request.user) ? ' other than you' : '';
+  return `This needs the approval of ${party.join(' or ')}, and that is nobody${other} who can use Skillhand here. ${whomToAsk(await core.policy())}`;
+}
+
+/** Those whom these names stand for and who can use the bot, in the channel and outside it. */
+export async function peopleNamed(
+  core: Core,
+  channel: string,
+  party: string[],
+  except?: string,
+): Promise<Record<'present' | 'absent', string[]>> {
   const { directory } = core;
-  const [policy, readers] = await Promise.all([core.policy(), directory.readersOf(request.channel)]);
+  const [policy, readers] = await Promise.all([core.policy(), directory.readersOf(channel)]);
   // Nobody wants `members` to write to the whole workspace.
   const names = expandNames(
     policy,
     party.flatMap((name) => (name === 'members' ? [name, 'admins'] : [name])),
   );
   const lists = await Promise.all(names.map((name) => (name === 'members' ? readers : directory.idsOf(name))));
-  const ids = [...new Set(lists.flatMap((list) => list ?? []))].filter((id) => id !== request.user);
-
+  const ids = [...new Set(lists.flatMap((list) => list ?? []))].filter((id) => id !== except);
   const inChannel = new Set(readers);
-  const present = await ableAmong(
-    core,
-    policy,
-    ids.filter((id) => inChannel.has(id)),
-  );
-  if (present.length > 0) return { notify: present };
-  const absent = await ableAmong(core, policy, ids);
-  if (absent.length > 0) return { notify: absent, direct: true };
-  // Whoever is at the command line may give any approval.
-  if (request.channel === CLI_CHANNEL) return {};
-  const other = isSlackUser(request.user) ? ' other than you' : '';
-  return `This needs the approval of ${party.join(' or ')}, and that is nobody${other} who can use Skillhand here. ${whomToAsk(policy)}`;
+  const able = (isThere: boolean): Promise<string[]> =>
+    ableAmong(
+      core,
+      policy,
+      ids.filter((id) => inChannel.has(id) === isThere),
+    );
+  const [present, absent] = await Promise.all([able(true), able(false)]);
+  return { present, absent };
 }
 
 async function ableAmong({ directory }: Core, policy: Policy, ids: string[]): Promise<string[]> {

@@ -95,8 +95,8 @@ function viewOfStep(run: Run, step: Step): StepView {
   const literalInput = spec.kind === 'call' && spec.author !== 'template' ? spec.input : null;
   return {
     status: stepStatusOf(run, step),
-    skill: spec.kind === 'call' ? spec.skill : spec.kind,
-    needs: spec.needs,
+    skill: spec.kind === 'call' ? spec.skill : spec.kind === 'value' ? 'template' : spec.kind,
+    needs: visibleNeeds(run, spec.needs),
     input: withoutSealed(step.input ?? literalInput),
     output: withoutSealed(step.output ?? null),
     code: step.code,
@@ -107,6 +107,15 @@ function viewOfStep(run: Run, step: Step): StepView {
     ended_at: iso(step.endedAt),
     skill_ms: Math.round(step.skillMs),
   };
+}
+
+/** The steps that only carry values into an inner template are not shown, so what they need stands for them. */
+function visibleNeeds(run: Run, needs: string[]): string[] {
+  const names = needs.flatMap((name) => {
+    const spec = run.steps.get(name)?.spec;
+    return spec?.kind === 'value' && !spec.template ? visibleNeeds(run, spec.needs) : [name];
+  });
+  return [...new Set(names)];
 }
 
 function iso(time: number | undefined): string | undefined {

@@ -1,7 +1,16 @@
+import type { Rule } from '../../catalog/config/config.ts';
 import type { Input } from '../../catalog/registry/json-schema.ts';
 import type { Manifest } from '../../catalog/registry/manifest.ts';
 import type { Person } from '../people/directory.ts';
-import { type Asker, isAmong, namesSkill, type Policy, refusalOfPerson, refusalOfSkill } from './rights.ts';
+import {
+  type Asker,
+  isAboutSkill,
+  isAmong,
+  lendersIn,
+  type Policy,
+  refusalOfPerson,
+  refusalOfSkill,
+} from './rights.ts';
 
 /** A person's rights at one moment. It is journalled, so it holds only what bears on them and on certain skills. */
 export interface Authority {
@@ -11,9 +20,10 @@ export interface Authority {
 
 export function authorityOf(policy: Policy, person: Person, skills: string[]): Authority {
   const theirs = (names: string[] = []): string[] => (isAmong(policy, person, names) ? [person.id] : []);
+  const lent = (rule: Rule): string[] => lendersIn(rule).map((name) => `template:${name}`);
   const rules = policy.rules
-    .filter((rule) => skills.some((id) => namesSkill(rule.skills ?? ['*'], id)))
-    .map((rule) => ({ ...rule, allow: theirs(rule.allow), deny: theirs(rule.deny) }));
+    .filter((rule) => rule.templates || skills.some((id) => isAboutSkill(rule, id)))
+    .map((rule) => ({ ...rule, allow: rule.allow && [...theirs(rule.allow), ...lent(rule)], deny: theirs(rule.deny) }));
   const outsiders = refusalOfPerson(policy, person) ? [] : [person.id];
   return {
     person,

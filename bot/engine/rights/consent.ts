@@ -1,4 +1,5 @@
 import { stringify } from 'safe-stable-stringify';
+import { effectOf } from '../../catalog/registry/effect.ts';
 import type { Input } from '../../catalog/registry/json-schema.ts';
 import type { Effect, Manifest } from '../../catalog/registry/manifest.ts';
 import { sha256 } from '../../store/files/run-files.ts';
@@ -44,14 +45,6 @@ export function versionedId({ id, version }: Manifest): string {
 
 export function isSameParty(a: Party, b: Party): boolean {
   return stringify(a) === stringify(b);
-}
-
-/** The effect of this call, which may be less than the skill's worst. */
-export function effectOf(manifest: Manifest, input: Input): Effect {
-  const conditions = Object.entries(manifest.no_effect_when ?? {});
-  const holds = ([name, values]: [string, unknown[]]): boolean =>
-    values.includes(name in input ? input[name] : manifest.input.properties?.[name]?.default);
-  return conditions.length > 0 && conditions.every(holds) ? 'none' : manifest.effect;
 }
 
 /** The destinations that neither the requester nor a template supplied. */

@@ -2,7 +2,7 @@ import type { Skill } from '../../catalog/registry/registry.ts';
 import { type Catalog, callsOf } from '../../catalog/templates/catalog.ts';
 import type { Template } from '../../catalog/templates/template.ts';
 import type { Tool } from '../../planner/planner.ts';
-import { type Asker, type Policy, permissionOf, refusalOfSkill } from './rights.ts';
+import { type Asker, type Policy, permissionOf, refusalOfSkill, refusalToStart } from './rights.ts';
 
 export const BY_COMMAND = ['schedule', 'audit'];
 
@@ -44,10 +44,15 @@ export function refusalOfTemplate(
   asker: Asker,
   template: Template,
 ): string | undefined {
+  const { name, uses = [] } = template;
+  const refusal = [name, ...uses].map((it) => refusalToStart(policy, asker, it)).find(Boolean);
+  if (refusal) return refusal;
   return callsOf(template)
     .filter((call) => call.if === undefined && call.onError !== 'skip')
-    .flatMap((call) => registry.resolve(call.skill) ?? [])
-    .map(({ manifest }) => refusalOfSkill(policy, asker, manifest))
+    .map(({ skill, templates = [] }) => {
+      const manifest = registry.resolve(skill)?.manifest;
+      return manifest && refusalOfSkill(policy, { ...asker, templates: [name, ...templates] }, manifest);
+    })
     .find(Boolean);
 }
 

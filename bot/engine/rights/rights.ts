@@ -1,4 +1,5 @@
 import type { Config, Rule } from '../../catalog/config/config.ts';
+import { effectOf } from '../../catalog/registry/effect.ts';
 import type { Input } from '../../catalog/registry/json-schema.ts';
 import type { Manifest } from '../../catalog/registry/manifest.ts';
 import { type Channel, type Directory, type Person, serviceId } from '../people/directory.ts';
@@ -17,6 +18,8 @@ const OWN_SKILLS = ['admin.rollback', 'admin.notice'];
 export interface Asker {
   person: Person;
   channel: Channel;
+  /** The templates that the call is a step of, from the outermost in. */
+  templates?: string[];
 }
 
 export async function askerOf(directory: Directory, who: { user: string; channel: string }): Promise<Asker> {
@@ -56,14 +59,16 @@ export function refusalOfPerson(policy: Policy, person: Person): string | undefi
 
 /** Why the asker may not use this skill. Without `input`, it says whether any call at all could be allowed. */
 export function refusalOfSkill(policy: Policy, asker: Asker, manifest: Manifest, input?: Input): string | undefined {
-  const { person, channel } = asker;
-  const refusal = refusalOfPerson(policy, person) ?? refusalOfSwitch(policy, manifest);
+  const { person, channel, templates = [] } = asker;
+  const refusal =
+    refusalOfPerson(policy, person) ??
+    refusalOfSwitch(policy, manifest) ??
+    templates.map((name) => refusalToStart(policy, asker, name)).find(Boolean);
   if (refusal || person.kind === 'operator') return refusal;
   if (person.id === SKILLHAND_ITSELF && OWN_SKILLS.includes(manifest.id)) return undefined;
 
   const refuse = (reason: string): string => `${manifest.id} ${reason}. ${whomToAsk(policy)}`;
-  const level = permissionOf(manifest);
-  if (level === 'admin') {
+  if (permissionOf(manifest) === 'admin') {
     if (!isAdmin(policy, person)) return refuse('is for admins');
     return channel.shared ? `${manifest.id} is off in channels shared with outsiders.` : undefined;
   }
@@ -74,14 +79,60 @@ export function refusalOfSkill(policy: Policy, asker: Asker, manifest: Manifest,
   const denied = rules.some((rule) => isAmong(policy, person, rule.deny ?? []) && hasArguments(rule, input ?? {}));
   if (denied) return refuse('is not allowed for you here');
 
-  const grants = rules.filter(
-    (rule) => isAmong(policy, person, rule.allow ?? []) && (!input || hasArguments(rule, input)),
-  );
+  const lack = lackOfGrant(policy, asker, manifest, input);
+  return lack && refuse(lack);
+}
+
+function lackOfGrant(policy: Policy, asker: Asker, manifest: Manifest, input?: Input): string | undefined {
+  const { person, channel, templates = [] } = asker;
+  const rules = policy.rules.filter((rule) => covers(rule, manifest, channel));
+  // A service has no right that a rule does not give it, and so borrows only from a template that it is named for.
+  const borrowsFrom = templates.filter((name) => person.kind !== 'service' || isNamedToStart(policy, asker, name));
+  const isGranted = (rule: Rule): boolean =>
+    isAmong(policy, person, rule.allow ?? []) || lendersIn(rule).some((name) => borrowsFrom.includes(name));
+  const grants = rules.filter((rule) => isGranted(rule) && (!input || hasArguments(rule, input)));
+  const lenders = lendersOf(policy, manifest, input);
+  const level = lenders.length > 0 ? 'granted' : permissionOf(manifest);
   if (level === 'granted' && channel.shared) {
-    return grants.some((rule) => rule.channels) ? undefined : refuse('is off in channels shared with outsiders');
+    return grants.some((rule) => rule.channels) ? undefined : 'is off in channels shared with outsiders';
   }
   const isOpenToAll = level === 'member' && person.kind !== 'service';
-  return isOpenToAll || grants.length > 0 || isAdmin(policy, person) ? undefined : refuse('needs a grant');
+  if (isOpenToAll || grants.length > 0 || isAdmin(policy, person)) return undefined;
+  const lender = templates.find((name) => lenders.includes(name));
+  if (lender && !borrowsFrom.includes(lender)) return `needs a rule that lets ${person.id} start ${lender}`;
+  return lenders.length > 0 && !lender ? `runs only as a step of ${lenders.join(' or ')}` : 'needs a grant';
+}
+
+/** Anyone may start a template until a rule says who may. Its steps are still checked one by one. */
+export function refusalToStart(policy: Policy, asker: Asker, template: string): string | undefined {
+  const { person, channel } = asker;
+  const rules = rulesAbout(policy, template);
+  if (rules.length === 0 || person.kind === 'operator') return undefined;
+  const isDenied = rules.some((rule) => holdsIn(rule, channel) && isAmong(policy, person, rule.deny ?? []));
+  const isAllowed =
+    !rules.some(({ allow }) => allow) || isNamedToStart(policy, asker, template) || isAdmin(policy, person);
+  return isAllowed && !isDenied ? undefined : `You may not start ${template} here. ${whomToAsk(policy)}`;
+}
+
+function isNamedToStart(policy: Policy, { person, channel }: Asker, template: string): boolean {
+  return rulesAbout(policy, template).some(
+    (rule) => holdsIn(rule, channel) && isAmong(policy, person, rule.allow ?? []),
+  );
+}
+
+function rulesAbout({ rules }: Policy, template: string): Rule[] {
+  return rules.filter(({ templates }) => templates && namesSkill(templates, template));
+}
+
+/** The templates that a rule lends its skills to. */
+export function lendersIn({ allow = [] }: Rule): string[] {
+  return allow.flatMap((name) => /^template:(.+)/.exec(name)?.[1] ?? []);
+}
+
+/** A call that is lent to a template needs a grant everywhere, even if its skill is otherwise open to all. */
+function lendersOf({ rules }: Policy, { id }: Manifest, input?: Input): string[] {
+  const lending = rules.filter((rule) => isAboutSkill(rule, id) && hasArguments(rule, input ?? {}));
+  return [...new Set(lending.flatMap(lendersIn))];
 }
 
 /** A skill that is turned off is off for the operator too. Administration never is, or nobody could turn it on again. */
@@ -91,10 +142,13 @@ export function refusalOfSwitch(policy: Policy, manifest: Manifest): string | un
 }
 
 /** Each list names people of whom one, other than the requester, must approve this call. */
-export function approversOf(policy: Policy, channel: Channel, manifest: Manifest, input: Input): string[][] {
-  return policy.rules.flatMap((rule) =>
-    rule.approvers && covers(rule, manifest, channel) && hasArguments(rule, input) ? [rule.approvers] : [],
-  );
+export function approversOf(policy: Policy, asker: Asker, manifest: Manifest, input: Input): string[][] {
+  const { channel, templates = [] } = asker;
+  const ofSkill = policy.rules.filter((rule) => covers(rule, manifest, channel) && hasArguments(rule, input));
+  const ofTemplates = templates
+    .flatMap((name) => rulesAbout(policy, name))
+    .filter((rule) => holdsIn(rule, channel) && effectOf(manifest, input) !== 'none');
+  return [...ofSkill, ...ofTemplates].flatMap(({ approvers }) => (approvers ? [approvers] : []));
 }
 
 export function permissionOf({ permission, uses }: Manifest): NonNullable<Manifest['permission']> {
@@ -107,7 +161,15 @@ export function namesSkill(patterns: string[], id: string): boolean {
 }
 
 function covers(rule: Rule, manifest: Manifest, channel: Channel): boolean {
-  return namesSkill(rule.skills ?? ['*'], manifest.id) && (rule.channels?.includes(channel.id) ?? true);
+  return isAboutSkill(rule, manifest.id) && holdsIn(rule, channel);
+}
+
+export function isAboutSkill({ skills = ['*'], templates }: Rule, id: string): boolean {
+  return !templates && namesSkill(skills, id);
+}
+
+function holdsIn({ channels }: Rule, { id }: Channel): boolean {
+  return channels?.includes(id) ?? true;
 }
 
 /** Case and surrounding space are ignored, so that "Prod " does not slip past a rule about "prod". */

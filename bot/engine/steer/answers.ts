@@ -3,7 +3,7 @@ import { fileArity, type Input, type JsonSchema } from '../../catalog/registry/j
 import { isNo } from '../../planner/stock-phrases.ts';
 import { hideTypedSecrets } from '../../planner/typed-secrets.ts';
 import type { Attachment } from '../record/request.ts';
-import { type AskedPrompt, openPrompts, type Run } from '../record/run.ts';
+import { type AskedPrompt, openPrompts, questionFor, type Run } from '../record/run.ts';
 import { allTools } from '../rights/offered.ts';
 import { type Filled, fillForm, type Given } from './form.ts';
 import { no, type Ruling, type Steerer, type Steering, yes } from './steering.ts';
@@ -17,7 +17,7 @@ export function answer(steerer: Steerer, steering: Answering): Ruling {
   const { core, run, person } = steerer;
   const source = steering.do === 'reply' ? steering.source : undefined;
   if (source && run.prompts.some((asked) => asked.answer?.source === source)) return yes('Got it.');
-  const id = steering.prompt ?? openQuestion(run)?.id;
+  const id = steering.prompt ?? (questionFor(run, person.id) ?? openQuestion(run))?.id;
 
   return onPrompt(steerer, id, ({ id: prompt, prompt: question }) => {
     if (question.kind !== 'question') return no('That is not a question.');
@@ -48,7 +48,7 @@ function fill({ core, run, person }: Steerer, fields: JsonSchema, prefilled: Inp
   return { ...filled, values: { ...Object.fromEntries(hidden), ...filled.values } };
 }
 
-export function openQuestion(run: Run): AskedPrompt | undefined {
+function openQuestion(run: Run): AskedPrompt | undefined {
   return openPrompts(run).find(({ prompt }) => prompt.kind === 'question');
 }
 

@@ -17,6 +17,9 @@ export function refusalToDecide(policy: Policy, person: Person, run: Run, prompt
     if (person.id === user) return 'This needs the approval of someone other than its requester.';
     return isAmong(policy, person, prompt.party) ? undefined : `Only ${prompt.party.join(' or ')} can approve this.`;
   }
+  if (prompt.kind === 'question' && prompt.party) {
+    return isAmong(policy, person, prompt.party) ? undefined : `Only ${prompt.party.join(' or ')} can answer this.`;
+  }
   const standsIn = !isSlackUser(user) && isAdmin(policy, person);
   return person.id === user || standsIn ? undefined : 'Only the person who asked can decide this.';
 }

@@ -26,11 +26,15 @@ async function post(engine: Engine, run: Run, notice: Notice): Promise<RunEvent>
   const { key } = notice;
   const attempts = run.deliveries.get(key)?.attempts ?? 1;
   try {
-    if (notice.kind === 'prompt' && notice.asked.prompt.kind === 'question') {
-      await expectReply(engine.state, placeOf(run), run);
+    const question = 'asked' in notice && notice.asked.prompt.kind === 'question' ? notice.asked.prompt : undefined;
+    if (question && notice.kind === 'prompt') {
+      await expectReply(engine.state, placeOf(run), run.id, question.notify ?? [run.request.user]);
     }
     if (notice.kind === 'prompt' || notice.kind === 'copy') await noteWaiting(engine, run);
     const posted = await engine.surface.deliver(run, notice, attempts > 1);
+    if (question && notice.kind === 'copy') {
+      await expectReply(engine.state, { channel: posted.channel, thread: posted.ts }, run.id, [notice.to]);
+    }
     if (notice.kind === 'receipt' && posted.ts && !isKnownToThread(run.request)) {
       await linkToThread(engine.state, placeAfter(run.request, posted), posted.ts, run.id);
     }

@@ -1,3 +1,4 @@
+import { effectOf } from '../../catalog/registry/effect.ts';
 import type { Input } from '../../catalog/registry/json-schema.ts';
 import type { Manifest } from '../../catalog/registry/manifest.ts';
 import type { Skill } from '../../catalog/registry/registry.ts';
@@ -14,7 +15,7 @@ import type { Preview } from '../record/events.ts';
 import { newStep } from '../record/fold-step.ts';
 import { answeredValues, isOver, type Run, type Step, stepNamed } from '../record/run.ts';
 import { withNames } from '../report/shown-arguments.ts';
-import { effectOf, isSameParty, modelDestinations, type Party } from '../rights/consent.ts';
+import { isSameParty, modelDestinations, type Party } from '../rights/consent.ts';
 import { type Policy, refusalOfSwitch } from '../rights/rights.ts';
 
 /**
@@ -81,8 +82,8 @@ function callsToCome(run: Run, asking: Step): Step[] {
 }
 
 function isRuledOut(run: Run, { if: condition, each }: CallSpec): boolean {
-  if (condition === undefined || !isKnown(run, condition, each)) return false;
-  return orNothing(() => holds(condition, scopeFor(run, condition, each))) === false;
+  const known = [condition ?? []].flat().filter((it) => isKnown(run, it, each));
+  return known.length > 0 && orNothing(() => holds(known, scopeFor(run, known, each))) === false;
 }
 
 function unknownParameters(run: Run, spec: CallSpec): string[] {

@@ -4,6 +4,7 @@ import { decide } from '../decide/decide.ts';
 import type { Engine } from '../engine.ts';
 import type { Run } from '../record/run.ts';
 import type { RunLog } from '../record/run-log.ts';
+import { askJob } from './ask-job.ts';
 import { callJob } from './call-job.ts';
 import { choreJob, heldUp } from './chore-job.ts';
 import type { Fits, Job } from './job.ts';
@@ -54,6 +55,8 @@ async function jobFor(engine: Engine, run: Run, action: Action, moment: Moment, 
       return { before: [action.event] };
     case 'call':
       return callJob(engine, run, action, moment, fits).catch((error) => ({ before: heldUp(engine, run, error) }));
+    case 'ask':
+      return askJob(engine, run, action).catch((error) => ({ before: heldUp(engine, run, error) }));
     case 'chore':
       return choreJob(engine, run, action.chore, fits);
     case 'post':

@@ -1,4 +1,5 @@
 import { isTimeZone } from '../../catalog/config/time-zone.ts';
+import { effectOf } from '../../catalog/registry/effect.ts';
 import { fileArity, type Input } from '../../catalog/registry/json-schema.ts';
 import type { Registry } from '../../catalog/registry/registry.ts';
 import { callsOf, faultOfTemplate, findTemplate } from '../../catalog/templates/catalog.ts';
@@ -6,7 +7,6 @@ import type { CallSpec } from '../../catalog/templates/step-spec.ts';
 import type { Template } from '../../catalog/templates/template.ts';
 import type { Core } from '../../engine/core.ts';
 import { sealParameters } from '../../engine/record/sealing.ts';
-import { effectOf } from '../../engine/rights/consent.ts';
 import { refusalOfTemplate } from '../../engine/rights/offered.ts';
 import type { Asker } from '../../engine/rights/rights.ts';
 import { fillForm } from '../../engine/steer/form.ts';

@@ -3,7 +3,7 @@ import { PermanentError } from '../../engine/report/surface.ts';
 import { messageOf } from '../../errors.ts';
 import { file, SkillError, z } from '../../skill-api/index.ts';
 import { who } from '../markup.ts';
-import { context, plainMessage } from '../render/blocks.ts';
+import { context, messageOfPieces } from '../render/blocks.ts';
 import { INERT } from '../surface.ts';
 import { type Staged, share, stage, storedFile } from '../upload.ts';
 import { unless, type Workspace } from '../workspace.ts';
@@ -25,10 +25,14 @@ export const sendNotification = slackBuiltin('slack.send_notification', ['worksp
   timeout_ms: 300_000,
   input: z.object({
     to: z.string().min(1).describe('A user id, an email address, a channel id or a #channel'),
-    text: z.string().min(1).max(3_000).describe('The message, as plain text'),
+    text: z.string().min(1).max(3_000).describe('The message, as plain text').meta({ 'x-slack': 'text' }),
     files: z.array(file('A file to attach')).max(10).optional(),
   }),
-  output: z.object({ channel: z.string(), ts: z.string(), file_ids: z.array(z.string()) }),
+  output: z.object({
+    channel: z.string().meta({ 'x-slack': 'channel' }),
+    ts: z.string(),
+    file_ids: z.array(z.string()),
+  }),
 
   async run({ to, text, files = [] }, call) {
     const { workspace } = call;
@@ -45,7 +49,7 @@ export const sendNotification = slackBuiltin('slack.send_notification', ['worksp
       staged.push(await stage(workspace, storedFile(call.files, it)).catch(refuse));
     }
     call.signal.throwIfAborted();
-    const message = plainMessage(text);
+    const message = messageOfPieces(text, call.context.pieces?.text);
     const blocks = [...message.blocks, context(`Sent for ${who(sender)}`)];
     const { ts = '' } = await workspace.client.chat
       .postMessage({ ...INERT, channel, text: message.text, blocks })

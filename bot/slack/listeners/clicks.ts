@@ -22,6 +22,7 @@ const HANDLERS: Record<string, Handler> = {
   approve: steering(({ prompt }) => ({ do: 'approve', prompt })),
   decline: steering(({ prompt }) => ({ do: 'decline', prompt })),
   run_reading: steering(({ prompt }) => ({ do: 'reply', prompt, text: 'yes', attachments: [] })),
+  choose: steering(({ prompt, values = {} }) => ({ do: 'fill', prompt, given: { values, attachments: [] } })),
   retry: steering(({ prompt, step }) => ({ do: 'retry', prompt, step })),
   skip: steering(({ prompt, step }) => ({ do: 'skip', prompt, step })),
   skip_failed: steering(({ step }) => ({ do: 'skip', step })),

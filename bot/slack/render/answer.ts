@@ -2,6 +2,7 @@ import type { KnownBlock } from '@slack/types';
 import type { Run } from '../../engine/record/run.ts';
 import { answerOf, type RunAnswer } from '../../engine/report/answer.ts';
 import { shorten } from '../../shorten.ts';
+import { authored, firstPieces } from '../authored.ts';
 import { code, codeBlock, inertMarkdown, plain, refusalText } from '../markup.ts';
 import { actions, asManyAsFit, button, context, fallbackText, type Rendered, section, sections } from './blocks.ts';
 import { renderTable } from './table.ts';
@@ -36,7 +37,7 @@ export function renderAnswer(run: Run): Rendered {
   return {
     text: fallbackText(answer.text, ` (run ${run.id})`),
     blocks: [
-      ...sections(words.split('\n').map((line) => (isRefusal(run, line) ? refusalText(line) : plain(line)))),
+      ...sections(wordLines(run, answer, words)),
       ...(wording ? [{ type: 'markdown', text: inertMarkdown(wording) } as const] : []),
       ...results.blocks,
       context([...notes, ...(isCut ? [`All of it is in ${name}.`] : []), `Run ${code(run.id)}`].join('\n')),
@@ -44,6 +45,16 @@ export function renderAnswer(run: Run): Rendered {
     ],
     overflow: isCut ? { name, content: [answer.text, ...missing, ...results.whole].join('\n\n') } : undefined,
   };
+}
+
+/** `words` are as much of the trouble and the summary as there is room for. */
+function wordLines(run: Run, { pieces, summary, trouble }: RunAnswer, words: string): string[] {
+  const show = (line: string): string => (isRefusal(run, line) ? refusalText(line) : plain(line));
+  const lead = [...trouble, ''].join('\n');
+  if (!pieces || !words.startsWith(lead)) return words.split('\n').map(show);
+  const isWhole = words === lead + summary.join('\n');
+  const reply = authored(isWhole ? pieces : firstPieces(pieces, words.length - lead.length - 1));
+  return [...lead.split('\n').slice(0, -1).map(show), ...reply.split('\n')];
 }
 
 /** Each result's text, and one table, which is as many as a message may have. */

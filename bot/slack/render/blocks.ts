@@ -1,7 +1,10 @@
 import type { Button, KnownBlock, PlainTextElement } from '@slack/types';
 import type { Input } from '../../catalog/registry/json-schema.ts';
+import { textOf } from '../../catalog/templates/expressions.ts';
 import type { Named } from '../../engine/steer/named-request.ts';
 import { shorten } from '../../shorten.ts';
+import type { Piece } from '../../skill-api/protocol.ts';
+import { authored } from '../authored.ts';
 import { escapeText, plain } from '../markup.ts';
 
 /** A message, within Slack's limits. */
@@ -18,7 +21,7 @@ export interface Click {
   run?: string;
   prompt?: number;
   step?: string;
-  /** What a form starts, and the values that it opens with. */
+  /** What a form starts, and the values that it opens with. Or the answer that a button gives. */
   starts?: Named;
   values?: Input;
 }
@@ -70,6 +73,13 @@ export function fallbackText(text: string, ending = ''): string {
 
 export function plainMessage(text: string): Rendered {
   return { text: fallbackText(text), blocks: sections(text.split('\n').map(plain)).slice(0, 10) };
+}
+
+/** Text that a template may have written. Its pieces count only if they are this very text. */
+export function messageOfPieces(text: string, pieces: Piece[] | undefined): Rendered {
+  if (!pieces || textOf(pieces) !== text) return plainMessage(text);
+  const mrkdwn = authored(pieces);
+  return { text: cut(mrkdwn, FALLBACK_LIMIT), blocks: sections(mrkdwn.split('\n')).slice(0, 10) };
 }
 
 export function duration(ms: number): string {

@@ -4,7 +4,7 @@ import { type Rendered, section } from './blocks.ts';
 import { renderPrompt } from './prompt.ts';
 import { placeName } from './schedules.ts';
 
-/** An approval for someone outside its thread. It shows what they decide on, and none of the conversation. */
+/** An approval or a question for someone outside its thread. It shows what they decide on, and none of the conversation. */
 export function renderCopy(run: Run, asked: AskedPrompt): Rendered {
   const { user, channel } = run.request;
   const original = renderPrompt(run, asked);

@@ -1,9 +1,11 @@
 import type { Button, KnownBlock } from '@slack/types';
+import { asText } from '../../catalog/templates/expressions.ts';
 import type { Preview, Prompt } from '../../engine/record/events.ts';
 import type { AskedPrompt, Run } from '../../engine/record/run.ts';
 import { describePrompt } from '../../engine/report/answer.ts';
 import { shownArguments, wholeCalls } from '../../engine/report/shown-arguments.ts';
 import { shorten } from '../../shorten.ts';
+import { authored, firstPieces } from '../authored.ts';
 import { code, codeBlock, plain, who } from '../markup.ts';
 import {
   actions,
@@ -20,6 +22,8 @@ import {
 } from './blocks.ts';
 
 const MAX_CALLS_SHOWN = 15;
+const MAX_CHOICES = 5;
+const MAX_LABEL = 75;
 const MAX_VALUE_LENGTH = 500;
 /** Slack takes about 12,000 characters in all, and a message whose blocks it refuses is left without its buttons. */
 const CALLS_LIMIT = 9_000;
@@ -47,7 +51,9 @@ function linesOf(run: Run, prompt: Exclude<Prompt, { kind: 'approval' }>): strin
     const how = fields.some((field) => field.writeOnly)
       ? 'Use the form: it is sensitive.'
       : `Reply here${prompt.reading ? ' with name=value or in other words' : ''}${fields.length > 0 ? ', or use the form' : ''}.`;
-    return [`${requester} ${plain(shorten(prompt.text, 2_000))}`, `_${how}_`];
+    const asked = prompt.party ? (prompt.notify ?? prompt.party).map(who).join(' ') : requester;
+    const words = authored(firstPieces(prompt.pieces ?? [{ kind: 'value', text: prompt.text }], 2_000));
+    return [`${asked} ${words}`, `_${how}_`];
   }
   const message = plain(shorten(prompt.message, 1_500));
   return prompt.unknown
@@ -116,9 +122,12 @@ function buttonsOf(run: Run, { id, prompt }: AskedPrompt): Button[] {
   if (prompt.kind === 'approval')
     return [button('Approve', 'approve', click, 'primary'), button('Decline', 'decline', click, 'danger')];
   if (prompt.kind === 'question') {
+    const choices = choicesIn(prompt).map(([label, value], index) =>
+      button(label, `choose:${index}`, { ...click, values: { value } }),
+    );
     const runIt = prompt.reading?.isReady ? [button('Run it', 'run_reading', click, 'primary')] : [];
-    const form = button('Open the form', 'open_form', click, runIt.length > 0 ? undefined : 'primary');
-    return [...runIt, ...(prompt.fields ? [form] : []), cancel];
+    const form = button('Open the form', 'open_form', click, runIt.length + choices.length > 0 ? undefined : 'primary');
+    return [...choices, ...runIt, ...(prompt.fields ? [form] : []), cancel];
   }
 
   const onStep = { ...click, step: prompt.step };
@@ -128,6 +137,19 @@ function buttonsOf(run: Run, { id, prompt }: AskedPrompt): Button[] {
     button('Skip', 'skip', onStep),
     cancel,
   ];
+}
+
+/** A template's question with few possible answers takes one click, which matters to whoever is woken by it. */
+function choicesIn({ party, fields }: Extract<Prompt, { kind: 'question' }>): [label: string, value: unknown][] {
+  const { type, enum: options = [], writeOnly } = fields?.properties?.value ?? {};
+  if (!party || writeOnly) return [];
+  if (type === 'boolean')
+    return [
+      ['Yes', true],
+      ['No', false],
+    ];
+  const choices = options.map((value): [string, unknown] => [asText(value), value]);
+  return choices.length <= MAX_CHOICES && choices.every(([label]) => label && label.length <= MAX_LABEL) ? choices : [];
 }
 
 function closing({ how, by }: NonNullable<AskedPrompt['closed']>): string {

@@ -209,3 +209,43 @@ test('the format converts to a JSON Schema with a description of each key', () =
   expect(required).toEqual(['template', 'description', 'steps']);
   for (const property of Object.values(properties)) expect(property).toHaveProperty('description');
 });
+
+test('a cycle of templates is named in each of its files, and one that leans on it is told so', () => {
+  const using = (name: string) => `steps: [{ name: a, template: ${name} }]`;
+  const { problems } = compile(using('one'), { one: using('two'), two: using('one') });
+  expect(problems.map(({ file, line, message }) => `${file}:${line} ${message}`)).toEqual([
+    'sample.yaml:3 These templates use each other in a cycle: one → two → one.',
+    'one.yaml:3 These templates use each other in a cycle: one → two → one.',
+    'two.yaml:3 These templates use each other in a cycle: one → two → one.',
+  ]);
+});
+
+test.each([
+  [1, /at most 5 deep/],
+  [50, /steps, and the limit is 2000/],
+])('templates that each use the next %i times are refused at their limit', (width, message) => {
+  const using = (name: string) =>
+    `steps:\n${Array.from({ length: width }, (_, index) => `  - { name: s${index}, template: ${name} }`).join('\n')}`;
+  const chain = {
+    t1: using('t2'),
+    t2: using('t3'),
+    t3: using('t4'),
+    t4: using('t5'),
+    t5: 'steps: [{ name: a, sleep: 1s }]',
+  };
+  const { template, problems } = compile(using('t1'), chain);
+  expect(template).toBeUndefined();
+  expect(problems.map((it) => it.message)).toContainEqual(expect.stringMatching(message));
+});
+
+test("a model's text is still known as that inside a template that is given it", () => {
+  const inner = `parameters: [{ name: to }, { name: text }]
+steps: [{ name: send, skill: slack.send_notification, input: { to: "{{ to }}", text: "{{ text }}" } }]`;
+  const { template } = compile(
+    `steps:
+  - { name: pick, skill: text.summarize, input: { text: Whom? } }
+  - { name: tell, template: inner, input: { to: "{{ steps.pick.output.text }}", text: Hello } }`,
+    { inner },
+  );
+  expect(template?.steps.find(({ name }) => name === 'tell.send')).toMatchObject({ modelWritten: ['to'] });
+});

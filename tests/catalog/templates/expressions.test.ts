@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { evaluate, holds, referencedSteps } from '../../../bot/catalog/templates/expressions.ts';
+import { renamed } from '../../../bot/catalog/templates/rename.ts';
 import { syntaxFault } from '../../../bot/catalog/templates/syntax-fault.ts';
 
 const settings = { seed: 5, numRuns: 200 };
@@ -155,4 +156,56 @@ describe.each(['UTC', 'America/New_York', 'Asia/Kolkata'])('on a host in %s', (h
     onTestFinished(() => void vi.unstubAllEnvs());
     expect(evaluate(`{{ ${text} }}`, { run })).toBe(expected);
   });
+});
+
+test.each([
+  ['{% for x in list %}{{ x }}{% if not forloop.last %}, {% endif %}{% endfor %}', 'a, b, c'],
+  ['Top:\n  {% for x in list limit: 2 %}\n{{ forloop.index }}. {{ x }}\n  {% endfor %}\nEnd', 'Top:\n1. a\n2. b\nEnd'],
+  ['{% for x in (list | reverse) %}{{ x }}{% endfor %}{{ x }}', 'cbaouter'],
+  ['{% for x in missing %}{{ x }}{% else %}None.{% endfor %}', 'None.'],
+  ['{% if none %}1{% elsif (list | size) > 2 %}2{% else %}3{% endif %}', '2'],
+])('%j gives %j', (text, expected) => {
+  expect(syntaxFault(text)).toBeUndefined();
+  expect(evaluate(text, { list: ['a', 'b', 'c'], none: [], x: 'outer' })).toBe(expected);
+});
+
+test.each([
+  '{% for a in (1..200) %}{% for b in (1..200) %}{% endfor %}{% endfor %}',
+  '{% for a in (1..999999999) %}{% endfor %}',
+  '{% for a in (1..9000) %}{{ big }}{% endfor %}',
+  "{% for a in (1..9000) %}{% if big contains 'y' %}{% endif %}{% endfor %}",
+  `{% for a in (1..9000) %}${'{% if a %}{% endif %}'.repeat(2_000)}{% endfor %}`,
+])('a loop cannot take much time or memory (%#)', (text) => {
+  expect(() => evaluate(text, { big: 'x'.repeat(1_000_000) })).toThrow(/limit/);
+});
+
+test("an inner template's text reads the same once its names are changed", () => {
+  const operand = fc.constantFrom(
+    'a',
+    'a-b',
+    "'a'",
+    'o.a',
+    'o[a]',
+    "['a']",
+    'steps.s.output',
+    "steps[ 's' ].output",
+    'n',
+  );
+  const output = fc.tuple(operand, fc.constantFrom(' | append: ', ' == ', ' | default: '), operand);
+  const part = fc.oneof(
+    output.map((it) => `{{${it.join('')} }}`),
+    operand.map((it) => `{% if ${it} %}\n{{ ${it} }}{% elsif a %}a{% endif %}`),
+    operand.map((it) => `{% for a in (1..n) %}{{ a }}{{ ${it} }}{% endfor %}`),
+    fc.constantFrom('a ', '\n', '\r\n', '日本 steps.s '),
+  );
+  const values = { a: 'k', 'a-b': 'dash', o: { a: 1, k: 2 }, n: 2 };
+  const renaming = { prefix: 'p.', values: new Map(Object.keys(values).map((name) => [name, `['p.${name}']`])) };
+  const outer = Object.fromEntries(Object.entries(values).map(([name, value]) => [`p.${name}`, value]));
+  const property = fc.property(fc.array(part, { maxLength: 5 }), (parts) => {
+    const text = parts.join('');
+    expect(evaluate(renamed(text, renaming), { ...outer, a: 'wrong', steps: { 'p.s': { output: 7 } } })).toEqual(
+      evaluate(text, { ...values, steps: { s: { output: 7 } } }),
+    );
+  });
+  fc.assert(property, settings);
 });

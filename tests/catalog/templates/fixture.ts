@@ -1,6 +1,6 @@
 import { expandFiles } from '../../../bot/catalog/registry/file-shorthand.ts';
 import { Registry, type Skill } from '../../../bot/catalog/registry/registry.ts';
-import { compileTemplate } from '../../../bot/catalog/templates/compile-template.ts';
+import { compileAll } from '../../../bot/catalog/templates/compile-all.ts';
 import { readTemplateFile } from '../../../bot/catalog/templates/read-file.ts';
 import { type Declaration, declarationSchema } from '../../../bot/skill-api/declaration.ts';
 
@@ -47,6 +47,7 @@ export const registry = new Registry([
     }),
     sensitive: ['token'],
   }),
+  skill('shop.refund', { effect: 'irreversible' }),
   skill('zod.object', { input: { type: 'object', properties: { overwrite: { type: 'boolean' } } } }),
   skill('paid.api', {}, { lacks: ['the secret API_KEY'] }),
   skill('old.api', { deprecated: 'Use any.thing.' }),
@@ -57,7 +58,12 @@ export function source(body: string, name = 'sample') {
   return `template: ${name}\ndescription: A sample.\n${body}\n`;
 }
 
-export function compile(body: string) {
-  const read = readTemplateFile('sample.yaml', source(body));
-  return { template: compileTemplate(read, registry), problems: read.problems };
+/** `others` are the bodies of further templates, by name. */
+export function compile(body: string, others: Record<string, string> = {}) {
+  const sources = Object.entries({ sample: body, ...others }).map(([name, text]) => {
+    const file = `${name}.yaml`;
+    return { ...readTemplateFile(file, source(text, name)), name, file };
+  });
+  const templates = compileAll(new Map(sources.map((it) => [it.name, it])), registry);
+  return { template: templates.find(({ name }) => name === 'sample'), problems: sources.flatMap((it) => it.problems) };
 }

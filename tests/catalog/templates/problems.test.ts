@@ -13,6 +13,10 @@ steps:
 const step = (...lines: string[]) => `${PRELUDE}\n  - name: next\n${lines.map((line) => `    ${line}`).join('\n')}`;
 const reads = (expression: string) => step('skill: any.thing', `input: { x: "${expression}" } #!`);
 const orders = (input: string) => step('skill: shop.orders', 'input:', `  ${input} #!`);
+const INNER = `parameters: [{ name: size, type: integer, required: true }]
+lock: "size-{{ size }}"
+steps: [{ name: orders, skill: shop.orders }]
+output: { count: "{{ steps.orders.output.count }}" }`;
 const ONE_STEP = 'steps: [{ name: a, skill: any.thing }]';
 
 // `#!` marks the line that the problem must name.
@@ -85,7 +89,47 @@ test.each([
   ['a missing operand', reads('{{ who == }}'), /not one expression/],
   ['a missing operator', reads('{{ who count }}'), /not one expression/],
   ['an unknown filter', reads('{{ who | upcas }}'), /Did you mean upcase\?/],
-  ['a tag', reads('{% if who %}{{ who }}{% endif %}'), /no \{% %\} tags/],
+  ['another tag', reads("{% include 'x' %}"), /tag "include" not found. The tags are/],
+  ['a tag that is left open', reads('{% if who %}{{ who }}'), /not closed/],
+  ['a slip in a tag', reads('{% if woh %}x{% endif %}'), /Did you mean who\?/],
+  [
+    'a slip in a loop',
+    reads('{% for o in steps.orders.output.orders %}{{ o.totl }}{% endfor %}'),
+    /Did you mean total/,
+  ],
+  ['a loop over no list', reads('{% for o in count %}x{% endfor %}'), /needs a list, not a whole number/],
+  ['a filter that a loop would pass over', reads("{% for o in who | split: ',' %}x{% endfor %}"), /in parentheses/],
+  ["a loop's item outside it", reads("{% for o in (who | split: ',') %}{% endfor %}{{ o }}"), /no parameter.*"o"/],
+  ['a secret in a tag', reads('{% if key %}x{% endif %}'), /key is sensitive/],
+  ['tags too deep', reads('{% if who %}'.repeat(9) + '{% endif %}'.repeat(9)), /more than 8 deep/],
+  ['an until with an effect', step('skill: shop.refund', 'until: output.done #!'), /has an effect/],
+  ['a slip in an until', step('skill: shop.orders', 'until: output.cout > 0 #!'), /Did you mean count\?/],
+  ['an until that is text', step('skill: shop.orders', 'until: "{{ output.count }} > 0" #!'), /always holds/],
+  ['tries too close', step('skill: shop.orders', 'until: output.count', 'every: 5ms #!'), /least is 1s/],
+  ['too many tries', step('skill: shop.orders', 'until: output.count', 'max_tries: 5000 #!'), /1000/],
+  ['every without until', step('skill: shop.orders', 'every: 5s #!'), /only for a step with until/],
+  ['output outside an until', reads('{{ output.count }}'), /only set in until/],
+  ['a timeout without a unit', step('ask:', '  question: Yes?', '  timeout: 15 #!'), /not a duration/],
+  ['a number to ask', step('ask:', '  question: Yes?', '  to: "{{ count }}" #!'), /must name people/],
+  ['a slip in whom to ask', step('ask:', '  question: Yes?', '  to: "{{ woh }}" #!'), /Did you mean who\?/],
+  ['on_error with no timeout', step('ask: { question: Yes? }', 'on_error: skip #!'), /question with a timeout/],
+  ['an unknown template', step('template: iner #!'), /no template "iner". Did you mean inner\?/],
+  ['a template in itself', step('template: sample #!'), /cycle: sample → sample/],
+  ['a slip in what a template is given', step('template: inner', 'input: { size: 1, sise: 1 } #!'), /mean size/],
+  ['what a template is not given', step('template: inner', 'input: {} #!'), /inner needs size/],
+  ['a wrong type for a template', step('template: inner', 'input: { size: "{{ who }}" } #!'), /takes a whole number/],
+  [
+    "a slip in a template's output",
+    `${step('template: inner', 'input: { size: 1 }')}\nreply: "{{ steps.next.output.cout }}" #!`,
+    /Did you mean count\?/,
+  ],
+  ['a slip in an output', `${PRELUDE}\noutput:\n  a: "{{ woh }}" #!`, /Did you mean who\?/],
+  ['a skipped template', step('template: inner', 'input: { size: 1 }', 'on_error: skip #!'), /cannot be skipped/],
+  [
+    'a lock that would come from a step',
+    step('template: inner', 'input: { size: "{{ steps.orders.output.count }}" } #!'),
+    /lock of inner is taken before/,
+  ],
   ['a condition outside its braces', step('sleep: 1s', 'if: "{{ count }} > 1" #!'), /always holds/],
   ['a literal of the wrong type', orders('limit: many'), /must be a whole number/],
   ['a literal out of bounds', orders('limit: 101'), /at most 100/],
@@ -116,7 +160,7 @@ test.each([
   ['a duration without a unit', step('sleep: 30 #!'), /not a duration/],
   ['a number for a duration', step('sleep: "{{ count }}" #!'), /with its unit/],
 ])('loading names the line of %s', (_title, body, message) => {
-  const { template, problems } = compile(body);
+  const { template, problems } = compile(body, { inner: INNER });
   const line = body.split('\n').findIndex((text) => text.endsWith('#!')) + 3;
   expect(problems).toEqual([
     expect.objectContaining({ file: 'sample.yaml', line, message: expect.stringMatching(message) }),

@@ -23,10 +23,10 @@ test('every shipped template fits the shipped skills, and four are on with no ac
 test("the manual's example loads, and a slip in it gives the problem that the manual shows", () => {
   const manual = readFileSync(join(packageRoot(), 'docs', 'templates.md'), 'utf8');
   const example = /```yaml\n(.*?)```/s.exec(manual)?.[1] ?? '';
-  expect(compileTemplate(readTemplateFile('', example), registry)?.name).toBe('page_digest');
+  expect(compileTemplate(readTemplateFile('', example), registry, String)?.name).toBe('page_digest');
 
   const slipped = readTemplateFile('templates/page_digest.yaml', example.replace('path:', 'pth:'));
-  compileTemplate(slipped, registry);
+  compileTemplate(slipped, registry, String);
   expect(slipped.problems).toHaveLength(1);
   expect(manual).toContain(slipped.problems.map(describeProblem)[0]);
 });

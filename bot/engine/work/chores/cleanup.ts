@@ -1,3 +1,4 @@
+import { callIn } from '../../../catalog/templates/catalog.ts';
 import { unreportedCleanup } from '../../decide/cleanup.ts';
 import type { Engine } from '../../engine.ts';
 import type { RunEvent } from '../../record/events.ts';
@@ -12,8 +13,8 @@ const MAX_STEPS_NAMED = 10;
 export async function keepAuthority(engine: Engine, run: Run): Promise<RunEvent[]> {
   const [policy, person] = await Promise.all([engine.policy(), engine.directory.person(run.request.user)]);
   const skills = [...run.steps.values()].flatMap(({ spec }) => {
-    const call = spec.kind === 'each' ? spec.call : spec;
-    if (!spec.finally || call.kind !== 'call') return [];
+    const call = callIn(spec);
+    if (!spec.finally || !call) return [];
     return call.fallback && 'skill' in call.fallback ? [call.skill, call.fallback.skill] : [call.skill];
   });
   const ids = skills.map((skill) => skill.replace(/@.*/, ''));

@@ -11,19 +11,20 @@ type Queue = string[];
 /** A release wakes the next in line. This is for a holder that never got to do that. */
 const RECHECK_MS = 60_000;
 
-/** Takes the template's named lock. An undo takes that of the run that it undoes, and then that run itself. */
+/** Takes the template's named locks. An undo takes those of the run that it undoes, and then that run itself. */
 export async function lock(engine: Engine, run: Run): Promise<RunEvent[]> {
   const { ask } = run.request;
   const lookedAtLength = run.length;
-  const name = await lockNameOf(engine, run);
-  if (name !== undefined && !(await join(engine, name, run.id))) {
+  const names = await locksOf(engine, run);
+  for (const name of names) {
+    if (await join(engine, name, run.id)) continue;
     return [
       { type: 'held', reason: `Waiting for the lock ${name}.`, until: engine.now() + RECHECK_MS, lookedAtLength },
     ];
   }
   const refusal = ask.kind === 'undo' ? await claimForUndo(engine, run, ask.run) : undefined;
-  if (refusal === undefined) return [{ type: 'locked', name }];
-  if (name !== undefined) await leave(engine, name, run.id);
+  if (refusal === undefined) return [{ type: 'locked', name: names[0] }];
+  for (const name of names) await leave(engine, name, run.id);
   return failure(refusal);
 }
 
@@ -36,13 +37,15 @@ export async function unlock(engine: Engine, run: Run): Promise<RunEvent[]> {
     const partly = undone.length > 0 && (!complete || run.leftStanding !== undefined);
     await appendTo(engine, ask.run, () => [{ type: 'undo_ended', run: run.id, steps: undone, complete, partly }]);
   }
-  const name = await lockNameOf(engine, run);
-  if (name !== undefined) await leave(engine, name, run.id);
-  return [{ type: 'unlocked', name }];
+  const names = await locksOf(engine, run);
+  for (const name of names) await leave(engine, name, run.id);
+  return [{ type: 'unlocked', name: names[0] }];
 }
 
-async function lockNameOf(engine: Engine, { request: { ask }, project }: Run): Promise<string | undefined> {
-  return (ask.kind === 'undo' ? (await loadRun(engine.journal, ask.run))?.project : project)?.lock;
+async function locksOf(engine: Engine, { request: { ask }, project }: Run): Promise<string[]> {
+  const { lock, moreLocks = [] } =
+    (ask.kind === 'undo' ? (await loadRun(engine.journal, ask.run))?.project : project) ?? {};
+  return lock === undefined ? [] : [lock, ...moreLocks];
 }
 
 /** Joins the queue, clears it of runs that have ended, and says whether this run is first. */

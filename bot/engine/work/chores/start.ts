@@ -1,7 +1,8 @@
 import { formFor } from '../../../catalog/arguments/form-schema.ts';
 import { validate } from '../../../catalog/arguments/validate.ts';
+import { effectOf } from '../../../catalog/registry/effect.ts';
 import { withDefaults } from '../../../catalog/registry/json-schema.ts';
-import { faultOfTemplate, findTemplate, unknownSkill } from '../../../catalog/templates/catalog.ts';
+import { callIn, faultOfTemplate, findTemplate, unknownSkill } from '../../../catalog/templates/catalog.ts';
 import { asText, evaluate, references } from '../../../catalog/templates/expressions.ts';
 import type { CallSpec, StepSpec } from '../../../catalog/templates/step-spec.ts';
 import type { Template } from '../../../catalog/templates/template.ts';
@@ -15,7 +16,6 @@ import { answeredValues, type Run, withAttachments } from '../../record/run.ts';
 import { loadRun } from '../../record/run-log.ts';
 import { sealLiterals, sealParameters } from '../../record/sealing.ts';
 import { reasonNotToUndo } from '../../report/shortfalls.ts';
-import { effectOf } from '../../rights/consent.ts';
 import { refusalOfTemplate } from '../../rights/offered.ts';
 import { holdsSealed } from '../../secrets/sealed.ts';
 import { deprecationNotes } from './deprecation.ts';
@@ -73,7 +73,7 @@ async function startProject(engine: Engine, run: Run, wanted: NonNullable<Run['w
     return [{ type: 'prompted', kind: 'question', text, fields: formFor(parameters, missing), expiresAt }];
   }
 
-  const { name, digest, reply, show } = template;
+  const { name, digest, reply, mentions, show } = template;
   const steps = await Promise.all(
     sealLiterals(engine, run.request.user, template.steps).map((spec) => pinStep(engine, run, template, spec)),
   );
@@ -83,12 +83,15 @@ async function startProject(engine: Engine, run: Run, wanted: NonNullable<Run['w
   try {
     const scope = (): object => ({ ...values, run: runFacts(run) });
     for (const [variable, expression] of Object.entries(template.variables))
-      values[variable] = evaluate(expression, scope());
-    const lock = template.lock && asText(evaluate(template.lock, scope())).trim().toLowerCase().slice(0, 200);
+      values[variable] = evaluate(expression, scope()) ?? template.defaults?.[variable] ?? null;
+    const nameOf = (lock: string): string => asText(evaluate(lock, scope())).trim().toLowerCase().slice(0, 200);
+    // Every run takes its locks in the same order, so that no two wait for each other.
+    const [lock, ...more] = [...new Set([template.lock ?? [], template.innerLocks ?? []].flat().map(nameOf))].sort();
+    const moreLocks = more.length > 0 ? more : undefined;
     if (lock === '') return failure(`The lock of ${name} has an empty name.`);
     const sealed = sealParameters(engine, run.request.user, name, values);
     return [
-      { type: 'project_started', template: name, digest, values: sealed, lock, reply, show },
+      { type: 'project_started', template: name, digest, values: sealed, lock, moreLocks, reply, mentions, show },
       { type: 'steps_added', steps },
       ...notes,
     ];
@@ -98,16 +101,17 @@ async function startProject(engine: Engine, run: Run, wanted: NonNullable<Run['w
 }
 
 async function pinStep(engine: Engine, run: Run, template: Template, spec: StepSpec): Promise<StepSpec> {
-  if (spec.kind !== 'call' && spec.kind !== 'each') return spec;
-  const call = await pin(engine, run, spec.kind === 'each' ? spec.call : spec);
   // When the planner started the template, its parameters are the model's too, and so is all that may derive from them.
-  if (run.rounds.at(-1)?.by === 'model') {
-    const derives = (value: unknown): boolean => references(value).some(([root]) => root !== 'run');
-    const hasParameters = Object.keys(template.parameters.properties ?? {}).length > 0;
-    const names = Object.keys(call.input).filter((name) => hasParameters && derives(call.input[name]));
-    call.modelWritten = [...new Set([...(call.modelWritten ?? []), ...names])];
-  }
-  if (spec.kind === 'call') return call;
+  const isModels = run.rounds.at(-1)?.by === 'model' && Object.keys(template.parameters.properties ?? {}).length > 0;
+  const derives = (value: unknown): boolean => isModels && references(value).some(([root]) => root !== 'run');
+  const step = spec.kind === 'ask' && derives(spec.to) ? { ...spec, isModelsChoice: true } : spec;
+  const written = callIn(spec);
+  if (!written) return step;
+
+  const call = { ...(await pin(engine, run, written)), templates: [template.name, ...(written.templates ?? [])] };
+  const names = Object.keys(call.input).filter((name) => derives(call.input[name]));
+  if (names.length > 0) call.modelWritten = [...new Set([...(call.modelWritten ?? []), ...names])];
+  if (step.kind !== 'each') return step.kind === 'ask' ? { ...step, call } : call;
   const manifest = engine.catalog().registry.resolve(call.skill)?.manifest;
-  return { ...spec, call, effect: manifest && effectOf(manifest, call.input) };
+  return { ...step, call, effect: manifest && effectOf(manifest, call.input) };
 }

@@ -39,7 +39,8 @@ export const listRights = adminSkill('rights', ['core', 'controls'], {
 
 function rowsOf(rule: Rule, from: string): Row[] {
   const values = Object.entries(rule.args ?? {}).map(([name, given]) => `${name}=${given.join('|')}`);
-  const scope = { skills: (rule.skills ?? ['*']).join(', '), where: [...(rule.channels ?? []), ...values].join(', ') };
+  const subjects = rule.templates?.map((name) => `template:${name}`) ?? rule.skills ?? ['*'];
+  const scope = { skills: subjects.join(', '), where: [...(rule.channels ?? []), ...values].join(', ') };
   return (['allow', 'deny', 'approvers'] as const).flatMap((right) =>
     rule[right] ? [{ right, who: rule[right].join(', '), ...scope, from }] : [],
   );

@@ -1,7 +1,7 @@
+import { effectOf } from '../../../../catalog/registry/effect.ts';
 import type { Input } from '../../../../catalog/registry/json-schema.ts';
 import type { Manifest } from '../../../../catalog/registry/manifest.ts';
 import type { Invocation } from '../../../invoke/invoker.ts';
-import { effectOf } from '../../../rights/consent.ts';
 
 /** What a call says about its skill. A refused input, a throttled start or a third party's fault says nothing. */
 export type Evidence = 'success' | 'failure' | 'none';
