@@ -20,8 +20,8 @@ export function messageOf(error: unknown): string {
 }
 
 /** What to tell the person who made a mistake. Any other error is thrown again. */
-export function wordsFor(error: unknown): string {
-  if (error instanceof UsageError) return error.message;
+export function wordsFor(error: unknown): Words {
+  if (error instanceof UsageError) return error.words;
   throw error;
 }
 

@@ -44,7 +44,9 @@ function addTable(program: Command): void {
   for (const command of COMMANDS) {
     if (!command.usage) continue;
     const [, group, usage = ''] = /^(?:(\w+) (?=\w))?(.*)/.exec(command.usage) ?? [];
-    const added = onBot((group ? groupOf(program, group) : program).command(usage)).description(command.summary);
+    const added = onBot((group ? groupOf(program, group) : program).command(usage)).description(
+      String(command.summary),
+    );
     if (command.examples) added.addHelpText('after', examples(...command.examples));
     withOptions(added, command.options).action(
       exitWith(async () => (await import('./run-command.ts')).runCommand(command, added.processedArgs, added.opts())),

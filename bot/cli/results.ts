@@ -31,7 +31,7 @@ export const RESULTS: Renderers<Showing, number | Promise<number>> = {
   },
 
   async called({ outcome: { ok, message } }, showing) {
-    if (!ok) return showReply({ code: 400, message, data: null }, EXIT.failed, showing);
+    if (!ok) return showReply({ code: 400, message: String(message), data: null }, EXIT.failed, showing);
     const view = await follow(showing.session, showing.id, showing);
     if (view.status === 'waiting' && !showing.json) return report(view, showing);
     return showReply({ ...replyOf(view), run: view.id }, exitOf(view), showing);
@@ -105,7 +105,7 @@ async function ifTaken(
 ): Promise<number> {
   if (outcome.errors) throw new UsageError(outcome.message);
   if (outcome.ok) return report(await follow(showing.session, next, showing), showing);
-  tell(outcome.message);
+  tell(String(outcome.message));
   if (showing.json) printJson((await showing.session.operations.progress(run)).view);
   return EXIT.failed;
 }

@@ -2,7 +2,7 @@ import { fileArity } from '../catalog/registry/json-schema.ts';
 import type { Prompt } from '../engine/record/events.ts';
 import { choiceOf } from '../engine/report/choice.ts';
 import { cellText, columnsOf, type Row } from '../engine/report/results.ts';
-import { shownArguments } from '../engine/report/shown-arguments.ts';
+import { effectInCapitals, shownArguments } from '../engine/report/shown-arguments.ts';
 import type { RunView, StepView } from '../engine/report/view.ts';
 import { columns, paint } from './output.ts';
 
@@ -38,7 +38,7 @@ export function tableText(rows: Row[]): string {
 
 export function whyText(view: RunView): string {
   const { text, rows } = choiceOf(view);
-  return rows.length > 0 ? `${text}\n\n${tableText(rows)}` : text;
+  return rows.length > 0 ? `${text}\n\n${tableText(rows)}` : String(text);
 }
 
 /** What waits, and the command that settles it. */
@@ -56,13 +56,12 @@ function advice(id: string, prompt: Prompt): string {
   if (prompt.kind === 'trouble')
     return `To go on: skillhand project ${prompt.unknown ? 'settle|' : ''}retry|skip ${id} ${prompt.step}`;
 
-  const consequence = { none: 'changes nothing', reversible: 'can be undone', irreversible: 'CANNOT BE UNDONE' };
   const calls = prompt.calls.map((call) => {
     const { step, skill, op, effect, unknown, missingResults } = call;
     const known = JSON.stringify(shownArguments(call));
     const lacks = missingResults ? `\n    It lacks the result of ${missingResults.join(', ')}.` : '';
     const later = unknown.length > 0 ? `, and not known yet: ${unknown.join(', ')}` : '';
-    return `  ${step}: ${skill} (${op === 'undo' ? 'undo' : consequence[effect]})\n    ${known}${later}${lacks}`;
+    return `  ${step}: ${skill} (${op === 'undo' ? 'undo' : effectInCapitals(effect)})\n    ${known}${later}${lacks}`;
   });
   return [...calls, `To confirm: skillhand project resume ${id} --yes`].join('\n');
 }

@@ -59,6 +59,7 @@ export function word(words: Words, language: Language): string {
 
 /** `say` and `word` in one, for an edge that knows its reader. */
 export type Translate = (<Which extends Kind>(kind: Which, ...values: Arguments<Which>) => string) & {
+  language: Language;
   word(words: Words): string;
 };
 
@@ -66,7 +67,7 @@ export function translator(language: Language): Translate {
   const inLanguage = (words: Words): string => word(words, language);
   const translate = <Which extends Kind>(kind: Which, ...values: Arguments<Which>): string =>
     inLanguage(say(kind, ...values));
-  return Object.assign(translate, { word: inLanguage });
+  return Object.assign(translate, { language, word: inLanguage });
 }
 
 /** The line and all those among its values. */
@@ -86,6 +87,7 @@ function format({ kind, values }: Line, language: Language): string {
     return value.map(show).join(messages[kind.startsWith('list.') ? kind : 'list.comma']);
   };
   if (kind.startsWith('list.')) return String(show(values.items ?? []));
+  if (!messages[kind].includes('{')) return messages[kind];
 
   const key = `${language} ${kind}`;
   const message = formats.get(key) ?? new IntlMessageFormat(messages[kind], language, undefined, { ignoreTag: true });

@@ -1,11 +1,14 @@
 /** Who is at the front door, and what they may see from there. Invariant 8 is kept here. */
+
 import type { Core } from '../engine/core.ts';
 import { CLI_CHANNEL, OPERATOR, type Person } from '../engine/people/directory.ts';
 import { type Request, RUN_ID } from '../engine/record/request.ts';
 import type { RunFilter } from '../engine/record/run-index.ts';
-import { RunLog } from '../engine/record/run-log.ts';
+import { loadRun, RunLog } from '../engine/record/run-log.ts';
 import { type Asker, isAdmin, type Policy, refusalOfPerson } from '../engine/rights/rights.ts';
 import { UsageError } from '../errors.ts';
+import { languageOfLocale } from '../language/choose.ts';
+import { type Language, say, type Words } from '../language/line.ts';
 import type { FileStore } from '../store/files/file-store.ts';
 
 /** Who acts, where, and by which surface. The surface vouches for it. */
@@ -26,9 +29,15 @@ export const COMMAND_LINE: Actor = { via: 'cli', user: OPERATOR, channel: CLI_CH
 export async function standingOf({
   core,
   actor,
-}: Acting): Promise<{ person: Person; policy: Policy; refusal?: string }> {
+}: Acting): Promise<{ person: Person; policy: Policy; refusal?: Words }> {
   const [person, policy] = await Promise.all([core.directory.person(actor.user), core.policy()]);
   return { person, policy, refusal: refusalOfPerson(policy, person) };
+}
+
+/** What to answer the actor in: the language of the run if it is their own, and otherwise the one they have set. */
+export async function language({ core, actor }: Acting, id?: string): Promise<Language> {
+  const [{ locale }, run] = await Promise.all([core.directory.person(actor.user), id && loadRun(core.journal, id)]);
+  return run && run.request.user === actor.user ? run.language : languageOfLocale(locale);
 }
 
 /** Throws for someone who may not use the bot at all, so that no operation that reads can forget to ask. */
@@ -53,8 +62,8 @@ export async function sightOf(acting: Acting): Promise<(run: Pick<RunFilter, 'us
 export async function visibleRun(acting: Acting, id: string): Promise<RunLog> {
   const [maySee, log] = await Promise.all([sightOf(acting), RUN_ID.test(id) && RunLog.open(acting.core.journal, id)]);
   if (log && maySee(log.run.request)) return log;
-  const where = acting.actor.via === 'cli' ? '. `skillhand project list` shows the latest' : ' here';
-  throw new UsageError(`There is no run ${id}${where}.`);
+  if (acting.actor.via !== 'cli') throw new UsageError(say('run.notHere', { run: id }));
+  throw new UsageError(`There is no run ${id}. \`skillhand project list\` shows the latest.`);
 }
 
 /** Narrows a search to what is in sight, so that not even a cursor or a short page tells of anything else. */
@@ -62,9 +71,5 @@ export async function withinSight(acting: Acting, filter: RunFilter): Promise<Ru
   const { channel, isPrivate } = acting.actor;
   if ((await sightOf(acting))(filter)) return filter;
   if (filter.channel === undefined) return { ...filter, channel };
-  throw new UsageError(
-    isPrivate
-      ? 'In another channel you can search only your own runs. Add user= and your name.'
-      : 'Everyone here would see the answer, so this searches only this channel. Use the slash command /skill audit.',
-  );
+  throw new UsageError(isPrivate ? say('audit.onlyOwn') : say('audit.onlyHere'));
 }

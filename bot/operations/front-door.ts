@@ -1,6 +1,6 @@
 /** The one way in. A surface says who is acting, and gets these operations. It is never given the journal. */
 import type { Core } from '../engine/core.ts';
-import type { Acting, Actor } from './actor.ts';
+import { type Acting, type Actor, language } from './actor.ts';
 import { form, offered, skill } from './offering.ts';
 import { overview } from './overview.ts';
 import { checkSchedule, schedules, terms } from './scheduling.ts';
@@ -13,7 +13,7 @@ const OPERATIONS = {
   ...{ ask, start, turnAway, giveMessage },
   ...{ steer, undo, refusal, question, awaitingReply },
   ...{ show, progress, steerable, latestInThread, list, search, exportSearch, overview },
-  ...{ offered, skill, form },
+  ...{ offered, skill, form, language },
   ...{ schedules, checkSchedule, terms },
 };
 

@@ -1,4 +1,5 @@
 /** The operations that answer "what may I use?". */
+
 import type { Problem, Skill } from '../catalog/registry/registry.ts';
 import { type Catalog, findTemplate, unknownSkill } from '../catalog/templates/catalog.ts';
 import type { Template } from '../catalog/templates/template.ts';
@@ -6,6 +7,7 @@ import { offeredTo, refusalOfTemplate } from '../engine/rights/offered.ts';
 import { refusalOfSkill } from '../engine/rights/rights.ts';
 import { lookUp, type Named, type Startable } from '../engine/steer/named-request.ts';
 import { UsageError } from '../errors.ts';
+import type { Words } from '../language/line.ts';
 import { type Acting, rightsOf } from './actor.ts';
 
 export interface Offer {
@@ -16,7 +18,7 @@ export interface Offer {
 }
 
 /** What it takes to start something, and why the actor could not. */
-export type StartForm = Pick<Startable, 'title' | 'description' | 'input'> & { refusal?: string };
+export type StartForm = Pick<Startable, 'title' | 'description' | 'input'> & { refusal?: Words };
 
 export async function offered(acting: Acting): Promise<Offer> {
   if (acting.actor.via === 'cli') return wholeOffer(acting.core.catalog());

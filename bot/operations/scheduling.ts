@@ -1,5 +1,7 @@
 /** The operations that read schedules. A change to one is a run of a built-in skill. */
+
 import { UsageError } from '../errors.ts';
+import { say } from '../language/line.ts';
 import { type Acting, rightsOf } from './actor.ts';
 import { type ScheduleView, viewOfSchedule } from './triggers/schedule-view.ts';
 import { allSchedules, findSchedule, mayManage } from './triggers/schedules.ts';
@@ -22,7 +24,7 @@ export async function checkSchedule(acting: Acting, id: string): Promise<void> {
   const [{ policy, asker }, schedule] = await Promise.all([rightsOf(acting), findSchedule(acting.core.state, id)]);
   if (schedule && mayManage(policy, asker, schedule)) return;
   const listing = acting.actor.via === 'cli' ? '`skillhand schedule list`' : '/project schedules';
-  throw new UsageError(`There is no schedule ${id} here. ${listing} lists them.`);
+  throw new UsageError(say('schedule.unknown', { id, listing }));
 }
 
 export async function terms(acting: Acting, wish: Wish): Promise<Terms> {

@@ -1,4 +1,5 @@
 /** The operations that open a run. Whether its requester may have what they ask for is the run's to say, on record. */
+
 import type { Input } from '../catalog/registry/json-schema.ts';
 import { openRun } from '../engine/record/open-run.ts';
 import type { Attachment, Request } from '../engine/record/request.ts';
@@ -7,6 +8,7 @@ import { type Filled, fillForm } from '../engine/steer/form.ts';
 import { askInWords, lookUp, type Named } from '../engine/steer/named-request.ts';
 import type { Steered } from '../engine/steer/steering.ts';
 import { UsageError } from '../errors.ts';
+import { list } from '../language/line.ts';
 import { storeFile } from '../store/files/run-files.ts';
 import { type Acting, standingOf } from './actor.ts';
 import { withoutSecrets } from './audit/conceal.ts';
@@ -54,7 +56,7 @@ export async function start(
     attachments: unstored,
   });
   const faults = Object.values(filled.errors);
-  if (faults.length > 0) return { ...filled, ok: false, message: faults.join('\n') };
+  if (faults.length > 0) return { ...filled, ok: false, message: list('lines', faults) };
 
   const placed = files.map((file, index) => ({ ...file, parameter: attachments[index]?.parameter }));
   await open(acting, { ...rest, files: placed }, { ask: startable.askWith(filled.values), repairs });

@@ -14,6 +14,7 @@ import { steer as steerRun } from '../engine/steer/steer.ts';
 import type { Steered, Steering } from '../engine/steer/steering.ts';
 import { refusalToDecide } from '../engine/steer/who-may.ts';
 import { messageOf, UsageError } from '../errors.ts';
+import { say, type Words } from '../language/line.ts';
 import { type Acting, standingOf, visibleRun } from './actor.ts';
 import { attach, type GivenFile, type Start } from './starting.ts';
 
@@ -34,12 +35,7 @@ export async function undo(acting: Acting, { id, confirm }: Start, target: strin
 }
 
 /** Why the actor may not use the bot at all. What they tried goes on record, if it concerns a run. */
-export async function refusal(
-  acting: Acting,
-  action = '',
-  run?: string,
-  subject?: string,
-): Promise<string | undefined> {
+export async function refusal(acting: Acting, action = '', run?: string, subject?: string): Promise<Words | undefined> {
   const { refusal: reason } = await standingOf(acting);
   if (reason && run) await refuseOnRecord(acting.core, run, { by: acting.actor.user, action, subject, reason });
   return reason;
@@ -50,7 +46,7 @@ export async function question(acting: Acting, id: string, promptId: number): Pr
   const { core } = acting;
   const [run, { person, policy }] = await Promise.all([loadRun(core.journal, id), standingOf(acting)]);
   const prompt = run?.prompts.find((asked) => asked.id === promptId && !asked.closed)?.prompt;
-  if (!run || prompt?.kind !== 'question' || !prompt.fields) throw new UsageError('That is no longer open.');
+  if (!run || prompt?.kind !== 'question' || !prompt.fields) throw new UsageError(say('steer.closed'));
   const reason = refusalToDecide(policy, person, run, prompt);
   if (!reason) return { ...prompt, fields: prompt.fields };
   throw new UsageError((await refuseOnRecord(core, id, { by: person.id, action: 'fill', reason })).message);

@@ -59,7 +59,7 @@ export function who(name: string): string {
   return /^[UW][A-Z0-9]+$/.test(name) ? `<@${name}>` : plain(name);
 }
 
-/** A refusal by the gate, with the admins that it names as mentions. Never for a skill's own words. */
-export function refusalText(refusal: string): string {
-  return plain(refusal).replace(/(?<=Ask an admin: ).*/, (admins) => admins.replace(/\b[UW][A-Z0-9]{4,}\b/g, who));
+/** Outside text in which these people, and nobody else, are mentioned. */
+export function plainWithMentions(text: string, people: string[]): string {
+  return plain(text).replace(/(?<![\w/=])[UW][A-Z0-9]{4,}\b/g, (id) => (people.includes(id) ? who(id) : id));
 }

@@ -5,10 +5,11 @@ import { asText } from '../catalog/templates/expressions.ts';
 import type { Thread } from '../engine/record/threads.ts';
 import type { Given } from '../engine/steer/form.ts';
 import type { Named } from '../engine/steer/named-request.ts';
+import type { Translate, Words } from '../language/line.ts';
 import { shorten } from '../shorten.ts';
 import { remoteFileOf } from './download.ts';
 import { plain } from './markup.ts';
-import { label, section } from './render/blocks.ts';
+import { label, plainMessage, section } from './render/blocks.ts';
 
 /** What a submitted form is for. Slack returns it as it was sent. */
 export type Purpose = { answers: { run: string; prompt: number } } | { starts: Named; place: Thread };
@@ -21,6 +22,7 @@ const MAX_TEXT_LENGTH = 3_000;
 
 /** A modal with one input for each property of an object schema. */
 export function formModal(
+  t: Translate,
   title: string,
   intro: string,
   schema: JsonSchema,
@@ -34,7 +36,7 @@ export function formModal(
       label: label(field.title ?? name, 200),
       hint: field.description ? label(field.description, 2_000) : undefined,
       optional: !schema.required?.includes(name) || field.default !== undefined,
-      element: elementFor(field, field.writeOnly ? undefined : (initial[name] ?? field.default)),
+      element: elementFor(t, field, field.writeOnly ? undefined : (initial[name] ?? field.default)),
     }),
   );
   return {
@@ -42,10 +44,15 @@ export function formModal(
     callback_id: FORM,
     private_metadata: JSON.stringify(purpose),
     title: label(title, 24),
-    submit: label('starts' in purpose ? 'Start' : 'Send', 24),
-    close: label('Close', 24),
+    submit: label('starts' in purpose ? t('button.start') : t('button.send'), 24),
+    close: label(t('button.close'), 24),
     blocks: [section(plain(intro)), ...inputs],
   };
+}
+
+export function noticeModal(t: Translate, title: string, words: Words): ModalView {
+  const { blocks } = plainMessage(t.word(words));
+  return { type: 'modal', title: label(title, 24), close: label(t('button.close'), 24), blocks };
 }
 
 /** Values come back as text, to be read as those on a command line are. */
@@ -70,13 +77,13 @@ function typedIn(state: ViewStateValue): string | null | undefined {
   );
 }
 
-function elementFor(field: JsonSchema, value: unknown): InputBlock['element'] {
+function elementFor(t: Translate, field: JsonSchema, value: unknown): InputBlock['element'] {
   const common = { action_id: 'value' };
   const initial = asText(value) || undefined;
   const arity = fileArity(field);
   if (arity) return { ...common, type: 'file_input', max_files: arity === 'one' ? 1 : 10 };
 
-  const options = optionsOf(field);
+  const options = optionsOf(t, field);
   if (options)
     return { ...common, type: 'static_select', options, initial_option: options.find((it) => it.value === initial) };
   if (field.format === 'date')
@@ -99,11 +106,11 @@ function elementFor(field: JsonSchema, value: unknown): InputBlock['element'] {
 }
 
 /** Choices that a menu cannot hold are typed instead. */
-function optionsOf(field: JsonSchema): PlainTextOption[] | undefined {
+function optionsOf(t: Translate, field: JsonSchema): PlainTextOption[] | undefined {
   if (field.type === 'boolean') {
     return [
-      { text: label('Yes', MAX_OPTION_LENGTH), value: 'true' },
-      { text: label('No', MAX_OPTION_LENGTH), value: 'false' },
+      { text: label(t('form.yes'), MAX_OPTION_LENGTH), value: 'true' },
+      { text: label(t('form.no'), MAX_OPTION_LENGTH), value: 'false' },
     ];
   }
   const values = field.enum?.map(asText) ?? [];

@@ -1,5 +1,6 @@
 import type { Input } from '../catalog/registry/json-schema.ts';
 import type { Named } from '../engine/steer/named-request.ts';
+import { translator } from '../language/line.ts';
 import type { Actor } from '../operations/actor.ts';
 import type { Edge } from './edge.ts';
 import { formModal } from './modal.ts';
@@ -11,8 +12,9 @@ export async function openStartForm(
   named: Named,
   values?: Input,
 ): Promise<undefined> {
-  const { title, description, input } = await door.as(actor).form(named);
+  const operations = door.as(actor);
+  const [{ title, description, input }, language] = await Promise.all([operations.form(named), operations.language()]);
   const place = { channel: actor.channel, thread: actor.thread };
-  const view = formModal(title, description, input, { starts: named, place }, values);
+  const view = formModal(translator(language), title, description, input, { starts: named, place }, values);
   await workspace.client.views.open({ trigger_id: triggerId, view });
 }

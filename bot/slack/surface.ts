@@ -6,7 +6,9 @@ import type { Run } from '../engine/record/run.ts';
 import type { Thread } from '../engine/record/threads.ts';
 import { addressedTo } from '../engine/report/approvers.ts';
 import { PermanentError, type Surface } from '../engine/report/surface.ts';
-import { messageOf } from '../errors.ts';
+import { wordsOf } from '../errors.ts';
+import { languageOfLocale } from '../language/choose.ts';
+import { say, translator } from '../language/line.ts';
 import type { FileRef } from '../skill-api/protocol.ts';
 import type { FileStore } from '../store/files/file-store.ts';
 import { ChangedFileError, runFolder, sha256 } from '../store/files/run-files.ts';
@@ -77,17 +79,22 @@ export class SlackSurface implements Surface {
         return (await this.#update(run, promptKey(notice.asked), renderPrompt(run, notice.asked))) ?? placeOf(run);
       case 'copy': {
         const there = addressedTo(run, notice.to, await this.#workspace.conversationOf(notice.to));
-        return this.#post(there, notice.key, renderCopy(run, notice.asked), maybeSent);
+        return this.#post(there, notice.key, await this.#copy(run, notice), maybeSent);
       }
       case 'closed_copy':
         return (
-          (await this.#update(run, copyKey(notice.asked, notice.to), renderCopy(run, notice.asked))) ?? placeOf(run)
+          (await this.#update(run, copyKey(notice.asked, notice.to), await this.#copy(run, notice))) ?? placeOf(run)
         );
       case 'answer':
         return post(renderAnswer(run));
       case 'file':
         return this.#upload(run, notice.key, storedFile(this.#files, notice.file), maybeSent);
     }
+  }
+
+  /** An approver outside the thread has not seen the request, and reads it in their own language. */
+  async #copy(run: Run, { asked, to }: Extract<Notice, { to: string }>): Promise<Rendered> {
+    return renderCopy(run, asked, languageOfLocale((await this.#workspace.person(to)).locale));
   }
 
   /** Where the bot cannot post, it tells the requester directly. */
@@ -126,7 +133,10 @@ export class SlackSurface implements Surface {
     } catch (error) {
       const permanent = asPermanent(error);
       if (!permanent && !isLate(run, key)) throw error;
-      const note = `I could not attach ${overflow.name}. ${messageOf(permanent ?? error)}`;
+      const note = translator(run.language)('file.notAttached', {
+        file: overflow.name,
+        reason: wordsOf(permanent ?? error),
+      });
       return { ...message, blocks: [...blocks, context(plain(note))] };
     }
   }
@@ -183,7 +193,7 @@ function asPermanent(error: unknown): PermanentError | undefined {
   if (error instanceof PermanentError) return error;
   if (error instanceof ChangedFileError) return new PermanentError(error.message);
   const refusal = slackErrorOf(error);
-  return refusal && !PASSING.test(refusal) ? new PermanentError(`Slack says ${refusal}.`) : undefined;
+  return refusal && !PASSING.test(refusal) ? new PermanentError(say('file.slackSays', { code: refusal })) : undefined;
 }
 
 function unlessPermanent(error: unknown): undefined {

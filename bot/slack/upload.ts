@@ -1,6 +1,7 @@
 import { Readable } from 'node:stream';
 import type { Thread } from '../engine/record/threads.ts';
 import { PermanentError } from '../engine/report/surface.ts';
+import { say } from '../language/line.ts';
 import type { FileRef } from '../skill-api/protocol.ts';
 import type { Chunks, FileStore } from '../store/files/file-store.ts';
 import { readStored } from '../store/files/run-files.ts';
@@ -24,7 +25,7 @@ export interface Staged {
 export function storedFile(files: FileStore, file: FileRef): Outgoing {
   async function open(): Promise<Chunks> {
     const chunks = await readStored(files, file);
-    if (!chunks) throw new PermanentError('It is no longer in the file store.');
+    if (!chunks) throw new PermanentError(say('file.gone'));
     return chunks;
   }
   return { name: file.name, size: file.size, open };
@@ -35,7 +36,7 @@ export function textFile(name: string, text: string): Outgoing {
 }
 
 export async function stage({ client }: Workspace, { name, size, open }: Outgoing): Promise<Staged> {
-  if (size === 0) throw new PermanentError('It is empty, and Slack takes no empty files.');
+  if (size === 0) throw new PermanentError(say('file.empty'));
   const { file_id = '', upload_url = '' } = await client.files.getUploadURLExternal({ filename: name, length: size });
   await transferring(async ({ signal, watch }) => {
     const body = Readable.from(watch(await open()), { objectMode: false, signal });

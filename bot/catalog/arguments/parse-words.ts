@@ -6,7 +6,7 @@ export interface Token {
   end: number;
 }
 
-export interface Words {
+export interface ParsedWords {
   words: string[];
   pairs: [name: string, value: string][];
 }
@@ -24,8 +24,8 @@ const CLOSERS: Record<string, RegExp> = {
 };
 
 /** Splits typed arguments into plain words and `name=value` pairs. An unclosed quote is ordinary text. */
-export function parseWords(text: string): Words {
-  const parsed: Words = { words: [], pairs: [] };
+export function parseWords(text: string): ParsedWords {
+  const parsed: ParsedWords = { words: [], pairs: [] };
   for (const { name, value } of tokenize(text)) {
     if (name === undefined) parsed.words.push(value);
     else parsed.pairs.push([name, value]);

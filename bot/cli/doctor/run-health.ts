@@ -13,7 +13,7 @@ export function runHealth(): Promise<CheckResult[]> {
   return withSession(async (session) => {
     const named = { kind: 'skill', name: HEALTH_SKILL } as const;
     const started = await session.operations.start({ id }, named, {});
-    if (!started.ok) return [failed(started.message)];
+    if (!started.ok) return [failed(String(started.message))];
 
     const startedAt = Date.now();
     let progress: Progress | undefined;

@@ -72,7 +72,7 @@ async function addOne(session: Session, { path, title }: Found, { channel, encod
   const start = { id: newRunId(), files: uploads, confirm: true, store: channel };
   const input = { title, ...(encoding && { encoding }) };
   const { ok, message } = await session.operations.start(start, { kind: 'skill', name: ADD }, input);
-  if (!ok) return { status: 'failed', message };
+  if (!ok) return { status: 'failed', message: String(message) };
 
   const { status, steps, reply, id: run } = await follow(session, start.id, {});
   const output = Object.values(steps)[0]?.output;

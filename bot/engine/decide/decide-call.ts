@@ -1,11 +1,13 @@
 /** What is decided on either side of the gate. `work/call-job.ts` asks the gate, and makes the call. */
+
 import { describeSchema } from '../../catalog/arguments/describe-schema.ts';
 import { formFor } from '../../catalog/arguments/form-schema.ts';
 import { effectOf } from '../../catalog/registry/effect.ts';
 import type { Input } from '../../catalog/registry/json-schema.ts';
 import type { Manifest } from '../../catalog/registry/manifest.ts';
 import type { CallSpec } from '../../catalog/templates/step-spec.ts';
-import { messageOf } from '../../errors.ts';
+import { wordsOf } from '../../errors.ts';
+import { list, say } from '../../language/line.ts';
 import type { Op } from '../../skill-api/protocol.ts';
 import type { Clearance, GateCall, Verdict } from '../gate/gate.ts';
 import type { EventOf, Result, RunEvent } from '../record/events.ts';
@@ -20,7 +22,7 @@ export const CLAIM_GRACE_MS = 10_000;
 const MAYBE_DONE: Result = {
   kind: 'lost',
   cause: 'worker',
-  message: "The bot's data was restored from an earlier time, and this step may have been done since.",
+  message: say('step.restored'),
 };
 
 /** The call to put to the gate, or what to record as there is none yet. */
@@ -36,7 +38,7 @@ export function beforeGate(
   try {
     return gateCallOf(run, step, op, op === 'run' ? inputOf(run, spec) : (step.input ?? spec.input));
   } catch (error) {
-    const result = { kind: 'refused', code: 400, message: messageOf(error) } as const;
+    const result = { kind: 'refused', code: 400, message: wordsOf(error) } as const;
     return { type: 'step_returned', step: spec.name, result, effect: manifest?.effect };
   }
 }
@@ -97,15 +99,15 @@ export function afterObjection(
 /** A run has one approval open at a time, and once it is cancelled nobody is asked for more. */
 export function withoutApproval(run: Run, step: string): 'ask' | 'wait' | RunEvent {
   if (run.cancelled)
-    return { type: 'step_closed', step, status: 'skipped', message: 'Never approved.', cause: 'unapproved' };
+    return { type: 'step_closed', step, status: 'skipped', message: say('step.neverApproved'), cause: 'unapproved' };
   return openPrompts(run).some(({ prompt }) => prompt.kind === 'approval') ? 'wait' : 'ask';
 }
 
 function askFor({ name, askFor: missing = [] }: CallSpec, manifest: Manifest, { now, promptMs }: Moment): RunEvent {
   const fields = formFor(manifest.input, missing, manifest.sensitive);
   const wanted = Object.entries(fields.properties ?? {}).map(([it, field]) =>
-    field.enum ? `${it} (${describeSchema(field)})` : it,
+    field.enum ? say('ask.fieldWithChoices', { name: it, accepts: describeSchema(field) }) : it,
   );
-  const text = `${manifest.display_name} needs ${wanted.join(' and ')}.`;
+  const text = say('ask.needs', { name: manifest.display_name, fields: list('and', wanted) });
   return { type: 'prompted', kind: 'question', step: name, text, fields, expiresAt: now + promptMs };
 }

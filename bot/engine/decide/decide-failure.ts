@@ -1,6 +1,7 @@
 import { backoffMs } from '../../backoff.ts';
 import { evaluate } from '../../catalog/templates/expressions.ts';
 import type { AskSpec, CallSpec, OnError } from '../../catalog/templates/step-spec.ts';
+import { say, type Words } from '../../language/line.ts';
 import type { Result, RunEvent } from '../record/events.ts';
 import type { Run, Step } from '../record/run.ts';
 import { nextTry } from './decide-waits.ts';
@@ -46,7 +47,7 @@ function remedyFor(run: Run, step: Step, spec: CallSpec | AskSpec, now: number):
 }
 
 /** Closes a failed step as its `on_error` says. */
-export function fail({ spec }: Step, message: string, onError?: OnError): RunEvent[] {
+export function fail({ spec }: Step, message: Words, onError?: OnError): RunEvent[] {
   const call = spec.kind === 'each' ? spec.call : spec;
   const { step: status, halt } = ON_ERROR[onError ?? ('onError' in call ? call.onError : undefined) ?? 'fail'];
   const closed: RunEvent = { type: 'step_closed', step: spec.name, status, message, cause: 'failure' };
@@ -54,7 +55,7 @@ export function fail({ spec }: Step, message: string, onError?: OnError): RunEve
 }
 
 /** What follows a chore, or a check by the gate, that threw. */
-export function afterOwnFault({ faults }: Run, reason: string, now: number): RunEvent {
+export function afterOwnFault({ faults }: Run, reason: Words, now: number): RunEvent {
   return { type: 'held', reason, until: now + backoffMs(PATIENCE.chore, faults), fault: true };
 }
 
@@ -100,7 +101,7 @@ function fallBack(
   run: Run,
   failed: CallSpec | AskSpec,
   fallback: NonNullable<CallSpec['fallback']>,
-  failure: string,
+  failure: Words,
 ): RunEvent {
   const spec = failed as CallSpec;
   if ('value' in fallback) {
@@ -109,7 +110,7 @@ function fallBack(
       type: 'step_closed',
       step: spec.name,
       status: 'completed',
-      message: `Used the fallback value: ${failure}`,
+      message: say('step.fallbackValue', { failure }),
       output,
     };
   }

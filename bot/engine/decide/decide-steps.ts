@@ -1,7 +1,9 @@
 import { durationMs } from '../../catalog/templates/duration.ts';
 import { asText, holds } from '../../catalog/templates/expressions.ts';
 import { type CallSpec, type EachSpec, MAX_STEPS } from '../../catalog/templates/step-spec.ts';
-import { messageOf } from '../../errors.ts';
+import { WordedError, wordsOf } from '../../errors.ts';
+import { say } from '../../language/line.ts';
+import { startOf } from '../../shorten.ts';
 import type { RunEvent } from '../record/events.ts';
 import { hasOpenPrompt, isOver, isPassed, type Run, type Step, stepNamed } from '../record/run.ts';
 import { type Action, type Moment, record } from './action.ts';
@@ -71,7 +73,7 @@ function moveOrFailure(run: Run, step: Step, moment: Moment): RunEvent[] | Actio
   try {
     return moveOf(run, step, moment);
   } catch (error) {
-    return fail(step, messageOf(error));
+    return fail(step, wordsOf(error));
   }
 }
 
@@ -89,7 +91,7 @@ function moveOf(run: Run, step: Step, moment: Moment): RunEvent[] | Action | und
     case 'calling': {
       const { claim } = step;
       if (!claim || claim.worker === run.lease?.worker || claim.deadline > moment.now) return undefined;
-      const result = { kind: 'lost', cause: 'worker', message: 'Skillhand stopped during the call.' } as const;
+      const result = { kind: 'lost', cause: 'worker', message: say('step.workerLost') } as const;
       return [{ type: 'step_returned', step: name, serial: claim.serial, result }];
     }
     case 'faulted':
@@ -106,7 +108,7 @@ function begin(run: Run, step: Step, { now }: Moment): RunEvent[] | Action | und
   const { name } = spec;
   const each = spec.kind === 'call' ? spec.each : undefined;
   if (spec.if !== undefined && !holds(spec.if, scopeFor(run, spec.if, each))) {
-    return [{ type: 'step_closed', step: name, status: 'skipped', message: 'Its condition does not hold.' }];
+    return [{ type: 'step_closed', step: name, status: 'skipped', message: say('step.conditionFalse') }];
   }
   switch (spec.kind) {
     case 'call':
@@ -125,22 +127,22 @@ function begin(run: Run, step: Step, { now }: Moment): RunEvent[] | Action | und
 function carryOn(run: Run, step: Step, moment: Moment): RunEvent[] | Action | undefined {
   const { spec, members = [] } = step;
   if (spec.kind === 'sleep')
-    return [{ type: 'step_closed', step: spec.name, status: 'completed', message: 'Waited.', output: {} }];
+    return [{ type: 'step_closed', step: spec.name, status: 'completed', message: say('step.waited'), output: {} }];
   if (spec.kind === 'ask') return awaitAnswer(run, spec, moment);
   if (spec.kind === 'call' && spec.until) return awaitCondition(run, step, spec.until, moment.now);
 
   const missing = members.filter((name) => stepNamed(run, name).phase !== 'completed');
-  const count = `${members.length - missing.length} of ${members.length} completed`;
-  const message = missing.length > 0 ? `${count}, without ${missing.join(', ')}.` : `${count}.`;
+  const count = { done: members.length - missing.length, all: members.length };
+  const message = missing.length > 0 ? say('step.gatheredWithout', { ...count, missing }) : say('step.gathered', count);
   return [{ type: 'step_closed', step: spec.name, status: 'completed', message, gathers: true }];
 }
 
 /** The copies of a `for_each` over a list that is known. A null, such as a skipped step's output, is an empty list. */
 export function copiesOf(run: Run, spec: EachSpec): CallSpec[] {
   const items = evaluateIn(run, spec.items) ?? [];
-  if (!Array.isArray(items)) throw new Error(`for_each needs a list, but got ${asText(items).slice(0, 80)}.`);
+  if (!Array.isArray(items)) throw new WordedError(say('step.notAList', { value: startOf(asText(items), 80) }));
   if (run.steps.size + items.length > MAX_STEPS) {
-    throw new Error(`for_each has ${items.length} items, which passes a run's limit of ${MAX_STEPS} steps.`);
+    throw new WordedError(say('step.tooManyItems', { count: items.length, most: MAX_STEPS }));
   }
   return items.map((item, index) => ({
     ...spec.call,

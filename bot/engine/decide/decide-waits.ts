@@ -1,7 +1,9 @@
 /** Steps that wait for something outside: a person's answer, or a condition. */
+
 import { intervalMs } from '../../catalog/templates/duration.ts';
 import { asText, holds, piecesOf, textOf } from '../../catalog/templates/expressions.ts';
 import type { AskSpec, CallSpec, Until } from '../../catalog/templates/step-spec.ts';
+import { say, type Words } from '../../language/line.ts';
 import type { EventOf, RunEvent } from '../record/events.ts';
 import { answeredValues, openPrompts, type Run, type Step } from '../record/run.ts';
 import type { Action, Moment } from './action.ts';
@@ -12,15 +14,15 @@ type Question = Extract<EventOf<'prompted'>, { kind: 'question' }>;
 export function awaitAnswer(run: Run, spec: AskSpec, moment: Moment): RunEvent[] | Action | undefined {
   const step = spec.name;
   const output = answeredValues(run, step);
-  if (output) return [{ type: 'step_closed', step, status: 'completed', message: 'Answered.', output }];
+  if (output) return [{ type: 'step_closed', step, status: 'completed', message: say('step.answered'), output }];
 
   const open = openPrompts(run).find(({ prompt }) => prompt.kind === 'question' && prompt.step === step)?.prompt;
   if (open?.kind === 'question') {
     return open.timeout && open.expiresAt <= moment.now
-      ? [unmet(step, `Nobody answered within ${open.timeout}.`)]
+      ? [unmet(step, say('step.noAnswer', { timeout: open.timeout }))]
       : undefined;
   }
-  if (run.cancelled) return [{ type: 'step_closed', step, status: 'skipped', message: 'Not answered.' }];
+  if (run.cancelled) return [{ type: 'step_closed', step, status: 'skipped', message: say('step.notAnswered') }];
   const question = questionOf(run, spec, moment);
   return question.party ? { do: 'ask', question } : [question];
 }
@@ -49,7 +51,7 @@ export function awaitCondition(run: Run, step: Step, until: Until, now: number):
     return [{ type: 'step_closed', step: name, status: 'completed', message: step.message, gathers: true }];
   return [
     nextTry(run, step, until, now) ??
-      unmet(name, `Its condition did not hold in ${step.tries + 1} tries. ${step.message}`),
+      unmet(name, say('step.neverHeld', { tries: step.tries + 1, message: step.message })),
   ];
 }
 
@@ -63,12 +65,12 @@ export function nextTry(run: Run, step: Step, { every, maxTries }: Until, now: n
     type: 'step_deferred',
     step: name,
     until,
-    message: `Try ${tries} of ${maxTries}: ${step.message}`,
+    message: say('step.try', { tries, most: maxTries, message: step.message }),
     reason: 'until',
   };
 }
 
 /** Fails a wait as a call would fail, so that the step's retries, fallback and `on_error` apply. */
-export function unmet(step: string, message: string): RunEvent {
+export function unmet(step: string, message: Words): RunEvent {
   return { type: 'step_returned', step, result: { kind: 'unmet', message }, effect: 'none' };
 }

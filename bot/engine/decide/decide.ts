@@ -1,3 +1,4 @@
+import { say } from '../../language/line.ts';
 import type { Halt } from '../record/events.ts';
 import { type Notice, nextNotice } from '../record/notices.ts';
 import { followsItsTemplate, hasOpenPrompt, openPrompts, type Run, type Step, unfetchedFiles } from '../record/run.ts';
@@ -66,17 +67,17 @@ function chore(name: Chore): Action {
 
 function reasonToHalt(run: Run, now: number): Halt | undefined {
   if (run.request.unasked && openPrompts(run).length > 0) {
-    return { kind: 'cancelled', message: 'It needed a person, and nobody had asked the bot.' };
+    return { kind: 'cancelled', message: say('halt.unasked') };
   }
   const expired = openPrompts(run).find(
     ({ prompt }) => prompt.kind !== 'trouble' && !('timeout' in prompt && prompt.timeout) && prompt.expiresAt <= now,
   );
-  if (expired) return { kind: 'cancelled', message: `The ${expired.prompt.kind} expired without a reply.` };
+  if (expired) return { kind: 'cancelled', message: say('halt.expired', { kind: expired.prompt.kind }) };
   if (run.length > MAX_EVENTS && !run.cancelled) {
-    return { kind: 'cancelled', message: `The run passed its limit of ${MAX_EVENTS} events.` };
+    return { kind: 'cancelled', message: say('halt.tooLong', { most: MAX_EVENTS }) };
   }
   if (run.faults >= PATIENCE.chore.times && !run.halt)
-    return { kind: 'failed', message: `I gave up. ${run.hold?.reason}` };
+    return { kind: 'failed', message: say('halt.gaveUp', { reason: run.hold?.reason ?? '' }) };
   return undefined;
 }
 

@@ -12,7 +12,7 @@ export function scopeFor(run: Run, expressions: unknown, each?: CallSpec['each']
     if (!step) return [];
     const status = isOver(step) || step.phase === 'unknown' ? stepStatusOf(run, step) : 'skipped';
     const by = step.spec.kind === 'ask' ? answererOf(run, name) : undefined;
-    return [[name, { output: step.output ?? null, status, message: step.message, ...(by && { by }) }]];
+    return [[name, { output: step.output ?? null, status, message: String(step.message), ...(by && { by }) }]];
   });
   const copy = each && { item: each.item, index: each.index };
   return { ...run.project?.values, ...copy, run: runFacts(run), steps: Object.fromEntries(steps) };

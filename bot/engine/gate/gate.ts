@@ -5,6 +5,7 @@ import type { Input } from '../../catalog/registry/json-schema.ts';
 import type { Manifest } from '../../catalog/registry/manifest.ts';
 import type { Registry, Skill } from '../../catalog/registry/registry.ts';
 import { chooseVersion, type Rollout } from '../../catalog/registry/rollout.ts';
+import { list, say, type Words } from '../../language/line.ts';
 import type { Invocation } from '../invoke/invoker.ts';
 import type { Directory } from '../people/directory.ts';
 import { judgedBy } from '../rights/authority.ts';
@@ -38,7 +39,7 @@ export interface Clearance {
 }
 
 export type Verdict =
-  Clearance | Refusal | Busy | { kind: 'gone'; message: string } | { kind: 'unapproved'; party: Party };
+  Clearance | Refusal | Busy | { kind: 'gone'; message: Words } | { kind: 'unapproved'; party: Party };
 
 export interface GateParts extends DispatchParts {
   registry(): Registry;
@@ -71,14 +72,14 @@ export class Gate {
   /** Exists, permitted, valid, approved, healthy, has capacity. */
   async check(call: GateCall): Promise<Verdict> {
     const skill = this.#parts.registry().resolve(call.skill);
-    if (!skill) return { kind: 'gone', message: `${call.skill} is no longer installed.` };
+    if (!skill) return { kind: 'gone', message: say('gate.gone', { skill: call.skill }) };
     const { manifest } = skill;
-    if (skill.lacks.length > 0) return refused(503, `${manifest.id} is off, as it lacks ${skill.lacks.join(', ')}.`);
+    if (skill.lacks.length > 0) return refused(503, say('catalog.off', { name: manifest.id, lacks: skill.lacks }));
 
     const asker = { ...(await this.asker(call)), templates: call.templates };
     const input = completeInput(manifest, call.input, this.#parts.key, call);
     const opened = openCall(manifest, { ...call, input }, this.#parts.key);
-    if (!opened) return refused(400, 'A hidden credential in this call is damaged, or is not yours. Give it again.');
+    if (!opened) return refused(400, say('gate.badCredential'));
     // Polling and cancelling only follow work that has passed these checks already.
     const isNewWork = call.op !== 'poll' && call.op !== 'cancel';
     const objection = isNewWork
@@ -126,7 +127,7 @@ export class Gate {
   async #objection(manifest: Manifest, call: GateCall, asker: Asker, plain: Input): Promise<Verdict | undefined> {
     const policy = await this.#parts.policy();
     if (call.op === 'health') {
-      const refusal = isAdmin(policy, asker.person) ? refusalOfSwitch(policy, manifest) : 'Only admins check health.';
+      const refusal = isAdmin(policy, asker.person) ? refusalOfSwitch(policy, manifest) : say('gate.healthForAdmins');
       return refusal ? refused(403, refusal) : undefined;
     }
     // A skill that an admin has turned off is off for clean-up too.
@@ -135,16 +136,15 @@ export class Gate {
       refusalOfSwitch(policy, manifest) ??
       (call.isRollback ? undefined : refusalOfSkill(judged.policy, judged.asker, manifest, plain));
     if (refusal) return refused(403, refusal);
-    if (call.unasked && manifest.effect !== 'none')
-      return refused(403, `Nobody asked for ${manifest.id}, and it has an effect.`);
+    if (call.unasked && manifest.effect !== 'none') return refused(403, say('gate.unasked', { skill: manifest.id }));
 
     const faults = call.op === 'run' ? validate(manifest.input, plain) : [];
     if (faults.length > 0) {
-      const explain = ({ field, message }: (typeof faults)[number]): string =>
+      const explain = ({ field, message }: (typeof faults)[number]): Words =>
         manifest.sensitive.includes(field) || holdsSealed(call.input[field.replace(/\..*/, '')])
-          ? `${field} is missing or not valid.`
+          ? say('gate.invalidSecret', { field })
           : message;
-      return refused(400, faults.map(explain).join(' '));
+      return refused(400, list('sentences', faults.map(explain)));
     }
 
     // A bad canary does not wait for a second person.

@@ -1,4 +1,5 @@
 import type { Skill } from '../../catalog/registry/registry.ts';
+import type { Words } from '../../language/line.ts';
 import type { Invocation } from '../invoke/invoker.ts';
 import type { Authority } from '../rights/authority.ts';
 import type { Provenance } from '../rights/consent.ts';
@@ -25,13 +26,13 @@ export interface GateCall extends Dispatch {
 export interface Refusal {
   kind: 'refused';
   code: number;
-  message: string;
+  message: Words;
 }
 
 export interface Busy {
   kind: 'busy';
   retryAfterMs: number;
-  message: string;
+  message: Words;
 }
 
 /** Held from the check until the call has ended. `release` is called exactly once. */
@@ -49,6 +50,6 @@ export const FREE_PERMIT: Permit = { kind: 'permit', release: async () => undefi
 /** What a permit holds in the store lapses this long after the skill's timeout, in case its worker has died. */
 export const HOLD_GRACE_MS = 15_000;
 
-export function refused(code: number, message: string): Refusal {
+export function refused(code: number, message: Words): Refusal {
   return { kind: 'refused', code, message };
 }

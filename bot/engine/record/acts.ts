@@ -1,3 +1,4 @@
+import type { Words } from '../../language/line.ts';
 import type { RunEvent } from './events.ts';
 
 /** Something that a person did to a run, or was refused, which need not have closed any prompt. */
@@ -8,7 +9,7 @@ export interface Act {
   action: string;
   /** The step that it was about. */
   subject?: string;
-  refusal?: string;
+  refusal?: Words;
 }
 
 export function actOf(event: RunEvent, at: number): Act | undefined {

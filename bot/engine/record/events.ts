@@ -2,6 +2,7 @@ import type { Repair } from '../../catalog/arguments/repair.ts';
 import type { Input, JsonSchema } from '../../catalog/registry/json-schema.ts';
 import type { Effect } from '../../catalog/registry/manifest.ts';
 import type { CallSpec, StepSpec } from '../../catalog/templates/step-spec.ts';
+import type { Language, Words } from '../../language/line.ts';
 import type { Round } from '../../planner/planner.ts';
 import type { Shortlist } from '../../planner/router/router.ts';
 import type { FileRef, Op, Piece } from '../../skill-api/protocol.ts';
@@ -44,9 +45,10 @@ export interface Claim {
 /** A call that the gate turned down or whose worker is gone, or a wait that came to nothing, beside what an Invoke can come to. */
 export type Result =
   | Invocation
-  | { kind: 'refused'; code: number; message: string; input?: Input }
-  | { kind: 'gone' | 'unmet'; message: string }
-  | { kind: 'lost'; cause: 'worker'; message: string };
+  | { kind: 'refused'; code: number; message: Words; input?: Input }
+  | { kind: 'gone' | 'unmet'; message: Words }
+  | { kind: 'lost'; cause: 'worker'; message: Words }
+  | { kind: 'not_started'; message: Words; retryAfterMs: number };
 
 /** One call as it is shown for approval. */
 export interface Preview {
@@ -78,13 +80,13 @@ export type Prompt =
   /** With `fields` it can be answered in a form. Without `step`, the planner or the template's start is asking. */
   | ({
       kind: 'question';
-      text: string;
+      text: Words;
       step?: string;
       fields?: JsonSchema;
       reading?: Prefilled;
       expiresAt: number;
     } & Asking)
-  | { kind: 'trouble'; step: string; unknown: boolean; message: string };
+  | { kind: 'trouble'; step: string; unknown: boolean; message: Words };
 
 /** What a template adds to its question. */
 interface Asking {
@@ -115,7 +117,7 @@ export interface Answer {
 /** Why a run takes no more steps. */
 export interface Halt {
   kind: 'failed' | 'cancelled' | 'rollback';
-  message: string;
+  message: Words;
   by?: string;
   /** The approval that was declined. */
   declined?: number;
@@ -136,11 +138,16 @@ export interface Posted {
   ts?: string;
 }
 
-/** The bodies of the journal's events, by type. This is a stored format: add to it, and never change a meaning. */
+/**
+ * The bodies of the journal's events, by type. This is a stored format: add to it, and never change a meaning.
+ * `Words` are stored as text: see `stored-lines.ts`.
+ */
 interface Bodies {
   requested: Request;
   /** The requester is known and let in. `history` names the earlier runs in the thread. */
   admitted: { person: Person; history: string[]; threadText: string };
+  /** Without it, the run speaks English. */
+  language_chosen: { language: Language };
   files_fetched: { files: Record<string, FileRef> };
   routed: Shortlist;
   planned: { round: Round };
@@ -149,14 +156,14 @@ interface Bodies {
   template_chosen: { template: string; input: Input };
   project_started: Project;
   /** Something to say under the answer. */
-  noted: { note: string };
+  noted: { note: Words };
   steps_added: { steps: StepSpec[] };
 
   /** `sole` means that every earlier worker is known to be dead. */
   leased: { worker: string; until: number; sole?: boolean };
   parked: Record<never, never>;
   /** Nothing starts before `until` or a nudge. A `fault` counts towards giving up. A follow-up is `behind` a run. */
-  held: { reason: string; until: number; fault?: boolean; lookedAtLength?: number; behind?: string };
+  held: { reason: Words; until: number; fault?: boolean; lookedAtLength?: number; behind?: string };
   nudged: Record<never, never>;
   /** Appended by a follow-up in the thread, which waits for this run's result. */
   followed: { run: string };
@@ -173,14 +180,14 @@ interface Bodies {
   step_deferred: {
     step: string;
     until: number;
-    message: string;
+    message: Words;
     reason: 'retry' | 'recovery' | 'capacity' | 'poll' | 'until';
   };
   step_fell_back: { step: string; spec: CallSpec };
   step_closed: {
     step: string;
     status: 'completed' | 'failed' | 'skipped';
-    message: string;
+    message: Words;
     output?: unknown;
     /** In place of `output`: it is made of its members' outputs, or is its last reply's, which the journal holds already. */
     gathers?: true;
@@ -209,13 +216,13 @@ interface Bodies {
   /** In the run that undoes another: what it cannot reverse. */
   left_standing: { steps: Lasting[] };
   /** Someone tried to decide, steer or undo the run, and may not. `subject` is the step. */
-  attempt_refused: { by: string; action: string; subject?: string; reason: string };
+  attempt_refused: { by: string; action: string; subject?: string; reason: Words };
   rated: { by: string; helpful: boolean };
 
   posting: { key: string };
   posted: { key: string } & Posted;
   /** Without `retryAt`, the message is given up. */
-  post_failed: { key: string; message: string; retryAt?: number };
+  post_failed: { key: string; message: Words; retryAt?: number };
 }
 
 export type RunEvent = { [Type in keyof Bodies]: { type: Type } & Bodies[Type] }[keyof Bodies];

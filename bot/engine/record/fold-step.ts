@@ -1,5 +1,6 @@
 import { isRecord } from '../../catalog/registry/json-schema.ts';
 import type { CallSpec, StepSpec } from '../../catalog/templates/step-spec.ts';
+import { say } from '../../language/line.ts';
 import type { Reply } from '../../skill-api/protocol.ts';
 import type { EventOf, RunEvent } from './events.ts';
 import { type Bypass, type Run, type Step, stepNamed, wasUnderWay } from './run.ts';
@@ -51,7 +52,7 @@ export function applyToStep(run: Run, event: Extract<RunEvent, { type: `step_${s
       else Object.assign(step, { tries: step.tries + 1, setbacks: noSetbacks(), output: undefined, fault: undefined });
       break;
     case 'step_fell_back':
-      run.notes.push(`${event.step}: It fell back to ${event.spec.skill}, after: ${step.message}`);
+      run.notes.push(say('step.fellBack', { step: event.step, skill: event.spec.skill, failure: step.message }));
       run.steps.set(event.step, {
         ...newStep(run, event.spec, step.generation + 1),
         claim: step.claim,
@@ -117,7 +118,7 @@ function succeed(run: Run, step: Step, output: unknown, at: number): void {
 /** Work that the skill could not stop, or is still stopping, is polled to its end. */
 function applyCancel(step: Step, accepted: Reply | undefined, at: number): void {
   if (accepted && accepted.code !== 202) {
-    Object.assign(step, { phase: 'skipped', message: 'Cancelled.', endedAt: at });
+    Object.assign(step, { phase: 'skipped', message: say('step.cancelled'), endedAt: at });
     return;
   }
   Object.assign(step, { phase: 'polling', cancelRefused: true });
@@ -157,10 +158,10 @@ function applyChoice(run: Run, step: Step, { choice, output, by }: EventOf<'step
     Object.assign(step, { phase: step.handle === undefined ? 'pending' : 'polling', message: '' });
   } else if (choice === 'skip') {
     step.bypass = { kind: 'skipped', failure: step.message, by };
-    Object.assign(step, { phase: 'skipped', message: 'Skipped by a person.', endedAt: at });
+    Object.assign(step, { phase: 'skipped', message: say('step.skippedByPerson'), endedAt: at });
   } else {
     step.bypass = { kind: 'settled', by, hasOutput: output !== undefined };
-    Object.assign(step, { code: 200, message: 'Settled as done by a person.' });
+    Object.assign(step, { code: 200, message: say('step.settledByPerson') });
     complete(run, step, output, at);
   }
 }

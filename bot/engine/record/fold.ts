@@ -19,6 +19,7 @@ export function fold(id: string, [first, ...rest]: Timed[]): Run {
     length: 1,
     request,
     requestedAt: first.at,
+    language: request.language ?? 'en',
     confirmed: request.confirmed !== undefined,
     wanted: request.ask.kind === 'template' ? request.ask : undefined,
     approvedBy: [],
@@ -58,6 +59,9 @@ type Change<Type extends RunEvent['type']> = (run: Run, event: EventOf<Type>, at
 const CHANGES: { [Type in RunEvent['type']]?: Change<Type> } = {
   admitted(run, { person, history, threadText }) {
     run.admission = { person, history, threadText };
+  },
+  language_chosen(run, { language }) {
+    run.language = language;
   },
   files_fetched(run, { files }) {
     Object.assign(run.fetched, files);

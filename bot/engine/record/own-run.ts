@@ -1,4 +1,6 @@
 import type { Input } from '../../catalog/registry/json-schema.ts';
+import { languageOfLocale } from '../../language/choose.ts';
+import { type Language, type Words, word } from '../../language/line.ts';
 import type { Core } from '../core.ts';
 import { CLI_CHANNEL, isSlackUser } from '../people/directory.ts';
 import { SKILLHAND_ITSELF } from '../rights/rights.ts';
@@ -23,5 +25,16 @@ export async function openOwnRun(
     ask: { kind: 'skill', skill, input },
     attachments: [],
     confirmed: {},
+    language: await languageOf(core, reader),
   });
+}
+
+/** A direct message from the bot itself, once for each `cause`. */
+export async function notify(core: Core, cause: string[], reader: string, words: Words): Promise<void> {
+  await openOwnRun(core, cause, reader, 'admin.notice', { text: word(words, await languageOf(core, reader)) });
+}
+
+/** A directory that cannot be reached must not hold up a rollback. */
+async function languageOf({ directory }: Core, reader: string): Promise<Language> {
+  return languageOfLocale((await directory.person(reader).catch(() => undefined))?.locale);
 }

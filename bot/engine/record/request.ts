@@ -1,6 +1,7 @@
 import { createHash, randomUUID } from 'node:crypto';
 import type { Repair } from '../../catalog/arguments/repair.ts';
 import type { Input } from '../../catalog/registry/json-schema.ts';
+import type { Language, Words } from '../../language/line.ts';
 import type { FileRef } from '../../skill-api/protocol.ts';
 
 /** What is wanted. Only `text` involves the planner. */
@@ -43,7 +44,9 @@ export interface Request {
   /** What was repaired in the arguments of a skill or a template that was named. */
   repairs?: Repair[];
   /** Said under the answer: what started a run that no person asked for just now. */
-  note?: string;
+  note?: Words;
+  /** Default: that of its words, or else its thread's, or else its requester's in Slack. */
+  language?: Language;
   /** Calls are confirmed in advance. With a digest, only while the template is still the one that was confirmed. */
   confirmed?: { templateDigest?: string };
 }

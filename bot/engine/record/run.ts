@@ -1,6 +1,7 @@
 import { fileArity, type Input, type JsonSchema } from '../../catalog/registry/json-schema.ts';
 import type { Effect } from '../../catalog/registry/manifest.ts';
 import type { StepSpec } from '../../catalog/templates/step-spec.ts';
+import type { Language, Words } from '../../language/line.ts';
 import type { Round } from '../../planner/planner.ts';
 import type { Shortlist } from '../../planner/router/router.ts';
 import type { FileRef } from '../../skill-api/protocol.ts';
@@ -36,7 +37,7 @@ export type Phase =
 
 /** How a step came to be passed with no result from its skill. Without `by`, its template said so. */
 export type Bypass =
-  | { kind: 'skipped' | 'fallback_value'; failure: string; by?: string }
+  | { kind: 'skipped' | 'fallback_value'; failure: Words; by?: string }
   | { kind: 'settled'; by: string; hasOutput: boolean }
   | { kind: 'unapproved' };
 
@@ -75,7 +76,7 @@ export interface Step {
   input?: Input;
   output?: unknown;
   code?: number;
-  message: string;
+  message: Words;
   handle?: unknown;
   /** The skill would not stop its pending work, or not at once, so it is polled to its end. */
   cancelRefused?: boolean;
@@ -104,7 +105,7 @@ export interface AskedPrompt {
 export interface Delivery {
   attempts: number;
   posted?: Posted;
-  failure?: string;
+  failure?: Words;
   retryAt?: number;
 }
 
@@ -115,6 +116,8 @@ export interface Run {
   length: number;
   request: Request;
   requestedAt: number;
+  /** What its messages are worded in. */
+  language: Language;
   confirmed: boolean;
   /** It was confirmed in advance, and a retry now repeats an effect that this has already paid for. */
   isConfirmationSpent?: boolean;
@@ -132,7 +135,7 @@ export interface Run {
   rounds: Round[];
   /** How many rounds there were when the run was last reopened. */
   resumedAfter: number;
-  notes: string[];
+  notes: Words[];
   /** The template that the requester or the planner asked for. */
   wanted?: { template: string; input: Input };
   project?: Project;
@@ -141,7 +144,7 @@ export interface Run {
   /** The last event is `parked`: a worker has seen all there is, and has left. */
   isParked: boolean;
   lease?: { worker: string; until: number };
-  hold?: { reason: string; until: number };
+  hold?: { reason: Words; until: number };
   /** The `seq` of the latest `nudged`. */
   nudgedAt?: number;
   /** The run before it in its thread, once it has waited for that. */

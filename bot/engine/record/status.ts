@@ -1,3 +1,4 @@
+import { type Language, say, word } from '../../language/line.ts';
 import { startOf } from '../../shorten.ts';
 import { withoutSealed } from '../secrets/sealed.ts';
 import type { Ending } from './events.ts';
@@ -63,16 +64,16 @@ export function visibleSteps(run: Run): Step[] {
   });
 }
 
-export function titleOf({ request: { ask }, project }: Run): string {
+export function titleOf({ request: { ask }, project }: Run, language: Language = 'en'): string {
   if (project) return project.template;
   switch (ask.kind) {
     case 'text':
-      return startOf(withoutSealed(ask.text).replace(/\s+/g, ' ').trim(), 120) || 'Attached files';
+      return startOf(withoutSealed(ask.text).replace(/\s+/g, ' ').trim(), 120) || word(say('title.files'), language);
     case 'skill':
       return ask.skill;
     case 'template':
       return ask.template;
     case 'undo':
-      return `Undo ${ask.run}`;
+      return word(say('title.undo', { run: ask.run }), language);
   }
 }

@@ -1,6 +1,7 @@
+import { say, type Words } from '../../language/line.ts';
 import type { Core } from '../core.ts';
 import { isSlackUser } from '../people/directory.ts';
-import { openOwnRun } from '../record/own-run.ts';
+import { notify } from '../record/own-run.ts';
 import type { Run } from '../record/run.ts';
 import { statusOf, titleOf } from '../record/status.ts';
 import { expandNames, isAdmin, SKILLHAND_ITSELF } from '../rights/rights.ts';
@@ -13,13 +14,18 @@ export async function adminsOf({ directory, policy: readPolicy }: Core): Promise
 }
 
 /** A service has no direct messages to fall back on. The admins hear once a day for each state that its runs are left in. */
-export async function tellOfUnheard(core: Core, run: Run, reason: string): Promise<void> {
+export async function tellOfUnheard(core: Core, run: Run, reason: Words): Promise<void> {
   const { user, channel } = run.request;
   if (isSlackUser(user) || user === SKILLHAND_ITSELF) return;
   const status = statusOf(run);
   const cause = ['unheard', user, channel, status, new Date(core.now()).toISOString().slice(0, 10)];
-  const text =
-    `${user} started ${titleOf(run)} (run ${run.id}), which is ${status}, and I could not say so in ${channel}. ${reason} ` +
-    `Invite me there. To see its runs: /skill audit user=${user}`;
-  for (const admin of await adminsOf(core)) await openOwnRun(core, [...cause, admin], admin, 'admin.notice', { text });
+  const text = say('notice.unheard', {
+    user,
+    title: titleOf(run),
+    run: run.id,
+    status: say(`status.${status}`),
+    channel,
+    reason,
+  });
+  for (const admin of await adminsOf(core)) await notify(core, [...cause, admin], admin, text);
 }

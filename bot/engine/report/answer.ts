@@ -1,5 +1,6 @@
 import { piecesOf, referencedSteps, textOf } from '../../catalog/templates/expressions.ts';
 import { messageOf } from '../../errors.ts';
+import { type Language, linesIn, list, say, type Words, word } from '../../language/line.ts';
 import type { Piece } from '../../skill-api/protocol.ts';
 import { endingOfSteps } from '../decide/ending.ts';
 import { scopeFor } from '../decide/scope.ts';
@@ -14,6 +15,7 @@ import { describeShortfall, shortfallsOf } from './shortfalls.ts';
 
 /** More would push the answer itself out of sight, so the rest go under it. */
 const MAX_LEADING_SHORTFALLS = 5;
+const MAX_STEPS_NAMED = 10;
 
 /** What a run has to say. All of it but `wording` is read from the journal. */
 export interface RunAnswer extends Omit<Results, 'messages'> {
@@ -26,71 +28,78 @@ export interface RunAnswer extends Omit<Results, 'messages'> {
   /** What the summary is made of, if it is the template's reply. */
   pieces?: Piece[];
   notes: string[];
+  /** The admins whom a refusal in `trouble` says to ask. */
+  admins: string[];
   /** All of the above, as plain text. */
   text: string;
 }
 
-export function answerOf(run: Run): RunAnswer {
-  return withoutSealed(wholeAnswerOf(run));
-}
-
-function wholeAnswerOf(run: Run): RunAnswer {
+export function answerOf(run: Run, language: Language = 'en'): RunAnswer {
   // The model's words stand only beside a success: it never gets to say that a failed run is done.
   // Words from before the run was reopened are about a result that has changed since.
   const isWorded = run.outcome?.status === 'completed' && run.rounds.length > run.resumedAfter && !run.project;
-  const wording = isWorded ? run.rounds.at(-1)?.answer : undefined;
+  const answer = isWorded ? run.rounds.at(-1)?.answer : undefined;
+  const worded = (lines: Words[]): string[] => lines.map((line) => word(line, language)).filter(Boolean);
+  const wording = answer && word(answer, language);
   const { messages, tables, files, texts: allTexts } = resultsOf(run, Boolean(wording));
   const shortfalls = run.outcome ? shortfallsOf(run).map(describeShortfall) : [];
   const more = shortfalls.splice(MAX_LEADING_SHORTFALLS);
-  if (more.length > 0) shortfalls.push(`… and ${more.length} more, below.`);
-  const trouble = run.outcome
+  if (more.length > 0) shortfalls.push(say('answer.moreBelow', { count: more.length }));
+  const leading = run.outcome
     ? troubleOf(run, shortfalls)
     : openPrompts(run).map(({ prompt }) => describePrompt(prompt));
-  const { summary, pieces } = wording ? { summary: [] } : summaryOf(run, messages);
+  const trouble = worded(leading);
+  const { lines, pieces } = wording ? { lines: [] } : summaryOf(run, messages);
+  const summary = worded(lines);
   const texts = allTexts.filter((text) => !summary.some((line) => line.includes(text)));
-  const told =
-    run.told?.length && run.outcome?.status !== 'completed'
-      ? ['The admins were told of the clean-up that did not go through.']
-      : [];
-  const notes = run.outcome ? [...new Set([...told, ...sourcesNote(run, wording), ...run.notes, ...more])] : [];
+  const told = run.told?.length && run.outcome?.status !== 'completed' ? [say('answer.adminsTold')] : [];
+  const notes = run.outcome ? [...new Set(worded([...told, ...sourcesNote(run, wording), ...run.notes, ...more]))] : [];
   const text = [...trouble, ...(wording ? [wording] : []), ...summary, ...notes].join('\n');
-  return { trouble, wording, summary, pieces, notes, text, texts, tables, files };
+  const admins = adminsNamedIn(leading);
+  return withoutSealed({ trouble, wording, summary, pieces, notes, admins, text, texts, tables, files });
 }
 
-export function describePrompt(prompt: Prompt): string {
+export function describePrompt(prompt: Prompt): Words {
   if (prompt.kind === 'question') return prompt.text;
-  if (prompt.kind === 'trouble') {
-    const state = prompt.unknown ? 'may or may not have had its effect' : 'failed';
-    return `${prompt.step} ${state}: ${prompt.message}`;
-  }
-  const steps = [
-    ...new Set(
-      prompt.calls.filter((call) => call.effect !== 'none' || call.chosenByModel.length > 0).map((call) => call.step),
-    ),
-  ];
+  if (prompt.kind === 'trouble') return describeFault(prompt.step, prompt.unknown, prompt.message);
+  const weighty = prompt.calls.filter((call) => call.effect !== 'none' || call.chosenByModel.length > 0);
+  const steps = [...new Set(weighty.map((call) => call.step))];
   const party =
-    prompt.party === 'requester' ? "the requester's confirmation" : `approval from ${prompt.party.join(' or ')}`;
-  return `Waiting for ${party}${steps.length > 0 ? ` of ${steps.slice(0, 10).join(', ')}` : ''}${steps.length > 10 ? ' and more' : ''}.`;
+    prompt.party === 'requester'
+      ? say('waiting.requester')
+      : say('waiting.approvers', { party: list('or', prompt.party) });
+  if (steps.length === 0) return say('waiting.for', { party });
+  return say('waiting.forSteps', {
+    party,
+    steps: steps.slice(0, MAX_STEPS_NAMED),
+    more: steps.slice(MAX_STEPS_NAMED).length,
+  });
 }
 
-function summaryOf(run: Run, messages: string[]): Pick<RunAnswer, 'summary' | 'pieces'> {
+function describeFault(step: string, isUnknown: boolean, message: Words): Words {
+  return say(isUnknown ? 'answer.unknown' : 'answer.failed', { step, message });
+}
+
+function summaryOf(run: Run, messages: Words[]): { lines: Words[]; pieces?: Piece[] } {
   const status = run.outcome?.status;
-  if (status !== 'completed' && status !== 'partial') return { summary: messages };
+  if (status !== 'completed' && status !== 'partial') return { lines: messages };
   if (run.request.ask.kind === 'undo') {
     const undone = [...run.steps.values()].filter(({ phase }) => phase === 'completed').map(({ spec }) => spec.name);
-    return { summary: [`Undone: ${undone.join(', ') || 'nothing'}.`, ...messages] };
+    return {
+      lines: [say('answer.undone', { steps: undone.length > 0 ? undone : say('answer.nothing') }), ...messages],
+    };
   }
   // Release 0.1.0 completed runs that would now be partial, so the steps decide here, and not the status.
-  if (endingOfSteps([...run.steps.values()]) !== 'completed') return { summary: messages };
+  if (endingOfSteps([...run.steps.values()]) !== 'completed') return { lines: messages };
   if (run.project?.reply === undefined || readsUnknownResult(run, run.project.reply)) {
-    return { summary: messages.length > 0 ? messages : ['Done.'] };
+    return { lines: messages.length > 0 ? messages : [say('answer.done')] };
   }
   try {
     const { reply, mentions } = run.project;
     const pieces = piecesOf(reply, scopeFor(run, reply), mentions);
-    return { summary: [textOf(pieces)], pieces };
+    return { lines: [textOf(pieces)], pieces };
   } catch (error) {
-    return { summary: [...messages, `The template's reply could not be worded: ${messageOf(error)}`] };
+    return { lines: [...messages, say('answer.replyFailed', { reason: messageOf(error) })] };
   }
 }
 
@@ -101,27 +110,25 @@ function readsUnknownResult({ steps }: Run, reply: string): boolean {
   });
 }
 
-function troubleOf(run: Run, shortfalls: string[]): string[] {
+function troubleOf(run: Run, shortfalls: Words[]): Words[] {
   const status = run.outcome?.status;
   if (status === 'completed') return shortfalls;
   const steps = [...run.steps.values()];
   const faults = steps.flatMap((step) => {
     const { spec, message } = step;
     const stepStatus = stepStatusOf(run, step);
-    if (stepStatus === 'unknown') return [`${spec.name} may or may not have had its effect: ${message}`];
-    return stepStatus === 'failed' && message ? [`${spec.name} failed: ${message}`] : [];
+    const isUnknown = stepStatus === 'unknown';
+    return isUnknown || (stepStatus === 'failed' && message) ? [describeFault(spec.name, isUnknown, message)] : [];
   });
-  const lines = [run.halt?.message ?? '', ...faults, ...shortfalls].filter(Boolean);
+  const lines = [run.halt?.message ?? '', ...faults, ...shortfalls];
 
   const undone = steps.filter((step) => step.phase === 'undone').map((step) => step.spec.name);
-  if (undone.length > 0) lines.push(`Undone: ${undone.join(', ')}.`);
-  else if (status === 'rolled_back') lines.push('There was nothing to undo.');
+  if (undone.length > 0) lines.push(say('answer.undone', { steps: undone }));
+  else if (status === 'rolled_back') lines.push(say('answer.nothingToUndo'));
   const left = leftInPlace(run);
-  return left.length > 0 ? [...lines, `${labelOfLeftovers(run)}: ${left.join(', ')}.`] : lines;
-}
-
-function labelOfLeftovers({ halt, request }: Run): string {
-  return halt?.kind === 'rollback' || request.ask.kind === 'undo' ? 'Left to clean up' : 'Already done';
+  const kind =
+    run.halt?.kind === 'rollback' || run.request.ask.kind === 'undo' ? 'answer.leftToCleanUp' : 'answer.alreadyDone';
+  return left.length > 0 ? [...lines, say(kind, { steps: left })] : lines;
 }
 
 function leftInPlace(run: Run): string[] {
@@ -133,9 +140,13 @@ function leftInPlace(run: Run): string[] {
 }
 
 /** The model is told to name its sources. Where it names none, the journal does. */
-function sourcesNote(run: Run, wording: string | undefined): string[] {
+function sourcesNote(run: Run, wording: string | undefined): Words[] {
   if (!wording) return [];
   const titles = [...new Set(searchesOf(run).flatMap((search) => search.titles))];
   const isCited = titles.some((title) => wording.includes(title));
-  return titles.length === 0 || isCited ? [] : [`Sources consulted: ${titles.join(', ')}.`];
+  return titles.length === 0 || isCited ? [] : [say('answer.sources', { titles })];
+}
+
+export function adminsNamedIn(lines: Words[]): string[] {
+  return linesIn(lines).flatMap(({ kind, values }) => (kind === 'rights.askAdmin' ? (values.admins as string[]) : []));
 }

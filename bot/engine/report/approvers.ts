@@ -1,9 +1,10 @@
+import { list, say, type Words } from '../../language/line.ts';
 import type { Core } from '../core.ts';
 import { CLI_CHANNEL, isSlackUser } from '../people/directory.ts';
 import type { Prompt } from '../record/events.ts';
 import type { Run } from '../record/run.ts';
 import type { Party } from '../rights/consent.ts';
-import { expandNames, type Policy, refusalOfPerson, whomToAsk } from '../rights/rights.ts';
+import { expandNames, type Policy, refusalOfPerson, withWhomToAsk } from '../rights/rights.ts';
 
 type Reach = Pick<Extract<Prompt, { kind: 'approval' }>, 'notify' | 'direct'>;
 
@@ -14,15 +15,15 @@ const MAX_NOTIFIED = 20;
  * Whom to tell of an approval, or why nobody could give it. Those who are in the run's channel are told there. Only if
  * none is does it leave the channel, in direct messages.
  */
-export async function reachOf(core: Core, { request }: Run, party: Party): Promise<Reach | string> {
+export async function reachOf(core: Core, { request }: Run, party: Party): Promise<Reach | { refusal: Words }> {
   if (party === 'requester') return {};
   const { present, absent } = await peopleNamed(core, request.channel, party, request.user);
   if (present.length > 0) return { notify: present };
   if (absent.length > 0) return { notify: absent, direct: true };
   // Whoever is at the command line may give any approval.
   if (request.channel === CLI_CHANNEL) return {};
-  const other = isSlackUser(request.user) ? ' other than you' : '';
-  return `This needs the approval of ${party.join(' or ')}, and that is nobody${other} who can use Skillhand here. ${whomToAsk(await core.policy())}`;
+  const kind = isSlackUser(request.user) ? 'rights.noOtherApprover' : 'rights.noApprover';
+  return { refusal: withWhomToAsk(await core.policy(), say(kind, { party: list('or', party) })) };
 }
 
 /** Those whom these names stand for and who can use the bot, in the channel and outside it. */

@@ -1,12 +1,13 @@
 import type { Repair } from '../../catalog/arguments/repair.ts';
 import { asText } from '../../catalog/templates/expressions.ts';
+import { type Language, say, word } from '../../language/line.ts';
 import { clip } from '../../planner/summary.ts';
 import type { Run } from '../record/run.ts';
 
 const MAX_CHARACTERS = 60;
 
 /** Each place where a name or a value was taken for something other than what was written, as a line of plain text. */
-export function repairsOf({ request, rounds, prompts }: Run): string[] {
+export function repairsOf({ request, rounds, prompts }: Run, language: Language = 'en'): string[] {
   const repairs = [
     ...(request.repairs ?? []),
     ...rounds.flatMap(({ nominations }) => nominations.flatMap((nomination) => nomination.repairs)),
@@ -15,7 +16,7 @@ export function repairsOf({ request, rounds, prompts }: Run): string[] {
   const show = (value: unknown): string => clip(asText(value), MAX_CHARACTERS);
   const lines = repairs.filter(changesWording).map(({ parameter, kind, from, to }) => {
     const label = kind === 'name' || kind === 'alias' ? '' : `${parameter} `;
-    return `${label}“${show(from)}” as “${show(to)}”`;
+    return word(say('receipt.repair', { label, from: show(from), to: show(to) }), language);
   });
   return [...new Set(lines)];
 }

@@ -1,5 +1,6 @@
 import { isRecord } from '../../catalog/registry/json-schema.ts';
 import { asText } from '../../catalog/templates/expressions.ts';
+import type { Words } from '../../language/line.ts';
 import type { FileRef } from '../../skill-api/protocol.ts';
 import { isFileRef } from '../../store/files/run-files.ts';
 import { shownFiles, shownSteps } from '../record/outputs.ts';
@@ -10,7 +11,7 @@ export type Row = Record<string, unknown>;
 /** What goes with a run's answer, beside its words. */
 export interface Results {
   /** The skills' own summaries. */
-  messages: string[];
+  messages: Words[];
   /** Each output's `text`. */
   texts: string[];
   tables: Row[][];

@@ -1,3 +1,4 @@
+import { list, say, type Words } from '../../language/line.ts';
 import { isMadeGood } from '../decide/ending.ts';
 import { hasUndos, lastingEffects } from '../decide/undo.ts';
 import type { Lasting } from '../record/events.ts';
@@ -8,7 +9,7 @@ export type Shortfall =
   | Lasting
   | ({ step: string } & Bypass)
   /** An effect failed, and the planner then called its skill again, perhaps for something else. */
-  | { step: string; kind: 'replanned'; failure: string };
+  | { step: string; kind: 'replanned'; failure: Words };
 
 export function shortfallsOf(run: Run): Shortfall[] {
   const steps = [...run.steps.values()];
@@ -27,33 +28,18 @@ function shortfallsOfStep(step: Step, steps: Step[]): Shortfall[] {
   return isInDoubt(step) && phase !== 'unknown' ? [...found, { step: name, kind: 'in_doubt' }] : found;
 }
 
-export function describeShortfall(shortfall: Shortfall): string {
+export function describeShortfall(shortfall: Shortfall): Words {
   const { step } = shortfall;
-  switch (shortfall.kind) {
-    case 'skipped':
-      return `${step} was skipped${shortfall.by ? ' by a person, after' : ''}: ${shortfall.failure}`;
-    case 'fallback_value':
-      return `${step}: Used the fallback value: ${shortfall.failure}`;
-    case 'settled':
-      return `${step} was settled as done by a person${shortfall.hasOutput ? '' : '. Its result is not known, so it has no undo'}.`;
-    case 'unapproved':
-      return `${step} was never approved, so it did not run.`;
-    case 'replanned':
-      return `${step} failed, and its skill was then called again: ${shortfall.failure}`;
-    case 'in_doubt':
-      return `${step} was cut off, and may have had its effect all the same.`;
-    case 'irreversible':
-      return `Cannot be undone: ${step}. It still stands.`;
-    case 'no_result':
-      return `Cannot be undone: ${step}. It still stands, as it was settled without the result that its undo needs.`;
-  }
+  if (shortfall.kind === 'settled' && !shortfall.hasOutput) return say('shortfall.settledWithoutResult', { step });
+  if (!('failure' in shortfall)) return say(`shortfall.${shortfall.kind}`, { step });
+  const kind = shortfall.kind === 'skipped' && shortfall.by ? 'skippedByPerson' : shortfall.kind;
+  return say(`shortfall.${kind}`, { step, failure: shortfall.failure });
 }
 
 /** Why a run cannot be undone at all. */
-export function reasonNotToUndo(target: Run): string | undefined {
-  if (!target.outcome) return `${target.id} has not ended. Cancel it first.`;
+export function reasonNotToUndo(target: Run): Words | undefined {
+  if (!target.outcome) return say('undo.cancelFirst', { run: target.id });
   if (hasUndos(target)) return undefined;
-  return [`${target.id} has nothing left to undo.`, ...lastingEffects(target).slice(0, 10).map(describeShortfall)].join(
-    ' ',
-  );
+  const lasting = lastingEffects(target).slice(0, 10).map(describeShortfall);
+  return list('sentences', [say('undo.nothingLeft', { run: target.id }), ...lasting]);
 }

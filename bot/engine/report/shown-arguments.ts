@@ -1,4 +1,6 @@
 import type { Input } from '../../catalog/registry/json-schema.ts';
+import type { Effect } from '../../catalog/registry/manifest.ts';
+import { say } from '../../language/line.ts';
 import { mapFiles } from '../../store/files/run-files.ts';
 import type { Directory } from '../people/directory.ts';
 import type { Preview } from '../record/events.ts';
@@ -32,6 +34,12 @@ export function shownArguments({ input, names = {} }: Preview): Input {
       readable,
     ),
   );
+}
+
+/** For plain text, which has no bold for an effect that cannot be undone. */
+export function effectInCapitals(effect: Effect): string {
+  const phrase = String(say(`effect.${effect}`));
+  return effect === 'irreversible' ? phrase.toUpperCase() : phrase;
 }
 
 /** For an attachment, when not all of an approval fits its message. */

@@ -77,16 +77,16 @@ export function viewOf(run: Run): RunView {
     ended_at: iso(run.outcome?.at),
     steps: Object.fromEntries(visibleSteps(run).map((step) => [step.spec.name, viewOfStep(run, step)])),
     reply: text,
-    shortfalls: shortfallsOf(run),
+    shortfalls: inEnglish(shortfallsOf(run)),
     shown: { texts, tables },
-    waiting_for: withoutSealed(openPrompts(run).map((asked) => asked.prompt)),
+    waiting_for: withoutSealed(inEnglish(openPrompts(run).map((asked) => asked.prompt))),
     resumable: run.outcome !== undefined && (canPlanOn(run) || steerableSteps(run).length > 0),
     approvals: run.prompts.flatMap(({ closed }) =>
       closed?.how === 'approved' && closed.by ? [{ by: closed.by, at: new Date(closed.at).toISOString() }] : [],
     ),
     repairs: repairsOf(run),
     shortlist: run.shortlist,
-    rounds: run.rounds.map(({ transcript: _, ...round }) => round),
+    rounds: inEnglish(run.rounds.map(({ transcript: _, ...round }) => round)),
   };
 }
 
@@ -100,7 +100,7 @@ function viewOfStep(run: Run, step: Step): StepView {
     input: withoutSealed(step.input ?? literalInput),
     output: withoutSealed(step.output ?? null),
     code: step.code,
-    message: withoutSealed(step.message),
+    message: withoutSealed(String(step.message)),
     effect: step.claim?.effect,
     attempts: step.attempts,
     started_at: iso(step.startedAt),
@@ -116,6 +116,11 @@ function visibleNeeds(run: Run, needs: string[]): string[] {
     return spec?.kind === 'value' && !spec.template ? visibleNeeds(run, spec.needs) : [name];
   });
   return [...new Set(names)];
+}
+
+/** A view is plain data, in which each line is its English text. */
+function inEnglish<Value>(value: Value): Value {
+  return JSON.parse(JSON.stringify(value));
 }
 
 function iso(time: number | undefined): string | undefined {

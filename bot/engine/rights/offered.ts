@@ -1,6 +1,7 @@
 import type { Skill } from '../../catalog/registry/registry.ts';
 import { type Catalog, callsOf } from '../../catalog/templates/catalog.ts';
 import type { Template } from '../../catalog/templates/template.ts';
+import type { Words } from '../../language/line.ts';
 import type { Tool } from '../../planner/planner.ts';
 import { type Asker, type Policy, permissionOf, refusalOfSkill, refusalToStart } from './rights.ts';
 
@@ -43,7 +44,7 @@ export function refusalOfTemplate(
   policy: Policy,
   asker: Asker,
   template: Template,
-): string | undefined {
+): Words | undefined {
   const { name, uses = [] } = template;
   const refusal = [name, ...uses].map((it) => refusalToStart(policy, asker, it)).find(Boolean);
   if (refusal) return refusal;

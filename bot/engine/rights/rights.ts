@@ -2,6 +2,7 @@ import type { Config, Rule } from '../../catalog/config/config.ts';
 import { effectOf } from '../../catalog/registry/effect.ts';
 import type { Input } from '../../catalog/registry/json-schema.ts';
 import type { Manifest } from '../../catalog/registry/manifest.ts';
+import { list, say, type Words } from '../../language/line.ts';
 import { type Channel, type Directory, type Person, serviceId } from '../people/directory.ts';
 
 /** Who may do what: part of the configuration, and what admins have changed since. */
@@ -49,16 +50,16 @@ export function isAdmin(policy: Policy, person: Person): boolean {
 }
 
 /** Why this person may not use the bot at all. */
-export function refusalOfPerson(policy: Policy, person: Person): string | undefined {
-  if (person.kind === 'deactivated') return 'This account has been deactivated.';
+export function refusalOfPerson(policy: Policy, person: Person): Words | undefined {
+  if (person.kind === 'deactivated') return say('rights.deactivated');
   if (person.kind !== 'guest' && person.kind !== 'external') return undefined;
   const namedOutsiders = policy.outsiders.filter((name) => name !== 'members');
   if (isAmong(policy, person, namedOutsiders)) return undefined;
-  return 'Skillhand works only for full members of this workspace. One of its admins can let you in.';
+  return say('rights.membersOnly');
 }
 
 /** Why the asker may not use this skill. Without `input`, it says whether any call at all could be allowed. */
-export function refusalOfSkill(policy: Policy, asker: Asker, manifest: Manifest, input?: Input): string | undefined {
+export function refusalOfSkill(policy: Policy, asker: Asker, manifest: Manifest, input?: Input): Words | undefined {
   const { person, channel, templates = [] } = asker;
   const refusal =
     refusalOfPerson(policy, person) ??
@@ -67,23 +68,24 @@ export function refusalOfSkill(policy: Policy, asker: Asker, manifest: Manifest,
   if (refusal || person.kind === 'operator') return refusal;
   if (person.id === SKILLHAND_ITSELF && OWN_SKILLS.includes(manifest.id)) return undefined;
 
-  const refuse = (reason: string): string => `${manifest.id} ${reason}. ${whomToAsk(policy)}`;
+  const skill = manifest.id;
+  const refuse = (reason: Words): Words => withWhomToAsk(policy, reason);
   if (permissionOf(manifest) === 'admin') {
-    if (!isAdmin(policy, person)) return refuse('is for admins');
-    return channel.shared ? `${manifest.id} is off in channels shared with outsiders.` : undefined;
+    if (!isAdmin(policy, person)) return refuse(say('rights.forAdmins', { skill }));
+    return channel.shared ? say('rights.shared', { skill }) : undefined;
   }
   if (policy.allowed_skills && !namesSkill([...policy.allowed_skills, 'audit.*'], manifest.id))
-    return refuse('is not allowed here');
+    return refuse(say('rights.notAllowed', { skill }));
 
   const rules = policy.rules.filter((rule) => covers(rule, manifest, channel));
   const denied = rules.some((rule) => isAmong(policy, person, rule.deny ?? []) && hasArguments(rule, input ?? {}));
-  if (denied) return refuse('is not allowed for you here');
+  if (denied) return refuse(say('rights.denied', { skill }));
 
   const lack = lackOfGrant(policy, asker, manifest, input);
   return lack && refuse(lack);
 }
 
-function lackOfGrant(policy: Policy, asker: Asker, manifest: Manifest, input?: Input): string | undefined {
+function lackOfGrant(policy: Policy, asker: Asker, manifest: Manifest, input?: Input): Words | undefined {
   const { person, channel, templates = [] } = asker;
   const rules = policy.rules.filter((rule) => covers(rule, manifest, channel));
   // A service has no right that a rule does not give it, and so borrows only from a template that it is named for.
@@ -91,27 +93,31 @@ function lackOfGrant(policy: Policy, asker: Asker, manifest: Manifest, input?: I
   const isGranted = (rule: Rule): boolean =>
     isAmong(policy, person, rule.allow ?? []) || lendersIn(rule).some((name) => borrowsFrom.includes(name));
   const grants = rules.filter((rule) => isGranted(rule) && (!input || hasArguments(rule, input)));
+  const skill = manifest.id;
   const lenders = lendersOf(policy, manifest, input);
   const level = lenders.length > 0 ? 'granted' : permissionOf(manifest);
   if (level === 'granted' && channel.shared) {
-    return grants.some((rule) => rule.channels) ? undefined : 'is off in channels shared with outsiders';
+    return grants.some((rule) => rule.channels) ? undefined : say('rights.shared', { skill });
   }
   const isOpenToAll = level === 'member' && person.kind !== 'service';
   if (isOpenToAll || grants.length > 0 || isAdmin(policy, person)) return undefined;
   const lender = templates.find((name) => lenders.includes(name));
-  if (lender && !borrowsFrom.includes(lender)) return `needs a rule that lets ${person.id} start ${lender}`;
-  return lenders.length > 0 && !lender ? `runs only as a step of ${lenders.join(' or ')}` : 'needs a grant';
+  if (lender && !borrowsFrom.includes(lender))
+    return say('rights.needsRule', { skill, who: person.id, template: lender });
+  return lenders.length > 0 && !lender
+    ? say('rights.onlyAsStep', { skill, templates: list('or', lenders) })
+    : say('rights.needsGrant', { skill });
 }
 
 /** Anyone may start a template until a rule says who may. Its steps are still checked one by one. */
-export function refusalToStart(policy: Policy, asker: Asker, template: string): string | undefined {
+export function refusalToStart(policy: Policy, asker: Asker, template: string): Words | undefined {
   const { person, channel } = asker;
   const rules = rulesAbout(policy, template);
   if (rules.length === 0 || person.kind === 'operator') return undefined;
   const isDenied = rules.some((rule) => holdsIn(rule, channel) && isAmong(policy, person, rule.deny ?? []));
   const isAllowed =
     !rules.some(({ allow }) => allow) || isNamedToStart(policy, asker, template) || isAdmin(policy, person);
-  return isAllowed && !isDenied ? undefined : `You may not start ${template} here. ${whomToAsk(policy)}`;
+  return isAllowed && !isDenied ? undefined : withWhomToAsk(policy, say('rights.mayNotStart', { template }));
 }
 
 function isNamedToStart(policy: Policy, { person, channel }: Asker, template: string): boolean {
@@ -136,9 +142,9 @@ function lendersOf({ rules }: Policy, { id }: Manifest, input?: Input): string[]
 }
 
 /** A skill that is turned off is off for the operator too. Administration never is, or nobody could turn it on again. */
-export function refusalOfSwitch(policy: Policy, manifest: Manifest): string | undefined {
+export function refusalOfSwitch(policy: Policy, manifest: Manifest): Words | undefined {
   const isOff = manifest.domain !== 'admin' && namesSkill(policy.off ?? [], manifest.id);
-  return isOff ? `${manifest.id} has been turned off. ${whomToAsk(policy)}` : undefined;
+  return isOff ? withWhomToAsk(policy, say('rights.turnedOff', { skill: manifest.id })) : undefined;
 }
 
 /** Each list names people of whom one, other than the requester, must approve this call. */
@@ -180,6 +186,9 @@ function hasArguments(rule: Rule, input: Input): boolean {
   );
 }
 
-export function whomToAsk({ admins }: Policy): string {
-  return admins.length > 0 ? `Ask an admin: ${admins.join(', ')}.` : 'Ask whoever runs Skillhand.';
+export function withWhomToAsk({ admins }: Policy, refusal: Words): Words {
+  return list('sentences', [
+    refusal,
+    admins.length > 0 ? say('rights.askAdmin', { admins }) : say('rights.askOperator'),
+  ]);
 }

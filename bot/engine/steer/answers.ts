@@ -1,5 +1,6 @@
 import { parseWords, valuesOfPairs } from '../../catalog/arguments/parse-words.ts';
 import { fileArity, type Input, type JsonSchema } from '../../catalog/registry/json-schema.ts';
+import { list, say } from '../../language/line.ts';
 import { isNo } from '../../planner/stock-phrases.ts';
 import { hideTypedSecrets } from '../../planner/typed-secrets.ts';
 import type { Attachment } from '../record/request.ts';
@@ -11,29 +12,29 @@ import { onPrompt } from './who-may.ts';
 
 type Answering = Extract<Steering, { do: 'fill' | 'reply' }>;
 
-const DECLINED = { type: 'halted', kind: 'cancelled', message: 'Nothing was done.' } as const;
+const DECLINED = { type: 'halted', kind: 'cancelled', message: say('halt.nothingDone') } as const;
 
 export function answer(steerer: Steerer, steering: Answering): Ruling {
   const { core, run, person } = steerer;
   const source = steering.do === 'reply' ? steering.source : undefined;
-  if (source && run.prompts.some((asked) => asked.answer?.source === source)) return yes('Got it.');
+  if (source && run.prompts.some((asked) => asked.answer?.source === source)) return yes(say('steer.gotIt'));
   const id = steering.prompt ?? (questionFor(run, person.id) ?? openQuestion(run))?.id;
 
   return onPrompt(steerer, id, ({ id: prompt, prompt: question }) => {
-    if (question.kind !== 'question') return no('That is not a question.');
+    if (question.kind !== 'question') return no(say('steer.notAQuestion'));
     const { fields, reading } = question;
     const answered = { type: 'answered', prompt, by: person.id, source } as const;
     if (steering.do === 'reply' && (reading || !fields)) {
-      if (reading && isNo(steering.text)) return yes('Cancelled.', { ...DECLINED, by: person.id });
+      if (reading && isNo(steering.text)) return yes(say('steer.cancelled'), { ...DECLINED, by: person.id });
       const text = hideTypedSecrets(steering.text, allTools(core.catalog()));
-      return yes('Got it.', { ...answered, text, values: {}, attachments: steering.attachments });
+      return yes(say('steer.gotIt'), { ...answered, text, values: {}, attachments: steering.attachments });
     }
-    if (!fields) return no('This question takes a reply in words.');
+    if (!fields) return no(say('steer.takesWords'));
     const isSensitive = Object.values(fields.properties ?? {}).some((field) => field.writeOnly);
-    if (steering.do === 'reply' && isSensitive) return no('That is sensitive: use the form, and delete your message.');
+    if (steering.do === 'reply' && isSensitive) return no(say('steer.sensitive'));
     const { values, attachments, errors, repairs } = fill(steerer, fields, reading?.values ?? {}, steering);
-    if (Object.keys(errors).length > 0) return { ...no(Object.values(errors).join(' ')), errors };
-    return yes('Got it.', { ...answered, text: '', values, attachments, repairs });
+    if (Object.keys(errors).length > 0) return { ...no(list('sentences', Object.values(errors))), errors };
+    return yes(say('steer.gotIt'), { ...answered, text: '', values, attachments, repairs });
   });
 }
 

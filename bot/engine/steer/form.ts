@@ -3,6 +3,7 @@ import { assignFiles } from '../../catalog/arguments/assign-files.ts';
 import { type Repair, repairArguments, type Signature } from '../../catalog/arguments/repair.ts';
 import { validate } from '../../catalog/arguments/validate.ts';
 import { fileArity, type Input, type JsonSchema } from '../../catalog/registry/json-schema.ts';
+import { say, type Words } from '../../language/line.ts';
 import type { FileRef } from '../../skill-api/protocol.ts';
 import type { Core } from '../core.ts';
 import type { Attachment } from '../record/request.ts';
@@ -17,7 +18,7 @@ export interface Given {
 
 export interface Filled extends Given {
   /** What is wrong, by field. Each message names the field and what it accepts. */
-  errors: Record<string, string>;
+  errors: Record<string, Words>;
   /** The fields among `errors` that were simply not given. */
   missing: string[];
   /** Those that the receipt shows. */
@@ -32,8 +33,8 @@ export function fillForm(core: Core, run: string, timezone: string, signature: S
   const { attachments, files, misfits } = placeFiles(schema, given.attachments);
 
   const errors: Filled['errors'] = { ...misfits };
-  const known = Object.keys(properties).join(', ') || 'none';
-  for (const name of unknown) errors[name] = `There is no parameter "${name}". The parameters are: ${known}.`;
+  const known = Object.keys(properties).length > 0 ? Object.keys(properties) : say('form.none');
+  for (const name of unknown) errors[name] = say('form.noParameter', { name, known });
   const missing: string[] = [];
   for (const fault of validate(schema, { ...values, ...files })) {
     const [field = ''] = fault.field.split('.');
@@ -64,8 +65,8 @@ function placeFiles(
   for (const name of new Set(given.flatMap(({ parameter }) => parameter ?? []))) {
     const arity = fileArity(schema.properties?.[name]);
     const chosen = forParameter(name);
-    if (!arity) misfits[name] = `There is no file parameter "${name}". ${describeFileParameters(schema)}`;
-    else if (arity === 'one' && chosen.length > 1) misfits[name] = `${name} takes one file, but got ${chosen.length}.`;
+    if (!arity) misfits[name] = say('form.noFileParameter', { name, known: describeFileParameters(schema) });
+    else if (arity === 'one' && chosen.length > 1) misfits[name] = say('form.oneFile', { name, count: chosen.length });
     else named[name] = arity === 'one' ? chosen[0] : chosen;
   }
 
@@ -76,15 +77,20 @@ function placeFiles(
     const holds = (name: string): boolean => [files[name]].flat().includes(standIns[index]);
     const parameter = attachment.parameter ?? Object.keys(files).find(holds);
     if (!parameter)
-      misfits[attachment.file.name] = `${attachment.file.name} has no place. ${describeFileParameters(schema)}`;
+      misfits[attachment.file.name] = say('form.noPlace', {
+        file: attachment.file.name,
+        known: describeFileParameters(schema),
+      });
     return { ...attachment, parameter };
   });
   return { attachments, files, misfits };
 }
 
-function describeFileParameters({ properties = {} }: JsonSchema): string {
+function describeFileParameters({ properties = {} }: JsonSchema): Words {
   const names = Object.entries(properties)
     .filter(([, parameter]) => fileArity(parameter))
-    .map(([name, parameter]) => `${name} (${describeEndings(parameter) ?? 'any file'})`);
-  return names.length > 0 ? `The file parameters are: ${names.join(', ')}.` : 'It takes no files.';
+    .map(([name, parameter]) =>
+      say('ask.fieldWithChoices', { name, accepts: describeEndings(parameter) ?? say('form.anyFile') }),
+    );
+  return names.length > 0 ? say('form.fileParameters', { names }) : say('form.noFiles');
 }

@@ -9,7 +9,9 @@ type Attempt = Omit<EventOf<'attempt_refused'>, 'type'>;
 export async function refuseOnRecord(core: Core, id: string, attempt: Attempt): Promise<Steered> {
   const { by, action, subject, reason } = attempt;
   await appendTo(core, id, ({ acts }) =>
-    acts.some((it) => it.by === by && it.action === action && it.subject === subject && it.refusal === reason)
+    acts.some(
+      (it) => it.by === by && it.action === action && it.subject === subject && String(it.refusal) === String(reason),
+    )
       ? []
       : [{ type: 'attempt_refused', ...attempt }],
   );

@@ -1,3 +1,4 @@
+import { say } from '../../language/line.ts';
 import type { Core } from '../core.ts';
 import { placeOf } from '../record/notices.ts';
 import { openRun } from '../record/open-run.ts';
@@ -31,21 +32,30 @@ export async function requestUndo(
     core.directory.person(asking.user),
     core.policy(),
   ]);
-  if (!target) return no(`There is no run ${targetId}.`);
+  if (!target) return no(say('run.unknown', { run: targetId }));
   if (!maySteer(policy, person, target))
     return refuseOnRecord(core, targetId, { by: person.id, action: 'undo', reason: ONLY_REQUESTER_OR_ADMIN });
   const refusal = reasonNotToUndo(target);
   if (refusal) return no(refusal);
   const undoer = await claim(core, targetId, id);
-  if (undoer !== id) return no(`An undo of ${targetId} is already open, as run ${undoer}.`);
+  if (undoer !== id) return no(say('undo.alreadyOpen', { run: targetId, undoer }));
 
   const { channel, store } = target.request;
   const place = placeOf(target);
   const thread = place.channel === channel ? place.thread : undefined;
-  await openRun(core, id, { ...asking, channel, store, thread, ask: { kind: 'undo', run: targetId }, attachments: [] });
+  const language = asking.user === target.request.user ? target.language : undefined;
+  await openRun(core, id, {
+    ...asking,
+    language,
+    channel,
+    store,
+    thread,
+    ask: { kind: 'undo', run: targetId },
+    attachments: [],
+  });
   const message = asking.confirmed
-    ? `Undoing ${targetId}, as run ${id}.`
-    : `Run ${id} will ask before it undoes ${targetId}. Nothing is undone yet.`;
+    ? say('undo.started', { run: targetId, undoer: id })
+    : say('undo.willAsk', { run: targetId, undoer: id });
   return { ok: true, message };
 }
 

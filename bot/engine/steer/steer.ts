@@ -1,3 +1,4 @@
+import { list, say } from '../../language/line.ts';
 import type { Core } from '../core.ts';
 import { canPlanOn, steerableSteps } from '../decide/steerable.ts';
 import type { RunEvent } from '../record/events.ts';
@@ -20,7 +21,7 @@ export async function steer(core: Core, id: string, user: string, steering: Stee
   const attempt = { by: user, action: steering.do, subject: 'step' in steering ? steering.step : undefined };
   if (refusal) return refuseOnRecord(core, id, { ...attempt, reason: refusal });
 
-  let ruling: Ruling = no(`There is no run ${id}.`);
+  let ruling: Ruling = no(say('run.unknown', { run: id }));
   await appendTo(core, id, (run) => {
     ruling = decideOn({ core, policy, person, run }, steering);
     return sealCredentials(core.key, run.request.user, ruling.events ?? []);
@@ -34,7 +35,7 @@ function decideOn(steerer: Steerer, steering: Steering): Ruling {
   const { policy, person, run } = steerer;
   switch (steering.do) {
     case 'rate':
-      return yes('Thank you. That is noted.', { type: 'rated', by: person.id, helpful: steering.helpful });
+      return yes(say('steer.rated'), { type: 'rated', by: person.id, helpful: steering.helpful });
     case 'approve':
     case 'decline':
       return onPrompt(steerer, steering.prompt, (asked) => decideApproval(steerer, asked, steering.do === 'approve'));
@@ -44,31 +45,31 @@ function decideOn(steerer: Steerer, steering: Steering): Ruling {
   }
   if (!maySteer(policy, person, run)) return denied(ONLY_REQUESTER_OR_ADMIN);
   if (steering.do === 'cancel') return cancel(steerer);
-  if (steering.source && run.steeredBy.includes(steering.source)) return yes('That has been taken up.');
+  if (steering.source && run.steeredBy.includes(steering.source)) return yes(say('steer.takenUp'));
   if (steering.do === 'resume') return resume(steerer, steering);
   const choose = (): Ruling => chooseForStep(steerer, steering);
   return steering.prompt === undefined ? choose() : onPrompt(steerer, steering.prompt, choose);
 }
 
 function decideApproval({ person }: Steerer, { id, prompt }: AskedPrompt, isApproved: boolean): Ruling {
-  if (prompt.kind !== 'approval') return no('That is not an approval.');
-  if (isApproved) return yes('Approved.', { type: 'approved', prompt: id, by: person.id });
-  return yes('Declined.', {
+  if (prompt.kind !== 'approval') return no(say('steer.notAnApproval'));
+  if (isApproved) return yes(say('steer.approved'), { type: 'approved', prompt: id, by: person.id });
+  return yes(say('steer.declined'), {
     type: 'halted',
     kind: 'cancelled',
-    message: 'The approval was declined.',
+    message: say('halt.declined'),
     by: person.id,
     declined: id,
   });
 }
 
 function cancel({ run, person }: Steerer): Ruling {
-  if (run.outcome) return no(`${run.id} has already ended: ${run.outcome.status}.`);
-  if (run.cancelled && openPrompts(run).length === 0) return yes(`${run.id} is already being cancelled.`);
-  return yes(`Cancelling ${run.id}.`, {
+  if (run.outcome) return no(say('steer.ended', { run: run.id, status: say(`status.${run.outcome.status}`) }));
+  if (run.cancelled && openPrompts(run).length === 0) return yes(say('steer.alreadyCancelling', { run: run.id }));
+  return yes(say('steer.cancelling', { run: run.id }), {
     type: 'halted',
     kind: 'cancelled',
-    message: 'The run was cancelled.',
+    message: say('halt.cancelled'),
     by: person.id,
   });
 }
@@ -81,7 +82,7 @@ function resume(steerer: Steerer, { confirm, source }: Extract<Steering, { do: '
   // The planner sees which steps failed, and decides whether to call them again.
   if (canPlanOn(run)) {
     return yes(
-      `Resuming ${run.id}.`,
+      say('steer.resuming', { run: run.id }),
       { type: 'planning_resumed', by: person.id, source },
       ...confirmation(steerer, confirm),
     );
@@ -94,7 +95,12 @@ function resume(steerer: Steerer, { confirm, source }: Extract<Steering, { do: '
   const retries = stuck.map(
     (step): RunEvent => ({ type: 'step_steered', step, by: person.id, choice: 'retry', source }),
   );
-  if (retries.length > 0) return yes(`Retrying ${stuck.join(', ')}.`, ...retries, ...confirmation(steerer, confirm));
+  if (retries.length > 0)
+    return yes(say('steer.retry', { steps: stuck }), ...retries, ...confirmation(steerer, confirm));
   const waits = openPrompts(run).map(({ prompt }) => describePrompt(prompt));
-  return yes(waits.join(' ') || `${run.id} is ${statusOf(run)}, with nothing to resume.`);
+  return yes(
+    waits.length > 0
+      ? list('sentences', waits)
+      : say('steer.nothingToResume', { run: run.id, status: say(`status.${statusOf(run)}`) }),
+  );
 }

@@ -1,3 +1,4 @@
+import type { Words } from '../../language/line.ts';
 import type { Core } from '../core.ts';
 import type { Person } from '../people/directory.ts';
 import type { RunEvent } from '../record/events.ts';
@@ -29,7 +30,7 @@ export type Steering =
 export interface Steered {
   ok: boolean;
   /** What to tell the person. */
-  message: string;
+  message: Words;
   /** For a form that was not filled in properly. */
   errors?: Filled['errors'];
 }
@@ -44,15 +45,15 @@ export interface Steerer {
   run: Run;
 }
 
-export function yes(message: string, ...events: RunEvent[]): Ruling {
+export function yes(message: Words, ...events: RunEvent[]): Ruling {
   return { ok: true, message, events };
 }
 
-export function no(message: string): Ruling {
+export function no(message: Words): Ruling {
   return { ok: false, message };
 }
 
 /** The person may not, which goes on record. */
-export function denied(message: string): Ruling {
+export function denied(message: Words): Ruling {
   return { ok: false, message, isDenied: true };
 }

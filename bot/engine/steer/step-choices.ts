@@ -1,4 +1,5 @@
 import { validate } from '../../catalog/arguments/validate.ts';
+import { list, say } from '../../language/line.ts';
 import { isUndo, steerableSteps } from '../decide/steerable.ts';
 import type { RunEvent } from '../record/events.ts';
 import { statusOf, stepStatusOf } from '../record/status.ts';
@@ -11,20 +12,27 @@ export function chooseForStep(steerer: Steerer, steering: Extract<Steering, { st
   const steerable = steerableSteps(run);
   if (!steerable.includes(name)) {
     const state = step
-      ? `${name} is ${stepStatusOf(run, step)} in a run that is ${statusOf(run)}.`
-      : `${run.id} has no step "${name}".`;
+      ? say('steer.stepState', {
+          step: name,
+          status: say(`status.${stepStatusOf(run, step)}`),
+          runStatus: say(`status.${statusOf(run)}`),
+        })
+      : say('steer.noStep', { run: run.id, step: name });
     return no(
-      `${state} ${steerable.length > 0 ? `You can ${choice}: ${steerable.join(', ')}.` : `There is nothing to ${choice}.`}`,
+      list('sentences', [
+        state,
+        steerable.length > 0 ? say('steer.youCan', { choice, steps: steerable }) : say('steer.nothingTo', { choice }),
+      ]),
     );
   }
-  if (choice === 'settle' && step?.phase !== 'unknown') return no(`${name} is known to have failed. Retry or skip it.`);
+  if (choice === 'settle' && step?.phase !== 'unknown') return no(say('steer.knownToHaveFailed', { step: name }));
   const schema =
     step?.spec.kind === 'call' && steerer.core.catalog().registry.resolve(step.spec.skill)?.manifest.output;
   const faults = schema && output !== undefined && !isUndo(step) ? validate(schema, output) : [];
-  if (faults.length > 0) return no(`That is not an output of ${name}. ${faults.map((it) => it.message).join(' ')}`);
-  const message = { retry: `Retrying ${name}.`, skip: `Skipping ${name}.`, settle: `${name} counts as done.` }[choice];
+  if (faults.length > 0)
+    return no(list('sentences', [say('steer.notAnOutput', { step: name }), ...faults.map((it) => it.message)]));
   return yes(
-    message,
+    say(`steer.${choice}`, { steps: name }),
     { type: 'step_steered', step: name, by: person.id, choice, output, source },
     ...confirmation(steerer, steering.confirm),
   );

@@ -1,4 +1,5 @@
 import type { AskSpec } from '../../catalog/templates/step-spec.ts';
+import { list, say } from '../../language/line.ts';
 import type { Action } from '../decide/action.ts';
 import { unmet } from '../decide/decide-waits.ts';
 import type { Engine } from '../engine.ts';
@@ -19,8 +20,6 @@ export async function askJob(engine: Engine, run: Run, { question }: Extract<Act
   if (notify.length > 0 || (channel === CLI_CHANNEL && party.length > 0))
     return { before: [{ ...question, notify, away }] };
 
-  const where =
-    absent.length > 0 ? 'in this channel, which is as far as a choice by the model reaches' : 'who can use Skillhand';
-  const reason = party.length > 0 ? `${party.join(' or ')} is nobody ${where}` : 'its `to` is empty';
-  return { before: [unmet(step, `There is nobody to ask: ${reason}.`)] };
+  const kind = absent.length > 0 ? 'ask.nobodyHere' : 'ask.nobodyAble';
+  return { before: [unmet(step, party.length > 0 ? say(kind, { party: list('or', party) }) : say('ask.nobodyNamed'))] };
 }

@@ -1,4 +1,5 @@
 import type { CallSpec } from '../../catalog/templates/step-spec.ts';
+import { say } from '../../language/line.ts';
 import type { Action, Moment } from '../decide/action.ts';
 import { afterObjection, beforeGate, CLAIM_GRACE_MS, claimOf, withoutApproval } from '../decide/decide-call.ts';
 import type { Engine } from '../engine.ts';
@@ -12,7 +13,7 @@ import { sealCredentials } from '../secrets/credentials.ts';
 import type { Fits, Job } from './job.ts';
 import { previewOf } from './preview.ts';
 
-const TOO_LATE: Result = { kind: 'not_started', message: 'The claim was stored too late.', retryAfterMs: 0 };
+const TOO_LATE: Result = { kind: 'not_started', message: say('step.claimTooLate'), retryAfterMs: 0 };
 
 /** Takes a step to the gate, and turns the verdict into a claim and an Invoke, or into why there is none. */
 export async function callJob(
@@ -39,7 +40,7 @@ export async function callJob(
   if (next !== 'ask') return next === 'wait' ? undefined : { before: [next] };
   const { party } = verdict;
   const reach = await reachOf(engine, run, party);
-  if (typeof reach === 'string') return turnedBack(refused(403, reach));
+  if ('refusal' in reach) return turnedBack(refused(403, reach.refusal));
   const calls = await previewOf(engine, run, party, step);
   const expiresAt = moment.now + moment.promptMs;
   return { before: [{ type: 'prompted', kind: 'approval', party, ...reach, calls, expiresAt }] };

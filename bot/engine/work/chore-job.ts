@@ -1,4 +1,4 @@
-import { messageOf } from '../../errors.ts';
+import { wordsOf } from '../../errors.ts';
 import type { Chore } from '../decide/action.ts';
 import { afterOwnFault } from '../decide/decide-failure.ts';
 import type { Engine } from '../engine.ts';
@@ -35,5 +35,5 @@ export async function choreJob(engine: Engine, run: Run, chore: Chore, fits: Fit
 
 export function heldUp(engine: Engine, run: Run, error: unknown): RunEvent[] {
   engine.log.warn({ run: run.id, err: error }, 'The run is held up');
-  return [afterOwnFault(run, messageOf(error), engine.now())];
+  return [afterOwnFault(run, wordsOf(error), engine.now())];
 }

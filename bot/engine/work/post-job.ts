@@ -1,4 +1,4 @@
-import { messageOf } from '../../errors.ts';
+import { wordsOf } from '../../errors.ts';
 import { afterFailedPost } from '../decide/decide-failure.ts';
 import type { Engine } from '../engine.ts';
 import type { RunEvent } from '../record/events.ts';
@@ -40,8 +40,8 @@ async function post(engine: Engine, run: Run, notice: Notice): Promise<RunEvent>
     }
     return { type: 'posted', key, ...posted };
   } catch (error) {
-    const message = messageOf(error);
-    engine.log.warn({ run: run.id, key, attempts, reason: message }, 'A message was not delivered');
+    const message = wordsOf(error);
+    engine.log.warn({ run: run.id, key, attempts, reason: String(message) }, 'A message was not delivered');
     const askedMs = Number((error as { retryAfter?: number }).retryAfter ?? 0) * 1000;
     const retryAt = error instanceof PermanentError ? undefined : afterFailedPost(attempts, askedMs, engine.now());
     if (retryAt === undefined && (notice.kind === 'prompt' || notice.kind === 'answer')) {

@@ -68,7 +68,7 @@ function callsOf(run: Run): AuditRecord['calls'] {
     const { spec, message } = step;
     if (spec.kind !== 'call') return [];
     const input = step.input ?? (spec.author === 'template' ? null : spec.input);
-    return { step: spec.name, skill: spec.skill, input, status: stepStatusOf(run, step), message };
+    return { step: spec.name, skill: spec.skill, input, status: stepStatusOf(run, step), message: String(message) };
   });
 }
 
@@ -91,6 +91,6 @@ function decisionsOf(run: Run): PersonsDecision[] {
 function decisionOf({ steps }: Run, { by, action, subject = '', refusal }: Act): Omit<PersonsDecision, 'at'> {
   const { spec, input = {} } = steps.get(subject) ?? {};
   const calls = spec ? [{ step: subject, skill: spec.kind === 'call' ? spec.skill : spec.kind, input }] : [];
-  if (refusal) return { by, decision: 'refused', tried: action, reason: refusal, calls };
+  if (refusal) return { by, decision: 'refused', tried: action, reason: String(refusal), calls };
   return { by, decision: action === 'cancel' ? 'cancelled' : action, calls };
 }

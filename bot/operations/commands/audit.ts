@@ -1,4 +1,5 @@
 import { USER_EXPORT } from '../../engine/record/others.ts';
+import { say, type Words } from '../../language/line.ts';
 import { RETENTION, USER_ERASE } from '../audit/people.ts';
 import { type Command, type Option, OUT, type Result, startSkill, type Typed, yes } from './command.ts';
 
@@ -14,7 +15,7 @@ export const AUDIT_COMMANDS: Command[] = [
   {
     usage: 'audit search',
     slack: ['skill audit [user= involving= skill= channel= outcome= since= until=]', 'skill audit search'],
-    summary: 'find runs, newest first: who asked, what was chosen, who approved, and what came of it',
+    summary: say('command.audit'),
     options: [
       ...FILTERS,
       { flags: '--involving <id>', description: 'someone else who approved, answered, stopped or rated it' },
@@ -28,13 +29,13 @@ export const AUDIT_COMMANDS: Command[] = [
   },
   {
     slack: ['skill audit export [name=value ...]'],
-    summary: 'send what such a search finds as a file, in a direct message',
+    summary: say('command.auditExport'),
     run: (_, typed) => searching('export', typed),
   },
   {
     usage: 'audit retention',
     slack: ['skill retention [days=N]'],
-    summary: 'remove old ended runs now',
+    summary: say('command.retention'),
     options: [
       { flags: '--days <days>', description: 'how many days to keep (default: retention_days)' },
       yes('confirm the removal'),
@@ -43,13 +44,8 @@ export const AUDIT_COMMANDS: Command[] = [
     isDirect: true,
     run: (operations, { id, confirm, options }) => startSkill(operations, { id, confirm }, RETENTION, options),
   },
-  onPerson('export', USER_EXPORT, "hand over a person's runs and files, as zip archives", { ...OUT, default: '.' }),
-  onPerson(
-    'erase',
-    USER_ERASE,
-    "cancel a person's open runs, and erase what their runs hold",
-    yes('confirm the erasure'),
-  ),
+  onPerson('export', USER_EXPORT, say('command.userExport'), { ...OUT, default: '.' }),
+  onPerson('erase', USER_ERASE, say('command.userErase'), yes('confirm the erasure')),
 ];
 
 async function searching(kind: 'search' | 'export', { options: { export: _, ...typed }, now }: Typed): Promise<Result> {
@@ -59,7 +55,7 @@ async function searching(kind: 'search' | 'export', { options: { export: _, ...t
 }
 
 /** The gate refuses anyone but an admin, which puts that on record. */
-function onPerson(name: string, skill: string, summary: string, option: Option): Command {
+function onPerson(name: string, skill: string, summary: Words, option: Option): Command {
   return {
     usage: `user ${name} <id>`,
     slack: [`skill user ${name} @PERSON`],

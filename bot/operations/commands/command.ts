@@ -2,6 +2,7 @@
  * A command that Slack and the CLI both have. A surface reads its words, and renders its `Result`. The files in this
  * folder import next to nothing but types, so that `--help` loads none of the bot.
  */
+
 import type { Input } from '../../catalog/registry/json-schema.ts';
 import type { Skill } from '../../catalog/registry/registry.ts';
 import type { RunFilter, RunSummary } from '../../engine/record/run-index.ts';
@@ -9,6 +10,7 @@ import type { Named } from '../../engine/steer/named-request.ts';
 import type { Steered } from '../../engine/steer/steering.ts';
 import { messageOf, UsageError } from '../../errors.ts';
 import { isRecord } from '../../is-record.ts';
+import type { Words } from '../../language/line.ts';
 import type { Operations } from '../front-door.ts';
 import type { Offer } from '../offering.ts';
 import type { Start, Started } from '../starting.ts';
@@ -19,7 +21,7 @@ export interface Command {
   usage?: string;
   /** What follows the slash, where that is not `usage` with its arguments in capitals. Help shows the first. */
   slack?: string[];
-  summary: string;
+  summary: Words;
   /** Beside `--json`. In Slack they are `name=value`, unless the command takes parameters. */
   options?: Option[];
   examples?: string[];
@@ -27,7 +29,7 @@ export interface Command {
   /** In Slack, its run goes on in direct messages. */
   isDirect?: true;
   /** Said under a mistake. */
-  ifRefused?: string;
+  ifRefused?: Words;
   run(operations: Operations, typed: Typed): Promise<Result>;
 }
 

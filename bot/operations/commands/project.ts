@@ -1,15 +1,16 @@
 import type { Steering } from '../../engine/steer/steering.ts';
+import { say, type Words } from '../../language/line.ts';
 import { type Command, FILE, FOLLOWING, OUT, PARAM, parseJsonObject, type Typed } from './command.ts';
 
 export const PROJECT_COMMANDS: Command[] = [
   {
     usage: 'project templates',
-    summary: 'list the templates that you can start',
+    summary: say('command.templates'),
     run: async (operations) => ({ kind: 'templates', ...(await operations.offered()) }),
   },
   {
     usage: 'project run <template>',
-    summary: 'start a template',
+    summary: say('command.run'),
     options: [...FOLLOWING, PARAM, FILE],
     examples: ['project run data_analysis_report --file table=sales.csv --out report'],
     async run(operations, { id, files, confirm, words: [name = ''], values }) {
@@ -19,7 +20,7 @@ export const PROJECT_COMMANDS: Command[] = [
   },
   {
     usage: 'project list',
-    summary: "list the latest runs; in Slack, this channel's",
+    summary: say('command.list'),
     options: [{ flags: '--limit <count>', description: 'how many', kind: 'count', default: 100 }],
     async run(operations, { limit = 15 }) {
       const runs = await operations.list(limit + 1);
@@ -28,18 +29,18 @@ export const PROJECT_COMMANDS: Command[] = [
   },
   {
     usage: 'project status <run>',
-    summary: 'show a run, step by step',
+    summary: say('command.status'),
     options: [OUT],
     run: async (_, { words: [run = ''] }) => ({ kind: 'status', run }),
   },
   {
     usage: 'project why <run>',
-    summary: 'show the skills that were considered, with their scores',
+    summary: say('command.why'),
     run: async (_, { words: [run = ''] }) => ({ kind: 'why', run }),
   },
   {
     usage: 'project resume <run>',
-    summary: 'go on with a run: answer its question, or try again what failed',
+    summary: say('command.resume'),
     options: [...FOLLOWING, PARAM, FILE, { flags: '--answer <text>', description: "the reply to the run's question" }],
     run: steering(({ options: { answer }, values, files = [], confirm, source }) => {
       if (answer !== undefined) return { do: 'reply', text: answer, attachments: [] };
@@ -47,21 +48,21 @@ export const PROJECT_COMMANDS: Command[] = [
       return isAnswer ? { do: 'fill', given: { values, attachments: [] } } : { do: 'resume', confirm, source };
     }),
   },
-  stepChoice('retry', 'run a failed or unknown step again'),
-  stepChoice('skip', 'go on without a failed or unknown step'),
+  stepChoice('retry', say('command.retry')),
+  stepChoice('skip', say('command.skip')),
   {
-    ...stepChoice('settle', 'record that an unknown step did have its effect'),
+    ...stepChoice('settle', say('command.settle')),
     options: [...FOLLOWING, { flags: '--output <json>', description: 'what it returned' }],
   },
   {
     usage: 'project cancel <run>',
-    summary: 'stop a run; what it has done stays',
+    summary: say('command.cancel'),
     options: FOLLOWING,
     run: steering(() => ({ do: 'cancel' }), 'cancelled'),
   },
   {
     usage: 'project undo <run>',
-    summary: 'reverse a run that has ended, in a new run',
+    summary: say('command.undo'),
     options: FOLLOWING,
     async run(operations, { id, confirm, words: [run = ''] }) {
       await operations.steerable(run);
@@ -83,7 +84,7 @@ function steering(
 }
 
 /** The step may be left out when there is only one to choose for. */
-function stepChoice(choice: 'retry' | 'skip' | 'settle', summary: string): Command {
+function stepChoice(choice: 'retry' | 'skip' | 'settle', summary: Words): Command {
   return {
     usage: `project ${choice} <run> [step]`,
     summary,

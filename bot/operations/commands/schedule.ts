@@ -1,4 +1,5 @@
 import { UsageError } from '../../errors.ts';
+import { say, type Words } from '../../language/line.ts';
 import type { Wish } from '../triggers/terms.ts';
 import { type Command, PARAM, startSkill, type Typed, yes } from './command.ts';
 
@@ -6,7 +7,7 @@ export const SCHEDULE_COMMANDS: Command[] = [
   {
     usage: 'schedule create <template> <when>',
     slack: ['project schedule TEMPLATE when="weekdays 09:00" [name=value ...]'],
-    summary: 'start a template at set times, given in plain words or as in cron',
+    summary: say('command.schedule'),
     options: [
       PARAM,
       {
@@ -20,7 +21,7 @@ export const SCHEDULE_COMMANDS: Command[] = [
       'schedule create alert_triage "weekdays 09:00" --param since=24h --channel C0123',
       'schedule create alert_triage "0 */4 * * *" --timezone Asia/Tokyo',
     ],
-    ifRefused: 'Nothing was scheduled.',
+    ifRefused: say('schedule.nothing'),
     async run(operations, typed) {
       const { channel } = typed.options;
       const input = { ...(await operations.terms(wishOf(typed))), ...(channel && { channel }) };
@@ -31,25 +32,25 @@ export const SCHEDULE_COMMANDS: Command[] = [
   {
     usage: 'schedule list',
     slack: ['project schedules'],
-    summary: 'list schedules, with their next times and last runs',
+    summary: say('command.schedules'),
     run: async (operations, { limit = 25 }) => ({ kind: 'schedules', ...(await operations.schedules(limit)) }),
   },
-  change('pause', 'stop a schedule for now'),
-  change('unpause', 'let a paused schedule go on'),
-  { ...change('delete', 'delete a schedule'), options: [yes('confirm it')] },
+  change('pause', say('command.pause')),
+  change('unpause', say('command.unpause')),
+  { ...change('delete', say('command.delete')), options: [yes('confirm it')] },
 ];
 
 /** In Slack the time is a pair. With `cron`, `when` is left to the template, which may have a parameter of that name. */
 function wishOf({ words: [template = '', time], values, files = [], options: { timezone } }: Typed): Wish {
-  if (files.length > 0) throw new UsageError('A schedule cannot keep a file.');
+  if (files.length > 0) throw new UsageError(say('schedule.noFile'));
   if (time !== undefined) return { template, when: time, parameters: values, timezone };
   const { ['cron' in values ? 'cron' : 'when']: when, ...parameters } = values;
-  if (typeof when !== 'string') throw new UsageError('Give one time, as when="weekdays 09:00" or cron="0 9 * * 1".');
+  if (typeof when !== 'string') throw new UsageError(say('schedule.oneTime'));
   return { template, parameters, when };
 }
 
 /** For a change that is easily taken back, the command is its own confirmation. */
-function change(name: 'pause' | 'unpause' | 'delete', summary: string): Command {
+function change(name: 'pause' | 'unpause' | 'delete', summary: Words): Command {
   return {
     usage: `schedule ${name} <schedule>`,
     slack: [`project ${name} SCHEDULE`],

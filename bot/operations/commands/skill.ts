@@ -1,19 +1,20 @@
+import { say, type Words } from '../../language/line.ts';
 import { type Command, FILE, FOLLOWING, INPUT, startSkill } from './command.ts';
 
 export const SKILL_COMMANDS: Command[] = [
   {
     usage: 'skill list',
-    summary: 'list the skills that you can use',
+    summary: say('command.skills'),
     run: async (operations) => ({ kind: 'skills', ...(await operations.offered()) }),
   },
   {
     usage: 'skill show <skill>',
-    summary: 'show what a skill does and takes',
+    summary: say('command.show'),
     run: async (operations, { words: [id = ''] }) => ({ kind: 'skill', skill: await operations.skill(id) }),
   },
   {
     usage: 'skill run <skill>',
-    summary: 'run one skill, with no model involved',
+    summary: say('command.call'),
     options: [...FOLLOWING, INPUT, FILE],
     examples: ['skill run data.data_stats --file table=sales.csv'],
     run: async (operations, typed) => ({
@@ -23,31 +24,31 @@ export const SKILL_COMMANDS: Command[] = [
   },
   {
     slack: ['help'],
-    summary: 'show what you can ask for',
+    summary: say('command.help'),
     run: async (operations) => ({ kind: 'abilities', ...(await operations.offered()) }),
   },
-  admin('rights', 'list the admins, the grants and the skills that are off'),
-  admin('grant <who> <skill> [channel]', 'let someone use a skill or domain.*'),
-  admin('revoke <who> <skill> [channel]', 'stop someone from using it'),
-  admin('forget <who> <skill> [channel]', 'remove a grant or a revocation'),
-  admin('add-admin <who>', 'make someone an admin'),
-  admin('remove-admin <who>', 'remove an admin'),
-  admin('disable <skill>', 'turn a skill off for everyone'),
-  admin('enable <skill>', 'turn it on again'),
-  admin('health [skill]', "check skills' health, and show their breakers"),
-  admin('reset <skill>', "close a skill's breaker"),
-  admin('versions <skill>', "list a skill's versions, and how its canary is doing"),
-  admin('canary <skill> [share]', 'send a percentage of runs to id@version'),
-  admin('promote <skill>', 'make the canary, or id@version, the stable version'),
-  admin('rollback <skill>', 'end the canary, or take back the last promotion'),
-  admin('stats [skill] [days]', 'show use, success rate and speed'),
+  admin('rights', say('command.rights')),
+  admin('grant <who> <skill> [channel]', say('command.grant')),
+  admin('revoke <who> <skill> [channel]', say('command.revoke')),
+  admin('forget <who> <skill> [channel]', say('command.forget')),
+  admin('add-admin <who>', say('command.addAdmin')),
+  admin('remove-admin <who>', say('command.removeAdmin')),
+  admin('disable <skill>', say('command.disable')),
+  admin('enable <skill>', say('command.enable')),
+  admin('health [skill]', say('command.health')),
+  admin('reset <skill>', say('command.reset')),
+  admin('versions <skill>', say('command.versions')),
+  admin('canary <skill> [share]', say('command.canary')),
+  admin('promote <skill>', say('command.promote')),
+  admin('rollback <skill>', say('command.rollback')),
+  admin('stats [skill] [days]', say('command.stats')),
 ];
 
 /**
  * Calls the built-in skill of that name, whose parameters its arguments are. Typing the command is the confirmation.
  * Someone who is no admin gets a run too, which puts the refusal on record.
  */
-function admin(usage: string, summary: string): Command {
+function admin(usage: string, summary: Words): Command {
   const [name = '', ...parameters] = usage.replace(/[<>[\]]/g, '').split(' ');
   return {
     usage: `skill ${usage}`,

@@ -3,6 +3,7 @@ import { openRun } from '../../engine/record/open-run.ts';
 import { runIdOf } from '../../engine/record/request.ts';
 import { fillForm } from '../../engine/steer/form.ts';
 import { lookUp } from '../../engine/steer/named-request.ts';
+import { list, say, type Words } from '../../language/line.ts';
 import { findSchedule, type Schedule, updateSchedule } from './schedules.ts';
 import { wallTime } from './timing.ts';
 
@@ -44,7 +45,7 @@ function inputAt(core: Core, runId: string, schedule: Schedule, dueAt: number): 
   return values;
 }
 
-function noteOf({ id, template, timezone }: Schedule, dueAt: number, now: number): string {
-  const origin = `Schedule ${id} started ${template} for ${wallTime(dueAt, timezone)} (${timezone}).`;
-  return now - dueAt > LATE_MS ? `${origin} It is late, and stands for every time missed since it last ran.` : origin;
+function noteOf({ id, template, timezone }: Schedule, dueAt: number, now: number): Words {
+  const origin = say('schedule.origin', { id, template, time: wallTime(dueAt, timezone), timezone });
+  return list('sentences', [origin, now - dueAt > LATE_MS && say('schedule.late')]);
 }

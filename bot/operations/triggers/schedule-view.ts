@@ -4,6 +4,7 @@ import type { Core } from '../../engine/core.ts';
 import { loadRun } from '../../engine/record/run-log.ts';
 import { type RunStatus, statusOf } from '../../engine/record/status.ts';
 import { withoutSealed } from '../../engine/secrets/sealed.ts';
+import { say, type Words } from '../../language/line.ts';
 import type { Schedule } from './schedules.ts';
 import { nextTimes } from './timing.ts';
 
@@ -14,10 +15,10 @@ export type ScheduleView = Pick<Schedule, 'id' | 'template' | 'cron' | 'timezone
   next_at?: string;
   last_run?: { id: string; status: RunStatus };
   /** Why its next run will not go through by itself. */
-  warning?: string;
+  warning?: Words;
 };
 
-const CHANGED = 'Its template has changed, so each run asks before any effect. Schedule it anew to approve the change.';
+const CHANGED = say('schedule.changed');
 
 export async function viewOfSchedule(core: Core, schedule: Schedule): Promise<ScheduleView> {
   const { id, template, parameters, cron, timezone, user, channel, paused, lastRun } = schedule;

@@ -7,6 +7,7 @@ import type { CallSpec } from '../../catalog/templates/step-spec.ts';
 import type { Template } from '../../catalog/templates/template.ts';
 import type { Core } from '../../engine/core.ts';
 import { sealParameters } from '../../engine/record/sealing.ts';
+import { effectInCapitals } from '../../engine/report/shown-arguments.ts';
 import { refusalOfTemplate } from '../../engine/rights/offered.ts';
 import type { Asker } from '../../engine/rights/rights.ts';
 import { fillForm } from '../../engine/steer/form.ts';
@@ -84,7 +85,7 @@ function effectsOf(registry: Registry, template: Template, call: CallSpec): stri
   return attempts.flatMap(({ label, skill, input }) => {
     const manifest = registry.resolve(skill)?.manifest;
     if (!manifest || effectOf(manifest, input) === 'none') return [];
-    const consequence = manifest.effect === 'irreversible' ? 'CANNOT BE UNDONE' : 'can be undone';
+    const consequence = effectInCapitals(manifest.effect);
     const values = Object.entries(input).map(([name, value]) => `${name}=${asLine(value)}`);
     return [`${label}: ${manifest.id} (${consequence}) ${values.join(', ')}`.trim()];
   });

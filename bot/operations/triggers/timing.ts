@@ -1,11 +1,12 @@
 import { Cron, CronPattern } from 'croner';
 import { messageOf, UsageError } from '../../errors.ts';
+import { say } from '../../language/line.ts';
 import type { Timing } from './scheduler.ts';
 
 type Recurrence = Omit<Timing, 'id'>;
 
 const MIN_GAP_MINUTES = 5;
-const EXAMPLES = 'Write when="weekdays 09:00", when="monday 9am", when="every 2 hours" or cron="0 9 * * 1".';
+const EXAMPLES = say('schedule.examples');
 
 const NUMBERS = '[\\d*,/-]+';
 const NAMES = '(?:[\\d*,/-]|[a-z]{3})+';
@@ -24,16 +25,15 @@ const DAY_SETS = new Map([
 export function readTiming(typed: string): string {
   const text = typed.trim().toLowerCase().replace(/[–—]/g, '-').replace(/\s+/g, ' ');
   const cron = text.length > 200 ? undefined : FIVE_FIELDS.test(text) ? text : cronOfWords(text);
-  if (!cron) throw new UsageError(`I cannot read "${typed}" as a time. ${EXAMPLES}`);
+  if (!cron) throw new UsageError(say('schedule.unreadable', { typed, examples: EXAMPLES }));
 
   const pattern = patternOf(cron);
   const [minute, hour, day] = cron.split(' ');
   const weekdays = fieldOf(pattern.dayOfWeek, 0);
-  if (day !== '*' && cron.split(' ')[4] !== '*')
-    throw new UsageError('Give days of the month or days of the week, not both. Put * for the other.');
+  if (day !== '*' && cron.split(' ')[4] !== '*') throw new UsageError(say('schedule.bothDays'));
   if (shortestGapMinutes(pattern) < MIN_GAP_MINUTES)
-    throw new UsageError(`"${typed}" is too often. Runs must be at least ${MIN_GAP_MINUTES} minutes apart.`);
-  if (!new Cron(cron, { timezone: 'UTC' }).nextRun()) throw new UsageError(`"${typed}" names a day that never comes.`);
+    throw new UsageError(say('schedule.tooOften', { typed, minutes: MIN_GAP_MINUTES }));
+  if (!new Cron(cron, { timezone: 'UTC' }).nextRun()) throw new UsageError(say('schedule.never', { typed }));
   return [minute, hour, day, fieldOf(pattern.month, 1), weekdays].join(' ');
 }
 
@@ -70,7 +70,7 @@ function cronOfWords(text: string): string | undefined {
 /** Cron starts counting again each hour and each day, so any other interval would be uneven. */
 function intervalOf(count: number, unit: string): string {
   const [cycle, cron] = unit === 'minute' ? [60, `*/${count} * * * *`] : [24, `0 */${count} * * *`];
-  if (cycle % count !== 0) throw new UsageError(`Choose a number of ${unit}s that divides ${cycle} evenly.`);
+  if (cycle % count !== 0) throw new UsageError(say('schedule.uneven', { unit, cycle }));
   if (count < cycle) return cron;
   return unit === 'minute' ? '0 * * * *' : '0 0 * * *';
 }
@@ -85,7 +85,9 @@ function patternOf(cron: string): CronPattern {
   try {
     return new CronPattern(cron);
   } catch (error) {
-    throw new UsageError(`That time is not valid: ${messageOf(error).replace('CronPattern: ', '')}. ${EXAMPLES}`);
+    throw new UsageError(
+      say('schedule.invalid', { reason: messageOf(error).replace('CronPattern: ', ''), examples: EXAMPLES }),
+    );
   }
 }
 

@@ -1,6 +1,7 @@
 import { parseWords, valuesOfPairs } from '../../catalog/arguments/parse-words.ts';
 import { RUN_ID } from '../../engine/record/request.ts';
 import { UsageError, wordsFor } from '../../errors.ts';
+import { list, say, type Translate, translator } from '../../language/line.ts';
 import type { Actor } from '../../operations/actor.ts';
 import { render, type Typed } from '../../operations/commands/command.ts';
 import type { Operations } from '../../operations/front-door.ts';
@@ -18,14 +19,15 @@ import { type CommandLine, takesParameters, USAGES, type Usage, usageFor } from 
 export async function runCommand(
   edge: Edge,
   actor: Actor,
-  { group, text, triggerId, ...start }: CommandLine & Start & { triggerId?: string },
+  { group, text, language, triggerId, ...start }: CommandLine & Start & { triggerId?: string },
 ): Promise<Rendered | undefined> {
   const { door, workspace } = edge;
   if (await door.as(actor).turnAway(start.id, `/${group} ${text.trim()}`.trim())) return undefined;
 
+  const t = translator(language ?? (await door.as(actor).language()));
   const { words, pairs } = parseWords(text);
   const usage = usageFor([group, ...words]);
-  if (!usage) return renderUsages(group, words[0]?.toLowerCase());
+  if (!usage) return renderUsages(t, group, words[0]?.toLowerCase());
   const { command } = usage;
   const { via, user, ts: source } = actor;
   const operations = door.as(
@@ -41,9 +43,9 @@ export async function runCommand(
       now: door.now(),
     };
     const result = await command.run(operations, typed);
-    return await render(REPLIES, result, { ...edge, actor, operations, usage, typed, triggerId });
+    return await render(REPLIES, result, { ...edge, t, actor, operations, usage, typed, triggerId });
   } catch (error) {
-    return plainMessage([wordsFor(error), command.ifRefused].filter(Boolean).join('\n'));
+    return plainMessage(t.word(list('lines', [wordsFor(error), command.ifRefused])));
   }
 }
 
@@ -61,22 +63,21 @@ async function argumentsOf(
 
   const stray = words[takes.length];
   if (stray !== undefined && !takesId)
-    throw new UsageError(`I do not know what "${stray}" is for. Put quotes around spaces.\nUse: ${line}`);
+    throw new UsageError(list('lines', [say('help.stray', { word: stray }), say('help.usage', { line })]));
   // An admin may give an argument by its name.
   const isNamed = command.isForAdmins && !command.isDirect && pairs.length > 0;
   if (!isNamed && words.length < takes.filter((word) => !word.startsWith('[')).length)
-    throw new UsageError(`Use: ${line}`);
+    throw new UsageError(say('help.usage', { line }));
   return words;
 }
 
-function renderUsages(group: string, typed: string | undefined): Rendered {
-  const heading =
-    typed === 'help' ? `The commands of /${group}:` : `/${group} has no command "${typed}". It has these:`;
+function renderUsages(t: Translate, group: string, typed = ''): Rendered {
+  const heading = typed === 'help' ? t('help.commands', { group }) : t('help.noCommand', { group, typed });
   const lines = USAGES.filter(
     ({ name, command }, index) => name[0] === group && USAGES[index - 1]?.command !== command,
   ).map(({ line, command: { summary, isForAdmins } }) => {
-    const sentence = isForAdmins ? `For admins: ${summary}` : summary.replace(/^./, (first) => first.toUpperCase());
-    return `${code(line)}  ${sentence}.`;
+    const sentence = t(isForAdmins ? 'help.forAdmins' : 'help.summary', { summary });
+    return `${code(line)}  ${sentence.replace(/^./, (first) => first.toUpperCase())}`;
   });
   return { text: fallbackText(heading), blocks: sections([plain(heading), ...lines]) };
 }

@@ -1,10 +1,11 @@
-import { answerOf } from '../../engine/report/answer.ts';
+import { adminsNamedIn, answerOf } from '../../engine/report/answer.ts';
+import { list, say, type Translate, type Words } from '../../language/line.ts';
 import type { Actor } from '../../operations/actor.ts';
 import type { Renderers, Result, Typed } from '../../operations/commands/command.ts';
 import type { Operations } from '../../operations/front-door.ts';
 import { shorten } from '../../shorten.ts';
 import type { Edge } from '../edge.ts';
-import { plain, refusalText } from '../markup.ts';
+import { plain, plainWithMentions } from '../markup.ts';
 import { renderRecords } from '../render/audit.ts';
 import { button, fallbackText, plainMessage, type Rendered, section } from '../render/blocks.ts';
 import {
@@ -21,6 +22,7 @@ import { openStartForm } from '../start-form.ts';
 import type { Usage } from './usage.ts';
 
 interface Replying extends Edge {
+  t: Translate;
   actor: Actor;
   operations: Operations;
   usage: Usage;
@@ -31,43 +33,44 @@ interface Replying extends Edge {
 const RECORDS_SHOWN = 8;
 /** Slack waits three seconds for a command. */
 const RECORDS_EXPORTED = 100;
-const NO_MATCH = 'No run that you may see here matches.';
 
-const itsMessage = ({ outcome }: { outcome: { message: string } }): Rendered => plainMessage(outcome.message);
+function itsMessage({ outcome }: { outcome: { message: Words } }, { t }: Replying): Rendered {
+  return plainMessage(t.word(outcome.message));
+}
 
 /** A run that has started speaks for itself, in its thread. */
 export const REPLIES: Renderers<Replying, Rendered | undefined | Promise<Rendered | undefined>> = {
   asked: () => undefined,
   started,
   called: started,
-  administered: ({ outcome }, { usage }) =>
-    outcome.ok ? undefined : plainMessage(`${outcome.message}\nUse: ${usage.line}`),
+  administered: ({ outcome }, { t, usage }) =>
+    outcome.ok ? undefined : plainMessage(`${t.word(outcome.message)}\n${t('help.usage', { line: usage.line })}`),
   steered: itsMessage,
   cancelled: itsMessage,
   undoing: itsMessage,
-  async status({ run: id }, { operations }) {
+  async status({ run: id }, { t, operations }) {
     const run = await operations.show(id);
-    const receipt = renderReceipt(run);
-    const { trouble } = answerOf(run);
+    const receipt = renderReceipt(run, t.language);
+    const { trouble } = answerOf(run, t.language);
     return { ...receipt, blocks: [...receipt.blocks, ...plainMessage(shorten(trouble.join('\n'), 2_000)).blocks] };
   },
-  why: async ({ run }, { operations }) => renderWhy(await operations.show(run)),
-  runs: ({ runs }) => renderRuns(runs),
-  templates: ({ templates }) => renderTemplates(templates),
-  skills: ({ skills }) => renderSkills(skills),
-  abilities: renderAbilities,
-  skill: ({ skill }) => renderSkill(skill),
-  schedules: ({ shown, total }) => renderSchedules(shown, total),
+  why: async ({ run }, { t, operations }) => renderWhy(t, await operations.show(run)),
+  runs: ({ runs }, { t }) => renderRuns(t, runs),
+  templates: ({ templates }, { t }) => renderTemplates(t, templates),
+  skills: ({ skills }, { t }) => renderSkills(t, skills),
+  abilities: (offer, { t }) => renderAbilities(t, offer),
+  skill: ({ skill }, { t }) => renderSkill(t, skill),
+  schedules: ({ shown, total }, { t }) => renderSchedules(t, shown, total),
 
-  async search({ filter }, { operations, actor, typed }) {
+  async search({ filter }, { t, operations, actor, typed }) {
     const { items, next } = await operations.search(filter, RECORDS_SHOWN);
-    if (items.length === 0) return plainMessage(NO_MATCH);
-    return renderRecords(items, actor.isPrivate, next && `/skill audit ${filtersOf(typed, { after: next })}`);
+    if (items.length === 0) return plainMessage(t('audit.noMatch'));
+    return renderRecords(t, items, actor.isPrivate, next && `/skill audit ${filtersOf(typed, { after: next })}`);
   },
 
-  async export({ filter }, { operations, workspace, actor, typed }) {
+  async export({ filter }, { t, operations, workspace, actor, typed }) {
     const { items, next } = await operations.search(filter, RECORDS_EXPORTED);
-    if (items.length === 0) return plainMessage(NO_MATCH);
+    if (items.length === 0) return plainMessage(t('audit.noMatch'));
     const { jsonLine } = await import('../../operations/audit/export.ts');
     const file = Buffer.from(items.map((record) => `${jsonLine(record)}\n`).join(''));
     const channel = await workspace.conversationOf(actor.user);
@@ -75,10 +78,8 @@ export const REPLIES: Renderers<Replying, Rendered | undefined | Promise<Rendere
       { id: typed.id, channel, search: filtersOf(typed), runs: items.map(({ id }) => id) },
       () => workspace.client.filesUploadV2({ channel_id: channel, file, filename: 'audit.jsonl' }),
     );
-    const more = next
-      ? ` For the next ${RECORDS_EXPORTED}: /skill audit export ${filtersOf(typed, { after: next })}`
-      : '';
-    return plainMessage(`I sent you audit.jsonl in our direct messages.${more}`);
+    const more = next && t('audit.nextExport', { count: RECORDS_EXPORTED, filters: filtersOf(typed, { after: next }) });
+    return plainMessage(t.word(list('sentences', [t('audit.sent'), more])));
   },
 };
 
@@ -87,18 +88,25 @@ async function started(
   { named, outcome: { ok, errors, missing, values } }: Extract<Result, { named: unknown }>,
   replying: Replying,
 ): Promise<Rendered | undefined> {
-  const { door, operations, actor, usage, typed, triggerId } = replying;
-  if (ok) return usage.command.isDirect && plainMessage(`Run ${typed.id} goes on in our direct messages.`);
+  const { t, door, operations, actor, usage, typed, triggerId } = replying;
+  if (ok) return usage.command.isDirect && plainMessage(t('start.inDirectMessages', { run: typed.id }));
   const wrong = Object.keys(errors).filter((field) => !missing.includes(field));
-  if (wrong.length > 0) return plainMessage(`${wrong.map((field) => errors[field]).join('\n')}\nNothing was started.`);
+  if (wrong.length > 0)
+    return plainMessage(t.word(list('lines', [...wrong.map((field) => errors[field]), say('start.nothing')])));
 
   const form = await operations.form(named);
-  if (form.refusal) return { text: fallbackText(form.refusal), blocks: [section(refusalText(form.refusal))] };
-  const text = `${form.title} needs ${missing.join(' and ')}.`;
+  if (form.refusal) {
+    const refusal = t.word(form.refusal);
+    return {
+      text: fallbackText(refusal),
+      blocks: [section(plainWithMentions(refusal, adminsNamedIn([form.refusal])))],
+    };
+  }
+  const text = t('ask.needs', { name: form.title, fields: list('and', missing) });
   const click = { starts: named, values: JSON.stringify(values).length < 1_500 ? values : undefined };
   const offer = {
     text: fallbackText(text),
-    blocks: [section(plain(text), button('Open the form', 'start', click, 'primary'))],
+    blocks: [section(plain(text), button(t('button.openForm'), 'start', click, 'primary'))],
   };
   if (!triggerId) return offer;
   // A trigger lasts three seconds, and the button brings a new one.

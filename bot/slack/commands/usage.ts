@@ -1,6 +1,9 @@
 /** The table of commands as it is typed in Slack, and how one is told from a request. */
+
 import { type Catalog, findTemplate } from '../../catalog/templates/catalog.ts';
 import { RUN_ID } from '../../engine/record/request.ts';
+import { languageOfText } from '../../language/choose.ts';
+import type { Language } from '../../language/line.ts';
 import { type Command, INPUT, PARAM } from '../../operations/commands/command.ts';
 import { COMMANDS } from '../../operations/commands/index.ts';
 import { SCHEDULE_ID } from '../../operations/triggers/schedules.ts';
@@ -20,6 +23,8 @@ export interface Usage {
 export interface CommandLine {
   group: string;
   text: string;
+  /** Set if it was asked in words. Otherwise the reply is in the language that the person has set. */
+  language?: Language;
 }
 
 export const USAGES: Usage[] = COMMANDS.flatMap((command) =>
@@ -45,7 +50,7 @@ export function usageFor(words: string[]): Usage | undefined {
 
 /** The command in a message, if it is one. "status r1a2…" is a command; "status of billing" is a request. */
 export function commandIn(catalog: Catalog, text: string, isInThread: boolean): CommandLine | undefined {
-  if (asksForHelp(text)) return { group: 'help', text: '' };
+  if (asksForHelp(text)) return { group: 'help', text: '', language: languageOfText(text) };
   const [first = '', second, third] = text.replaceAll('`', '').split(/\s+/, 3);
   const word = first.toLowerCase();
   const group = word.replace(/^\//, '');

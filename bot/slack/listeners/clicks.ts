@@ -2,6 +2,7 @@ import type { BlockButtonAction } from '@slack/bolt';
 import { runIdOf } from '../../engine/record/request.ts';
 import type { Steering } from '../../engine/steer/steering.ts';
 import { wordsFor } from '../../errors.ts';
+import { type Translate, translator } from '../../language/line.ts';
 import type { Actor } from '../../operations/actor.ts';
 import type { Operations } from '../../operations/front-door.ts';
 import type { Edge } from '../edge.ts';
@@ -11,6 +12,7 @@ import { renderWhy } from '../render/listings.ts';
 import { openStartForm } from '../start-form.ts';
 
 interface Clicked extends Required<Pick<Click, 'run' | 'prompt' | 'step'>>, Pick<Click, 'starts' | 'values'> {
+  t: Translate;
   actor: Actor;
   operations: Operations;
   triggerId: string;
@@ -32,15 +34,15 @@ const HANDLERS: Record<string, Handler> = {
   helpful: steering(() => ({ do: 'rate', helpful: true })),
   unhelpful: steering(() => ({ do: 'rate', helpful: false })),
 
-  undo: async (_, { operations, run, triggerId }) =>
-    plainMessage((await operations.undo({ id: runIdOf(triggerId) }, run)).message),
-  why: async (_, { operations, run }) => renderWhy(await operations.show(run)),
+  undo: async (_, { t, operations, run, triggerId }) =>
+    plainMessage(t.word((await operations.undo({ id: runIdOf(triggerId) }, run)).message)),
+  why: async (_, { t, operations, run }) => renderWhy(t, await operations.show(run)),
   start: async (edge, { actor, triggerId, starts, values }) =>
     starts && openStartForm(edge, actor, triggerId, starts, values),
 
-  async open_form({ workspace }, { operations, run, prompt, triggerId }) {
+  async open_form({ workspace }, { t, operations, run, prompt, triggerId }) {
     const { text, fields, reading } = await operations.question(run, prompt);
-    const view = formModal('Skillhand', text, fields, { answers: { run, prompt } }, reading?.values);
+    const view = formModal(t, 'Skillhand', t.word(text), fields, { answers: { run, prompt } }, reading?.values);
     await workspace.client.views.open({ trigger_id: triggerId, view });
     return undefined;
   },
@@ -59,12 +61,13 @@ export async function onClick(edge: Edge, body: BlockButtonAction): Promise<void
   const click: Click = JSON.parse(action.value ?? '{}');
   const actor: Actor = { via: 'command', user, channel, thread, isPrivate: true };
   const operations = door.as(actor);
-  const clicked = { run: '', prompt: -1, step: '', ...click, actor, operations, triggerId: body.trigger_id };
+  const t = translator(await operations.language(click.run));
+  const clicked = { run: '', prompt: -1, step: '', ...click, t, actor, operations, triggerId: body.trigger_id };
 
   const refusal = await operations.refusal(name, click.run, click.step);
   const answer = refusal
-    ? plainMessage(refusal)
-    : await HANDLERS[name]?.(edge, clicked).catch((error: unknown) => plainMessage(wordsFor(error)));
+    ? plainMessage(t.word(refusal))
+    : await HANDLERS[name]?.(edge, clicked).catch((error: unknown) => plainMessage(t.word(wordsFor(error))));
   if (!answer) return;
   // The click has taken effect by now, so a lost answer must not make Slack report that it failed.
   await workspace.client.chat
@@ -85,5 +88,6 @@ async function respondTo({ workspace }: Edge, url: string, { text, blocks }: Ren
 }
 
 function steering(choose: (clicked: Clicked) => Steering): Handler {
-  return async (_, clicked) => plainMessage((await clicked.operations.steer(clicked.run, choose(clicked))).message);
+  return async (_, clicked) =>
+    plainMessage(clicked.t.word((await clicked.operations.steer(clicked.run, choose(clicked))).message));
 }

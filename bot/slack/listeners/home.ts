@@ -1,5 +1,6 @@
 import type { Surface } from '../../engine/report/surface.ts';
 import { UsageError } from '../../errors.ts';
+import { translator } from '../../language/line.ts';
 import type { Edge } from '../edge.ts';
 import { plainMessage } from '../render/blocks.ts';
 import { renderHome } from '../render/home.ts';
@@ -7,14 +8,15 @@ import type { Workspace } from '../workspace.ts';
 
 /** Never throws: a page that is not drawn is no reason for Slack to send the event again, or to fail a click. */
 export async function publishHome({ door, workspace }: Edge, user: string): Promise<void> {
-  const blocks = await door
-    .as({ via: 'command', user, channel: user, isPrivate: true })
+  const operations = door.as({ via: 'command', user, channel: user, isPrivate: true });
+  const t = translator(await operations.language().catch(() => 'en'));
+  const blocks = await operations
     .overview(() => channelsOf(workspace, user))
-    .then(renderHome)
+    .then((overview) => renderHome(t, overview))
     .catch((err: unknown) => {
-      if (err instanceof UsageError) return plainMessage(err.message).blocks;
+      if (err instanceof UsageError) return plainMessage(t.word(err.words)).blocks;
       door.log.error({ err, user }, 'The App Home could not be read');
-      return plainMessage('I could not load this page. Open it again in a moment.').blocks;
+      return plainMessage(t('home.failed')).blocks;
     });
   await workspace.client.views
     .publish({ user_id: user, view: { type: 'home', blocks } })

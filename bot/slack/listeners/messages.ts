@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { runIdOf } from '../../engine/record/request.ts';
+import { word } from '../../language/line.ts';
 import type { Actor } from '../../operations/actor.ts';
 import type { FrontDoor } from '../../operations/front-door.ts';
 import { runCommand } from '../commands/dispatch.ts';
@@ -58,7 +59,7 @@ export async function onMessage(edge: Edge, event: MessageEvent): Promise<void> 
   if (owner === id) return operations.ask({ id, files }, text);
   return once(door, id, async () => {
     const { ok, message } = await operations.steer(owner, { do: 'reply', text, attachments: files, source: ts });
-    if (!ok) await reply(edge, actor, plainMessage(message));
+    if (!ok) await reply(edge, actor, plainMessage(word(message, await operations.language(owner))));
   });
 }
 

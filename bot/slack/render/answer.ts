@@ -1,9 +1,10 @@
 import type { KnownBlock } from '@slack/types';
 import type { Run } from '../../engine/record/run.ts';
 import { answerOf, type RunAnswer } from '../../engine/report/answer.ts';
+import { type Translate, translator } from '../../language/line.ts';
 import { shorten } from '../../shorten.ts';
 import { authored, firstPieces } from '../authored.ts';
-import { code, codeBlock, inertMarkdown, plain, refusalText } from '../markup.ts';
+import { code, codeBlock, inertMarkdown, plain, plainWithMentions } from '../markup.ts';
 import { actions, asManyAsFit, button, context, fallbackText, type Rendered, section, sections } from './blocks.ts';
 import { renderTable } from './table.ts';
 
@@ -16,12 +17,13 @@ const NOTE_LIMIT = 400;
 
 /** The last message of a run: what went wrong or what came of it, and the run's id. */
 export function renderAnswer(run: Run): Rendered {
-  const answer = answerOf(run);
+  const t = translator(run.language);
+  const answer = answerOf(run, run.language);
   const lines = [...answer.trouble, ...answer.summary].join('\n').split('\n');
   const words = shorten(lines.slice(0, MAX_LINES).join('\n'), WORDS_LIMIT / 2);
   const wording = answer.wording && shorten(answer.wording, WORDS_LIMIT);
-  const results = renderResults(answer);
-  const missing = undelivered(run, answer);
+  const results = renderResults(t, answer);
+  const missing = undelivered(t, run, answer);
   const allNotes = [...missing, ...answer.notes].map((note) => plain(shorten(note, NOTE_LIMIT)));
   const notes = asManyAsFit(allNotes, NOTES_LIMIT);
   const isCut =
@@ -32,15 +34,19 @@ export function renderAnswer(run: Run): Rendered {
   const feedback = [
     button(':+1:', 'helpful', click),
     button(':-1:', 'unhelpful', click),
-    button('Why this skill?', 'why', click),
+    button(t('button.why'), 'why', click),
   ];
   return {
-    text: fallbackText(answer.text, ` (run ${run.id})`),
+    text: fallbackText(answer.text, t('run.suffix', { run: run.id })),
     blocks: [
-      ...sections(wordLines(run, answer, words)),
+      ...sections(wordLines(answer, words)),
       ...(wording ? [{ type: 'markdown', text: inertMarkdown(wording) } as const] : []),
       ...results.blocks,
-      context([...notes, ...(isCut ? [`All of it is in ${name}.`] : []), `Run ${code(run.id)}`].join('\n')),
+      context(
+        [...notes, ...(isCut ? [t('answer.allInFile', { file: name })] : []), t('run.id', { run: code(run.id) })].join(
+          '\n',
+        ),
+      ),
       ...actions(run.shortlist ? feedback : []),
     ],
     overflow: isCut ? { name, content: [answer.text, ...missing, ...results.whole].join('\n\n') } : undefined,
@@ -48,8 +54,8 @@ export function renderAnswer(run: Run): Rendered {
 }
 
 /** `words` are as much of the trouble and the summary as there is room for. */
-function wordLines(run: Run, { pieces, summary, trouble }: RunAnswer, words: string): string[] {
-  const show = (line: string): string => (isRefusal(run, line) ? refusalText(line) : plain(line));
+function wordLines({ pieces, summary, trouble, admins }: RunAnswer, words: string): string[] {
+  const show = (line: string): string => plainWithMentions(line, admins);
   const lead = [...trouble, ''].join('\n');
   if (!pieces || !words.startsWith(lead)) return words.split('\n').map(show);
   const isWhole = words === lead + summary.join('\n');
@@ -58,8 +64,11 @@ function wordLines(run: Run, { pieces, summary, trouble }: RunAnswer, words: str
 }
 
 /** Each result's text, and one table, which is as many as a message may have. */
-function renderResults({ texts, tables }: RunAnswer): { blocks: KnownBlock[]; whole: string[]; isCut: boolean } {
-  const table = tables.length > 0 ? renderTable(tables[0] ?? []) : undefined;
+function renderResults(
+  t: Translate,
+  { texts, tables }: RunAnswer,
+): { blocks: KnownBlock[]; whole: string[]; isCut: boolean } {
+  const table = tables.length > 0 ? renderTable(t, tables[0] ?? []) : undefined;
   const textLimit = Math.floor(TEXT_LIMIT / Math.min(texts.length, 3));
   return {
     blocks: [
@@ -72,18 +81,11 @@ function renderResults({ texts, tables }: RunAnswer): { blocks: KnownBlock[]; wh
   };
 }
 
-function isRefusal({ halt, steps }: Run, line: string): boolean {
-  const byGate = [...steps.values()].flatMap(({ fault }) =>
-    fault?.kind === 'refused' && fault.code === 403 ? [fault.message] : [],
-  );
-  return (steps.size === 0 && line === halt?.message) || byGate.some((message) => line.endsWith(message));
-}
-
-function undelivered(run: Run, { files }: RunAnswer): string[] {
+function undelivered(t: Translate, run: Run, { files }: RunAnswer): string[] {
   return files.flatMap(({ id, name }) => {
     const { posted, failure = '', retryAt } = run.deliveries.get(`file:${id}`) ?? {};
     if (posted) return [];
     const isGivenUp = failure !== '' && retryAt === undefined;
-    return `${isGivenUp ? `I could not attach ${name}` : `${name} is not attached yet`}. ${failure}`.trim();
+    return t(isGivenUp ? 'file.notAttached' : 'file.notYetAttached', { file: name, reason: failure }).trim();
   });
 }

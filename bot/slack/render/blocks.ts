@@ -2,6 +2,7 @@ import type { Button, KnownBlock, PlainTextElement } from '@slack/types';
 import type { Input } from '../../catalog/registry/json-schema.ts';
 import { textOf } from '../../catalog/templates/expressions.ts';
 import type { Named } from '../../engine/steer/named-request.ts';
+import type { Translate } from '../../language/line.ts';
 import { shorten } from '../../shorten.ts';
 import type { Piece } from '../../skill-api/protocol.ts';
 import { authored } from '../authored.ts';
@@ -82,15 +83,17 @@ export function messageOfPieces(text: string, pieces: Piece[] | undefined): Rend
   return { text: cut(mrkdwn, FALLBACK_LIMIT), blocks: sections(mrkdwn.split('\n')).slice(0, 10) };
 }
 
-export function duration(ms: number): string {
-  if (ms < 1_000) return `${Math.round(ms)} ms`;
-  if (ms < 60_000) return `${(ms / 1_000).toFixed(1)} s`;
-  return ms < 3_600_000 ? `${Math.round(ms / 60_000)} min` : `${(ms / 3_600_000).toFixed(1)} h`;
+export function duration(t: Translate, ms: number): string {
+  if (ms < 1_000) return t('time.ms', { count: Math.round(ms) });
+  if (ms < 60_000) return t('time.seconds', { count: (ms / 1_000).toFixed(1) });
+  if (ms < 3_600_000) return t('time.minutes', { count: Math.round(ms / 60_000) });
+  return t('time.hours', { count: (ms / 3_600_000).toFixed(1) });
 }
 
 /** Slack shows this in each reader's own time zone. */
-export function localTime(time: number): string {
-  return `<!date^${Math.floor(time / 1000)}^{date_short_pretty} at {time}|${new Date(time).toUTCString()}>`;
+export function localTime(t: Translate, time: number): string {
+  const format = t('time.moment', { date: '{date_short_pretty}', time: '{time}' });
+  return `<!date^${Math.floor(time / 1000)}^${format}|${new Date(time).toUTCString()}>`;
 }
 
 /** Never ends inside an entity or a token. */

@@ -8,10 +8,11 @@ import type { RunSummary } from '../../engine/record/run-index.ts';
 import { choiceOf } from '../../engine/report/choice.ts';
 import { BY_COMMAND } from '../../engine/rights/offered.ts';
 import { permissionOf } from '../../engine/rights/rights.ts';
+import type { Translate } from '../../language/line.ts';
 import { shorten } from '../../shorten.ts';
 import { code, plain } from '../markup.ts';
 import { button, context, fallbackText, localTime, plainMessage, type Rendered, section, sections } from './blocks.ts';
-import { RUN_LABELS } from './receipt.ts';
+import { RUN_MARKS } from './receipt.ts';
 import { renderTable } from './table.ts';
 
 const MAX_TEMPLATES = 20;
@@ -25,34 +26,28 @@ function quoted(example: string): string {
   return `“${plain(shorten(example, 100))}”`;
 }
 
-function more(count: number, what: string): KnownBlock[] {
-  return count > 0
-    ? [context(`There are ${count} more ${what}. Ask in plain words, and I will find the one that fits.`)]
-    : [];
+function more(t: Translate, count: number, what: 'skills' | 'templates'): KnownBlock[] {
+  return count > 0 ? [context(t('help.more', { count, what }))] : [];
 }
 
-export function renderTemplates(templates: Template[]): Rendered {
-  if (templates.length === 0) return plainMessage('There are no templates that you can start here.');
+export function renderTemplates(t: Translate, templates: Template[]): Rendered {
+  if (templates.length === 0) return plainMessage(t('help.noTemplates'));
   const blocks = templates
     .slice(0, MAX_TEMPLATES)
     .map(({ name, description, examples: [example] }) =>
       section(
         `*${plain(name)}*\n${firstSentence(description)}${example ? `\n${quoted(example)}` : ''}`,
-        button('Start', 'start', { starts: { kind: 'template', name } }),
+        button(t('button.start'), 'start', { starts: { kind: 'template', name } }),
       ),
     );
   return {
-    text: fallbackText(`Templates: ${templates.map(({ name }) => name).join(', ')}`),
-    blocks: [
-      ...blocks,
-      ...more(templates.length - MAX_TEMPLATES, 'templates'),
-      context('`/project schedule` runs one at set times. `/project help` lists the commands.'),
-    ],
+    text: fallbackText(t('help.templates', { names: templates.map(({ name }) => name) })),
+    blocks: [...blocks, ...more(t, templates.length - MAX_TEMPLATES, 'templates'), context(t('help.aboutTemplates'))],
   };
 }
 
 /** By domain, each with a request that it would answer. Those that only a command reaches are named at the end. */
-export function renderSkills(skills: Skill[]): Rendered {
+export function renderSkills(t: Translate, skills: Skill[]): Rendered {
   const manifests = skills.map(({ manifest }) => manifest).sort((a, b) => a.id.localeCompare(b.id));
   const forAdmins = manifests.filter((it) => permissionOf(it) === 'admin');
   const askable = manifests.filter((it) => !forAdmins.includes(it) && !BY_COMMAND.includes(it.domain));
@@ -61,15 +56,15 @@ export function renderSkills(skills: Skill[]): Rendered {
     ...(shown[index - 1]?.domain === domain ? [] : [`${index > 0 ? '\n' : ''}*${plain(domain)}*`]),
     `${code(id)}  ${example ? quoted(example) : firstSentence(description)}`,
   ]);
-  const adminNote = `For admins, by command: ${forAdmins.map(({ id }) => code(id)).join(' ')}. See \`/skill help\`.`;
+  const adminNote = t('help.adminSkills', { skills: forAdmins.map(({ id }) => code(id)).join(' ') });
   const ids = [...askable, ...forAdmins].map(({ id }) => id);
   return {
-    text: fallbackText(`Skills: ${ids.join(', ') || 'none that you can use here'}`),
+    text: fallbackText(t('help.skills', { names: ids.length > 0 ? ids : t('help.noneUsable') })),
     blocks: [
-      ...sections(lines.length > 0 ? lines : ['There are no skills that you can ask for here.']),
-      ...more(askable.length - shown.length, 'skills'),
+      ...sections(lines.length > 0 ? lines : [t('help.noSkills')]),
+      ...more(t, askable.length - shown.length, 'skills'),
       ...(forAdmins.length > 0 ? [context(adminNote)] : []),
-      context('`/skill show ID` tells more.'),
+      context(t('help.aboutSkills')),
     ],
   };
 }
@@ -86,9 +81,12 @@ function spreadOverDomains(manifests: Manifest[]): Manifest[] {
   return turns.slice(0, MAX_SKILLS).map(({ manifest }) => manifest);
 }
 
-export function renderAbilities({ skills, templates }: { skills: Skill[]; templates: Template[] }): Rendered {
-  const [ofSkills, ofTemplates] = [renderSkills(skills), renderTemplates(templates)];
-  const intro = section('Mention me with a request, and attach any files that it needs. Here is what you can ask for.');
+export function renderAbilities(
+  t: Translate,
+  { skills, templates }: { skills: Skill[]; templates: Template[] },
+): Rendered {
+  const [ofSkills, ofTemplates] = [renderSkills(t, skills), renderTemplates(t, templates)];
+  const intro = section(t('help.intro'));
   const projects: KnownBlock[] = templates.length > 0 ? [{ type: 'divider' }, ...ofTemplates.blocks] : [];
   return {
     text: shorten(`${ofSkills.text}\n${ofTemplates.text}`, 3_800),
@@ -96,21 +94,16 @@ export function renderAbilities({ skills, templates }: { skills: Skill[]; templa
   };
 }
 
-export function renderSkill({ manifest, lacks }: Skill): Rendered {
+export function renderSkill(t: Translate, { manifest, lacks }: Skill): Rendered {
   const { id, version, description, effect, input, examples, limits } = manifest;
   const parameters = Object.entries(input.properties ?? {}).map(([name, field]) => {
-    const need = input.required?.includes(name) ? '' : ', optional';
-    return `• ${code(name)} (${plain(describeSchema(field))}${need}) ${plain(field.description ?? '')}`;
+    const need = input.required?.includes(name) ? '' : t('help.optional');
+    return `• ${code(name)} (${plain(t.word(describeSchema(field)))}${need}) ${plain(field.description ?? '')}`;
   });
-  const consequence = {
-    none: 'It changes nothing.',
-    reversible: 'What it does can be undone.',
-    irreversible: 'What it does cannot be undone.',
-  };
   const lines = [
     `*${plain(manifest.display_name)}* ${code(`${id}@${version}`)}`,
-    `${plain(description)} ${consequence[effect]}`,
-    ...(lacks.length > 0 ? [`It is off, as it lacks ${plain(lacks.join(', '))}.`] : []),
+    `${plain(description)} ${t('effect.ofSkill', { effect, phrase: t(`effect.${effect}`) })}`,
+    ...(lacks.length > 0 ? [t('help.off', { lacks: lacks.map(plain) })] : []),
     ...parameters,
     ...examples.slice(0, 3).map((example) => `“${plain(example)}”`),
   ];
@@ -120,19 +113,20 @@ export function renderSkill({ manifest, lacks }: Skill): Rendered {
   };
 }
 
-export function renderRuns(runs: RunSummary[]): Rendered {
-  if (runs.length === 0) return plainMessage('There are no runs here yet.');
+export function renderRuns(t: Translate, runs: RunSummary[]): Rendered {
+  if (runs.length === 0) return plainMessage(t('run.noneYet'));
   const lines = runs.map(({ id, status, title, requested_at }) => {
-    const [emoji, label] = RUN_LABELS[status];
-    return `${emoji} ${code(id)} ${plain(shorten(title, 60))} · ${label} · ${localTime(Date.parse(requested_at))}`;
+    const [emoji, label] = [RUN_MARKS[status], t(`heading.${status}`)];
+    return `${emoji} ${code(id)} ${plain(shorten(title, 60))} · ${label} · ${localTime(t, Date.parse(requested_at))}`;
   });
   return { text: fallbackText(runs.map(({ id, status }) => `${id} ${status}`).join('\n')), blocks: sections(lines) };
 }
 
-export function renderWhy(run: Run): Rendered {
-  const { text, rows } = choiceOf(run);
+export function renderWhy(t: Translate, run: Run): Rendered {
+  const { text: words, rows } = choiceOf(run);
+  const text = t.word(words);
   return {
     text: fallbackText(text),
-    blocks: [section(plain(text)), ...(rows.length > 0 ? renderTable(rows).blocks : [])],
+    blocks: [section(plain(text)), ...(rows.length > 0 ? renderTable(t, rows).blocks : [])],
   };
 }

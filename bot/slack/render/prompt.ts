@@ -4,6 +4,7 @@ import type { Preview, Prompt } from '../../engine/record/events.ts';
 import type { AskedPrompt, Run } from '../../engine/record/run.ts';
 import { describePrompt } from '../../engine/report/answer.ts';
 import { shownArguments, wholeCalls } from '../../engine/report/shown-arguments.ts';
+import { type Language, list, say, type Translate, translator } from '../../language/line.ts';
 import { shorten } from '../../shorten.ts';
 import { authored, firstPieces } from '../authored.ts';
 import { code, codeBlock, plain, who } from '../markup.ts';
@@ -29,81 +30,79 @@ const MAX_VALUE_LENGTH = 500;
 const CALLS_LIMIT = 9_000;
 
 /** What a run needs from a person. Once that is decided, the buttons give way to who decided it. */
-export function renderPrompt(run: Run, asked: AskedPrompt): Rendered {
+export function renderPrompt(run: Run, asked: AskedPrompt, language: Language = run.language): Rendered {
+  const t = translator(language);
+  const name = t('run.id', { run: code(run.id) });
   const { prompt, closed } = asked;
   const body =
-    prompt.kind === 'approval' ? approvalBody(run, asked.id, prompt) : { blocks: sections(linesOf(run, prompt)) };
-  const expiry = prompt.kind === 'trouble' ? '' : ` · expires ${localTime(prompt.expiresAt)}`;
+    prompt.kind === 'approval' ? approvalBody(t, run, asked.id, prompt) : { blocks: sections(linesOf(t, run, prompt)) };
+  const expiry = prompt.kind === 'trouble' ? '' : ` · ${t('prompt.expires', { time: localTime(t, prompt.expiresAt) })}`;
   const footer = closed
-    ? [context(`${closing(closed)} · Run ${code(run.id)}`)]
-    : [...actions(buttonsOf(run, asked)), context(`Run ${code(run.id)}${expiry}`)];
+    ? [context(`${closing(t, closed)} · ${name}`)]
+    : [...actions(buttonsOf(t, run, asked)), context(name + expiry)];
   return {
     ...body,
-    text: fallbackText(describePrompt(prompt), ` (run ${run.id})`),
+    text: fallbackText(t.word(describePrompt(prompt)), t('run.suffix', { run: run.id })),
     blocks: [...body.blocks, ...footer],
   };
 }
 
-function linesOf(run: Run, prompt: Exclude<Prompt, { kind: 'approval' }>): string[] {
+function linesOf(t: Translate, run: Run, prompt: Exclude<Prompt, { kind: 'approval' }>): string[] {
   const requester = who(run.request.user);
   if (prompt.kind === 'question') {
     const fields = Object.values(prompt.fields?.properties ?? {});
-    const how = fields.some((field) => field.writeOnly)
-      ? 'Use the form: it is sensitive.'
-      : `Reply here${prompt.reading ? ' with name=value or in other words' : ''}${fields.length > 0 ? ', or use the form' : ''}.`;
+    const form = fields.length;
+    const reply = t(prompt.reading ? 'prompt.replyOrCorrect' : 'prompt.reply', { form });
+    const how = fields.some((field) => field.writeOnly) ? t('prompt.sensitive') : reply;
     const asked = prompt.party ? (prompt.notify ?? prompt.party).map(who).join(' ') : requester;
-    const words = authored(firstPieces(prompt.pieces ?? [{ kind: 'value', text: prompt.text }], 2_000));
+    const words = authored(firstPieces(prompt.pieces ?? [{ kind: 'value', text: t.word(prompt.text) }], 2_000));
     return [`${asked} ${words}`, `_${how}_`];
   }
-  const message = plain(shorten(prompt.message, 1_500));
+  const message = plain(shorten(t.word(prompt.message), 1_500));
+  const values = { requester, step: plain(prompt.step) };
   return prompt.unknown
-    ? [
-        `:warning: ${requester} the outcome of *${plain(prompt.step)}* is unknown.`,
-        message,
-        'It may or may not have had its effect. Please check, then choose.',
-      ]
-    : [`:warning: ${requester} *${plain(prompt.step)}* failed, and the run is paused.`, message];
+    ? [`:warning: ${t('prompt.unknown', values)}`, message, t('prompt.pleaseCheck')]
+    : [`:warning: ${t('prompt.paused', values)}`, message];
 }
 
 /** Nobody approves what they could not see: when anything is cut, the whole is attached. */
 function approvalBody(
+  t: Translate,
   run: Run,
   id: number,
   { party, notify = [], direct, calls }: Extract<Prompt, { kind: 'approval' }>,
 ): Omit<Rendered, 'text'> {
   const requester = who(run.request.user);
-  const heading =
-    party === 'requester'
-      ? `:raised_hand: ${requester} please confirm before I go on.`
-      : `:raised_hand: ${(notify.length > 0 ? notify : party).map(who).join(' or ')}: ${requester} needs your approval.${direct ? ' This goes to each approver directly.' : ''}`;
+  const approvers = party === 'requester' ? undefined : list('or', (notify.length > 0 ? notify : party).map(who));
+  const request = approvers ? say('prompt.approve', { approvers, requester }) : say('prompt.confirm', { requester });
+  const heading = `:raised_hand: ${t.word(list('sentences', [request, direct && say('prompt.direct')]))}`;
   const texts = calls
     .slice(0, MAX_CALLS_SHOWN)
-    .map((call) => cut(callText(run, call, MAX_VALUE_LENGTH), SECTION_LIMIT));
+    .map((call) => cut(callText(t, run, call, MAX_VALUE_LENGTH), SECTION_LIMIT));
   const shown = asManyAsFit(texts, CALLS_LIMIT);
-  const isWhole = calls.every((call, index) => shown[index] === callText(run, call, Infinity));
+  const isWhole = calls.every((call, index) => shown[index] === callText(t, run, call, Infinity));
   const blocks: KnownBlock[] = [section(heading), ...shown.map((text) => section(text))];
   if (isWhole) return { blocks };
 
   const name = `approval-${run.id}-${id}.json`;
-  const note = context(
-    `Not all of the ${calls.length} steps fit here in full. They are in ${code(name)}, in this thread.`,
-  );
+  const note = context(t('prompt.notAllFit', { count: calls.length, file: code(name) }));
   return { blocks: [...blocks, note], overflow: { name, content: wholeCalls(calls) } };
 }
 
-function callText(run: Run, call: Preview, valueLimit: number): string {
+function callText(t: Translate, run: Run, call: Preview, valueLimit: number): string {
   const input = shownArguments(call);
-  const later = call.covered ? 'not known yet; this approval covers it' : 'not known yet; you will be asked when it is';
+  const later = call.covered ? t('prompt.unknownCovered') : t('prompt.unknownAskedLater');
   const lines = [
     ...Object.entries(input).flatMap(([name, value]) => argumentLines(name, value, valueLimit)),
     ...call.unknown.map((name) => `${name}: (${later})`),
   ];
-  const consequence = { none: 'changes nothing', reversible: 'can be undone', irreversible: '*cannot be undone*' };
+  const isUndo = call.op === 'undo';
+  const name = `${run.project || isUndo ? `*${plain(call.step)}* ` : ''}${code(call.skill)}`;
+  const effect = t(`effect.${call.effect}`);
   const facts = [
-    `${call.op === 'undo' ? 'Undo ' : ''}${run.project || call.op === 'undo' ? `*${plain(call.step)}* ` : ''}${code(call.skill)}`,
-    call.op === 'undo' ? '' : consequence[call.effect],
-    call.chosenByModel.length > 0 ? `*the model chose ${call.chosenByModel.map(code).join(', ')}*` : '',
-    call.missingResults ? `*it lacks the result of ${plain(call.missingResults.join(', '))}*` : '',
+    ...(isUndo ? [t('prompt.undoCall', { name })] : [name, call.effect === 'irreversible' ? `*${effect}*` : effect]),
+    call.chosenByModel.length > 0 ? t('prompt.modelChose', { names: call.chosenByModel.map(code) }) : '',
+    call.missingResults ? t('prompt.lacksResult', { steps: call.missingResults.map(plain) }) : '',
   ];
   return [facts.filter(Boolean).join(' · '), ...(lines.length > 0 ? [codeBlock(lines.join('\n'))] : [])].join('\n');
 }
@@ -116,52 +115,53 @@ function argumentLines(name: string, value: unknown, limit: number): string[] {
   return isProse ? [`${name}:`, ...value.map((item) => `  ${show(item)}`)] : [`${name}: ${show(value)}`];
 }
 
-function buttonsOf(run: Run, { id, prompt }: AskedPrompt): Button[] {
+function buttonsOf(t: Translate, run: Run, { id, prompt }: AskedPrompt): Button[] {
   const click = { run: run.id, prompt: id };
-  const cancel = button('Cancel run', 'cancel', click);
+  const cancel = button(t('button.cancel'), 'cancel', click);
   if (prompt.kind === 'approval')
-    return [button('Approve', 'approve', click, 'primary'), button('Decline', 'decline', click, 'danger')];
+    return [
+      button(t('button.approve'), 'approve', click, 'primary'),
+      button(t('button.decline'), 'decline', click, 'danger'),
+    ];
   if (prompt.kind === 'question') {
-    const choices = choicesIn(prompt).map(([label, value], index) =>
+    const choices = choicesIn(t, prompt).map(([label, value], index) =>
       button(label, `choose:${index}`, { ...click, values: { value } }),
     );
-    const runIt = prompt.reading?.isReady ? [button('Run it', 'run_reading', click, 'primary')] : [];
-    const form = button('Open the form', 'open_form', click, runIt.length + choices.length > 0 ? undefined : 'primary');
+    const runIt = prompt.reading?.isReady ? [button(t('button.runIt'), 'run_reading', click, 'primary')] : [];
+    const form = button(
+      t('button.openForm'),
+      'open_form',
+      click,
+      runIt.length + choices.length > 0 ? undefined : 'primary',
+    );
     return [...choices, ...runIt, ...(prompt.fields ? [form] : []), cancel];
   }
 
   const onStep = { ...click, step: prompt.step };
   return [
-    ...(prompt.unknown ? [button('It worked', 'settle', onStep)] : []),
-    button(prompt.unknown ? 'It did not: retry' : 'Retry', 'retry', onStep),
-    button('Skip', 'skip', onStep),
+    ...(prompt.unknown ? [button(t('button.itWorked'), 'settle', onStep)] : []),
+    button(prompt.unknown ? t('button.itDidNot') : t('button.retry'), 'retry', onStep),
+    button(t('button.skip'), 'skip', onStep),
     cancel,
   ];
 }
 
 /** A template's question with few possible answers takes one click, which matters to whoever is woken by it. */
-function choicesIn({ party, fields }: Extract<Prompt, { kind: 'question' }>): [label: string, value: unknown][] {
+function choicesIn(
+  t: Translate,
+  { party, fields }: Extract<Prompt, { kind: 'question' }>,
+): [label: string, value: unknown][] {
   const { type, enum: options = [], writeOnly } = fields?.properties?.value ?? {};
   if (!party || writeOnly) return [];
   if (type === 'boolean')
     return [
-      ['Yes', true],
-      ['No', false],
+      [t('form.yes'), true],
+      [t('form.no'), false],
     ];
   const choices = options.map((value): [string, unknown] => [asText(value), value]);
   return choices.length <= MAX_CHOICES && choices.every(([label]) => label && label.length <= MAX_LABEL) ? choices : [];
 }
 
-function closing({ how, by }: NonNullable<AskedPrompt['closed']>): string {
-  if (!by || how === 'dropped') return 'No longer open';
-  const verbs = {
-    approved: 'Approved',
-    answered: 'Answered',
-    retry: 'Retried',
-    skip: 'Skipped',
-    settle: 'Settled as done',
-    declined: 'Declined',
-    cancelled: 'Run cancelled',
-  };
-  return `${verbs[how]} by ${who(by)}`;
+function closing(t: Translate, { how, by }: NonNullable<AskedPrompt['closed']>): string {
+  return !by || how === 'dropped' ? t('closed.dropped') : t(`closed.${how}`, { who: who(by) });
 }

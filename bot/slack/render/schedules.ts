@@ -1,40 +1,41 @@
 import { asText } from '../../catalog/templates/expressions.ts';
+import { list, type Translate } from '../../language/line.ts';
 import type { ScheduleView } from '../../operations/triggers/schedule-view.ts';
 import { shorten } from '../../shorten.ts';
 import { code, plain, who } from '../markup.ts';
 import { context, fallbackText, localTime, type Rendered, section } from './blocks.ts';
 
-const HOW_TO_START = '`/project schedule TEMPLATE when="weekdays 09:00"` makes one.';
-const HOW_TO_CHANGE = 'Change one with `/project pause ID`, `/project unpause ID` or `/project delete ID`.';
-
 /** `total` counts those that are not shown too. */
-export function renderSchedules(schedules: ScheduleView[], total: number): Rendered {
+export function renderSchedules(t: Translate, schedules: ScheduleView[], total: number): Rendered {
+  const none = t('schedule.none');
   if (total === 0)
-    return { text: 'There are no schedules.', blocks: [section(`There are no schedules. ${HOW_TO_START}`)] };
+    return { text: none, blocks: [section(t.word(list('sentences', [none, t('schedule.howToStart')])))] };
   const rest = total - schedules.length;
-  const more = rest > 0 ? `There are ${rest} more, which \`skillhand schedule list\` shows. ` : '';
+  const notes = list('sentences', [rest > 0 && t('schedule.more', { count: rest }), t('schedule.howToChange')]);
   return {
-    text: fallbackText(`Schedules: ${schedules.map(({ id, template }) => `${id} ${template}`).join(', ')}`),
-    blocks: [...schedules.map((schedule) => section(describe(schedule))), context(more + HOW_TO_CHANGE)],
+    text: fallbackText(t('schedule.list', { names: schedules.map(({ id, template }) => `${id} ${template}`) })),
+    blocks: [...schedules.map((schedule) => section(describe(t, schedule))), context(t.word(notes))],
   };
 }
 
-export function placeName(channel: string): string {
+export function placeName(t: Translate, channel: string): string {
   if (/^[CG][A-Z0-9]+$/.test(channel)) return `<#${channel}>`;
-  return channel.startsWith('D') ? 'direct messages' : 'the command line';
+  return channel.startsWith('D') ? t('place.direct') : t('place.commandLine');
 }
 
-function describe(schedule: ScheduleView): string {
+function describe(t: Translate, schedule: ScheduleView): string {
   const { id, template, cron, timezone, user, channel, next_at: next, last_run: last, warning } = schedule;
   const values = Object.entries(schedule.parameters).map(([name, value]) => `${name}=${asText(value)}`);
   const facts = [
-    next ? `Next: ${localTime(Date.parse(next))}` : '*Paused*',
-    `as ${who(user)} in ${placeName(channel)}`,
-    ...(last ? [`last run ${code(last.id)} ${last.status.replace('_', ' ')}`] : []),
+    next ? t('schedule.next', { time: localTime(t, Date.parse(next)) }) : t('schedule.paused'),
+    t('schedule.owner', { who: who(user), place: placeName(t, channel) }),
+    ...(last
+      ? [t('schedule.lastRun', { run: code(last.id), status: t(`status.${last.status}`).replaceAll('_', ' ') })]
+      : []),
   ];
   return [
     `${code(id)} *${plain(template)}* ${plain(shorten(values.join(' '), 100))}`.trim(),
     `${code(cron)} ${plain(timezone)} · ${facts.join(' · ')}`,
-    ...(warning ? [`:warning: ${plain(shorten(warning, 150))}`] : []),
+    ...(warning ? [`:warning: ${plain(shorten(t.word(warning), 150))}`] : []),
   ].join('\n');
 }

@@ -1,5 +1,6 @@
 import type { KnownBlock } from '@slack/types';
 import { cellOf, cellText, columnsOf, type Row } from '../../engine/report/results.ts';
+import type { Translate } from '../../language/line.ts';
 import { shorten } from '../../shorten.ts';
 import { context } from './blocks.ts';
 
@@ -11,7 +12,7 @@ const MAX_PROSE_ROWS = 10;
 const WRAP_LENGTH = 60;
 const MAX_CHARACTERS = 4_000;
 
-export function renderTable(rows: Row[]): { blocks: KnownBlock[]; isCut: boolean } {
+export function renderTable(t: Translate, rows: Row[]): { blocks: KnownBlock[]; isCut: boolean } {
   const allColumns = columnsOf(rows);
   const columns = allColumns.slice(0, MAX_COLUMNS);
   if (columns.length === 0) return { blocks: [], isCut: false };
@@ -43,7 +44,12 @@ export function renderTable(rows: Row[]): { blocks: KnownBlock[]; isCut: boolean
   };
   const isPartial = shown.length < rows.length || columns.length < allColumns.length;
   const note = context(
-    `${shown.length} of ${rows.length} rows, and ${columns.length} of ${allColumns.length} columns.`,
+    t('answer.tablePart', {
+      rows: shown.length,
+      allRows: rows.length,
+      columns: columns.length,
+      allColumns: allColumns.length,
+    }),
   );
   return {
     blocks: isPartial ? [table, note] : [table],

@@ -11,6 +11,8 @@ export interface User {
   role: 'admin' | 'member' | 'guest' | 'external' | 'bot';
   email: string;
   tz: string;
+  /** Default: `en-US`. */
+  locale?: string;
   /** Handles of user groups. */
   groups: string[];
   deleted?: boolean;

@@ -1,10 +1,11 @@
+import { say, type Words } from '../../../language/line.ts';
 import type { Core } from '../../core.ts';
 
 /** In the state table under `rate`, by user: how many requests were let in during each second of the last minute. */
 type Window = Record<number, number>;
 
 /** Counts a request, or says why it is one too many. A request that is refused does not count. */
-export async function refusalOfRate({ state, config, now }: Core, user: string): Promise<string | undefined> {
+export async function refusalOfRate({ state, config, now }: Core, user: string): Promise<Words | undefined> {
   const most = config().limits.requests_per_minute;
   const second = Math.floor(now() / 1000);
   let waitSeconds = 0;
@@ -16,5 +17,5 @@ export async function refusalOfRate({ state, config, now }: Core, user: string):
   };
   await state.update('rate', user, count, { expiresAt: (second + 61) * 1000 });
   if (waitSeconds === 0) return undefined;
-  return `You have reached the limit of ${most} requests a minute, so nothing was done. Try again in ${waitSeconds} s.`;
+  return say('limit.rate', { most, seconds: waitSeconds });
 }

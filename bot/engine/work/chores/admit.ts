@@ -1,5 +1,8 @@
+import { languageOfLocale, languageOfText } from '../../../language/choose.ts';
+import { say, type Words } from '../../../language/line.ts';
 import type { Engine } from '../../engine.ts';
 import { refusalOfRate } from '../../governance/budgets/rate-limit.ts';
+import type { Person } from '../../people/directory.ts';
 import type { RunEvent } from '../../record/events.ts';
 import { appendTo, nudge } from '../../record/open-run.ts';
 import type { Run } from '../../record/run.ts';
@@ -17,8 +20,9 @@ export async function admit(engine: Engine, run: Run): Promise<RunEvent[]> {
   const { user, ts, ask } = run.request;
   const person = await engine.directory.person(user);
   const policy = await engine.policy();
+  const turnAway = (refusal: Words): RunEvent[] => [...chooseLanguage(run, person), ...failure(refusal)];
   const refusal = refusalOfPerson(policy, person);
-  if (refusal) return failure(refusal);
+  if (refusal) return turnAway(refusal);
   const ids = ts && ask.kind === 'text' ? await earlierRuns(engine.state, run.request, ts, ask.text) : [];
   const hold = await waitBehind(engine, run, ids.at(-1));
   if (hold) return [hold];
@@ -28,7 +32,7 @@ export async function admit(engine: Engine, run: Run): Promise<RunEvent[]> {
   const isCounted = person.kind !== 'operator' && !isUnasked && !isAdministration;
   const denial =
     (isCounted && (await refusalOfRate(engine, user))) || (await refusalOfNamed(engine, policy, run.request));
-  if (denial) return failure(denial);
+  if (denial) return turnAway(denial);
 
   const earlier = (await Promise.all(ids.map((id) => loadRun(engine.journal, id)))).flatMap((it) =>
     it?.admission ? [it] : [],
@@ -36,7 +40,20 @@ export async function admit(engine: Engine, run: Run): Promise<RunEvent[]> {
   const ownTexts = earlier.flatMap(({ request }) =>
     request.user === user && request.ask.kind === 'text' ? [request.ask.text] : [],
   );
-  return [{ type: 'admitted', person, history: earlier.map(({ id }) => id), threadText: ownTexts.join('\n') }];
+  return [
+    ...chooseLanguage(run, person, earlier),
+    { type: 'admitted', person, history: earlier.map(({ id }) => id), threadText: ownTexts.join('\n') },
+  ];
+}
+
+/** It is journalled, so that a run's messages stay in one language. */
+function chooseLanguage({ request, language: current }: Run, { locale }: Person, earlier: Run[] = []): RunEvent[] {
+  const language =
+    request.language ??
+    (request.ask.kind === 'text' ? languageOfText(request.ask.text) : undefined) ??
+    earlier.findLast((it) => it.request.user === request.user)?.language ??
+    languageOfLocale(locale);
+  return language === current ? [] : [{ type: 'language_chosen', language }];
 }
 
 /** A follow-up waits once for the request before it, so that it can build on the result. That run will nudge it. */
@@ -48,7 +65,7 @@ async function waitBehind(engine: Engine, run: Run, behind: string | undefined):
   );
   if (!previous || !keepsFollowersWaiting(previous)) return undefined;
   const until = engine.now() + FOLLOW_UP_WAIT_MS;
-  return { type: 'held', reason: 'Waiting for the request before it.', until, lookedAtLength, behind };
+  return { type: 'held', reason: say('hold.followUp'), until, lookedAtLength, behind };
 }
 
 /** A follower that is not reached goes on by itself when its wait is over, so this is not tried again. */

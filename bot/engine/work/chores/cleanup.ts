@@ -1,8 +1,9 @@
 import { callIn } from '../../../catalog/templates/catalog.ts';
+import { say } from '../../../language/line.ts';
 import { unreportedCleanup } from '../../decide/cleanup.ts';
 import type { Engine } from '../../engine.ts';
 import type { RunEvent } from '../../record/events.ts';
-import { openOwnRun } from '../../record/own-run.ts';
+import { notify } from '../../record/own-run.ts';
 import type { Run } from '../../record/run.ts';
 import { titleOf } from '../../record/status.ts';
 import { adminsOf } from '../../report/admins.ts';
@@ -25,12 +26,13 @@ export async function keepAuthority(engine: Engine, run: Run): Promise<RunEvent[
 export async function tellAdmins(engine: Engine, run: Run): Promise<RunEvent[]> {
   const steps = unreportedCleanup(run).map(({ spec }) => spec.name);
   const cause = ['cleanup', run.id, String(run.endings), ...steps];
-  const named = [...steps.slice(0, MAX_STEPS_NAMED), ...(steps.length > MAX_STEPS_NAMED ? ['and more'] : [])];
-  const text =
-    `The clean-up of ${titleOf(run)} (run ${run.id}) did not go through: ${named.join(', ')}. ` +
-    `What it was to take back may still be in place. See why with: skillhand project status ${run.id}`;
+  const named = [
+    ...steps.slice(0, MAX_STEPS_NAMED),
+    ...(steps.length > MAX_STEPS_NAMED ? [say('notice.andMore')] : []),
+  ];
+  const text = say('notice.cleanupFailed', { title: titleOf(run), run: run.id, steps: named });
   const admins = await adminsOf(engine);
-  for (const admin of admins) await openOwnRun(engine, [...cause, admin], admin, 'admin.notice', { text });
+  for (const admin of admins) await notify(engine, [...cause, admin], admin, text);
   engine.log.error({ run: run.id, steps, admins }, 'Clean-up did not go through');
   return [{ type: 'admins_told', steps, admins }];
 }

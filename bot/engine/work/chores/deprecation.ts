@@ -1,9 +1,10 @@
 import { callsOf, findTemplate } from '../../../catalog/templates/catalog.ts';
 import type { StepSpec } from '../../../catalog/templates/step-spec.ts';
 import type { Template } from '../../../catalog/templates/template.ts';
+import { say, type Words } from '../../../language/line.ts';
 import type { Engine } from '../../engine.ts';
 import type { RunEvent } from '../../record/events.ts';
-import { openOwnRun } from '../../record/own-run.ts';
+import { notify } from '../../record/own-run.ts';
 import type { Run } from '../../record/run.ts';
 import { versionedId } from '../../rights/consent.ts';
 
@@ -15,17 +16,17 @@ export async function deprecationNotes(engine: Engine, run: Run, steps: StepSpec
 
   const notes: RunEvent[] = [];
   for (const manifest of [...manifests].filter(({ deprecated }) => deprecated !== undefined)) {
-    const note = `${versionedId(manifest)} is deprecated: ${manifest.deprecated}`;
+    const note = say('note.deprecated', { skill: versionedId(manifest), advice: manifest.deprecated ?? '' });
     if (template) await tellOwner(engine, template, versionedId(manifest), note);
     notes.push({ type: 'noted', note });
   }
   return notes;
 }
 
-async function tellOwner(engine: Engine, { name, owner }: Template, skill: string, note: string): Promise<void> {
+async function tellOwner(engine: Engine, { name, owner }: Template, skill: string, note: Words): Promise<void> {
   const cause = [name, skill, owner ?? ''];
   if (!owner || (await engine.state.get('warned', cause.join('#')))) return;
-  const text = `Your template ${name} uses a skill that needs replacing. ${note}`;
-  await openOwnRun(engine, ['deprecation', ...cause], owner, 'admin.notice', { text });
+  const text = say('notice.deprecated', { name, note });
+  await notify(engine, ['deprecation', ...cause], owner, text);
   await engine.state.put('warned', cause.join('#'), true);
 }

@@ -15,7 +15,7 @@ export async function fetchFiles(engine: Engine, run: Run): Promise<RunEvent[]> 
       files[remote.remote] = await engine.surface.download(run.id, remote);
     }
   } catch (error) {
-    if (error instanceof PermanentError) return failure(error.message);
+    if (error instanceof PermanentError) return failure(error.words);
     throw error;
   }
   await noteFiles(

@@ -1,3 +1,4 @@
+import { say, type Words } from '../../../language/line.ts';
 import type { Engine } from '../../engine.ts';
 import type { RunEvent } from '../../record/events.ts';
 import { appendTo, nudge } from '../../record/open-run.ts';
@@ -18,9 +19,7 @@ export async function lock(engine: Engine, run: Run): Promise<RunEvent[]> {
   const names = await locksOf(engine, run);
   for (const name of names) {
     if (await join(engine, name, run.id)) continue;
-    return [
-      { type: 'held', reason: `Waiting for the lock ${name}.`, until: engine.now() + RECHECK_MS, lookedAtLength },
-    ];
+    return [{ type: 'held', reason: say('hold.lock', { name }), until: engine.now() + RECHECK_MS, lookedAtLength }];
   }
   const refusal = ask.kind === 'undo' ? await claimForUndo(engine, run, ask.run) : undefined;
   if (refusal === undefined) return [{ type: 'locked', name: names[0] }];
@@ -75,12 +74,14 @@ async function leave(engine: Engine, name: string, id: string): Promise<void> {
 }
 
 /** Marks the target, so that it is undone only once. Returns why it could not. */
-async function claimForUndo(engine: Engine, run: Run, targetId: string): Promise<string | undefined> {
+async function claimForUndo(engine: Engine, run: Run, targetId: string): Promise<Words | undefined> {
   const rival = (await loadRun(engine.journal, targetId))?.undoing;
   const isRivalOver = rival !== undefined && (await loadRun(engine.journal, rival))?.outcome !== undefined;
   const target = await appendTo(engine, targetId, ({ outcome, undoing }) =>
     outcome && (!undoing || (undoing === rival && isRivalOver)) ? [{ type: 'undo_started', run: run.id }] : [],
   );
   if (target?.undoing === run.id) return undefined;
-  return target?.undoing ? `${targetId} is already being undone, by ${target.undoing}.` : `${targetId} has not ended.`;
+  return target?.undoing
+    ? say('undo.underWay', { run: targetId, undoer: target.undoing })
+    : say('undo.notEnded', { run: targetId });
 }

@@ -1,4 +1,5 @@
 import type { CallSpec } from '../../../catalog/templates/step-spec.ts';
+import type { Words } from '../../../language/line.ts';
 import type { Brief, EarlierRun, Nomination, Round, StepResult, Tool } from '../../../planner/planner.ts';
 import { derivedSteps } from '../../../planner/transcript.ts';
 import { mayServeUnasked, withSearchFirst } from '../../../planner/unasked.ts';
@@ -30,7 +31,7 @@ export async function plan(engine: Engine, run: Run): Promise<RunEvent[]> {
   return [...routed, { type: 'planned', round }, ...(await consequencesOf(engine, run, round, brief.tools))];
 }
 
-async function briefOf(engine: Engine, run: Run): Promise<Brief & { note?: string }> {
+async function briefOf(engine: Engine, run: Run): Promise<Brief & { note?: Words }> {
   const { request, admission } = run;
   const [policy, asker] = await Promise.all([engine.policy(), engine.gate.asker(request)]);
   const offered = toolsFor(engine.catalog(), policy, asker).filter((tool) => !request.unasked || mayServeUnasked(tool));
@@ -93,7 +94,7 @@ function resultsOf(run: Run): Record<string, StepResult> {
       skill: spec.skill.replace(/@.*/, ''),
       status: phase === 'completed' || phase === 'failed' ? phase : 'skipped',
       input: withoutSealedValues(input ?? {}),
-      message,
+      message: String(message),
       output: output ?? null,
       private: claim?.private || derived.has(spec.name),
     };

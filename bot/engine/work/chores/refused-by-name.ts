@@ -1,3 +1,4 @@
+import type { Words } from '../../../language/line.ts';
 import type { Engine } from '../../engine.ts';
 import type { Request } from '../../record/request.ts';
 import { refusalOfTemplate } from '../../rights/offered.ts';
@@ -7,7 +8,7 @@ import { type Policy, refusalOfSkill } from '../../rights/rights.ts';
  * Why a request in words cannot be met, if all the skills and templates that it names are closed to its requester.
  * The planner sees only what is open to them, and would put something else in their place.
  */
-export async function refusalOfNamed(engine: Engine, policy: Policy, request: Request): Promise<string | undefined> {
+export async function refusalOfNamed(engine: Engine, policy: Policy, request: Request): Promise<Words | undefined> {
   if (request.ask.kind !== 'text') return undefined;
   const text = request.ask.text.toLowerCase();
   const words = new Set(text.match(/\w+(?:[./=-]\w+)*/g));

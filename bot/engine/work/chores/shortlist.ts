@@ -1,3 +1,4 @@
+import { say, type Words } from '../../../language/line.ts';
 import type { Query, Shortlist } from '../../../planner/router/router.ts';
 import type { Engine } from '../../engine.ts';
 import { pausedMessage } from '../../gate/guards/breakers/breakers.ts';
@@ -14,8 +15,8 @@ export async function liveShortlist(
   engine: Engine,
   run: string,
   query: Query,
-): Promise<{ shortlist: Shortlist; note?: string }> {
-  const hidden = new Map<string, string>();
+): Promise<{ shortlist: Shortlist; note?: Words }> {
+  const hidden = new Map<string, Words>();
   const allowed = (id: string): boolean => !hidden.has(id) && (query.allowed?.(id) ?? true);
   const hideIfDue = async ({ id }: { id: string }): Promise<void> => {
     const reason = await reasonToHide(engine, run, id, query.text);
@@ -37,7 +38,7 @@ export async function liveShortlist(
   }
 }
 
-async function reasonToHide(engine: Engine, run: string, id: string, text: string): Promise<string | undefined> {
+async function reasonToHide(engine: Engine, run: string, id: string, text: string): Promise<Words | undefined> {
   const skill = await engine.gate.chooseVersion(id, run);
   if (!skill) return undefined;
   const openUntil = await engine.breakers.openUntil(skill);
@@ -47,5 +48,5 @@ async function reasonToHide(engine: Engine, run: string, id: string, text: strin
   // A name of one word may be in any request by chance.
   const isNamed = text.toLowerCase().includes(name.includes('_') ? name : id);
   if (isNamed || !(await engine.dormancy.isDormant(id))) return undefined;
-  return `${id} was not offered, as nobody has used it for ${DORMANT_DAYS} days. Ask for it by that name to bring it back.`;
+  return say('note.dormant', { skill: id, days: DORMANT_DAYS });
 }

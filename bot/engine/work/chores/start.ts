@@ -7,6 +7,7 @@ import { asText, evaluate, references } from '../../../catalog/templates/express
 import type { CallSpec, StepSpec } from '../../../catalog/templates/step-spec.ts';
 import type { Template } from '../../../catalog/templates/template.ts';
 import { messageOf } from '../../../errors.ts';
+import { list, say } from '../../../language/line.ts';
 import { promptMs } from '../../core.ts';
 import { runFacts } from '../../decide/scope.ts';
 import { lastingEffects, undoSteps } from '../../decide/undo.ts';
@@ -40,7 +41,7 @@ export async function start(engine: Engine, run: Run): Promise<RunEvent[]> {
 
 async function startUndo(engine: Engine, targetId: string): Promise<RunEvent[]> {
   const target = await loadRun(engine.journal, targetId);
-  const reason = target ? reasonNotToUndo(target) : `There is no run ${targetId}.`;
+  const reason = target ? reasonNotToUndo(target) : say('run.unknown', { run: targetId });
   if (!target || reason) return failure(reason ?? '');
   const lasting = lastingEffects(target);
   return [
@@ -66,9 +67,15 @@ async function startProject(engine: Engine, run: Run, wanted: NonNullable<Run['w
   const faults = validate(parameters, values).filter(({ field }) => !holdsSealed(values[field]));
   if (faults.length > 0) {
     const canAsk = run.request.ask.kind === 'text' && !answeredValues(run, undefined);
-    if (!canAsk) return failure(faults.map(({ message }) => message).join(' '));
+    if (!canAsk)
+      return failure(
+        list(
+          'sentences',
+          faults.map(({ message }) => message),
+        ),
+      );
     const missing = [...new Set(faults.map(({ field }) => field))];
-    const text = `${template.name} needs ${missing.join(' and ')}.`;
+    const text = say('ask.needs', { name: template.name, fields: list('and', missing) });
     const expiresAt = engine.now() + promptMs(engine);
     return [{ type: 'prompted', kind: 'question', text, fields: formFor(parameters, missing), expiresAt }];
   }
@@ -78,7 +85,7 @@ async function startProject(engine: Engine, run: Run, wanted: NonNullable<Run['w
     sealLiterals(engine, run.request.user, template.steps).map((spec) => pinStep(engine, run, template, spec)),
   );
   const clash = steps.find((step) => run.steps.has(step.name));
-  if (clash) return failure(`This run already has a step named ${clash.name}. Start ${name} by itself.`);
+  if (clash) return failure(say('start.stepClash', { step: clash.name, template: name }));
   const notes = await deprecationNotes(engine, run, steps);
   try {
     const scope = (): object => ({ ...values, run: runFacts(run) });
@@ -88,7 +95,7 @@ async function startProject(engine: Engine, run: Run, wanted: NonNullable<Run['w
     // Every run takes its locks in the same order, so that no two wait for each other.
     const [lock, ...more] = [...new Set([template.lock ?? [], template.innerLocks ?? []].flat().map(nameOf))].sort();
     const moreLocks = more.length > 0 ? more : undefined;
-    if (lock === '') return failure(`The lock of ${name} has an empty name.`);
+    if (lock === '') return failure(say('start.emptyLock', { template: name }));
     const sealed = sealParameters(engine, run.request.user, name, values);
     return [
       { type: 'project_started', template: name, digest, values: sealed, lock, moreLocks, reply, mentions, show },
@@ -96,7 +103,7 @@ async function startProject(engine: Engine, run: Run, wanted: NonNullable<Run['w
       ...notes,
     ];
   } catch (error) {
-    return failure(`The variables of ${name} could not be worked out: ${messageOf(error)}`);
+    return failure(say('start.badVariables', { template: name, reason: messageOf(error) }));
   }
 }
 

@@ -18,7 +18,11 @@ export const userMethods: Methods = {
   },
   'users.info': {
     scope: 'users:read',
-    run: (site, args) => ({ user: wireUser(knownUser(site, args.user)) }),
+    run(site, args) {
+      const user = knownUser(site, args.user);
+      const locale = String(args.include_locale) === 'true' ? (user.locale ?? 'en-US') : undefined;
+      return { user: { ...wireUser(user), locale } };
+    },
   },
   'users.list': {
     scope: 'users:read',

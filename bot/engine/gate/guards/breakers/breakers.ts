@@ -5,9 +5,11 @@
  *                                  ▲                        │
  *                                  └──────── failure ───────┘
  */
+
 import { randomUUID } from 'node:crypto';
 import ms from 'ms';
 import type { Skill } from '../../../../catalog/registry/registry.ts';
+import { list, say, type Words } from '../../../../language/line.ts';
 import { Recent } from '../../../../store/state/recent.ts';
 import type { Core } from '../../../core.ts';
 import { versionedId } from '../../../rights/consent.ts';
@@ -120,8 +122,9 @@ export class Breakers {
   }
 }
 
-export function pausedMessage({ manifest }: Skill, leftMs: number): string {
-  const outlook =
-    leftMs > 0 ? `Try again in ${ms(Math.max(leftMs, 1_000), { long: true })}` : 'One call is testing it now';
-  return `${manifest.id} is paused, because it kept failing. ${outlook}.`;
+export function pausedMessage({ manifest }: Skill, leftMs: number): Words {
+  const paused = say('gate.paused', { skill: manifest.id });
+  if (leftMs <= 0) return list('sentences', [paused, say('gate.probing')]);
+  const [count, unit = ''] = ms(Math.max(leftMs, 1_000), { long: true }).split(' ');
+  return list('sentences', [paused, say('gate.tryAgainIn', { count: Number(count), unit: unit.replace(/s$/, '') })]);
 }

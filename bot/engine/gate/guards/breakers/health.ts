@@ -57,7 +57,7 @@ export async function checkHealth({ gate, now }: Checker, { manifest }: Skill, c
     input: {},
     provenance: { modelWritten: [], requesterText: '', confirmed: false, consents: [] },
   });
-  if (verdict.kind !== 'cleared') return found('off', 'message' in verdict ? verdict.message : 'Not approved.');
+  if (verdict.kind !== 'cleared') return found('off', 'message' in verdict ? String(verdict.message) : 'Not approved.');
 
   const result = await verdict.invoke(Date.now() + Math.min(manifest.timeout_ms, MAX_WAIT_MS));
   if (result.kind !== 'replied') return found('unhealthy', result.message);

@@ -1,3 +1,4 @@
+import { say } from '../../../../language/line.ts';
 import type { Core } from '../../../core.ts';
 import type { RunEvent } from '../../../record/events.ts';
 import { appendTo } from '../../../record/open-run.ts';
@@ -13,7 +14,7 @@ export function waiterCaller(core: Core): CapacityParts['call'] {
       type: 'step_deferred',
       step,
       until: core.now(),
-      message: 'Its turn has come.',
+      message: say('gate.turnHasCome'),
       reason: 'capacity',
     });
     return appendTo(core, id, (run) => {

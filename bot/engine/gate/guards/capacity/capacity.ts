@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { backoffMs } from '../../../../backoff.ts';
 import type { Skill } from '../../../../catalog/registry/registry.ts';
+import { say } from '../../../../language/line.ts';
 import type { Core } from '../../../core.ts';
 import { versionedId } from '../../../rights/consent.ts';
 import {
@@ -72,9 +73,8 @@ export class Capacity {
       };
     }
     const waiting = line.find((ticket) => isWaiting(ticket, call));
-    if (!waiting)
-      return refused(503, `${id} is overloaded and its queue is full, so nothing was done. Try again later.`);
-    const message = `${id} is busy. This call is number ${waitersOf(line).indexOf(waiting) + 1} in its queue.`;
+    if (!waiting) return refused(503, say('gate.overloaded', { skill: id }));
+    const message = say('gate.queued', { skill: id, place: waitersOf(line).indexOf(waiting) + 1 });
     return { kind: 'busy', message, retryAfterMs: retryMs(line, waiting, limit, now) };
   }
 

@@ -3,7 +3,7 @@ import { hasUndos } from '../decide/undo.ts';
 import type { Run } from '../record/run.ts';
 
 /** What is worth offering under a run's receipt. Steering checks each again, and who may. */
-export interface Choices {
+export interface Offers {
   cancel?: boolean;
   /** Planning failed, or a step that may fare better now. */
   goOn?: 'resume' | 'retry';
@@ -12,7 +12,7 @@ export interface Choices {
   undo?: boolean;
 }
 
-export function choicesOf(run: Run): Choices {
+export function offersOf(run: Run): Offers {
   if (!run.outcome) return { cancel: !run.cancelled && run.steps.size > 0, skip: [] };
   const failed = steerableSteps(run);
   // A request that was wrong will be wrong again.
