@@ -20,6 +20,8 @@ const NUMBERING = /^(?:[一二三四五六七八九十\d]、|\d\. ) ?/;
 const BULLET =
   /^(?:[-*+–—](?:\s+|$|(?=\p{Script=Han}))|[•◦▪·]\s*|\d{1,3}(?:[.)](?:\s+|(?=\p{Script=Han}))|[、）]\s*))/u;
 const CHECKBOX = /^(?:\[( |x)\]|(☐|☑|✅|✔)\ufe0f?)\s*/i;
+/** Notes typed as plain text open with such a line, and no mark. */
+const TITLE = /^(?:[^，。了]{0,12}(?:周报|周(?:工作)?总结)|weekly (?:report|notes|update)|week of)[^，。]{0,40}$/i;
 const RULE = /^(?:[-*_=]\s*){3,}$|^```/;
 
 export function outline(notes: string): Entry[] {
@@ -36,6 +38,7 @@ export function outline(notes: string): Entry[] {
       open.text += ` ${text}`;
       continue;
     }
+    if (entry && entries.length === 0 && !entry.isBullet && TITLE.test(text)) entry.level ??= 1;
     if (entry?.text) entries.push(entry);
     open = entry?.isBullet && entry.text ? entry : undefined;
   }

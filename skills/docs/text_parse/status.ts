@@ -11,7 +11,7 @@ const STATUS_LABELS = STATUS_WORDS.map(([status, words]) => ({
   label: new RegExp(String.raw`^(?:${words})\s*(?:[:：]\s*|$)`, 'i'),
 }));
 
-const STUCK = String.raw`\b(?:blocked (?:on|by)|(?:is|are|am|still) blocked|stuck|on hold|waiting (?:on|for))\b|卡住|卡在|卡着|被卡|受阻|阻塞|搁置|停滞|无法(?:推进|继续)|推不动|(?:还|仍|正)在?等|等待|在等`;
+const STUCK = String.raw`\b(?:blocked (?:on|by)|(?:is|are|am|still) blocked|stuck|on hold|waiting (?:on|for))\b|卡住|卡在|卡着|被卡|受阻|阻塞|搁置|停滞|(?:无|没办?)法(?:推进|继续)|推不动|(?:还|仍|正)在?等|等待|在等`;
 const DENIED = String.raw`\b(?:not|longer) |不再|没有?|[未无非]|(?:^(?:fixed|resolved)\b|修复了?|解决了?)[^,;，。；]{0,30}`;
 const SINCE_MENDED = '.*(?:已经?(?:解决|修复|恢复|解除)|(?<!没有?)(?:解决|修复|修好)了)';
 const FINISHING = '完成|修复|上线|发布|合并|解决|交付|提交|部署';

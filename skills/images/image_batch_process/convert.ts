@@ -5,6 +5,12 @@ type Format = 'jpeg' | 'png' | 'webp' | 'avif' | 'gif' | 'tiff';
 
 const OWN_FORMAT: Record<string, Format> = { jpeg: 'jpeg', webp: 'webp', heif: 'avif', gif: 'gif', tiff: 'tiff' };
 
+const FEW_COLOURS: Partial<Record<Format, object>> = {
+  png: { palette: true, colours: 16, dither: 0, compressionLevel: 9 },
+  gif: { dither: 0 },
+  webp: { lossless: true },
+};
+
 /** When compressing is all that was asked, a smaller saving than this is worth one step down in quality. */
 const WORTHWHILE_SHARE = 0.8;
 
@@ -29,11 +35,14 @@ export async function convert(bytes: Buffer, options: Options): Promise<Converte
   const { width, height, fit } = options;
 
   const image = sharp(bytes, { animated, autoOrient: true, failOn: 'error', limitInputPixels: MAX_MEGAPIXELS * 1e6 });
-  if (width || height) image.resize({ width, height, fit, withoutEnlargement: !options.enlarge });
   if (format === 'jpeg') image.flatten({ background: 'white' });
 
-  const encode = async (settings: object): Promise<Converted> => {
-    const { data, info } = await image.clone().toFormat(format, settings).toBuffer({ resolveWithObject: true });
+  const encode = async (settings: object, kernel?: 'nearest'): Promise<Converted> => {
+    // Naming the colour space stops a WebP from being scaled smoothly as it is loaded.
+    const sized = kernel ? image.clone().pipelineColourspace('srgb') : image.clone();
+    if (width || height)
+      sized.resize({ width, height, fit, withoutEnlargement: !options.enlarge, ...(kernel && { kernel }) });
+    const { data, info } = await sized.toFormat(format, settings).toBuffer({ resolveWithObject: true });
     return {
       bytes: data,
       extension: format === 'jpeg' ? 'jpg' : format,
@@ -42,20 +51,39 @@ export async function convert(bytes: Buffer, options: Options): Promise<Converte
       droppedFrames: animated ? 0 : (source.pages ?? 1) - 1,
     };
   };
+  const best = await smallEnough(encode, { source, sourceBytes: bytes.length, format, options });
+  const isNoGain = best.bytes.length >= bytes.length && keepsFormat(source, format) && canStand(source, best);
+  return isNoGain ? { ...best, bytes, droppedFrames: 0 } : best;
+}
+
+/** The best picture that takes fewer bytes than its source, or else the smallest. */
+async function smallEnough(
+  encode: (settings: object, kernel?: 'nearest') => Promise<Converted>,
+  { source, sourceBytes, format, options }: { source: Metadata; sourceBytes: number; format: Format; options: Options },
+): Promise<Converted> {
   const [finest = {}, ...coarser] = encodings(format, options);
   let best = await encode(finest);
   // Another format or more pixels may need more bytes, and are not worth a worse picture.
-  if (format !== (OWN_FORMAT[source.format] ?? source.format) || best.width > source.autoOrient.width) return best;
+  if (!keepsFormat(source, format) || best.width > source.autoOrient.width) return best;
 
-  let goalBytes = bytes.length * (width || height ? 1 : WORTHWHILE_SHARE);
+  let goalBytes = sourceBytes * (options.width || options.height ? 1 : WORTHWHILE_SHARE);
   // Past the first step down, the original serves better than a poor copy.
   for (const settings of canStand(source, best) ? coarser.slice(0, 1) : coarser) {
     if (best.bytes.length < goalBytes) break;
     const next = await encode(settings);
     if (next.bytes.length < best.bytes.length) best = next;
-    goalBytes = bytes.length;
+    goalBytes = sourceBytes;
   }
-  return best.bytes.length >= bytes.length && canStand(source, best) ? { ...best, bytes, droppedFrames: 0 } : best;
+  // Smooth scaling adds shades to a drawing of a few colours, which can cost more bytes than its lost pixels save.
+  if (best.bytes.length >= sourceBytes && !canStand(source, best) && FEW_COLOURS[format]) {
+    const crisp = await encode(FEW_COLOURS[format], 'nearest');
+    if (crisp.bytes.length < best.bytes.length) best = crisp;
+  }
+  return best;
+}
+
+function keepsFormat(source: Metadata, format: Format): boolean {
+  return format === (OWN_FORMAT[source.format] ?? source.format);
 }
 
 /** Whether the original may be the result: it has the size, and nothing that results drop, such as a GPS position. */

@@ -92,6 +92,7 @@ describe('text_parse', () => {
   it.each([
     ['联调卡住了', 'blocked'],
     ['接口未就绪，测试被阻塞', 'blocked'],
+    ['合同没签，暂时没法推进', 'blocked'],
     ['还在等法务审批', 'blocked'],
     ['修复了登录，但发布卡在审核', 'blocked'],
     ['The migration is stuck', 'blocked'],
@@ -105,18 +106,21 @@ describe('text_parse', () => {
     expect(itemsOf(`- ${text}`)).toMatchObject([{ status }]);
   });
 
-  it.each(['# 周报 12月28日–1月1日', '12月28日—1月1日', '12月28日至1月1日', '# Dec 28 – Jan 1'])(
-    'reads "%s" on 1 January as the week that has just been',
-    (heading) => {
-      const text = `${heading}\n- 例会\n一、本周完成\n1.周三：支付\n2. 1月1日 对账\n二、下周工作计划\n- 8月1日前迁移`;
-      expect(parseNotes(text, { today: '2027-01-01', timezone: 'Asia/Shanghai' }).items).toMatchObject([
-        { date: '2026-12-28', status: 'note' },
-        { date: '2026-12-30', status: 'done', text: '支付' },
-        { date: '2027-01-01', status: 'done' },
-        { date: '2027-08-01', status: 'todo' },
-      ]);
-    },
-  );
+  it.each([
+    '# 周报 12月28日–1月1日',
+    '周报（12月28日-1月1日）',
+    '12月28日—1月1日',
+    '12月28日至1月1日',
+    '# Dec 28 – Jan 1',
+  ])('reads "%s" on 1 January as the week that has just been', (heading) => {
+    const text = `${heading}\n- 例会\n一、本周完成\n1.周三：支付\n2. 1月1日 对账\n二、下周工作计划\n- 8月1日前迁移`;
+    expect(parseNotes(text, { today: '2027-01-01', timezone: 'Asia/Shanghai' }).items).toMatchObject([
+      { date: '2026-12-28', status: 'note' },
+      { date: '2026-12-30', status: 'done', text: '支付' },
+      { date: '2027-01-01', status: 'done' },
+      { date: '2027-08-01', status: 'todo' },
+    ]);
+  });
 
   it('keeps every bullet, whatever it holds', () => {
     const property = fc.property(fc.array(fc.string(), { maxLength: 8 }), (texts) => {

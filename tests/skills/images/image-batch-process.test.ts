@@ -62,6 +62,13 @@ describe('image_batch_process', () => {
     },
   );
 
+  it.each(['png', 'webp'] as const)('makes a drawing of two colours no larger by scaling it, as %s', async (format) => {
+    const flat = sharp('samples/screenshot-support.png').threshold();
+    const bytes = await flat.toFormat(format, { palette: true, colours: 2, lossless: true }).toBuffer();
+    const { data } = await runSkill(skill, { images: [attach(`a.${format}`, bytes)], width: 400 });
+    expect([data.processed[0].width, data.files[0].size <= bytes.length]).toEqual([400, true]);
+  });
+
   it('compresses a photo that was saved as PNG, and returns one zip on request', async () => {
     const photo = await sharp('samples/photo-sunset.jpg').resize(300).png({ compressionLevel: 9 }).toBuffer();
     const { data, read } = await runSkill(skill, { images: [zip({ 'trip/a.png': photo })], zip: true });
