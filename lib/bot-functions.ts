@@ -1,10 +1,13 @@
 import { Aws, Duration, RemovalPolicy, Stack } from 'aws-cdk-lib';
 import { Platform } from 'aws-cdk-lib/aws-ecr-assets';
+import { Rule, RuleTargetInput, Schedule } from 'aws-cdk-lib/aws-events';
+import { LambdaFunction } from 'aws-cdk-lib/aws-events-targets';
 import { ArnPrincipal, type IRole, type PolicyStatement, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
 import { Code, DockerImageCode, DockerImageFunction, Function as Lambda, Runtime } from 'aws-cdk-lib/aws-lambda';
 import { LogGroup } from 'aws-cdk-lib/aws-logs';
 import { Construct } from 'constructs';
 import { resourceName } from '../bot/homes/aws/names.ts';
+import type { EmbedRequest } from '../bot/homes/aws/own-functions.ts';
 import type { Resources } from '../bot/homes/aws/release.ts';
 import { botRights, type Places, storageRolePath } from './bot-rights.ts';
 import type { BotFunction, Bundles } from './bundles.ts';
@@ -121,7 +124,7 @@ export class BotFunctions extends Construct {
 
   /** Apart from the worker, which spends most of its time waiting and would pay for the model's memory throughout. */
   #embedder(context: string, hub?: string): void {
-    new DockerImageFunction(this, 'embedder', {
+    const embedder = new DockerImageFunction(this, 'embedder', {
       functionName: resourceName(this.#stage, 'embedder'),
       code: DockerImageCode.fromImageAsset(context, {
         platform: Platform.LINUX_AMD64,
@@ -131,6 +134,12 @@ export class BotFunctions extends Construct {
       timeout: Duration.minutes(2),
       role: this.#role('embedder', []),
       logGroup: this.logs,
+    });
+    // No request waits for a cold one, and a team's requests are too far apart to keep it warm.
+    const event = RuleTargetInput.fromObject({ texts: ['warm'] } satisfies EmbedRequest);
+    new Rule(this, 'Warm', {
+      schedule: Schedule.rate(Duration.minutes(5)),
+      targets: [new LambdaFunction(embedder, { event })],
     });
   }
 }

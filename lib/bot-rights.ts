@@ -49,7 +49,7 @@ export function botRights(plan: Plan, data: Data, places: Places): Record<BotFun
     waker: [
       ...recording,
       waking,
-      ...data.readingSecrets([JOURNAL_KEY]),
+      ...data.readingSecrets([JOURNAL_KEY, 'SLACK_BOT_TOKEN']),
       allow(dynamo('DescribeStream', 'GetRecords', 'GetShardIterator'), [journal.tableStreamArn as string]),
       allow(dynamo('ListStreams'), ['*']),
     ],

@@ -54,17 +54,29 @@ export class Driver extends Construct {
 /** `advance` is safe to repeat, so every error is retried: for about ten minutes, after which the waker takes over. */
 export function driverDefinition(workerArn: string): object {
   const retry = { ErrorEquals: ['States.ALL'], IntervalSeconds: 1, BackoffRate: 2, MaxAttempts: 9 };
+  // A full account is no fault. The jitter keeps a crowd of runs from all coming back at once.
+  const throttled = {
+    ...retry,
+    ErrorEquals: ['Lambda.TooManyRequestsException'],
+    MaxAttempts: 15,
+    MaxDelaySeconds: 60,
+    JitterStrategy: 'FULL',
+  };
   return {
     StartAt: 'Advance',
     States: {
-      Advance: { Type: 'Task', Resource: workerArn, TimeoutSeconds: 930, Retry: [retry], Next: 'Again?' },
+      Advance: { Type: 'Task', Resource: workerArn, TimeoutSeconds: 930, Retry: [throttled, retry], Next: 'Again?' },
       'Again?': {
         Type: 'Choice',
-        Choices: [{ Variable: '$.next', StringEquals: 'sleep', Next: 'Sleep' }],
+        Choices: [
+          { Variable: '$.next', StringEquals: 'sleep', Next: 'Sleep' },
+          { Variable: '$.next', StringEquals: 'fail', Next: 'Fail' },
+        ],
         Default: 'Stop',
       },
       Sleep: { Type: 'Wait', SecondsPath: '$.waitSeconds', Next: 'Advance' },
       Stop: { Type: 'Succeed' },
+      Fail: { Type: 'Fail', Error: 'WorkerKeepsDying' },
     },
   };
 }

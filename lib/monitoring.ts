@@ -16,7 +16,7 @@ import { Topic } from 'aws-cdk-lib/aws-sns';
 import type { StateMachine } from 'aws-cdk-lib/aws-stepfunctions';
 import { Construct } from 'constructs';
 import { resourceName } from '../bot/homes/aws/names.ts';
-import { STUCK } from '../bot/homes/aws/waker.ts';
+import { STUCK } from '../bot/homes/aws/stuck.ts';
 import type { BotFunctions } from './bot-functions.ts';
 
 interface MonitoringProps {
@@ -62,7 +62,11 @@ export class Monitoring extends Construct {
 
     const stuck = this.#metric('StuckRuns');
     this.#alarm('stuck-runs', stuck, `A run keeps failing to advance. Search the bot's log for "${STUCK}".`);
-    this.#alarm('failed-driver', stateMachine.metricFailed(), 'The worker failed on one run for ten minutes.');
+    this.#alarm(
+      'failed-driver',
+      stateMachine.metricFailed(),
+      'The worker failed on one run for ten minutes, or died three times.',
+    );
     this.#alarm('failed-ingress', api.metricServerError(), 'A request was not stored. Run `skillhand doctor`.');
     this.#alarm('failed-waker', functions.waker.metricErrors(), 'A schedule, a wake or the daily upkeep failed.');
 

@@ -16,7 +16,7 @@ interface Routing {
 const BUDGET_MS = 20_000;
 const SKILLS_AT_ONCE = 10;
 const NONE: SkillVectors = { version: 1, vectors: {} };
-const CONSEQUENCE = 'Each new worker computes the rest, and routes lexically until it has.';
+const CONSEQUENCE = 'The embedder computes the rest after each cold start, and routing is lexical until it has.';
 
 /** Computes the skills' vectors if the model is on this machine. It downloads nothing, and asks no server. */
 export async function planRouting(catalog: Catalog, settings: ResolvedStage, cacheDir: string): Promise<Routing> {

@@ -1,7 +1,7 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { Annotations, CfnOutput, Stack } from 'aws-cdk-lib';
+import { Annotations, AssetStaging, CfnOutput, Stack } from 'aws-cdk-lib';
 import type { ISecurityGroup, ISubnet } from 'aws-cdk-lib/aws-ec2';
 import { type IKey, Key } from 'aws-cdk-lib/aws-kms';
 import { Asset } from 'aws-cdk-lib/aws-s3-assets';
@@ -10,6 +10,7 @@ import { StringParameter } from 'aws-cdk-lib/aws-ssm';
 import { Construct } from 'constructs';
 import { outputsParameter } from '../bot/homes/aws/names.ts';
 import type { Outputs, Resources } from '../bot/homes/aws/release.ts';
+import { makeReadable } from '../bot/homes/containers/stage-image.ts';
 import { BotFunctions } from './bot-functions.ts';
 import { type Bundles, writeBundles } from './bundles.ts';
 import { Data } from './data.ts';
@@ -52,7 +53,11 @@ export class Skillhand extends Construct {
     const plan = await planStage({ stage: props.stage ?? 'prod', dir: props.dir, hasVpc: Boolean(props.vpc) });
     const scratch = await mkdtemp(join(tmpdir(), 'skillhand-synth-'));
     try {
-      return new Skillhand(scope, id, props, plan, await writeBundles(plan, scratch));
+      const bot = new Skillhand(scope, id, props, plan, await writeBundles(plan, scratch));
+      // CDK's copies keep the modes of our files, and make their folders under the umask.
+      const assets = bot.node.findAll().filter((it) => it instanceof AssetStaging);
+      await Promise.all(assets.map(({ absoluteStagedPath }) => makeReadable(absoluteStagedPath)));
+      return bot;
     } finally {
       // Each asset has been copied into the cloud assembly by now.
       await rm(scratch, { recursive: true, force: true });

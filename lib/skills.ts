@@ -49,11 +49,13 @@ function fenceStatements(): PolicyStatement[] {
     return `arn:${Aws.PARTITION}:${place}:${prefix}*`;
   };
   // A skill's own secrets share their prefix with the bot's, so each role denies the others for itself.
-  const reserved = Object.entries(RESERVED)
-    .filter(([service]) => service !== 'secretsmanager')
-    .flatMap(([service, prefixes]) => prefixes.map((prefix) => anywhere(service, prefix)));
+  const { secretsmanager: _, ecr = [], ...others } = RESERVED;
+  const arnsOf = (services: typeof RESERVED): string[] =>
+    Object.entries(services).flatMap(([service, prefixes]) => prefixes.map((prefix) => anywhere(service, prefix)));
   return [
-    deny(['*'], reserved),
+    deny(['*'], arnsOf(others)),
+    // Lambda may pull the image with this role. Only a call from the function's code carries its ARN.
+    deny(['*'], arnsOf({ ecr }), { Null: { 'lambda:SourceFunctionArn': 'false' } }),
     new PolicyStatement({
       effect: Effect.DENY,
       notActions: ['logs:CreateLogStream', 'logs:PutLogEvents'],

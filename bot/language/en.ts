@@ -3,6 +3,10 @@
  * A journal keeps the English beside each kind, so a kind may be reworded, renamed or dropped.
  */
 export const en = {
+  'stuck.cause': 'The work was cut off three times in a row, perhaps for want of memory.',
+  'stuck.stopped': 'The work on run {id} keeps being cut off, so I have given it up. An alarm has been raised.',
+  'stuck.delayed': 'Run {id} cannot go on for now. An alarm has been raised, and I will try again each day.',
+
   'list.comma': ', ',
   'list.and': ' and ',
   'list.or': ' or ',

@@ -2,6 +2,10 @@ import type { en } from './en.ts';
 
 /** Simplified Chinese. Commands, ids and parameter names stay as they are typed. */
 export const zh: Record<keyof typeof en, string> = {
+  'stuck.cause': '处理连续三次中断，可能是内存不足。',
+  'stuck.stopped': '运行 {id} 的处理反复中断，我已放弃，并已发出告警。',
+  'stuck.delayed': '运行 {id} 暂时无法继续。已发出告警，我会每天重试。',
+
   'list.comma': '、',
   'list.and': ' 和 ',
   'list.or': ' 或 ',

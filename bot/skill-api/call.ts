@@ -1,4 +1,4 @@
-import { mkdtemp, rm } from 'node:fs/promises';
+import { mkdtemp, readdir, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Call, SkillDefinition } from './define-skill.ts';
@@ -9,6 +9,14 @@ import { openStorage } from './storage.ts';
 import { readText } from './text.ts';
 
 export type Environment = Record<string, string | undefined>;
+
+const SCRATCH_PREFIX = 'skillhand-call-';
+
+/** Removes what killed calls left behind. Only for a process that shares its temporary folder with no other. */
+export async function removeOldScratch(): Promise<void> {
+  const left = (await readdir(tmpdir())).filter((name) => name.startsWith(SCRATCH_PREFIX));
+  await Promise.all(left.map((name) => rm(join(tmpdir(), name), { recursive: true, force: true })));
+}
 
 /**
  * Builds what a handler may reach. `urls` maps file ids to signed URLs. The caller must `close` it, and end the
@@ -27,7 +35,7 @@ export function openCall(
 
   let root: Promise<string> | undefined;
   async function newFolder(): Promise<string> {
-    root ??= mkdtemp(join(tmpdir(), 'skillhand-call-'));
+    root ??= mkdtemp(join(tmpdir(), SCRATCH_PREFIX));
     return mkdtemp(join(await root, 'part-'));
   }
 

@@ -1,6 +1,7 @@
 import { Agent, type IncomingHttpHeaders, type IncomingMessage, request } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { messageOf } from '../errors.ts';
+import { removeOldScratch } from './call.ts';
 import type { SkillDefinition } from './define-skill.ts';
 import { dispatch } from './dispatch.ts';
 import { withoutFetchedSecrets } from './secrets.ts';
@@ -22,6 +23,8 @@ export async function serveSkill(skill: SkillDefinition): Promise<never> {
     process.exit(2);
   }
   for (const stream of [process.stdout, process.stderr]) hideSecretsIn(stream);
+  // Lambda sets this. It keeps /tmp when it kills a call, and gives it to the next process.
+  if (process.env.AWS_LAMBDA_INITIALIZATION_TYPE) await removeOldScratch().catch(console.error);
   const invocations = `http://${api}/2018-06-01/runtime/invocation`;
   try {
     while (true) await serveNext(skill, invocations);

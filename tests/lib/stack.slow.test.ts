@@ -45,7 +45,8 @@ let staging: ReturnType<typeof rolesOf>;
 beforeAll(async () => {
   for (const name of ['GITHUB_TOKEN', 'OPENAI_API_KEY', 'SLACK_BOT_TOKEN']) vi.stubEnv(name, SHELL_SECRET);
   for (const stage of ['staging', 'prod'] as const) {
-    assemblies[stage] = await synth({ dir: FIXTURE, stage });
+    const usual = process.umask(0o027);
+    assemblies[stage] = await synth({ dir: FIXTURE, stage }).finally(() => process.umask(usual));
   }
   vi.unstubAllEnvs();
   [prod, staging] = [rolesOf(assemblies.prod, 'prod'), rolesOf(assemblies.staging, 'staging')];
@@ -145,6 +146,15 @@ describe('the templates', () => {
     });
   });
 
+  test("under a strict umask, all code is still readable by Lambda's user", () => {
+    const { dir } = assemblies.prod;
+    const paths = readdirSync(dir, { recursive: true })
+      .map(String)
+      .filter((path) => path.startsWith('asset.'));
+    expect(paths.length).toBeGreaterThan(100);
+    expect(paths.filter((path) => (statSync(join(dir, path)).mode & 0o004) === 0)).toEqual([]);
+  });
+
   test('the role of the schedules, which outlive the stack, has the same ARN after every deploy', () => {
     expect(prod.named('ScheduleRole').arn).toBe(
       `arn:aws:iam::${ACCOUNT}:role/skillhand/skillhand-prod-schedules-${REGION}`,
@@ -193,6 +203,7 @@ function callsOfTheBot(): Record<string, Call[]> {
       assuming(prod.named('StorageRole')),
     ],
     waker: [
+      ...reading('SLACK_BOT_TOKEN'),
       ...RECORDING,
       ...WAKING,
       ...on(`${table('journal')}/stream/2026`, 'dynamodb', 'DescribeStream GetRecords GetShardIterator'),
@@ -294,6 +305,19 @@ describe('under an IAM simulator', () => {
     const call = (context = {}): Call => ['ec2:CreateNetworkInterface', arn('ec2', 'subnet/subnet-1'), { context }];
     await allows(skill, call());
     await refuses(skill, call({ 'lambda:SourceFunctionArn': skill.functionArn }));
+  });
+
+  test("nothing denies Lambda a skill's image, and the skill's code is denied every image", async () => {
+    const pulling = { Version: '2012-10-17', Statement: [{ Effect: 'Allow', Action: 'ecr:*', Resource: '*' }] };
+    const skill = prod.of('web.page_read');
+    const granted = { ...skill, policies: [...skill.policies, pulling] };
+    const call = (context = {}): Call => [
+      'ecr:BatchGetImage',
+      arn('ecr', 'repository/cdk-hnb659fds-container-assets'),
+      { context },
+    ];
+    await allows(granted, call());
+    await refuses(granted, call({ 'lambda:SourceFunctionArn': skill.functionArn }));
   });
 
   test('only the worker invokes a skill or the keeper, only the keeper deletes, and nothing updates the journal', async () => {

@@ -1,3 +1,4 @@
+import { readdirSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
 import { serve } from '../support/loopback-server.ts';
 import { skillSource, userFolder } from '../support/skill-folder.ts';
@@ -39,4 +40,13 @@ test('a secret from Secrets Manager is hidden in replies, errors and the log', a
   const log = String(await skill.invoke({}).catch(String));
   expect(log).toContain('Logging •••••• {"token":"••••••"}');
   expect(log).not.toContain('sesame');
+});
+
+test('in Lambda, a new process removes what a killed call left in /tmp, and nothing else', async () => {
+  const { skills } = await userFolder({ 'skills/demo/plain/skill.ts': skillSource('') }).load();
+  const { dir } = userFolder({ 'skillhand-call-x/part-y/payroll.csv': 'private', other: '' });
+  const skill = await startSkillProcess(skills[0], { TMPDIR: dir, AWS_LAMBDA_INITIALIZATION_TYPE: 'on-demand' });
+  onTestFinished(skill.stop);
+  await skill.invoke({});
+  expect(readdirSync(dir)).toEqual(['other']);
 });

@@ -10,8 +10,10 @@ export const MAX_PAYLOAD_BYTES = 6 * 1024 * 1024;
 export const TIMED_OUT: Invocation = { kind: 'lost', cause: 'timeout', message: 'The skill did not reply in time.' };
 
 const MAX_DETAIL_CHARS = 1000;
-const THROTTLED_RETRY_MS = 1000;
-const WAKING_RETRY_MS = 5000;
+/** Too long for a worker to sit out. It parks, and so gives up a place that the skill may need in a full account. */
+const THROTTLED_RETRY_MS = { least: 3_000, spread: 12_000 };
+/** The tries that a step is allowed then last ten minutes. An idle function in a VPC can need several. */
+const WAKING_RETRY_MS = 15_000;
 
 const THROTTLED = /^(TooManyRequests|EC2Throttled)Exception$/;
 const WAKING = /^(CodeArtifactUserPending|(Resource|ENI|SnapStart)NotReady|ResourceConflict)Exception$/;
@@ -51,7 +53,9 @@ export function outcomeOfError(error: unknown): Invocation | undefined {
   const { name, message } = error;
   if (THROTTLED.test(name)) {
     const askedMs = 'retryAfterSeconds' in error ? Number(error.retryAfterSeconds) * 1000 : 0;
-    return notStarted('Lambda is throttling the skill.', askedMs || THROTTLED_RETRY_MS);
+    const { least, spread } = THROTTLED_RETRY_MS;
+    const usualMs = least + Math.round(Math.random() * spread);
+    return notStarted('Lambda is throttling the skill.', askedMs >= least ? askedMs : usualMs);
   }
   if (WAKING.test(name)) return notStarted('The skill is waking up.', WAKING_RETRY_MS);
   if (name === 'ResourceNotFoundException') return notStarted(`The skill is not deployed. Deploy it. ${message}`);

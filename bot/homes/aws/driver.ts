@@ -23,7 +23,8 @@ export interface DriverState {
   until?: number;
 }
 
-export type Outcome = { next: 'stop'; reason: string } | (DriverState & { next: 'sleep'; waitSeconds: number });
+export type Outcome =
+  { next: 'stop'; reason: string } | { next: 'fail' } | (DriverState & { next: 'sleep'; waitSeconds: number });
 
 /** Together these keep an execution under a year and 25,000 history events, even if every call is retried. */
 export const MAX_TURNS = 300;
@@ -55,13 +56,16 @@ export class Executions {
   }
 
   /** What the worker does for one call of the state machine. */
-  async takeTurn(turn: DriverState, advance: (turn: DriverState) => Promise<Rest>): Promise<Outcome> {
+  async takeTurn(
+    turn: DriverState,
+    advance: (turn: DriverState) => Promise<Rest | { next: 'fail' }>,
+  ): Promise<Outcome> {
     if (turn.turns >= MAX_TURNS) {
       await this.succeed({ ...turn, failures: 0 });
       return { next: 'stop', reason: 'handed over' };
     }
     const rest = await advance(turn);
-    if (rest.next === 'stop') return rest;
+    if (rest.next !== 'sleep') return rest;
     const isLeftToOthers = rest.sleptAtLength !== undefined && rest.wakeAt > (turn.until ?? Infinity);
     if (isLeftToOthers) return { next: 'stop', reason: 'waiting' };
     const waitSeconds = Math.min(Math.max(Math.ceil((rest.wakeAt - Date.now()) / 1000), 0), MAX_WAIT_SECONDS);

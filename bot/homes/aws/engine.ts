@@ -19,6 +19,9 @@ import { grantStorage } from './storage-grant.ts';
 
 type Env = Record<string, string | undefined>;
 
+/** A warm embedder answers well within this. A cold one takes seconds, and the request is routed without it. */
+const WARM_EMBEDDER_MS = 1_000;
+
 /** Gives the worker its engine. That stays the same, with its router's index, until a secret changes. */
 export function engineSource(stage: Stage, vectors: SkillVectors): () => Promise<Engine> {
   let current: { secrets: string; engine: Engine } | undefined;
@@ -41,6 +44,7 @@ async function openEngine(stage: Stage, env: Env, vectors: SkillVectors): Promis
   const sts = new STSClient(clientOptions);
   const embedder = await unlessFaulty(stage, () => embedderOf(stage, lambda, env));
   const onFallback = (error: unknown): void => log.warn({ reason: messageOf(error) }, 'A request was routed lexically');
+  const waitMs = stage.release.embeddingModel ? WARM_EMBEDDER_MS : undefined;
 
   return assembleEngine({
     ...(await stage.parts(await stage.workspace())),
@@ -49,7 +53,7 @@ async function openEngine(stage: Stage, env: Env, vectors: SkillVectors): Promis
     invoke: lambdaInvoker(lambda, ({ manifest }) => skillFunctionName(resources.stage, manifest)),
     scheduler: eventBridgeScheduler(new SchedulerClient(clientOptions), resources.schedules),
     keeper: keeperFunction(lambda, resources.stage),
-    createRouter: (tools) => createRouter(tools, { embedder, vectors, onFallback }),
+    createRouter: (tools) => createRouter(tools, { embedder, vectors, onFallback, waitMs }),
     grantStorage: (manifest, channel) => grantStorage(sts, resources, manifest, channel),
     // Only a skill's own role can read its secrets.
     secretsOf: () => [],

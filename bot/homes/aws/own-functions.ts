@@ -5,6 +5,7 @@ import { resourceName } from './names.ts';
 
 export interface EmbedRequest {
   texts: string[];
+  purpose?: 'catalog' | 'request';
 }
 
 /** Little-endian float32 values in base64, one vector for each text. */
@@ -17,8 +18,11 @@ export function keeperFunction(client: LambdaClient, stage: string): Keeper {
 export function embedderFunction(client: LambdaClient, stage: string, model: string): Embedder {
   return {
     model,
-    async embed(texts) {
-      const vectors = await call<EmbedReply>(client, resourceName(stage, 'embedder'), { texts } satisfies EmbedRequest);
+    async embed(texts, purpose) {
+      const vectors = await call<EmbedReply>(client, resourceName(stage, 'embedder'), {
+        texts,
+        purpose,
+      } satisfies EmbedRequest);
       return vectors.map((vector) => vectorFromBytes(Buffer.from(vector, 'base64')));
     },
   };

@@ -5,8 +5,12 @@ import { openRuns } from '../../engine/record/run-index.ts';
 import { loadRun } from '../../engine/record/run-log.ts';
 import { upkeep } from '../../operations/audit/upkeep.ts';
 import { fireSchedule } from '../../operations/triggers/fire-schedule.ts';
+import { findSchedule } from '../../operations/triggers/schedules.ts';
+import { lastDueTime } from '../../operations/triggers/timing.ts';
+import type { Workspace } from '../../slack/workspace.ts';
 import type { DriverState, Executions } from './driver.ts';
 import type { Due } from './scheduler.ts';
+import { keepsDying, reportStuck } from './stuck.ts';
 
 /** Everything but a request that can set a run going. */
 export type WakerEvent =
@@ -18,15 +22,27 @@ export type WakerEvent =
 /** Past this, the fault is not one that time mends. An alarm tells the operator, and each day brings one more try. */
 const MAX_FAILURES = 3;
 
-export const STUCK = 'A run is stuck';
+/** Slack's token is read only when someone must be told. */
+type OpenWorkspace = () => Promise<Workspace | undefined>;
 
-export async function wakeFor(core: Core, executions: Executions, event: WakerEvent): Promise<void> {
-  if ('schedule' in event) await fireSchedule(core, event.schedule, Date.parse(event.dueAt));
+export async function wakeFor(
+  core: Core,
+  executions: Executions,
+  event: WakerEvent,
+  workspace?: OpenWorkspace,
+): Promise<void> {
+  if ('schedule' in event) await fire(core, event);
   else if ('Records' in event) {
     const runs = new Set(event.Records.map(({ dynamodb }) => dynamodb.Keys.run.S));
     await Promise.all([...runs].filter((run) => RUN_ID.test(run)).map((run) => wakeIfUnattended(core, run)));
   } else if (event['detail-type'] === 'Scheduled Event') await doDailyRound(core, executions, event.time);
-  else await replace(core, executions, JSON.parse(event.detail.input));
+  else await replace(core, executions, JSON.parse(event.detail.input), workspace);
+}
+
+async function fire(core: Core, { schedule: id, dueAt, onlyIfDue }: Due): Promise<void> {
+  const time = Date.parse(dueAt);
+  const schedule = onlyIfDue && (await findSchedule(core.state, id));
+  if (!schedule || lastDueTime(schedule, time) === time) await fireSchedule(core, id, time);
 }
 
 /** Covers a writer that died between its append and its wake. If it did not, this names the execution that it started. */
@@ -35,9 +51,16 @@ async function wakeIfUnattended(core: Core, id: string): Promise<void> {
   if (run && !isSettled(run) && !run.isParked && !run.lease) await core.wake(id, run.length);
 }
 
-async function replace(core: Core, executions: Executions, failed: DriverState): Promise<void> {
+async function replace(
+  core: Core,
+  executions: Executions,
+  failed: DriverState,
+  workspace?: OpenWorkspace,
+): Promise<void> {
   const { run, execution, failures } = failed;
-  if (failures >= MAX_FAILURES) return core.log.error({ run, execution }, STUCK);
+  const isDying = await keepsDying(core, run, Number.POSITIVE_INFINITY).catch(() => false);
+  // What this appends brings an execution of its own.
+  if (isDying || failures >= MAX_FAILURES) return reportStuck(core, await workspace?.(), run, isDying);
   core.log.warn({ run, execution }, 'An execution failed or was stopped, and another takes its place');
   await executions.succeed({ ...failed, failures: failures + 1, sleptAtLength: undefined });
 }

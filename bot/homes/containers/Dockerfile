@@ -17,4 +17,5 @@ COPY task /var/task
 WORKDIR /var/task/skills/domain/skill
 USER 65534:65534
 # The bundle speaks the Runtime API itself, so it replaces the base image's runtime client.
-ENTRYPOINT ["node", "--enable-source-maps", "/var/task/bundle/main.mjs"]
+# Left to itself, Node would keep its heap to about half of the function's memory.
+ENTRYPOINT ["sh", "-c", "exec node --max-old-space-size=$((${AWS_LAMBDA_FUNCTION_MEMORY_SIZE:-1024} * 9 / 10)) --enable-source-maps /var/task/bundle/main.mjs"]

@@ -86,7 +86,6 @@ function relocatedMap(bytes: Uint8Array, folder: string): string {
   return JSON.stringify({ ...map, sources });
 }
 
-/** Lambda's user owns nothing in the image, so everything is made readable, whatever the umask. */
 async function writeContext(directory: string, context: Context): Promise<void> {
   await rm(directory, { recursive: true, force: true });
   for (const [path, content] of context) {
@@ -94,10 +93,14 @@ async function writeContext(directory: string, context: Context): Promise<void> 
     const isCopy = typeof content === 'object' && 'copyOf' in content;
     const isExecutable = isCopy && ((await stat(content.copyOf)).mode & 0o100) !== 0;
     await mkdir(dirname(target), { recursive: true });
-    await writeFile(target, isCopy ? await readFile(content.copyOf) : content);
-    await chmod(target, isExecutable ? 0o755 : 0o644);
+    await writeFile(target, isCopy ? await readFile(content.copyOf) : content, { mode: isExecutable ? 0o755 : 0o644 });
   }
-  for (const entry of await readdir(directory, { recursive: true, withFileTypes: true })) {
-    if (entry.isDirectory()) await chmod(join(entry.parentPath, entry.name), 0o755);
-  }
+  await makeReadable(directory);
+}
+
+/** Lambda's user owns none of its code, so all of it must be readable, whatever the umask. */
+export async function makeReadable(path: string): Promise<void> {
+  const found = await stat(path);
+  await chmod(path, found.isDirectory() || found.mode & 0o100 ? 0o755 : 0o644);
+  if (found.isDirectory()) await Promise.all((await readdir(path)).map((name) => makeReadable(join(path, name))));
 }

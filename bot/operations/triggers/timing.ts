@@ -7,6 +7,7 @@ type Recurrence = Omit<Timing, 'id'>;
 
 const MIN_GAP_MINUTES = 5;
 const EXAMPLES = say('schedule.examples');
+const DAY_MS = 86_400_000;
 
 const NUMBERS = '[\\d*,/-]+';
 const NAMES = '(?:[\\d*,/-]|[a-z]{3})+';
@@ -45,6 +46,20 @@ export function nextTimes({ cron, timezone }: Recurrence, after: number, count: 
 export function lastDueTime({ cron, timezone }: Recurrence, now: number): number | undefined {
   const times = new Cron(cron, { timezone }).previousRuns(2, new Date(now + 1_000));
   return times.map(Number).find((time) => time <= now);
+}
+
+/** If the coming year's clock change skips one of its times of day: a daily cron for the time at which that runs. */
+export function cronOfClockChange({ cron, timezone }: Recurrence, now: number): string | undefined {
+  const { hour, minute } = patternOf(cron);
+  const clock = new Intl.DateTimeFormat('en-GB', { timeStyle: 'short', timeZone: timezone });
+  const noons = nextTimes({ cron: '0 12 * * *', timezone }, now - DAY_MS, 368);
+  const beforeShortDay = noons.find((noon, day) => (noons[day + 1] ?? Infinity) - noon < DAY_MS);
+  if (beforeShortDay === undefined) return undefined;
+  const daily = { cron: `${cron.split(' ', 2).join(' ')} * * *`, timezone };
+  const times = nextTimes(daily, beforeShortDay, chosen(hour).length * chosen(minute).length);
+  const walls = times.map((time) => clock.format(time).split(':').map(Number));
+  const moved = walls.find(([h = 0, m = 0]) => !hour[h] || !minute[m]);
+  return moved && `${moved[1]} ${moved[0]} * * *`;
 }
 
 export function wallTime(time: number, timeZone: string): string {

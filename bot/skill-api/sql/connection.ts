@@ -1,3 +1,5 @@
+import { rootCertificates } from 'node:tls';
+import rds from 'aws-ssl-profiles';
 import pg from 'pg';
 import { type Call, SkillError } from '../define-skill.ts';
 import { excerpt } from '../wording.ts';
@@ -61,6 +63,7 @@ async function connect(secret: string, call: Call): Promise<pg.Client> {
       connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
       application_name: 'skillhand',
     });
+    trustRds(client);
     // A lost connection also fails the query in flight. Without a listener it would end the process.
     client.on('error', () => {});
     await client.connect();
@@ -70,6 +73,13 @@ async function connect(secret: string, call: Call): Promise<pg.Client> {
     const reason = (error as NodeJS.ErrnoException).code ?? 'no answer';
     throw new SkillError(503, `Could not log in to the database (${reason}). Ask the operator to check ${secret}.`);
   }
+}
+
+/** RDS signs with roots of its own, which Node lacks. A URL's `sslrootcert` comes first. */
+export function trustRds({ host, ssl }: pg.Client): void {
+  const options: unknown = ssl;
+  if (!/\.rds\.amazonaws\.com$/i.test(host) || !(options instanceof Object) || 'ca' in options) return;
+  Object.assign(options, { ca: [...rootCertificates, ...rds.ca] });
 }
 
 function explain(error: unknown): SkillError {

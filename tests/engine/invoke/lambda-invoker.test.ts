@@ -67,8 +67,8 @@ test.each([
 
 test.each([
   ['TooManyRequestsException', 429, { kind: 'not_started', retryAfterMs: 7000 }],
-  ['CodeArtifactUserPendingException', 409, { kind: 'not_started', retryAfterMs: 5000 }],
-  ['CodeArtifactUserPendingException', 500, { kind: 'not_started', retryAfterMs: 5000 }],
+  ['CodeArtifactUserPendingException', 409, { kind: 'not_started', retryAfterMs: 15_000 }],
+  ['CodeArtifactUserPendingException', 500, { kind: 'not_started', retryAfterMs: 15_000 }],
   ['CodeArtifactUserFailedException', 409, { kind: 'not_started' }],
   ['ResourceNotFoundException', 404, { kind: 'not_started' }],
   ['AccessDeniedException', 403, { kind: 'not_started' }],

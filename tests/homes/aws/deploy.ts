@@ -23,13 +23,15 @@ export async function deploy(emulator: Emulator, botDir: string, stage: string) 
   await cdk('bootstrap', '--app', out, `aws://${ACCOUNT}/${REGION}`);
 
   const images = await standInForImages(out, emulator);
-  fitToEmulator(out, images.variables);
+  const deathsFile = join(emulator.home, 'deaths');
+  fitToEmulator(out, images.variables, deathsFile);
   const outputsFile = join(emulator.home, 'outputs.json');
   await cdk('deploy', '--app', out, '--require-approval', 'never', '--outputs-file', outputsFile);
   const outputs = Object.entries<string>(readJson(outputsFile)[`skillhand-${stage}`]);
   const [apiId] = new URL(outputs.find(([name]) => name.includes('Url'))?.[1] ?? '').hostname.split('.');
   return {
     url: `${emulator.url}/_aws/execute-api/${apiId}/$default`,
+    deathsFile,
     calls: images.calls,
     embedded: images.embedded,
     destroy: () => cdk('destroy', '--app', out, '--force'),
@@ -64,11 +66,17 @@ async function standInForImages(out: string, emulator: Emulator) {
 }
 
 /** All that differs between what is deployed here and what would go to AWS. */
-function fitToEmulator(out: string, proxyVariables: object) {
+function fitToEmulator(out: string, proxyVariables: object, deathsFile: string) {
+  const mortal = {
+    NODE_OPTIONS: `--require ${join(root, 'tests/homes/aws/mortal-worker.cjs')}`,
+    DEATHS_FILE: deathsFile,
+  };
   for (const [name, template] of readAssembly(out).templates) {
     const known = Object.entries(template.Resources).filter(([, { Type }]) => !UNKNOWN_TYPES.test(Type));
     template.Resources = Object.fromEntries(known);
     for (const [, resource] of known) fitResource(resource, template, proxyVariables);
+    const worker = known.find(([, { Properties }]) => /-worker$/.test(Properties?.FunctionName))?.[1];
+    if (worker) Object.assign(worker.Properties.Environment.Variables, mortal);
     writeFileSync(join(out, name), JSON.stringify(template, withSecretArns(template)));
   }
   writeFileSync(assetsFile(out), JSON.stringify({ ...readJson(assetsFile(out)), dockerImages: {} }));

@@ -1,5 +1,5 @@
 import { createHmac, randomUUID } from 'node:crypto';
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { CloudWatchLogs } from '@aws-sdk/client-cloudwatch-logs';
 import { DynamoDB } from '@aws-sdk/client-dynamodb';
@@ -11,7 +11,7 @@ import { afterAll, beforeAll, expect, test, vi } from 'vitest';
 import { stringify } from 'yaml';
 import { runIdOf } from '../../../bot/engine/record/request.ts';
 import { s3Files } from '../../../bot/homes/aws/s3-files.ts';
-import { STUCK } from '../../../bot/homes/aws/waker.ts';
+import { STUCK } from '../../../bot/homes/aws/stuck.ts';
 import { emptyHead } from '../../../bot/store/journal/chain.ts';
 import { Journal } from '../../../bot/store/journal/journal.ts';
 import { type FakeSlack, startFakeSlack } from '../../../bot/workbench/fake-slack/index.ts';
@@ -44,11 +44,14 @@ let stage: Awaited<ReturnType<typeof deploy>>;
 
 beforeAll(async () => {
   aws = await startEmulator({ enforcesIam: true });
-  slack = await startFakeSlack({ ackTimeoutMs: 30_000, triggerLifeMs: 60_000 });
-  model = await startScriptedModel([
-    { calls: [{ skill: 'data_stats', input: { table: 'ventes-été.csv' } }] },
-    { text: 'Revenue adds up to 42.' },
-  ]);
+  // Slack tries a throttled event three more times in five minutes. This one tries sooner, and so more often.
+  slack = await startFakeSlack({ ackTimeoutMs: 30_000, triggerLifeMs: 60_000, retryDelaysMs: Array(60).fill(3_000) });
+  model = await startScriptedModel(({ messages, results }) => {
+    const isCrowd = JSON.stringify(messages).includes('in the crowd');
+    if (results.length > 0) return { text: isCrowd ? 'Listed.' : 'Revenue adds up to 42.' };
+    if (isCrowd) return { calls: [{ skill: 'files.file_list' }], delayMs: 2_000 };
+    return { calls: [{ skill: 'data_stats', input: { table: 'ventes-été.csv' } }] };
+  });
   stage = await deploy(aws, await botFolder(), 'staging');
   slack.connect(`${stage.url}/slack/events`);
 }, 600_000);
@@ -94,13 +97,13 @@ const challenge = JSON.stringify({ type: 'url_verification', challenge: 'été �
 const post = (secret: string, body = challenge) =>
   fetch(`${stage.url}/slack/events`, { method: 'POST', headers: signed(secret, body), body });
 
-function messageOf(run: string, kind: string) {
+function messageOf(run: string, kind: string, timeout = PATIENTLY.timeout) {
   return vi.waitUntil(
     () =>
       slack.workspace.messages.findLast(
         ({ metadata }) => metadata?.event_payload.run === run && String(metadata.event_payload.key).startsWith(kind),
       ),
-    PATIENTLY,
+    { ...PATIENTLY, timeout },
   );
 }
 
@@ -169,7 +172,7 @@ test('a mention with a file goes through the model to a skill and back, and no e
 test("that request was routed by meaning, with the skills' vectors from synth", async () => {
   const entries = await (await journal()).read(emptyHead(stage.calls[0]?.context.run_id ?? ''));
   expect(entries.find(({ type }) => type === 'routed')?.body).toMatchObject({ method: 'hybrid' });
-  expect(stage.embedded).toEqual([expect.stringContaining('give me statistics')]);
+  expect(stage.embedded.filter((text) => text !== 'warm')).toEqual([expect.stringContaining('give me statistics')]);
 });
 
 test("a project waits for its approval, then writes to its channel's storage", async () => {
@@ -223,6 +226,43 @@ test('an execution that is stopped is replaced', async () => {
   }, PATIENTLY);
 });
 
+test('30 requests at once all finish, though the account runs 10 functions at a time', async () => {
+  const asked = Array.from({ length: 30 }, (_, at) =>
+    slack.say({ text: `@skillhand list my files, ${at} in the crowd` }),
+  );
+  const runs = (await Promise.all(asked)).map(({ channel, ts }) => runIdOf(channel, ts));
+  const answers = await Promise.all(runs.map((run) => messageOf(run, 'answer', 400_000)));
+  expect(answers.filter((answer) => !JSON.stringify(answer).includes('Listed.'))).toEqual([]);
+  for (const run of runs) expect(stage.calls.filter(({ context }) => context.run_id === run)).toHaveLength(1);
+  const entries = await Promise.all(runs.map(async (run) => (await journal()).read(emptyHead(run))));
+  expect(JSON.stringify(entries)).toContain('Lambda is throttling the skill.');
+}, 450_000);
+
+test('a run whose worker is killed every time is stopped, with the alarm raised and its requester told', async () => {
+  const { channel, ts } = await slack.say({ text: '@skillhand sum up this poisoned request' });
+  const run = runIdOf(channel, ts);
+  const isTold = () =>
+    slack.workspace.messages.some((it) => it.thread_ts === ts && /keeps being cut off/.test(it.text));
+  await vi.waitUntil(isTold, { ...PATIENTLY, timeout: 150_000 });
+  await hasEnded(run);
+  expect(statSync(stage.deathsFile).size).toBe(3);
+  rmSync(stage.deathsFile);
+  expect((await operator('project', 'status', run)).json()).toMatchObject({ status: 'failed' });
+
+  // MiniStack feeds no alarm. These are the two things that `failed-driver` and `stuck-runs` count.
+  const failed = await new SFN(aws.clientOptions).listExecutions({
+    stateMachineArn: STATE_MACHINE,
+    statusFilter: 'FAILED',
+  });
+  expect(failed.executions?.map(({ name }) => name)).toContain(`${run}-1`);
+  const { events = [] } = await new CloudWatchLogs(aws.clientOptions).filterLogEvents({
+    logGroupName: '/skillhand/staging/bot',
+  });
+  expect(events.filter(({ message }) => message?.includes(run) && message.includes(`"msg":"${STUCK}"`))).toHaveLength(
+    1,
+  );
+}, 240_000);
+
 test('with --stage the CLI runs a skill on a file, reads the deployed catalog and verifies the journal', async () => {
   const stats = await operator('skill', 'run', 'data.data_stats', '--file', 'table=samples/sales.csv');
   expect(stats.json()).toMatchObject({ code: 200, data: { rows: 144 } });
@@ -240,7 +280,10 @@ test('the daily round looks at the run that is still open', async () => {
     Payload: JSON.stringify(event),
   });
   const { executions = [] } = await new SFN(aws.clientOptions).listExecutions({ stateMachineArn: STATE_MACHINE });
-  expect(executions.filter(({ name }) => name?.endsWith(event.time.slice(0, 10)))).toHaveLength(1);
+  const lookedAt = executions.flatMap(({ name = '' }) => name.split(`-${event.time.slice(0, 10)}`).slice(0, -1));
+  // An event that Slack sent again after its run had ended leaves a mark, which this round also clears.
+  const journals = await Promise.all(lookedAt.map(async (run) => (await journal()).read(emptyHead(run))));
+  expect(journals.filter((entries) => !entries.some(({ type }) => type === 'ended'))).toHaveLength(1);
 });
 
 test("the bot's log has the lines and fields that the dashboard reads, and no secret", async () => {

@@ -50,6 +50,8 @@ export async function startEmulator({ enforcesIam }: { enforcesIam: boolean }) {
       GATEWAY_PORT: String(port),
       AUTH: String(enforcesIam),
       LAMBDA_EXECUTOR: 'local',
+      // As in a new account.
+      LAMBDA_ACCOUNT_CONCURRENCY: '10',
       // It would otherwise open two more ports, and tidy up containers on this machine's Docker.
       SFTP_ENABLED: '0',
       IOT_MTLS_ENABLED: '0',

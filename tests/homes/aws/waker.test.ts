@@ -5,9 +5,12 @@ import { configSchema } from '../../../bot/catalog/config/config.ts';
 import type { RunEvent } from '../../../bot/engine/record/events.ts';
 import { appendTo, openRun } from '../../../bot/engine/record/open-run.ts';
 import { runIdOf } from '../../../bot/engine/record/request.ts';
+import { loadRun } from '../../../bot/engine/record/run-log.ts';
 import { assembleCore, type CoreParts } from '../../../bot/homes/assemble-core.ts';
 import type { DriverState, Executions } from '../../../bot/homes/aws/driver.ts';
-import { STUCK, wakeFor } from '../../../bot/homes/aws/waker.ts';
+import { keepsDying, STUCK } from '../../../bot/homes/aws/stuck.ts';
+import { wakeFor } from '../../../bot/homes/aws/waker.ts';
+import { updateSchedule } from '../../../bot/operations/triggers/schedules.ts';
 import { testStore } from '../../support/store.ts';
 
 let store: Awaited<ReturnType<typeof testStore>>;
@@ -25,6 +28,7 @@ function watched() {
     dynamo: store.client,
     tables: store.tables,
     key: 'key',
+    catalog: () => ({ templates: [], problems: [] }),
     config: () => configSchema.parse({}),
     wake: note as CoreParts['wake'],
     log: pino({}, { write: (line) => lines.push(JSON.parse(line)) }),
@@ -78,4 +82,49 @@ test("EventBridge's daily event has each open run looked at", async () => {
   const event = { 'detail-type': 'Scheduled Event' as const, time: '2027-01-05T03:17:00Z', detail: {} };
   await wakeFor(core, executions, event);
   expect(started).toContainEqual([run, '2027-01-05']);
+});
+
+const leasedBy = (...workers: string[]) => workers.map((worker): RunEvent => ({ type: 'leased', worker, until: 100 }));
+
+test('a run keeps dying once three workers in a row have lost their lease without moving it', async () => {
+  const { core, runWith } = watched();
+  const isDying = async (events: RunEvent[], now = 100) => keepsDying(core, await runWith(...events), now);
+  expect(await isDying(leasedBy('a', 'b', 'c'))).toBe(true);
+  expect(await isDying(leasedBy('a', 'b', 'c'), 99)).toBe(false);
+  expect(await isDying(leasedBy('a', 'a', 'b'))).toBe(false);
+  expect(await isDying([...leasedBy('a', 'b'), { type: 'parked' }, ...leasedBy('c')])).toBe(false);
+  expect(await isDying([...leasedBy('a', 'b'), { type: 'files_fetched', files: {} }, ...leasedBy('c')])).toBe(false);
+});
+
+test('a run that keeps dying is halted and reported at its first failed execution', async () => {
+  const { core, executions, lines, runWith } = watched();
+  const run = await runWith(...leasedBy('a', 'b', 'c'));
+  const detail = { status: 'FAILED', input: JSON.stringify({ run, execution: `${run}-1`, failures: 0 }) };
+  await wakeFor(core, executions, { 'detail-type': 'Step Functions Execution Status Change', detail });
+  expect((await loadRun(core.journal, run))?.halt?.kind).toBe('failed');
+  expect(lines.filter(({ msg }) => msg === STUCK)).toHaveLength(1);
+  expect(await keepsDying(core, run, 100)).toBe(false);
+});
+
+test("a schedule's twin fires it only on the day when the clocks skip its time", async () => {
+  const { core, executions, started } = watched();
+  const schedule = {
+    id: 's00000001',
+    cron: '30 2 * * *',
+    timezone: 'America/New_York',
+    template: 't',
+    user: 'U1',
+    channel: 'C1',
+    parameters: {},
+    servedUntil: 0,
+  };
+  await updateSchedule(core.state, 's00000001', () => schedule);
+  for (const [dueAt, runs] of [
+    ['2027-03-13T08:00:00Z', 0],
+    ['2027-03-14T07:00:00Z', 1],
+    ['2027-03-15T07:00:00Z', 1],
+  ] as const) {
+    await wakeFor(core, executions, { schedule: 's00000001', dueAt, onlyIfDue: true });
+    expect(started).toHaveLength(runs);
+  }
 });

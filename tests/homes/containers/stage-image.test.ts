@@ -184,5 +184,5 @@ test('a skill without code gets the same image, with the packages of its kind', 
   expect(problems).toEqual([]);
   const { directory } = await stageImage(skills[0] as Skill, join(dir, 'out'));
   const { dependencies } = JSON.parse(readFileSync(join(directory, 'package.json'), 'utf8'));
-  expect(Object.keys(dependencies)).toEqual(['@aws-sdk/client-secrets-manager', 'pg', 'zod']);
+  expect(Object.keys(dependencies)).toEqual(['@aws-sdk/client-secrets-manager', 'aws-ssl-profiles', 'pg', 'zod']);
 });

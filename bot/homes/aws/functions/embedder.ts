@@ -1,5 +1,6 @@
-import { availableParallelism } from 'node:os';
+import { availableParallelism, tmpdir } from 'node:os';
 import { fileURLToPath } from 'node:url';
+import { withDiskCache } from '../../../planner/embeddings/disk-cache.ts';
 import { vectorToBytes } from '../../../planner/embeddings/embedder.ts';
 import { type Encoder, openEncoder } from '../../../planner/embeddings/encoder/encoder.ts';
 import { DEFAULT_MODEL, downloadModel } from '../../../planner/embeddings/model-hub.ts';
@@ -13,9 +14,16 @@ export function fetchModel(hub: string): Promise<void> {
   return downloadModel(DEFAULT_MODEL, folder, hub);
 }
 
-export async function handler({ texts }: EmbedRequest): Promise<EmbedReply> {
+async function embed(texts: string[]): Promise<Float32Array[]> {
   encoder ??= await openEncoder(folder, availableParallelism());
-  const vectors: EmbedReply = [];
-  for (const text of texts) vectors.push(vectorToBytes(await encoder.encode(text)).toString('base64'));
+  const vectors: Float32Array[] = [];
+  for (const text of texts) vectors.push(await encoder.encode(text));
   return vectors;
+}
+
+/** Where synth shipped no vectors, every new worker asks for the whole catalog's. */
+const embedder = withDiskCache({ model: DEFAULT_MODEL.revision, embed }, tmpdir());
+
+export async function handler({ texts, purpose = 'request' }: EmbedRequest): Promise<EmbedReply> {
+  return (await embedder.embed(texts, purpose)).map((vector) => vectorToBytes(vector).toString('base64'));
 }

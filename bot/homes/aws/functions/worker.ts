@@ -3,6 +3,7 @@ import type { DriverState, Outcome } from '../driver.ts';
 import { engineSource } from '../engine.ts';
 import { ownStage, readBundled } from '../own-stage.ts';
 import { VECTORS_FILE } from '../release.ts';
+import { keepsDying } from '../stuck.ts';
 
 /** Kept back from the function's time, to park the run and answer. */
 const PARKING_MS = 20_000;
@@ -12,9 +13,13 @@ const currentEngine = engineSource(stage, readBundled(VECTORS_FILE));
 
 export function handler(turn: DriverState, context: { getRemainingTimeInMillis(): number }): Promise<Outcome> {
   const deadline = Date.now() + context.getRemainingTimeInMillis() - PARKING_MS;
-  return stage.executions.takeTurn(turn, async ({ run, sleptAtLength }) => {
+  return stage.executions.takeTurn(turn, async ({ run, turns, sleptAtLength }) => {
     try {
-      return await advance(await currentEngine(), run, { deadline, sleptAtLength });
+      const engine = await currentEngine();
+      // Only a turn that slept on another worker's lease can follow a death.
+      const metLease = turns > 0 && sleptAtLength === undefined;
+      if (metLease && (await keepsDying(engine, run, engine.now()))) return { next: 'fail' };
+      return await advance(engine, run, { deadline, sleptAtLength });
     } catch (error) {
       stage.log.error({ run, err: error }, 'The run could not be advanced, and will be tried again');
       // The execution's history keeps this message, and the cause may quote what someone wrote.
