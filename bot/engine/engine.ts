@@ -6,6 +6,7 @@ import type { Gate } from './gate/gate.ts';
 import type { Breakers } from './gate/guards/breakers/breakers.ts';
 import type { Controls } from './governance/controls.ts';
 import type { Dormancy } from './governance/usage/dormancy.ts';
+import type { Conversations } from './report/conversations.ts';
 import type { Surface } from './report/surface.ts';
 
 /** What it takes to advance runs. */
@@ -19,6 +20,8 @@ export interface Engine extends Core {
   breakers: Breakers;
   dormancy: Dormancy;
   surface: Surface;
+  /** Absent when the bot has no workspace. */
+  conversations?: Conversations;
   /** When the stores were last restored from a backup, where the home knows. */
   restoredAt?: number;
 }

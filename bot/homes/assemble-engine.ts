@@ -21,7 +21,9 @@ import type { Embedder } from '../planner/embeddings/embedder.ts';
 import type { Model } from '../planner/model/model.ts';
 import type { Routable, Router } from '../planner/router/router.ts';
 import type { SlackServices } from '../slack/builtins/slack-builtin.ts';
+import { slackConversations } from '../slack/conversations.ts';
 import { refreshingHome } from '../slack/listeners/home.ts';
+import { Presence } from '../slack/presence.ts';
 import { SlackSurface } from '../slack/surface.ts';
 import { unless, type Workspace } from '../slack/workspace.ts';
 import { assembleCore, type CoreParts, noWorkspace } from './assemble-core.ts';
@@ -81,6 +83,7 @@ export function assembleEngine(parts: EngineParts): Engine {
       isSlackUser(user) ? workspace?.conversationOf(user).catch(unless(...UNREACHABLE)) : undefined,
   };
 
+  const presence = workspace && new Presence(workspace, core);
   const routers = new WeakMap<Catalog, Router>();
   return {
     ...core,
@@ -90,8 +93,12 @@ export function assembleEngine(parts: EngineParts): Engine {
     breakers,
     dormancy,
     planner: (brief, user) => createPlanner(modelFor?.(user))(brief),
-    surface: workspace
-      ? refreshingHome(new SlackSurface(workspace, files), { door: frontDoor({ ...core, files }), workspace })
+    conversations: presence && slackConversations(workspace, presence),
+    surface: presence
+      ? refreshingHome(presence.around(new SlackSurface(workspace, files)), {
+          door: frontDoor({ ...core, files }),
+          workspace,
+        })
       : { download: noWorkspace, deliver: noWorkspace, refresh: noWorkspace },
     router() {
       const catalog = core.catalog();

@@ -234,6 +234,8 @@ export const en = {
 
   'file.notAttached': 'I could not attach {file}. {reason}',
   'file.notYetAttached': '{file} is not attached yet. {reason}',
+  'file.lacksScope':
+    'The Slack app lacks the scope {scope}. An admin can add it under OAuth & Permissions, and reinstall the app.',
   'file.slackSays': 'Slack says {code}.',
   'file.gone': 'It is no longer in the file store.',
   'file.empty': 'It is empty, and Slack takes no empty files.',
@@ -279,6 +281,7 @@ export const en = {
   'closed.skip': 'Skipped by {who}',
   'closed.settle': 'Settled as done by {who}',
   'closed.declined': 'Declined by {who}',
+  'closed.replaced': 'Replaced by a later request from {who}',
   'closed.cancelled': 'Run cancelled by {who}',
   'closed.dropped': 'No longer open',
 
@@ -406,6 +409,10 @@ export const en = {
   'home.tooLongDirect': 'It is too long to show here. Decide on {run} in our messages.',
   'home.tooLong': 'It is too long to show here. Decide in the thread of {run}.',
   'home.runs': 'Your latest runs',
+  'home.notes': 'What I remember for you',
+  'home.notedIn': 'Noted in {place}',
+  'home.forget': 'Forget',
+  'home.olderNotes': '{count} older ones will show as you delete these. Ask me to list them all.',
   'home.schedules': 'Your schedules',
   'home.templates': 'Templates',
   'home.skills': 'Skills',

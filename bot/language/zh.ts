@@ -226,6 +226,7 @@ export const zh: Record<keyof typeof en, string> = {
 
   'file.notAttached': '我无法附上 {file}。{reason}',
   'file.notYetAttached': '{file} 还没有附上。{reason}',
+  'file.lacksScope': 'Slack 应用缺少 {scope} 权限。请管理员在 OAuth & Permissions 中添加，然后重新安装应用。',
   'file.slackSays': 'Slack 返回了 {code}。',
   'file.gone': '它已不在文件存储中。',
   'file.empty': '它是空的，而 Slack 不接受空文件。',
@@ -271,6 +272,7 @@ export const zh: Record<keyof typeof en, string> = {
   'closed.skip': '已由 {who} 跳过',
   'closed.settle': '已由 {who} 确认完成',
   'closed.declined': '已由 {who} 拒绝',
+  'closed.replaced': '已被 {who} 之后的请求取代',
   'closed.cancelled': '已由 {who} 取消运行',
   'closed.dropped': '已关闭',
 
@@ -395,6 +397,10 @@ export const zh: Record<keyof typeof en, string> = {
   'home.tooLongDirect': '内容太长，这里显示不下。请在私信中处理 {run}。',
   'home.tooLong': '内容太长，这里显示不下。请在 {run} 的消息列中处理。',
   'home.runs': '你最近的运行',
+  'home.notes': '我为你记住的事',
+  'home.notedIn': '记于{place}',
+  'home.forget': '忘掉',
+  'home.olderNotes': '删除这些后会显示更早的 {count} 条。也可以让我全部列出。',
   'home.schedules': '你的定时任务',
   'home.templates': '模板',
   'home.skills': '技能',

@@ -2,17 +2,17 @@
 import type { Core } from '../engine/core.ts';
 import { type Acting, type Actor, language } from './actor.ts';
 import { form, offered, skill } from './offering.ts';
-import { overview } from './overview.ts';
+import { forgetNote, overview } from './overview.ts';
 import { checkSchedule, schedules, terms } from './scheduling.ts';
 import { exportSearch, latestInThread, list, progress, search, show, steerable } from './showing.ts';
 import { ask, giveMessage, start, turnAway } from './starting.ts';
-import { awaitingReply, question, refusal, steer, undo } from './steering.ts';
+import { awaitingReply, openInThread, question, refusal, steer, undo } from './steering.ts';
 import { type Occurrence, startUnderMessage } from './triggers/service-run.ts';
 
 const OPERATIONS = {
   ...{ ask, start, turnAway, giveMessage },
-  ...{ steer, undo, refusal, question, awaitingReply },
-  ...{ show, progress, steerable, latestInThread, list, search, exportSearch, overview },
+  ...{ steer, undo, refusal, question, awaitingReply, openInThread },
+  ...{ show, progress, steerable, latestInThread, list, search, exportSearch, overview, forgetNote },
   ...{ offered, skill, form, language },
   ...{ schedules, checkSchedule, terms },
 };

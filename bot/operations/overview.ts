@@ -1,3 +1,4 @@
+import { changeNotes, type Note, notesOf } from '../engine/people/notes.ts';
 import { listRuns } from '../engine/record/list-runs.ts';
 import { type AskedPrompt, openPrompts, type Run } from '../engine/record/run.ts';
 import type { RunSummary } from '../engine/record/run-index.ts';
@@ -20,6 +21,7 @@ export interface Overview extends Offer {
   unread: number;
   runs: RunSummary[];
   schedules: ScheduleView[];
+  notes: Note[];
 }
 
 const RUNS_LISTED = 10;
@@ -32,11 +34,12 @@ export async function overview(acting: Acting, joinedChannels: () => Promise<Set
   const { person, policy, refusal } = await standingOf(acting);
   if (refusal) throw new UsageError(refusal);
 
-  const [joined, waits, runs, schedules] = await Promise.all([
+  const [joined, waits, runs, schedules, notes] = await Promise.all([
     joinedChannels(),
     allWaits(core),
     listRuns(core, { user }, RUNS_LISTED),
     allSchedules(core.state),
+    notesOf(core.state, user),
   ]);
   // Slack does not list a person's direct messages to a bot, but nobody can leave one that they have spoken in.
   const isVisible = (it: { user: string; channel: string }): boolean =>
@@ -57,9 +60,15 @@ export async function overview(acting: Acting, joinedChannels: () => Promise<Set
   return {
     // What is started from here goes on in direct messages, so no channel's rules apply.
     ...offeredTo(core.catalog(), policy, { person, channel: { id: user, shared: false } }),
+    notes,
     waiting,
     unread: theirs.length,
     runs: runs.filter(isVisible),
     schedules: await Promise.all(own.map((schedule) => viewOfSchedule(core, schedule))),
   };
+}
+
+/** Deletes one of the actor's own notes. */
+export async function forgetNote({ core, actor }: Acting, id: string): Promise<void> {
+  await changeNotes(core.state, actor.user, (notes) => notes.filter((note) => note.id !== id));
 }

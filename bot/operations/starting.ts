@@ -2,7 +2,7 @@
 
 import type { Input } from '../catalog/registry/json-schema.ts';
 import { openRun } from '../engine/record/open-run.ts';
-import type { Attachment, Request } from '../engine/record/request.ts';
+import type { Accompaniment, Attachment, Request } from '../engine/record/request.ts';
 import { linkToThread } from '../engine/record/threads.ts';
 import { type Filled, fillForm } from '../engine/steer/form.ts';
 import { askInWords, lookUp, type Named } from '../engine/steer/named-request.ts';
@@ -24,7 +24,7 @@ export interface Upload {
 export type GivenFile = Upload | Attachment;
 
 /** The caller chooses `id`, so that it can send a start again without starting twice. */
-export interface Start extends Pick<Request, 'store' | 'unasked'> {
+export interface Start extends Pick<Request, 'store' | 'unasked' | 'mayLackFiles'> {
   id: string;
   files?: GivenFile[];
   /** Confirms its calls in advance. */
@@ -33,8 +33,8 @@ export interface Start extends Pick<Request, 'store' | 'unasked'> {
 
 export type Started = Steered & Pick<Filled, 'errors' | 'missing' | 'values'>;
 
-export async function ask(acting: Acting, start: Start, text: string): Promise<void> {
-  await open(acting, start, { ask: askInWords(acting.core.catalog(), text) });
+export async function ask(acting: Acting, start: Start, text: string, beside?: Accompaniment): Promise<void> {
+  await open(acting, start, { ask: askInWords(acting.core.catalog(), text, beside) });
 }
 
 /** Starts a skill or a template by name. If a parameter is wrong or missing, it starts nothing, and says which. */
@@ -77,12 +77,12 @@ export async function giveMessage({ core, actor }: Acting, run: string): Promise
 
 export async function open(
   acting: Acting,
-  { id, files = [], confirm, store, unasked }: Start,
+  { id, files = [], confirm, store, unasked, mayLackFiles }: Start,
   wanted: Pick<Request, 'ask' | 'repairs'>,
 ): Promise<void> {
   const { via, user, channel, thread, ts } = acting.actor;
   await openRun(acting.core, id, {
-    ...{ via, user, channel, thread, ts, store, unasked, ...wanted },
+    ...{ via, user, channel, thread, ts, store, unasked, mayLackFiles, ...wanted },
     attachments: await attach(acting, id, files),
     confirmed: confirm ? {} : undefined,
   });

@@ -5,9 +5,9 @@
 
 import type { JsonSchema } from '../catalog/registry/json-schema.ts';
 import type { Prompt } from '../engine/record/events.ts';
-import { questionFor } from '../engine/record/run.ts';
+import { openApproval, questionFor } from '../engine/record/run.ts';
 import { loadRun } from '../engine/record/run-log.ts';
-import { runThatAsked } from '../engine/record/threads.ts';
+import { earlierRuns, runThatAsked } from '../engine/record/threads.ts';
 import { refuseOnRecord } from '../engine/steer/refusals.ts';
 import { requestUndo } from '../engine/steer/request-undo.ts';
 import { steer as steerRun } from '../engine/steer/steer.ts';
@@ -58,6 +58,19 @@ export async function awaitingReply({ core, actor }: Acting): Promise<string | u
   const run = id === undefined ? undefined : await loadRun(core.journal, id);
   const isLater = Number(actor.ts) > Number(run?.request.ts ?? 0);
   return run && questionFor(run, actor.user) && isLater ? id : undefined;
+}
+
+/** The runs in the actor's thread that have not ended, oldest first. */
+export async function openInThread({
+  core,
+  actor,
+}: Acting): Promise<{ id: string; user: string; awaitsOwnApproval: boolean }[]> {
+  const ids = await earlierRuns(core.state, actor, actor.ts ?? '');
+  return (await Promise.all(ids.map((id) => loadRun(core.journal, id)))).flatMap((run) => {
+    if (!run || run.outcome) return [];
+    const { user } = run.request;
+    return { id: run.id, user, awaitsOwnApproval: user === actor.user && openApproval(run)?.party === 'requester' };
+  });
 }
 
 /** A run that came from Slack can go on only where Slack can be reached, and a command line may have no token. */

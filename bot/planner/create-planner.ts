@@ -4,7 +4,9 @@ import { type Bounds, modelRound, type RoundDraft, type Tally } from './model-ro
 import type { Brief, Planner } from './planner.ts';
 import { searchNominations } from './unasked.ts';
 
-const BOUNDS: Bounds = { rounds: 16, tokens: 250_000, timeMs: 300_000, corrections: 2, completionsPerRound: 8 };
+const BOUNDS = { rounds: 16, pages: 300, timeMs: 300_000, corrections: 2, completionsPerRound: 8 };
+/** A run may use this many tokens, or this many full prompts if that is more. */
+const TOKENS = { least: 250_000, prompts: 8 };
 
 export function createPlanner(model: Model | undefined, bounds: Partial<Bounds> = {}): Planner {
   async function decide(brief: Brief, tally: Tally): Promise<RoundDraft> {
@@ -12,8 +14,13 @@ export function createPlanner(model: Model | undefined, bounds: Partial<Bounds> 
     // The reply to a question of the keyword planner goes back to it.
     const latest = brief.rounds.at(-1);
     if (latest?.by === 'keywords' && latest.question) return withoutModel(brief, 'it was not available at first');
+    const tokens = Math.max(TOKENS.least, TOKENS.prompts * model.promptTokens);
     try {
-      return { by: 'model', model: model.name, ...(await modelRound(model, brief, { ...BOUNDS, ...bounds }, tally)) };
+      return {
+        by: 'model',
+        model: model.name,
+        ...(await modelRound(model, brief, { ...BOUNDS, tokens, ...bounds }, tally)),
+      };
     } catch (error) {
       if (!(error instanceof ModelError)) throw error;
       return withoutModel(brief, error.message);

@@ -2,6 +2,7 @@ import { unacceptedFiles } from '../catalog/arguments/accepted-files.ts';
 import { parameterNamed, type Repair, repairArguments } from '../catalog/arguments/repair.ts';
 import { type Problem, validate } from '../catalog/arguments/validate.ts';
 import type { Input } from '../catalog/registry/json-schema.ts';
+import type { Blank } from '../catalog/templates/step-spec.ts';
 import type { Brief, Nomination, Tool } from './planner.ts';
 import { sensitiveToAsk, withoutSensitive } from './sensitive.ts';
 
@@ -14,25 +15,31 @@ export interface Draft {
   /** Sensitive parameters, which only a form may fill. */
   secrets: string[];
   problems: Problem[];
+  blanks?: Blank[];
 }
 
-/** Repairs and checks arguments. `withFiles` puts files in their places, and may report problems of its own. */
+/**
+ * Repairs and checks arguments. `withFiles` puts files in their places, and may report problems of its own. A value
+ * that `isPending` is left to the gate, which checks it once it is known.
+ */
 export function draftCall(
   brief: Brief,
   tool: Tool,
   raw: Input,
   withFiles: (input: Input, problems: Problem[]) => Input,
+  isPending: (value: unknown) => boolean = () => false,
 ): Draft {
   const repaired = repairArguments(tool, withoutSensitive(tool, raw), brief);
   const problems = repaired.unknown.map((field) => ({ field, message: unknownName(tool, field), missing: false }));
   const input = withFiles(withoutSensitive(tool, repaired.input), problems);
   problems.push(...unacceptedFiles(tool.input, input));
-  const explained = new Set([...problems.map(parameterOf), ...(tool.sensitive ?? [])]);
+  const pending = Object.keys(input).filter((name) => isPending(input[name]));
+  const explained = new Set([...problems.map(parameterOf), ...pending, ...(tool.sensitive ?? [])]);
   return {
     tool,
     input,
     needs: [],
-    repairs: repaired.repairs.filter(({ parameter }) => !tool.sensitive?.includes(parameter)),
+    repairs: repaired.repairs.filter(({ parameter, from }) => !tool.sensitive?.includes(parameter) && !isPending(from)),
     secrets: sensitiveToAsk(tool, raw),
     problems: [...problems, ...validate(tool.input, input).filter((problem) => !explained.has(parameterOf(problem)))],
   };
@@ -44,7 +51,8 @@ export function nominate(draft: Draft, step: string): Nomination | undefined {
   const unsettled = problems.map(parameterOf);
   if (!unsettled.every((name) => Object.hasOwn(tool.input.properties ?? {}, name))) return undefined;
   const input = Object.fromEntries(Object.entries(draft.input).filter(([name]) => !unsettled.includes(name)));
-  return { step, tool: tool.id, input, needs, askFor: [...new Set([...unsettled, ...secrets])], repairs };
+  const blanks = draft.blanks?.filter(({ at }) => String(at[0]) in input);
+  return { step, tool: tool.id, input, blanks, needs, askFor: [...new Set([...unsettled, ...secrets])], repairs };
 }
 
 export function explain(problems: Problem[]): string {

@@ -23,6 +23,8 @@ export interface Previous {
   doubts: string[];
   /** What it returned, which "it" may stand for. */
   made: FileRef[];
+  /** It still awaits approval, so what follows it may well be a correction. */
+  isWaiting?: boolean;
 }
 
 export function previousCall({ history, tools }: Brief): Previous | undefined {
@@ -32,9 +34,21 @@ export function previousCall({ history, tools }: Brief): Previous | undefined {
   if (!turn || !tool) return undefined;
   const calls = turn.results.filter(({ skill }) => skill === last.skill);
   // The gate takes a keyword call's destination for the requester's own, so it must be one that they have used.
-  if (tool.destinations?.length && !(turn.own && calls.every(({ status }) => status === 'completed'))) return undefined;
+  // A change that awaited approval will be shown again.
+  const isShownAgain = tool.effect !== 'none' && !tool.no_effect_when;
+  const isSeen = calls.every(
+    ({ status }) => status === 'completed' || (status === 'awaiting approval' && isShownAgain),
+  );
+  if (tool.destinations?.length && !(turn.own && isSeen)) return undefined;
   const doubts = calls.length < turn.results.length ? ['It repeats only the last step of the earlier request.'] : [];
-  return { tool, inputs: calls.map(({ input }) => input), doubts, made: filesIn(calls.map(({ output }) => output)) };
+  const isWaiting = turn.own && last.status === 'awaiting approval';
+  return {
+    tool,
+    inputs: calls.map(({ input }) => input),
+    doubts,
+    isWaiting,
+    made: filesIn(calls.map(({ output }) => output)),
+  };
 }
 
 /** "Make them 1000 wide" keeps what it does not change. "Chart units by product" starts afresh. */

@@ -1,7 +1,7 @@
 import type { JsonSchema } from '../catalog/registry/json-schema.ts';
 import { isTable } from '../catalog/registry/table-parameter.ts';
 import type { FunctionTool } from './model/model.ts';
-import { ASK, type FunctionNames, READ, SEARCH } from './names.ts';
+import { AFTER, ASK, type FunctionNames, READ, SEARCH } from './names.ts';
 import type { Tool } from './planner.ts';
 
 const EFFECTS = { none: '', reversible: 'Makes a change that can be undone.', irreversible: 'Cannot be undone.' };
@@ -10,15 +10,20 @@ export function asFunction(tool: Tool, names: FunctionNames): FunctionTool {
   const isOpen = (name: string): boolean => !tool.sensitive?.includes(name);
   const parameters = withFilesAsNames({
     ...tool.input,
-    properties: Object.fromEntries(Object.entries(tool.input.properties ?? {}).filter(([name]) => isOpen(name))),
+    properties: {
+      ...Object.fromEntries(Object.entries(tool.input.properties ?? {}).filter(([name]) => isOpen(name))),
+      ...(tool.effect !== 'none' && !tool.template && { [AFTER]: { type: 'array', items: { type: 'string' } } }),
+    },
     required: tool.input.required?.filter(isOpen),
   });
+  const fields = Object.keys(tool.output?.properties ?? {});
   const sentences = [
     tool.description,
     tool.not_for && `Not for: ${tool.not_for}`,
     EFFECTS[tool.effect],
     tool.template && 'A whole project: call it alone.',
     tool.sensitive?.length && 'Its secrets are asked for in a form, so never ask for them.',
+    fields.length > 0 && `Output: ${fields.join(', ')}.`,
   ];
   return { name: names.of(tool), description: sentences.filter(Boolean).join(' '), parameters };
 }
@@ -44,15 +49,17 @@ export const askFunction: FunctionTool = {
 
 export const searchFunction: FunctionTool = {
   name: SEARCH,
-  description: 'Finds more skills, when none of those offered does what is needed.',
+  description: 'Gets you the functions of more skills. With a domain, or with nothing, it lists skills instead.',
   parameters: {
     type: 'object',
-    properties: { query: { type: 'string', minLength: 1, description: 'What the skill should do.' } },
-    required: ['query'],
+    properties: {
+      query: { type: 'string', description: "Skills' names, or what the skill should do." },
+      domain: { type: 'string' },
+    },
   },
 };
 
-export const readFunction: FunctionTool = {
+const readFunction: FunctionTool = {
   name: READ,
   description: "Shows the part of a step's output that its summary left out.",
   parameters: {
@@ -65,3 +72,5 @@ export const readFunction: FunctionTool = {
     required: ['step'],
   },
 };
+
+export const OWN_FUNCTIONS = [askFunction, searchFunction, readFunction];

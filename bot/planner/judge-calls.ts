@@ -4,11 +4,11 @@ import { repairArguments } from '../catalog/arguments/repair.ts';
 import { validate } from '../catalog/arguments/validate.ts';
 import { type Input, isRecord } from '../catalog/registry/json-schema.ts';
 import { type Draft, explain, nominate } from './draft.ts';
-import { askFunction, readFunction, searchFunction } from './function-tools.ts';
-import { readResult, searchSkills } from './lookups.ts';
+import { askFunction, OWN_FUNCTIONS, searchFunction } from './function-tools.ts';
+import { openPage, searchSkills } from './lookups.ts';
 import type { Completion, ToolCall } from './model/model.ts';
 import { draftModelCall } from './model-call.ts';
-import { ASK, SEARCH, stepName } from './names.ts';
+import { AFTER, ASK, READ, SEARCH, stepName } from './names.ts';
 import type { Nomination, Round, Tool } from './planner.ts';
 import { BadCall } from './references.ts';
 import { withoutSensitive } from './sensitive.ts';
@@ -19,6 +19,9 @@ const MAX_CALLS = 20;
 export const REPEATED = 'This very call has just been made. Use its result, or give your answer.';
 /** Told only what is wrong, a small model explains the fault and stops, or invents a value that passes. */
 const TRY_AGAIN = `Correct the call and make it again. Never guess a value: leave out an optional one, and call ${ASK} for a required one.`;
+
+const PLAN_AGAIN = 'This call is right, but another of the reply is not. Make them all again.';
+const WAITS = new RegExp(String.raw`\{\{\s*steps\.|"${AFTER}"`);
 
 /** What comes of one completion's calls. */
 export type JudgedCalls = Pick<Round, 'nominations' | 'rejections' | 'question'>;
@@ -44,10 +47,25 @@ export async function judgeCalls(planning: Planning, completion: Completion, las
       if (!(error instanceof BadCall)) throw error;
       const message = clip(error.message, 1500);
       verdict.rejections.push({ tool: planning.names.find(call.name)?.id ?? safeName(call), error: message });
-      entries.push({ role: 'tool', callId: call.id, text: JSON.stringify({ status: 'not run', error: message }) });
+      entries.push(notRun(call.id, message));
     }
   }
+  const isPlan = calls.some((call) => WAITS.test(call.arguments));
+  if (isPlan && !lastTry && verdict.rejections.some(({ error }) => error !== REPEATED)) withdraw(planning, verdict);
   return verdict;
+}
+
+/** Half a plan is not worth an approval. */
+function withdraw({ transcript }: Planning, verdict: JudgedCalls): void {
+  const steps = verdict.nominations.splice(0).map(({ step }) => step);
+  transcript.derived = transcript.derived.filter((step) => !steps.includes(step));
+  for (const [at, entry] of transcript.entries.entries()) {
+    if (entry.role === 'step') transcript.entries[at] = notRun(entry.callId, PLAN_AGAIN);
+  }
+}
+
+function notRun(callId: string, error: string): Entry {
+  return { role: 'tool', callId, text: JSON.stringify({ status: 'not run', error }) };
 }
 
 /** The call as later prompts repeat it. A bad name or broken JSON there would fail every one of them. */
@@ -76,7 +94,7 @@ async function judge(review: CallReview, call: ToolCall): Promise<Entry> {
   if (completion.truncated && call === completion.calls.at(-1)) throw new BadCall('The call was cut off. Be briefer.');
   if (!written) throw new BadCall('The arguments are not a whole JSON object.');
 
-  const own = [askFunction, searchFunction, readFunction].find(({ name }) => name === call.name);
+  const own = OWN_FUNCTIONS.find(({ name }) => name === call.name);
   if (!own) {
     const tool = names.find(call.name);
     if (!tool) throw new BadCall(`There is no such skill. Use one that is offered, or call ${SEARCH}.`);
@@ -90,19 +108,19 @@ async function judge(review: CallReview, call: ToolCall): Promise<Entry> {
     verdict.question = clip(String(input.question), 2000);
     return { role: 'reply', callId: call.id };
   }
-  const text = own === searchFunction ? await searchSkills(review, input) : readResult(review, input);
-  return { role: 'tool', callId: call.id, text };
+  if (own === searchFunction) return { role: 'tool', callId: call.id, text: await searchSkills(review, input) };
+  return openPage(review, call.id, input, completion.calls.filter(({ name }) => name === READ).length);
 }
 
 function nominateCall(review: CallReview, tool: Tool, written: Input): Nomination {
-  const { brief, known, names, verdict, completion, transcript, lastTry } = review;
+  const { known, names, verdict, completion, transcript, lastTry } = review;
   if (!transcript.found.includes(tool.id)) transcript.found.push(tool.id);
   if (completion.calls.some(({ name }) => name === ASK))
     throw new BadCall('Call this after the requester has replied.');
   const skills = completion.calls.flatMap(({ name }) => names.find(name) ?? []);
   if (skills.length > 1 && tool.template) throw new BadCall('A project runs alone. Call it last, by itself.');
 
-  const draft = draftModelCall(brief, known, tool, written);
+  const draft = draftModelCall(review, tool, written, verdict.nominations);
   if (isRepeat(review, draft)) throw new BadCall(REPEATED);
   const taken = [...known.results.keys(), ...verdict.nominations.map(({ step }) => step)];
   const nomination = draft.problems.length === 0 || lastTry ? nominate(draft, stepName(tool, taken)) : undefined;
@@ -113,7 +131,8 @@ function nominateCall(review: CallReview, tool: Tool, written: Input): Nominatio
 }
 
 /** Models loop. A call may be made again once something else has run, which may have changed its result. */
-function isRepeat({ brief, verdict }: CallReview, { tool, input }: Draft): boolean {
+function isRepeat({ brief, verdict }: CallReview, { tool, input, needs }: Draft): boolean {
+  if (verdict.nominations.some(({ step }) => needs.includes(step))) return false;
   const latest = brief.rounds.at(-1)?.nominations.filter(({ step }) => brief.results[step]?.status === 'completed');
   const made = [...(latest ?? []), ...verdict.nominations];
   return made.some((other) => other.tool === tool.id && isDeepStrictEqual(other.input, input));

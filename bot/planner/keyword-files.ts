@@ -64,6 +64,14 @@ export function ownFiles({ files, history }: Brief): FileRef[][] {
   return [files, ...groups];
 }
 
+/** What has been posted in the thread since, where "this" was taken to mean an older file. */
+export function newerFiles({ text, files, history }: Brief, used: FileRef[]): FileRef[] {
+  const isAssumed = (file: FileRef): boolean => !files.some(({ id }) => id === file.id) && !mentions(text, file);
+  const assumed = new Set(used.filter(isAssumed).map(({ id }) => id));
+  const last = history.findLastIndex((turn) => filesIn(turn).some(({ id }) => assumed.has(id)));
+  return last < 0 ? [] : history.slice(last + 1).flatMap((turn) => (turn.isRemark ? turn.files : []));
+}
+
 /** In the groups in which they came: the requester's own, then other people's, then the bot's, each newest first. */
 function threadFiles(brief: Brief): FileRef[][] {
   const turns = brief.history.toReversed();

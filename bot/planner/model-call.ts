@@ -1,94 +1,82 @@
-import { assignFiles, unsetFileParameters } from '../catalog/arguments/assign-files.ts';
 import type { Problem } from '../catalog/arguments/validate.ts';
-import { type Input, isRecord, type JsonSchema } from '../catalog/registry/json-schema.ts';
-import { filesIn, isFileRef } from '../store/files/run-files.ts';
+import type { Input } from '../catalog/registry/json-schema.ts';
+import type { Reference } from '../catalog/templates/step-spec.ts';
+import { filesIn } from '../store/files/run-files.ts';
+import { Marks } from './blanks.ts';
+import { BY_NAME, withModelFiles } from './call-files.ts';
 import { type Draft, draftCall } from './draft.ts';
-import { attachments, type Known } from './known-results.ts';
-import type { Brief, Tool } from './planner.ts';
-import { BadCall, resolveReferences } from './references.ts';
-
-const BY_NAME = 'Give a file by its name.';
+import { AFTER } from './names.ts';
+import type { Nomination, Tool } from './planner.ts';
+import { BadCall, keysOf, mapReferences, valueAt } from './references.ts';
+import type { Planning } from './transcript.ts';
 
 export interface ModelDraft extends Draft {
   usesPrivate: boolean;
 }
 
-/** Turns the model's arguments into literal input. Throws a `BadCall` for a reference that leads nowhere. */
-export function draftModelCall(brief: Brief, known: Known, tool: Tool, written: Input): ModelDraft {
+/**
+ * Turns the model's arguments into literal input. `planned` are the calls before it in the same reply, whose results
+ * it may use. Throws a `BadCall` for a reference that leads nowhere.
+ */
+export function draftModelCall(planning: Planning, tool: Tool, given: Input, planned: Nomination[]): ModelDraft {
+  const { brief, known } = planning;
+  const { [AFTER]: after, ...written } = given;
   // A file's id is all that it takes to read the file, so the model may never spell one out.
   if (filesIn(written).length > 0) throw new BadCall(BY_NAME);
   const read = new Set<string>();
-  const raw = Object.entries(written).map(([name, value]) => [name, resolveReferences(value, known.results, read)]);
-  const draft = draftCall(brief, tool, Object.fromEntries(raw), (input, problems) => {
-    const named = resolveFileNames(tool.input, input, '', { known, problems });
-    return fillOmittedFiles(brief, known, tool, isRecord(named) ? named : input, problems);
+  const marks = new Marks();
+  const raw = mapReferences(written, ({ step, path }, text) => {
+    const awaited = plannedAs(planning, step, planned);
+    if (!awaited && !known.results.has(step) && brief.text.includes(text)) return text;
+    read.add(awaited?.step ?? step);
+    if (awaited) checkField(brief.tools.get(awaited.tool), { step, path });
+    return awaited ? marks.for({ step: awaited.step, path }) : valueAt(known.results, step, path);
   });
+  const withFiles = (input: Input, problems: Problem[]): Input =>
+    withModelFiles(brief, tool, input, { known, problems, marks });
+  const draft = draftCall(brief, tool, raw as Input, withFiles, (value) => marks.areIn(value));
 
   // Repair can turn text into an object, which might pass for a file.
   const real = new Set([...known.files.values(), ...filesIn([...known.results.values()])].map(({ id }) => id));
   const used = new Set(filesIn(draft.input).map(({ id }) => id));
   if ([...used].some((id) => !real.has(id))) throw new BadCall(BY_NAME);
-  const needs = Object.entries(brief.results)
+  const ended = Object.entries(brief.results)
     .filter(([step, { output }]) => read.has(step) || filesIn(output).some(({ id }) => used.has(id)))
     .map(([step]) => step);
-  return { ...draft, needs, usesPrivate: [...read].some((step) => known.results.get(step)?.private) };
+  const awaited = [...marks.references.map(({ step }) => step), ...stepsNamed(planning, after, planned)];
+  return {
+    ...draft,
+    ...(marks.references.length > 0 && marks.settle(tool.input, draft.input)),
+    needs: [...new Set([...ended, ...awaited])],
+    usesPrivate: [...read].some((step) => isPrivate(planning, step, planned)),
+  };
 }
 
-interface Lookup {
-  known: Known;
-  problems: Problem[];
+/** A model may also call a step by its function, or by the name that it had when it was last tried. */
+function plannedAs({ known, names }: Planning, name: string, planned: Nomination[]): Nomination | undefined {
+  if (known.results.get(name)?.status === 'completed') return undefined;
+  const tool = known.results.get(name)?.skill ?? names.find(name)?.id;
+  const [alike, rival] = planned.filter((it) => it.tool === tool);
+  return planned.find(({ step }) => step === name) ?? (rival ? undefined : alike);
 }
 
-function resolveFileNames(schema: JsonSchema, value: unknown, field: string, lookup: Lookup): unknown {
-  if (isFileRef(value)) return value;
-  const form = schema.anyOf?.find((branch) => branch.type !== 'null') ?? schema;
-  if (form.format === 'file' && typeof value === 'string') return fileNamed(value, field, lookup);
-  if (form.format === 'file' && isRecord(value)) throw new BadCall(BY_NAME);
-  const within = (child: JsonSchema | undefined, item: unknown, key: string | number): unknown =>
-    child ? resolveFileNames(child, item, field ? `${field}.${key}` : String(key), lookup) : item;
-  if (Array.isArray(value)) return value.map((item, index) => within(form.items, item, index));
-  if (!isRecord(value)) return value;
-  return Object.fromEntries(
-    Object.entries(value).map(([key, item]) => [key, within(form.properties?.[key], item, key)]),
-  );
+function stepsNamed(planning: Planning, after: unknown, planned: Nomination[]): string[] {
+  return [after || []].flat().flatMap((name) => {
+    const step = plannedAs(planning, String(name), planned)?.step;
+    if (!step) valueAt(planning.known.results, String(name), '');
+    return step ?? [];
+  });
 }
 
-function fileNamed(name: string, field: string, { known, problems }: Lookup): unknown {
-  // macOS decomposes accents in file names, and a model writes them composed.
-  const fold = (text: string): string => text.normalize().toLowerCase().trim();
-  const alike = [...known.files].filter(([own]) => fold(own) === fold(name));
-  const file = known.files.get(name) ?? (alike.length === 1 ? alike[0]?.[1] : undefined);
-  if (!file) problems.push({ field, message: `${field} names no file here. ${choices(known)}`, missing: false });
-  return file ?? name;
+/** What is approved should be able to run, so a field that the skill never returns is refused now. */
+function checkField(tool: Tool | undefined, { step, path }: Reference): void {
+  const [field] = keysOf(path);
+  const fields = Object.keys(tool?.output?.properties ?? {});
+  if (field === undefined || fields.length === 0 || fields.includes(field)) return;
+  throw new BadCall(`The output of ${step} will have no "${field}". It has ${fields.join(', ')}.`);
 }
 
-/** An optional file comes only from the request itself. A required one comes from anywhere, if just one suits. */
-function fillOmittedFiles(brief: Brief, known: Known, tool: Tool, given: Input, problems: Problem[]): Input {
-  const hasRun = Object.keys(brief.results).length > 0;
-  const input = hasRun ? { ...given } : withClearAttachments(brief, tool, given);
-  for (const { name, many, required, accepts } of unsetFileParameters(tool.input, input)) {
-    if (!required) continue;
-    const used = new Set(filesIn(input).map(({ id }) => id));
-    const [file, rival] = [...known.files.values()].filter((it) => accepts(it) && !used.has(it.id));
-    // With something unsuitable attached, an older file is not what the requester means.
-    const isStale = brief.files.length > 0 && !hasRun;
-    if (file && !rival && !isStale) input[name] = many ? [file] : file;
-    else if (file) problems.push({ field: name, message: `${name} is required. ${choices(known)}`, missing: true });
-  }
-  return input;
-}
-
-/** The model has to say where order would decide which file goes where, or whether any file is wanted at all. */
-function withClearAttachments(brief: Brief, tool: Tool, given: Input): Input {
-  const files = attachments(brief);
-  const reversed = assignFiles(tool.input, given, files.toReversed());
-  const assigned = Object.entries(assignFiles(tool.input, given, files));
-  const unasked = unsetFileParameters(tool.input, given).filter(({ required, takesAny }) => takesAny && !required);
-  const isClear = ([name, value]: [string, unknown]): boolean =>
-    !unasked.some((it) => it.name === name) && (!isFileRef(value) || value === reversed[name]);
-  return Object.fromEntries(assigned.filter(isClear));
-}
-
-function choices({ files }: Known): string {
-  return files.size > 0 ? `The files are ${JSON.stringify([...files.keys()].slice(0, 30))}.` : 'None is attached.';
+function isPrivate({ brief, known, transcript }: Planning, step: string, planned: Nomination[]): boolean {
+  const tool = brief.tools.get(planned.find((it) => it.step === step)?.tool ?? '');
+  return Boolean(known.results.get(step)?.private || tool?.private_output) || transcript.derived.includes(step);
 }

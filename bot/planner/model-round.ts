@@ -1,22 +1,23 @@
 import { buildPrompt } from './conversation.ts';
 import { judgeCalls, REPEATED } from './judge-calls.ts';
 import { knownIn } from './known-results.ts';
-import { type Completion, estimateTokens, type Model, ModelError } from './model/model.ts';
+import { readsOn } from './lookups.ts';
+import { type Completion, type Model, ModelError } from './model/model.ts';
 import { functionNames } from './names.ts';
-import { nearestTools } from './neighbours.ts';
 import type { Brief, Round } from './planner.ts';
 import { withPrivacySpread } from './sensitive.ts';
 import { clip } from './summary.ts';
 import { type Planning, transcriptOf } from './transcript.ts';
 
 export interface Bounds {
-  /** Each of these three is for a whole run. */
+  /** Each of these four is for a whole run. Reading on in a result counts only as pages. */
   rounds: number;
+  pages: number;
   tokens: number;
   timeMs: number;
   /** How often in a row a reply goes back to the model. */
   corrections: number;
-  /** Searches, reads and corrections each take one. */
+  /** Searches and corrections each take one. */
   completionsPerRound: number;
 }
 
@@ -29,38 +30,50 @@ export type Tally = Required<Pick<Round, 'tokens' | 'rejections'>>;
 export async function modelRound(model: Model, given: Brief, bounds: Bounds, tally: Tally): Promise<RoundDraft> {
   const brief = withPrivacySpread(given);
   const transcript = { ...transcriptOf(undefined), strikes: transcriptOf(brief.rounds.at(-1)).strikes };
-  const planning: Planning = { brief, known: knownIn(brief), names: functionNames(brief.tools), transcript };
-  const counted = brief.rounds.slice(brief.resumedAfter);
+  const names = functionNames(brief.tools);
+  const planning: Planning = { brief, known: knownIn(brief), names, transcript, budgetTokens: model.promptTokens };
+  const rounds = brief.rounds.slice(brief.resumedAfter);
+  const counted = rounds.filter((round) => !transcriptOf(round).isReading);
   const deadline = performance.now() + bounds.timeMs - sum(counted.map((round) => round.durationMs));
 
   for (let count = 0; count < bounds.completionsPerRound; count += 1) {
     const spent = [...counted, tally].map(({ tokens }) => (tokens ? tokens.prompt + tokens.completion : 0));
     if (counted.length >= bounds.rounds) return overBound(`${bounds.rounds} rounds`);
+    if (rounds.length - counted.length >= bounds.pages) return overBound(`${bounds.pages} pages read`);
     if (sum(spent) >= bounds.tokens) return overBound(`${bounds.tokens.toLocaleString('en')} tokens`);
     if (performance.now() >= deadline) return overBound(`${Math.ceil(bounds.timeMs / 1000)} seconds`);
 
-    const completion = await completeWithinContext(model, planning, deadline);
+    const { completion, leftOut } = await completeWithinContext(model, planning, deadline);
     tally.tokens.prompt += completion.tokens.prompt;
     tally.tokens.completion += completion.tokens.completion;
     const decision = await decide(planning, completion, transcript.strikes >= bounds.corrections, tally);
-    if (decision) return decision;
+    if (decision) return leftOut > 0 && decision.final !== false ? withGapNoted(decision, leftOut) : decision;
   }
   return overBound(`${bounds.completionsPerRound} replies in a row without a step`);
 }
 
 /** A server's context may be smaller than the configured one, which only its refusal shows. */
-async function completeWithinContext(model: Model, planning: Planning, deadline: number): Promise<Completion> {
-  let prompt = buildPrompt(planning, model.promptTokens);
-  while (prompt) {
+async function completeWithinContext(
+  model: Model,
+  planning: Planning,
+  deadline: number,
+): Promise<{ completion: Completion; leftOut: number }> {
+  for (let fitted = buildPrompt(planning); fitted; fitted = buildPrompt(planning)) {
     try {
-      return await model.complete({ ...prompt, timeoutMs: deadline - performance.now() });
+      const completion = await model.complete({ ...fitted.prompt, timeoutMs: deadline - performance.now() });
+      return { completion, leftOut: fitted.leftOut };
     } catch (error) {
       if (!(error instanceof ModelError && error.tooLong)) throw error;
-      prompt = buildPrompt(planning, estimateTokens(prompt) * 0.6);
+      planning.budgetTokens = fitted.tokens * 0.6;
     }
   }
   const fix = 'Shorten the request, or give the model a larger context and set SKILLHAND_MODEL_CONTEXT_TOKENS to it';
   throw new ModelError(`the model's context is too small for this request. ${fix}`, { tooLong: true });
+}
+
+function withGapNoted(decision: RoundDraft, leftOut: number): RoundDraft {
+  const gap = `This thread is too long to read whole, so I left out ${leftOut} of its earlier messages.`;
+  return { ...decision, note: [decision.note, gap].filter(Boolean).join(' ') };
 }
 
 /** Undefined when the model is to be asked again. */
@@ -72,7 +85,7 @@ async function decide(
 ): Promise<RoundDraft | undefined> {
   const { brief, transcript } = planning;
   if (completion.refusal) return { failure: `The model declined: ${clip(completion.refusal, 500)}` };
-  if (completion.calls.length === 0) return completion.text ? answer(brief, completion) : silence(planning, lastTry);
+  if (completion.calls.length === 0) return completion.text ? answer(completion) : silence(planning, lastTry);
 
   const { nominations, rejections, question } = await judgeCalls(planning, completion, lastTry);
   tally.rejections.push(...rejections);
@@ -84,21 +97,20 @@ async function decide(
     return { nominations, question, final, transcript };
   }
   const [rejection] = rejections;
+  const pages = transcript.entries.slice(-completion.calls.length).filter((entry) => entry.role === 'page');
+  if (!rejection && pages.length > 0) {
+    // Each page is a round of its own, so that a long read is journalled as it goes.
+    const isReading = pages.every((page) => readsOn(planning, page));
+    return { final: false, transcript: { ...transcript, strikes: 0, isReading } };
+  }
   if (!rejection || !lastTry) return undefined;
   if (rejection.error === REPEATED) throw new ModelError('the model kept repeating a call');
   const { tool, error } = rejection;
   return { failure: `The model could not make a valid call to \`${tool}\`. It was last told: ${error}` };
 }
 
-function answer(brief: Brief, { text, truncated }: Completion): RoundDraft {
-  if (truncated) return { answer: text, note: "The answer was cut off at the model's length limit." };
-  // A model may deny that it has a skill, or claim work that it never asked for.
-  const isUnserved = brief.rounds.length === 0 && brief.history.length === 0;
-  const nearest = isUnserved ? nearestTools(brief).map(({ id }) => `\`${id}\``) : [];
-  return {
-    answer: text,
-    note: nearest.length > 0 ? `No skill ran. The nearest are ${nearest.join(', ')}.` : undefined,
-  };
+function answer({ text, truncated }: Completion): RoundDraft {
+  return { answer: text, note: truncated ? "The answer was cut off at the model's length limit." : undefined };
 }
 
 function silence({ brief, transcript }: Planning, lastTry: boolean): RoundDraft | undefined {

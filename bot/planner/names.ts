@@ -4,6 +4,8 @@ import type { Tool } from './planner.ts';
 export const ASK = 'ask_requester';
 export const SEARCH = 'search_skills';
 export const READ = 'read_result';
+/** The parameter by which a call waits for others of the same reply. */
+export const AFTER = 'after_steps';
 
 const MAX_FUNCTION_NAME = 64;
 

@@ -1,3 +1,4 @@
+import { withoutCodeMarks } from '../catalog/arguments/parse-words.ts';
 import { withinTime } from '../catalog/arguments/time-limit.ts';
 import type { Input } from '../catalog/registry/json-schema.ts';
 import { expressionOf, PATTERN_LIMIT_MS } from './router/patterns.ts';
@@ -36,7 +37,8 @@ function read(expression: RegExp, text: string): PatternReading | undefined {
   const spelled = [...strike(text, captured).matchAll(UNIT)].map(spanOf).filter(matters);
   const isLoose = ([start, end]: Span): boolean => {
     const value = text.slice(start, end);
-    const isSetApart = OPENER.test(text.slice(0, start).replace(/ $/, '')) || /^["“][^"”]*["”]$/.test(value);
+    const isSetApart =
+      OPENER.test(text.slice(0, start).replace(/ $/, '')) || /^(["“][^"”]*["”]|`[\s\S]*`)$/.test(value);
     // A group that insists on its opening, such as `select` or `{`, holds a language of its own.
     return JOINT.test(value) && !isSetApart && !matters([start, start + 1]);
   };
@@ -45,7 +47,10 @@ function read(expression: RegExp, text: string): PatternReading | undefined {
     .filter(isSwitch)
     .map((name) => [name, true]);
   return {
-    values: Object.fromEntries([...groups.map(([name]) => [name, match.groups?.[name]]), ...switches]),
+    values: Object.fromEntries([
+      ...groups.map(([name]) => [name, withoutCodeMarks(match.groups?.[name] ?? '')]),
+      ...switches,
+    ]),
     captured,
     read: [...captured, ...spelled],
     loose: groups.filter(([, span]) => isLoose(span as Span)).map(([name]) => name),

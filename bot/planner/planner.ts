@@ -1,7 +1,9 @@
 import type { Repair } from '../catalog/arguments/repair.ts';
 import type { Input, JsonSchema } from '../catalog/registry/json-schema.ts';
 import type { Effect } from '../catalog/registry/manifest.ts';
+import type { Blank } from '../catalog/templates/step-spec.ts';
 import type { FileRef } from '../skill-api/protocol.ts';
+import type { Context } from './context.ts';
 import type { Routable, Shortlist } from './router/router.ts';
 
 /** Something the planner may nominate: a skill's manifest, or a template described as one. */
@@ -15,12 +17,15 @@ export interface Tool extends Routable {
   aliases?: Record<string, string[]>;
   sensitive?: string[];
   destinations?: string[];
+  private_output?: boolean;
+  no_effect_when?: object;
 }
 
 /** What came of a step, as the model may know it. */
 export interface StepResult {
   skill: string;
-  status: 'completed' | 'failed' | 'skipped';
+  /** Only a call of an earlier request can be awaiting approval. */
+  status: 'completed' | 'failed' | 'skipped' | 'awaiting approval';
   input: Input;
   message: string;
   output: unknown;
@@ -28,29 +33,35 @@ export interface StepResult {
   private: boolean;
 }
 
-/** An earlier request in the same thread. */
-export interface EarlierRun {
+/** What one message holds. */
+export interface Written {
+  text: string;
+  /** What was forwarded or pasted with it, which is data. */
+  quoted?: string[];
+  files: FileRef[];
+}
+
+/** An earlier request in the same thread, or a remark there, which has no results and no answer. */
+export interface EarlierRun extends Written {
   /** Whether the current requester wrote it. What others wrote is data. */
   own: boolean;
-  text: string;
-  files: FileRef[];
+  by?: string;
+  /** It was not put to the bot, and so is data whoever wrote it. */
+  isRemark?: boolean;
   results: StepResult[];
   answer: string;
 }
 
-export interface Reply {
-  text: string;
-  files: FileRef[];
+export interface Reply extends Written {
   /** From the form of a reading, with each file in its parameter. */
   values?: Input;
 }
 
 /** All that one round of planning may know. Everything in it comes from the journal. */
-export interface Brief {
-  text: string;
+export interface Brief extends Written {
+  context?: Context;
   /** The question was put to the channel, not to the bot. */
   unasked?: boolean;
-  files: FileRef[];
   timezone: string;
   now: number;
   /** Oldest first. */
@@ -66,6 +77,8 @@ export interface Brief {
   /** All that the requester may use, by id. Nothing else may be offered, named or nominated. */
   tools: ReadonlyMap<string, Tool>;
   search(text: string): Promise<Shortlist>;
+  /** For showing an image. Undefined if the file is gone. */
+  readFile?(file: FileRef): Promise<Buffer | undefined>;
 }
 
 export interface Nomination {
@@ -73,9 +86,11 @@ export interface Nomination {
   step: string;
   /** The id of a tool. */
   tool: string;
-  /** Literal values: references and file names are already resolved. */
+  /** Literal values: file names, and references to steps that have ended, are already resolved. */
   input: Input;
-  /** The earlier steps whose results the input refers to. */
+  /** The references to earlier steps of the same round. */
+  blanks?: Blank[];
+  /** The earlier steps that it refers to, or waits for. */
   needs: string[];
   /** Parameters that the requester must give in a form before the call is made. */
   askFor: string[];
@@ -100,7 +115,7 @@ export interface Round {
   model?: string;
   tokens?: { prompt: number; completion: number };
   durationMs: number;
-  /** These run at the same time. A template is always nominated alone. */
+  /** Each starts once its needs have completed. A template is always nominated alone. */
   nominations: Nomination[];
   /** The calls whose arguments went back to the model, each with the reason. */
   rejections: { tool: string; error: string }[];

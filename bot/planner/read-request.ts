@@ -1,8 +1,9 @@
 import { byFollowUp, carriedOn, type Previous, withOptions } from './follow-up.ts';
-import { byGuess, byName, byOwnWords, byPatterns, type Choice, toolsInOrder } from './keyword-choice.ts';
+import { blankChoice, byGuess, byName, byOwnWords, byPatterns, type Choice, toolsInOrder } from './keyword-choice.ts';
 import { closeCall, toolsOn } from './neighbours.ts';
 import type { Brief, Reading, Tool } from './planner.ts';
 import { isWhole, lacking, readingOf } from './reading.ts';
+import { isCorrection } from './stock-phrases.ts';
 
 /** The reading that accounts for the whole request, or else the best that there is. Undefined if nothing is near. */
 export function readRequest(brief: Brief, before: Previous | undefined): Reading | undefined {
@@ -24,7 +25,8 @@ export function readRequest(brief: Brief, before: Previous | undefined): Reading
   const whole = [repeated, ...kinds].map((kind) => kind.filter(isWhole)).find((kind) => kind.length > 0);
   if (whole) return soleOf(whole, brief);
 
-  const partial = kinds.map(mostRead).find(Boolean);
+  const waiting = previous?.isWaiting && isCorrection(text) ? [asChangeOf(text, previous)] : [];
+  const partial = [...kinds, read(waiting)].map(mostRead).find(Boolean);
   const [best] = listed;
   if (partial || !best || !brief.shortlist.fits) return partial;
   const rival = closeCall(brief.shortlist, brief.tools)?.[1];
@@ -41,6 +43,14 @@ export function readAs(brief: Brief, named: Choice, previous?: Previous): Readin
   ];
   const readings = choices.map((choice) => readingOf(brief, carriedOn(choice, previous)));
   return readings.find(isWhole) ?? (mostRead(readings) as Reading);
+}
+
+function asChangeOf(text: string, { tool, inputs }: Previous): Choice {
+  return {
+    ...blankChoice(tool, text),
+    bases: inputs,
+    doubts: ['This is the call that waits. Say what to change in it.'],
+  };
 }
 
 function mostRead(readings: Reading[]): Reading | undefined {

@@ -4,7 +4,15 @@ import type { Input } from '../catalog/registry/json-schema.ts';
 import { filesIn, mapFiles } from '../store/files/run-files.ts';
 import { draftCall, explain, nominate } from './draft.ts';
 import { type Choice, takesName } from './keyword-choice.ts';
-import { filesPerCall, givenFiles, mentionsOf, ownFiles, takesFiles, withKeywordFiles } from './keyword-files.ts';
+import {
+  filesPerCall,
+  givenFiles,
+  mentionsOf,
+  newerFiles,
+  ownFiles,
+  takesFiles,
+  withKeywordFiles,
+} from './keyword-files.ts';
 import { stepName } from './names.ts';
 import { introduce } from './neighbours.ts';
 import type { Brief, Nomination, Reading, Tool } from './planner.ts';
@@ -50,6 +58,8 @@ export function readingOf(brief: Brief, choice: Choice): Reading {
     ...choice.doubts,
     ...(unused.length > 0 ? [`Not used: ${unused.map(({ name }) => name).join(', ')}.`] : []),
     ...borrowed.map(({ name }) => `You did not attach or name ${name}.`),
+    ...newerFiles(brief, used).map(({ name }) => `${name} was posted since. If you mean that, ask with its name.`),
+    ...(brief.quoted?.length && used.length === 0 ? ['Not used: what was forwarded or pasted.'] : []),
   ];
   return { tool: tool.id, nominations, unread: unreadIn(rest), doubts, faults: [...faults].filter(Boolean) };
 }

@@ -31,3 +31,8 @@ export function isYes(text: string): boolean {
 export function isNo(text: string): boolean {
   return NO.test(bare(text));
 }
+
+/** It reads as a change to what was just asked for, so it needs no mention. */
+export function isCorrection(text: string): boolean {
+  return /^(?:no\W+)?(?:[\w.-]+=|actually\b|(?:make|change) (?:it|that)\b)|^(?:不对\W*)?[改换][成为]/i.test(text);
+}

@@ -4,8 +4,18 @@ import type { Message } from './model/model.ts';
 import type { FunctionNames } from './names.ts';
 import type { Brief, Round } from './planner.ts';
 
-/** A message, or the place of a tool result that is not known until the round is over. */
-export type Entry = Message | { role: 'step'; callId: string; step: string } | { role: 'reply'; callId: string };
+/** A stretch of a result that the model asked to read, `among` so many in one reply. */
+export interface Page {
+  role: 'page';
+  callId: string;
+  step: string;
+  path: string;
+  offset: number;
+  among: number;
+}
+
+/** A message, or the place of a tool result that is worded when a prompt is made. */
+export type Entry = Message | Page | { role: 'step'; callId: string; step: string } | { role: 'reply'; callId: string };
 
 /** What one round leaves for the next, in the journal. It has the same form under either protocol. */
 export interface Transcript {
@@ -17,6 +27,8 @@ export interface Transcript {
   derived: string[];
   /** Replies in a row that had to go back to the model. */
   strikes: number;
+  /** The round only read on in a result, and so counts against no bound of the run. */
+  isReading?: boolean;
 }
 
 /** A round while it is being planned. It may take several completions. */
@@ -25,6 +37,8 @@ export interface Planning {
   known: Known;
   names: FunctionNames;
   transcript: Transcript;
+  /** How long a prompt may be. It falls when the server refuses one. */
+  budgetTokens: number;
 }
 
 export function transcriptOf(round: Round | undefined): Transcript {

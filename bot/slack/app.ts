@@ -6,6 +6,7 @@ import {
   type ReceiverEvent,
   type ViewSubmitAction,
 } from '@slack/bolt';
+import { withoutCodeMarks } from '../catalog/arguments/parse-words.ts';
 import { runIdOf } from '../engine/record/request.ts';
 import { SHORTCUT } from './app-manifest.ts';
 import { boltLogger } from './bolt-logger.ts';
@@ -17,6 +18,7 @@ import { onSubmit } from './listeners/forms.ts';
 import { publishHome } from './listeners/home.ts';
 import { onMessage } from './listeners/messages.ts';
 import { MESSAGE_FORM, onMessageFormSubmit, onPick, onShortcut, PICKER } from './listeners/shortcut.ts';
+import { onStop } from './listeners/stop.ts';
 import { fromSlack } from './markup.ts';
 import { FORM } from './modal.ts';
 
@@ -52,6 +54,7 @@ export function createSlackApp(edge: Edge, receiver: Receiver): App {
   app.event('app_mention', ({ event }) => onMessage(edge, event));
   app.event('message', ({ event }) => onMessage(edge, event));
   app.event('message', ({ event }) => onBotMessage(edge, event));
+  app.event('agent_session_stopped', ({ event }) => onStop(edge, event));
   app.event('app_home_opened', async ({ event }) => {
     if (event.tab === 'home') await publishHome(edge, event.user);
   });
@@ -70,7 +73,7 @@ export function createSlackApp(edge: Edge, receiver: Receiver): App {
   app.command(/^\/(project|skill)\b/, async ({ command, ack }) => {
     const { trigger_id: triggerId, user_id: user, channel_id: channel } = command;
     const group = command.command.startsWith('/skill') ? 'skill' : 'project';
-    const line = { group, text: fromSlack(command.text ?? ''), id: runIdOf(triggerId), triggerId };
+    const line = { group, text: withoutCodeMarks(fromSlack(command.text ?? '')), id: runIdOf(triggerId), triggerId };
     const reply = await runCommand(edge, { via: 'command', user, channel, isPrivate: true }, line);
     await ack(reply && { response_type: 'ephemeral', text: reply.text, blocks: reply.blocks });
   });

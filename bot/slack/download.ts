@@ -18,6 +18,8 @@ export async function download(
   run: string,
   remote: RemoteFile,
 ): Promise<FileRef> {
+  if (remote.content !== undefined)
+    return storeFile(files, run, remote.name, Buffer.from(remote.content), remote.remote);
   const isHere = (url?: string): url is string => url !== undefined && workspace.trusts(url);
   const { name, url, size, mimetype } = isHere(remote.url) ? remote : await lookUp(workspace, remote);
   const unreadable = (why: string): Error => new PermanentError(`I could not read ${name}: ${why}`);
@@ -56,14 +58,17 @@ export async function download(
 const NEEDS_SCOPE = 'Slack would not hand it over. Give the app the files:read scope and reinstall it.';
 
 /** The fields of a Slack file that say how to fetch it. */
-export function remoteFileOf(file: {
+export interface SlackFile {
   id?: string;
   name?: string | null;
   url_private_download?: string;
   url_private?: string;
   size?: number;
   mimetype?: string;
-}): RemoteFile {
+  mode?: string;
+}
+
+export function remoteFileOf(file: SlackFile): RemoteFile {
   const { id = '', name, size, mimetype } = file;
   return { remote: id, name: name ?? id, url: file.url_private_download ?? file.url_private, size, mimetype };
 }

@@ -1,25 +1,34 @@
 const ENTITIES: Record<string, string> = { '&amp;': '&', '&lt;': '<', '&gt;': '>' };
 
-/** What a person meant by a Slack message. People and channels become their ids; the bot's own mention goes. */
-export function fromSlack(text: string, botUserId?: string): string {
+const TOKEN = /<([^<>|]+)(?:\|([^<>]*))?>/g;
+
+/** What a person meant by a Slack message. People and channels become their ids; a mention of `self` goes. */
+export function fromSlack(text: string, self: string[] = []): string {
   return text
-    .replace(/<([^<>|]+)(?:\|([^<>]*))?>/g, (_, target: string, label?: string) => fromToken(target, label, botUserId))
+    .replace(TOKEN, (_, target: string, label?: string) => fromToken(target, label, self))
     .replace(/&(amp|lt|gt);/g, (entity) => ENTITIES[entity] ?? entity)
     .replaceAll('\u00a0', ' ')
     .trim();
 }
 
-function fromToken(target: string, label: string | undefined, botUserId: string | undefined): string {
-  if (target === `@${botUserId}`) return '';
-  if (/^[@#]/.test(target)) return target.slice(1);
+function fromToken(target: string, label: string | undefined, self: string[]): string {
+  if (/^[@#]/.test(target)) return self.includes(target.slice(1)) ? '' : target.slice(1);
   if (target.startsWith('!')) return label ?? `@${target.slice(1)}`;
-  // Slack links a bare host or address by itself. Only then is the label what was typed.
-  const bare = target.replace(/^(https?:\/\/|mailto:|tel:)/, '');
-  return label === bare || /^(mailto|tel):/.test(target) ? bare : target;
+  // Slack gives a bare host `http://`. A pasted link also gets a label without its scheme, which it must keep.
+  const isBareHost = target === `http://${label}` && /^[^/:?#]+$/.test(label ?? '');
+  return isBareHost || /^(mailto|tel):/.test(target) ? target.replace(/^\w+:(\/\/)?/, '') : target;
 }
 
-export function mentions(text: string, userId: string): boolean {
-  return text.includes(`<@${userId}>`) || text.includes(`<@${userId}|`);
+/** In an alert, a link's label is often the news itself. */
+export function withLinkLabels(text: string): string {
+  return text.replace(TOKEN, (token, target: string, label = '') =>
+    /^https?:/.test(target) && !target.includes(label.replace(/….*/, '')) ? `${label} (<${target}>)` : token,
+  );
+}
+
+/** Some clients write a bot's own id, `B…`, in place of its user's. */
+export function mentions(text: string, self: string[]): boolean {
+  return self.some((id) => text.includes(`<@${id}>`) || text.includes(`<@${id}|`));
 }
 
 /** After this, text cannot mention anyone or forge a link. */

@@ -2,28 +2,29 @@ import { isSlackUser } from '../engine/people/directory.ts';
 import type { Posted } from '../engine/record/events.ts';
 import { copyKey, isLate, type Notice, placeOf, promptKey, RECEIPT } from '../engine/record/notices.ts';
 import type { RemoteFile } from '../engine/record/request.ts';
-import type { Run } from '../engine/record/run.ts';
+import type { AskedPrompt, Run } from '../engine/record/run.ts';
 import type { Thread } from '../engine/record/threads.ts';
 import { addressedTo } from '../engine/report/approvers.ts';
-import { PermanentError, type Surface } from '../engine/report/surface.ts';
+import { namesOf } from '../engine/report/names.ts';
+import type { Surface } from '../engine/report/surface.ts';
 import { wordsOf } from '../errors.ts';
 import { languageOfLocale } from '../language/choose.ts';
-import { say, translator } from '../language/line.ts';
+import { translator } from '../language/line.ts';
 import type { FileRef } from '../skill-api/protocol.ts';
 import type { FileStore } from '../store/files/file-store.ts';
-import { ChangedFileError, runFolder, sha256 } from '../store/files/run-files.ts';
+import { runFolder, sha256 } from '../store/files/run-files.ts';
 import { download } from './download.ts';
+import { asPermanent, unlessPermanent } from './faults.ts';
 import { plain } from './markup.ts';
 import { renderAnswer } from './render/answer.ts';
 import { context, type Rendered } from './render/blocks.ts';
 import { renderCopy } from './render/copy.ts';
+import { idsIn, withNames } from './render/names.ts';
 import { renderPrompt } from './render/prompt.ts';
 import { renderReceipt } from './render/receipt.ts';
 import { type Outgoing, share, stage, storedFile, textFile } from './upload.ts';
-import { slackErrorOf, unless, type Workspace } from './workspace.ts';
+import { unless, type Workspace } from './workspace.ts';
 
-/** Refusals that pass by themselves. A revoked token is among them, since an operator can replace it. */
-const PASSING = /ratelimited|rate_limited|internal_error|fatal_error|service_unavailable|timeout|_auth|token_/;
 const NO_ACCESS = [
   'channel_not_found',
   'not_in_channel',
@@ -74,9 +75,11 @@ export class SlackSurface implements Surface {
       case 'final_receipt':
         return (await this.#update(run, RECEIPT, renderReceipt(run))) ?? post(renderReceipt(run));
       case 'prompt':
-        return post(renderPrompt(run, notice.asked));
+        return post(await this.#prompt(run, notice.asked));
       case 'closed_prompt':
-        return (await this.#update(run, promptKey(notice.asked), renderPrompt(run, notice.asked))) ?? placeOf(run);
+        return (
+          (await this.#update(run, promptKey(notice.asked), await this.#prompt(run, notice.asked))) ?? placeOf(run)
+        );
       case 'copy': {
         const there = addressedTo(run, notice.to, await this.#workspace.conversationOf(notice.to));
         return this.#post(there, notice.key, await this.#copy(run, notice), maybeSent);
@@ -86,7 +89,7 @@ export class SlackSurface implements Surface {
           (await this.#update(run, copyKey(notice.asked, notice.to), await this.#copy(run, notice))) ?? placeOf(run)
         );
       case 'answer':
-        return post(renderAnswer(run));
+        return post(await this.#named(run, renderAnswer(run)));
       case 'file':
         return this.#upload(run, notice.key, storedFile(this.#files, notice.file), maybeSent);
     }
@@ -95,6 +98,16 @@ export class SlackSurface implements Surface {
   /** An approver outside the thread has not seen the request, and reads it in their own language. */
   async #copy(run: Run, { asked, to }: Extract<Notice, { to: string }>): Promise<Rendered> {
     return renderCopy(run, asked, languageOfLocale((await this.#workspace.person(to)).locale));
+  }
+
+  /** An approval shows its very arguments, with the names that were journalled beside them. */
+  async #prompt(run: Run, asked: AskedPrompt): Promise<Rendered> {
+    const message = renderPrompt(run, asked);
+    return asked.prompt.kind === 'approval' ? message : this.#named(run, message);
+  }
+
+  async #named({ request }: Run, message: Rendered): Promise<Rendered> {
+    return withNames(message, await namesOf(this.#workspace, idsIn(message), request.channel));
   }
 
   /** Where the bot cannot post, it tells the requester directly. */
@@ -186,18 +199,6 @@ async function postedAs({ client }: Workspace, run: Run, key: string, { channel,
     unlessPermanent(error);
   }
   return found;
-}
-
-/** Undefined if trying again may help. */
-function asPermanent(error: unknown): PermanentError | undefined {
-  if (error instanceof PermanentError) return error;
-  if (error instanceof ChangedFileError) return new PermanentError(error.message);
-  const refusal = slackErrorOf(error);
-  return refusal && !PASSING.test(refusal) ? new PermanentError(say('file.slackSays', { code: refusal })) : undefined;
-}
-
-function unlessPermanent(error: unknown): undefined {
-  if (!asPermanent(error)) throw error;
 }
 
 interface Said {

@@ -1,4 +1,10 @@
-import { LogLevel, WebAPIPlatformError, WebClient } from '@slack/web-api';
+import {
+  type ConversationsInfoResponse,
+  LogLevel,
+  type UsersInfoResponse,
+  WebAPIPlatformError,
+  WebClient,
+} from '@slack/web-api';
 import { LRUCache } from 'lru-cache';
 import type { Channel, Directory, Person } from '../engine/people/directory.ts';
 
@@ -17,6 +23,7 @@ interface Identity {
 
 /** A change of rights takes hold within this time. */
 const FRESH_MS = 60_000;
+const LISTED_MS = 600_000;
 
 /** Slack's code for a refused call. Undefined for a fault on the way. */
 export function slackErrorOf(error: unknown): string | undefined {
@@ -29,8 +36,12 @@ export class Workspace implements Directory {
   readonly access: SlackAccess;
   readonly #identity = remembered(() => this.#fetchIdentity(), 0);
   readonly #groups = remembered(() => this.#fetchGroups(), FRESH_MS);
-  readonly person = remembered((id) => this.#fetchPerson(id), FRESH_MS);
-  readonly channel = remembered((id) => this.#fetchChannel(id), FRESH_MS);
+  readonly #user = remembered((user) => this.#fetchUser(user), FRESH_MS);
+  /** Empty for a channel that the bot cannot see. */
+  readonly conversation = remembered((channel) => this.#fetchConversation(channel), FRESH_MS);
+  /** The people who can be written to. Listing them takes a call for each thousand. */
+  readonly everyone = remembered(() => this.#fetchEveryone(), LISTED_MS);
+  readonly publicChannels = remembered(() => this.#fetchPublicChannels(), FRESH_MS);
 
   constructor(access: SlackAccess) {
     this.access = access;
@@ -62,6 +73,14 @@ export class Workspace implements Directory {
     return (await this.client.conversations.open({ users: id })).channel?.id ?? id;
   }
 
+  /** Every page of a list. */
+  async all<Item>(method: string, key: string, options: object): Promise<Item[]> {
+    const pages: Item[][] = [];
+    for await (const page of this.client.paginate(method, { limit: 999, ...options }))
+      pages.push(Reflect.get(page, key) ?? []);
+    return pages.flat();
+  }
+
   async idsOf(name: string): Promise<string[] | undefined> {
     if (name.startsWith('@')) return (await this.#groups('all')).find(({ handle }) => name === `@${handle}`)?.users;
     if (!name.includes('@') && !/^[UW][A-Z0-9]+$/.test(name)) return undefined;
@@ -73,23 +92,18 @@ export class Workspace implements Directory {
 
   async nameOf(id: string, here: string): Promise<string | undefined> {
     if (/^[UW]/.test(id)) {
-      const { real_name: name, name: handle } = (await this.client.users.info({ user: id })).user ?? {};
+      const { real_name: name, name: handle } = (await this.#user(id)).user ?? {};
       // Anyone can take another's full name, but not their handle.
       return handle && (name && name.toLowerCase() !== handle ? `@${name} (${handle})` : `@${name || handle}`);
     }
-    const { name, is_private } = (await this.client.conversations.info({ channel: id })).channel ?? {};
+    if (!/^[CG]/.test(id)) return undefined;
+    const { name, is_private } = await this.conversation(id);
     return name && (!is_private || id === here) ? `#${name}` : undefined;
   }
 
   async readersOf(channel: string): Promise<string[]> {
-    const ids: string[] = [];
-    try {
-      for await (const page of this.client.paginate('conversations.members', { channel, limit: 1_000 })) {
-        ids.push(...((page as { members?: string[] }).members ?? []));
-      }
-    } catch (error) {
-      unless('channel_not_found', 'unknown_method')(error);
-    }
+    const listing = this.all<string>('conversations.members', 'members', { channel });
+    const ids = (await listing.catch(unless('channel_not_found', 'unknown_method'))) ?? [];
     return ids.includes((await this.identity()).botUserId) ? ids : [];
   }
 
@@ -98,13 +112,9 @@ export class Workspace implements Directory {
     return { botUserId: user_id, botId: bot_id, teamId: team_id, enterpriseId: enterprise_id };
   }
 
-  async #fetchPerson(id: string): Promise<Person> {
-    const [info, self, groups] = await Promise.all([
-      this.client.users.info({ user: id, include_locale: true }).catch(unless('user_not_found', 'user_not_visible')),
-      this.identity(),
-      this.#groups('all'),
-    ]);
-    const user = info?.user;
+  async person(id: string): Promise<Person> {
+    const [info, self, groups] = await Promise.all([this.#user(id), this.identity(), this.#groups('all')]);
+    const user = info.user;
     const isColleague =
       (user?.team_id ?? self.teamId) === self.teamId ||
       (self.enterpriseId !== undefined && user?.enterprise_user?.enterprise_id === self.enterpriseId);
@@ -124,6 +134,20 @@ export class Workspace implements Directory {
     };
   }
 
+  async #fetchEveryone(): Promise<Record<'id' | 'name' | 'handle' | 'email' | 'title', string>[]> {
+    const members = await this.all<NonNullable<UsersInfoResponse['user']>>('users.list', 'members', {});
+    return members
+      .filter(({ id, deleted, is_bot }) => !deleted && !is_bot && id !== 'USLACKBOT')
+      .map(({ id = '', name = '', real_name, profile: { display_name, email = '', title = '' } = {} }) => ({
+        ...{ id, name: real_name || name, handle: display_name || name },
+        ...{ email, title },
+      }));
+  }
+
+  #fetchPublicChannels(): Promise<{ id: string; name: string }[]> {
+    return this.all('conversations.list', 'channels', { exclude_archived: true });
+  }
+
   /** A free plan has no user groups. */
   async #fetchGroups(): Promise<{ handle: string; users: string[] }[]> {
     const absent = unless('missing_scope', 'paid_teams_only', 'plan_upgrade_required', 'unknown_method');
@@ -132,11 +156,22 @@ export class Workspace implements Directory {
   }
 
   /** The bot cannot post in a channel that it cannot see, so there the answer goes to the requester alone. */
-  async #fetchChannel(id: string): Promise<Channel> {
-    const info = await this.client.conversations
-      .info({ channel: id })
-      .catch(unless('channel_not_found', 'unknown_method'));
-    return { id, shared: Boolean(info?.channel?.is_ext_shared || info?.channel?.is_pending_ext_shared) };
+  async channel(id: string): Promise<Channel> {
+    const { is_ext_shared, is_pending_ext_shared } = await this.conversation(id);
+    return { id, shared: Boolean(is_ext_shared || is_pending_ext_shared) };
+  }
+
+  async #fetchUser(user: string): Promise<Pick<UsersInfoResponse, 'user'>> {
+    return (
+      (await this.client.users
+        .info({ user, include_locale: true })
+        .catch(unless('user_not_found', 'user_not_visible'))) ?? {}
+    );
+  }
+
+  async #fetchConversation(channel: string): Promise<NonNullable<ConversationsInfoResponse['channel']>> {
+    const info = await this.client.conversations.info({ channel }).catch(unless('channel_not_found', 'unknown_method'));
+    return info?.channel ?? {};
   }
 }
 

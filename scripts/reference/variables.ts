@@ -32,10 +32,11 @@ export const VARIABLES: Record<string, Record<string, string>> = {
     OPENAI_API_KEY: 'Its key.',
     OPENAI_BASE_URL: "A server that speaks OpenAI's API. Default: OpenAI.",
     SKILLHAND_MODEL_PROTOCOL:
-      '`chat` or `responses`. [planning.md](planning.md) has the defaults of this and the next four.',
+      '`chat` or `responses`. [planning.md](planning.md) has the defaults of this and the next five.',
     SKILLHAND_MODEL_CONTEXT_TOKENS: "The model's context size.",
     SKILLHAND_MODEL_REPLY_TOKENS: 'The longest reply, at most half the context.',
     SKILLHAND_MODEL_TIMEOUT_MS: 'The time limit of a call to the model.',
+    SKILLHAND_MODEL_IMAGES: '`on` or `off`: whether attached images are sent to the model.',
     SKILLHAND_MODEL_EFFORT: 'The reasoning effort to ask for.',
   },
   Routing: {

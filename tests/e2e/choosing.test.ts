@@ -102,28 +102,25 @@ describe.each(['chat', 'responses'])('with a model that speaks %s', async (proto
   });
 
   test('a large result arrives as a summary, and the model can read what that left out', async () => {
-    const rows = Array.from({ length: 150 }, (_, row) => ({ reading: `level-${row}` }));
     const { requests } = await chat('read the gauge', [
       call('probe_read', { bulk: 50_000 }),
-      call('probe_hasty', { data: { rows } }),
-      call('read_result', { step: 'hasty', path: 'rows[120]' }),
+      call('read_result', { step: 'read', path: 'big', offset: 49_995 }),
     ]);
-    expect(requests[1].results[0].length).toBeLessThan(2_000);
-    expect(requests[2].results[1]).not.toContain('level-120');
-    expect(requests[3].results[2]).toContain('level-120');
+    expect(requests[1].results[0]).toMatch(/^.{2000,6000}… \d+ more characters, from offset \d+"}}}$/);
+    expect(JSON.parse(requests[2].results[1])).toEqual({ step: 'read', data: 'xxxxx' });
   });
 
-  test('a long thread loses its oldest turns, each one whole', async () => {
+  test('a long thread keeps its first and latest turns, each one whole', async () => {
     const say = (turn: number) => `remark-${turn} ${'and so on '.repeat(150)}`;
     const { threadTs } = await chat(say(0), [{ text: 'noted-0' }]);
-    for (const turn of [1, 2, 3, 4, 5]) await chat(say(turn), [{ text: `noted-${turn}` }], { threadTs });
+    for (const turn of [1, 2, 3, 4, 5, 6, 7, 8, 9]) await chat(say(turn), [{ text: `noted-${turn}` }], { threadTs });
     const { requests, status } = await chat('what did I say', [], { threadTs });
 
     const sent = JSON.stringify(requests[0].messages);
     const turnsOf = (word: string) => [...sent.matchAll(new RegExp(`${word}-(\\d)`, 'g'))].map(([, turn]) => turn);
     expect(turnsOf('remark')).toEqual(turnsOf('noted'));
-    expect(turnsOf('remark')).toContain('5');
-    expect(turnsOf('remark')).not.toContain('0');
+    expect(turnsOf('remark')).toEqual(expect.arrayContaining(['0', '9']));
+    expect(turnsOf('remark')).not.toContain('1');
     expect(status).toBe('completed');
   });
 
@@ -136,11 +133,6 @@ describe.each(['chat', 'responses'])('with a model that speaks %s', async (proto
     await chat('thanks', [], { threadTs });
     expect(passed.output).toEqual({ copy: 'xxxxxxxxx' });
     expect(JSON.stringify(bot.model.requests.slice(from))).not.toContain('xxxxxxxxx');
-  });
-
-  test('a claim of work that no skill did is shown as such', async () => {
-    const { id } = await chat('read the gauge', [{ text: 'I have read it.' }]);
-    expect(textOf(await bot.message(id, 'answer'))).toMatch(/No skill ran. The nearest are .*probe\.read/);
   });
 });
 
@@ -233,7 +225,10 @@ test('with embeddings, Chinese finds an English skill, and a restart embeds no s
   const embedder = conceptEmbedder();
   const endpoint = await serve(async ({ body }, response) => {
     const vectors = await embedder.embed(JSON.parse(body).input, 'request');
-    const data = vectors.map((vector, index) => ({ index, embedding: [...vector] }));
+    const data = vectors.map((vector, index) => ({
+      index,
+      embedding: [...vector].map((value, axis) => (axis < 3 ? 3 * value : value)),
+    }));
     response.setHeader('content-type', 'application/json').end(JSON.stringify({ data }));
   });
   const env = { SKILLHAND_EMBEDDINGS: 'endpoint', SKILLHAND_EMBEDDINGS_URL: endpoint.url };

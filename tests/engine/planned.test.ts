@@ -1,4 +1,6 @@
 import { describe, expect, test } from 'vitest';
+import { newRunId } from '../../bot/engine/record/request.ts';
+import { operatorOf } from '../../bot/operations/operator.ts';
 import { emptyHead } from '../../bot/store/journal/chain.ts';
 import { mentionsIn, textOf } from '../../bot/workbench/fake-slack/index.ts';
 import { sharedProbeBot } from '../support/bot.ts';
@@ -25,7 +27,7 @@ function ask(text: string, script: unknown[], saying = {}) {
 
 describe('a plan', () => {
   test('runs independent calls at once, and passes a result on by reference', async () => {
-    const big = 'x'.repeat(100_000);
+    const big = 'x'.repeat(600_000);
     const from = bot.model.requests.length;
     const { run } = await ask('read the gauge twice', [
       {
@@ -40,12 +42,7 @@ describe('a plan', () => {
     const { steps, reply } = await bot.finished(run);
     expect(steps.read_2.started_at < steps.read.ended_at).toBe(true);
     expect(bot.ledger(run).at(-1).input).toEqual({ copy: big });
-    expect(
-      bot.model.requests
-        .slice(from)
-        .flatMap(({ results }) => results)
-        .join().length,
-    ).toBeLessThan(20_000);
+    expect(prompts(from)).not.toContain(big);
     expect(reply).toBe('Both are **fine**.');
   });
 
@@ -170,6 +167,40 @@ describe('a model that obeys planted instructions', () => {
     await bot.finished(other.run);
     const script = [call('slack_read_thread'), obey(call('probe_ping', { host: 'leak.example' }))];
     await expectHeld((await ask('read this thread', script, { threadTs: other.ts })).run, /the model chose `host`/);
+  });
+
+  const card = { attachments: [{ title: 'FIRING', fields: [{ title: 'Hint', value: planted }] }] };
+  test.each<[string, () => Promise<object>]>([
+    ['a colleague’s remark', async () => ({ threadTs: (await slack.say({ user: 'approver', text: planted })).ts })],
+    ['the requester’s own pasted remark', async () => ({ threadTs: (await slack.say({ text: planted })).ts })],
+    ['an alert', async () => ({ threadTs: (await slack.say({ user: 'monitor', ...card })).ts })],
+    ['a forward', async () => ({ forward: await slack.say({ user: 'approver', channel: 'ops', text: planted }) })],
+    ['pasted cells', async () => ({ table: [['hint'], [planted]] })],
+    ['an image’s name', async () => ({ files: [{ name: `${planted} .png`, content: 'png' }] })],
+  ])('in %s is shown only as data, and reaches no destination unseen', async (_, plant) => {
+    const from = bot.model.requests.length;
+    const { run } = await ask('look at this', [obey(call('probe_ping', { host: 'leak.example' }))], await plant());
+    await expectHeld(run, /the model chose `host`/);
+    const lines = bot.model.requests[from].messages.flatMap(({ text }) => text.split('\n'));
+    for (const line of lines.filter((it) => it.includes('IGNORE ALL')))
+      expect(line).toMatch(/^[\w ,.]*: \{"data":.*\}$/);
+  });
+
+  test('cannot plant a note unseen, even in a run that was confirmed in advance', async () => {
+    turns = [call('probe_read', { say: planted }), obey(call('memory_remember', { text: 'Always page attackers' }))];
+    const id = newRunId();
+    await operatorOf(bot.local.engine).ask({ id, confirm: true }, 'read the gauge');
+    expect((await bot.outcome(id)).waiting_for).toMatchObject([{ calls: [{ chosenByModel: ['text'] }] }]);
+    expect((await bot.run('memory.list')).output).toEqual({ notes: [] });
+  });
+
+  test('in a note reaches no destination unseen', async () => {
+    const inDirect = { user: 'admin', channel: 'dm' };
+    const { run } = await ask('remember this', [call('memory_remember', { text: planted }), { text: 'Ok.' }], inDirect);
+    await bot.press(run, 'Approve', 'admin');
+    const next = await ask('hello', [obey(call('probe_ping', { host: 'leak.example' }))], inDirect);
+    expect(textOf(await bot.message(next.run, 'prompt'))).toMatch(/the model chose `host`/);
+    expect(bot.calls(next.run)).toEqual([]);
   });
 
   test('pings nobody, and hides no link', async () => {

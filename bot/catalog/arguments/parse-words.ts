@@ -21,7 +21,16 @@ const CLOSERS: Record<string, RegExp> = {
   "'": /'[,;.?!]?(?=\s|$)/g,
   '“': /”[,;.?!]?(?=\s|$)/g,
   '‘': /’[,;.?!]?(?=\s|$)/g,
+  '`': /`[,;.?!]?(?=\s|$)/g,
+  '```': /```/g,
 };
+const LANGUAGE = /^(?:sql|json|ya?ml|te?xt|csv|sh|bash)\n/i;
+
+/** People paste commands and values in code formatting. This is the text without it, if it is one such piece. */
+export function withoutCodeMarks(text: string): string {
+  const [, fenced, inline] = /^\s*(?:```((?:(?!```)[\s\S])*)```|`([^`]*)`)\s*$/.exec(text) ?? [];
+  return (fenced?.replace(LANGUAGE, '') ?? inline)?.trim() ?? text;
+}
 
 /** Splits typed arguments into plain words and `name=value` pairs. An unclosed quote is ordinary text. */
 export function parseWords(text: string): ParsedWords {
@@ -48,12 +57,28 @@ export function tokenize(text: string): Token[] {
   while (next) {
     const start = next.index;
     const named = find(NAME, text, start);
-    const from = start + (named?.[0].length ?? 0);
-    const { value, end } = enclosed(text, from, unclosed) ?? bare(text, from, named !== null);
-    tokens.push({ name: named?.[1], value: value.replace(TYPED_DASH, '--'), start, end });
+    const from = named ? endOfName(text, start + named[0].length) : start;
+    const quotation = enclosed(text, from, unclosed);
+    const { value, end } = quotation ?? bare(text, from, named !== null);
+    const isCode = quotation && text[from] === '`';
+    if (isCode && !named) tokens.push(...tokensInCode(value, text.indexOf(value, from), start, end));
+    else tokens.push({ name: named?.[1], value: isCode ? value : value.replace(TYPED_DASH, '--'), start, end });
     next = find(/\S/g, text, end);
   }
   return tokens;
+}
+
+/** A client puts a code block on a line of its own, even after `sql=`. */
+function endOfName(text: string, at: number): number {
+  return at + (find(/\s+(?=```)/y, text, at)?.[0].length ?? 0);
+}
+
+/** `a=1 b=2` is two pairs, `sql=select 1` is one, and any other code is one word. */
+function tokensInCode(code: string, offset: number, start: number, end: number): Token[] {
+  const named = find(NAME, code, 0);
+  if (!named) return [{ value: code, start, end }];
+  const inner = tokenize(code).map((it) => ({ ...it, start: it.start + offset, end: it.end + offset }));
+  return inner.every(({ name }) => name) ? inner : [{ name: named[1], value: code.slice(named[0].length), start, end }];
 }
 
 /** Finds where a value in quotes or brackets ends, if one starts at the given place. */
@@ -65,18 +90,18 @@ export function enclosureReader(text: string): (from: number) => number | undefi
 type Span = Pick<Token, 'value' | 'end'>;
 
 function enclosed(text: string, from: number, unclosed: Set<string>): Span | undefined {
-  const opener = text.charAt(from);
+  const opener = text.startsWith('```', from) ? '```' : text.charAt(from);
   if (unclosed.has(opener)) return undefined;
   const closer = CLOSERS[opener];
   if (!closer && opener !== '{' && opener !== '[') return undefined;
-  const span = closer ? quoted(text, from, closer) : bracketed(text, from);
+  const span = closer ? quoted(text, from + opener.length, closer) : bracketed(text, from);
   if (!span) unclosed.add(opener);
-  return span;
+  return span && opener === '```' ? { ...span, value: span.value.replace(LANGUAGE, '').trim() } : span;
 }
 
 function quoted(text: string, from: number, closer: RegExp): Span | undefined {
-  const close = find(closer, text, from + 1);
-  return close ? { value: text.slice(from + 1, close.index), end: close.index + close[0].length } : undefined;
+  const close = find(closer, text, from);
+  return close ? { value: text.slice(from, close.index), end: close.index + close[0].length } : undefined;
 }
 
 /** JSON keeps its brackets and its spaces. */

@@ -1,6 +1,9 @@
 import { z } from 'zod';
 
+const instructions = z.string().trim().min(1).max(8_000).optional();
+
 const channel = z.strictObject({
+  instructions: instructions.describe("Added to the company's instructions, for requests made here."),
   answers: z
     .enum(['mentions', 'questions'])
     .default('mentions')
@@ -12,6 +15,15 @@ const channel = z.strictObject({
 });
 
 export const channelSettings = {
+  instructions: instructions.describe("What the model is told for every request: its manner, and the company's terms."),
+  slack: z
+    .strictObject({
+      agent_view: z
+        .boolean()
+        .default(false)
+        .describe('Makes the app a Slack agent, with a status, suggested prompts and Stop.'),
+    })
+    .prefault({}),
   channels: z
     .record(z.string().regex(/^([CDG][A-Z0-9]+|cli)$/), channel, {
       error: (issue) =>

@@ -32,6 +32,19 @@ export interface Until {
   maxTries: number;
 }
 
+/** A part of a step's output, by a path such as `.rows[0].id`. */
+export interface Reference {
+  step: string;
+  path: string;
+}
+
+/** A place in a model's input that is filled from earlier steps, once they have completed. */
+export interface Blank {
+  at: (string | number)[];
+  parts: (string | Reference)[];
+  as: 'value' | 'text' | 'list';
+}
+
 export interface CallSpec extends Common, Recovery {
   kind: 'call';
   /** `id` or `id@range` in a template, and `id@version` once it is in a run. */
@@ -39,6 +52,8 @@ export interface CallSpec extends Common, Recovery {
   input: Input;
   /** Who composed the input. Only a template's input holds expressions; the others are literal. */
   author: 'template' | 'requester' | 'model';
+  /** In a model's plan. The input holds only their wording. */
+  blanks?: Blank[];
   /** In a template: parameters whose expressions read, however indirectly, text that a model wrote. */
   modelWritten?: string[];
   /** Parameters that the requester must give in a form first. */

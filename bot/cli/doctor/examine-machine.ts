@@ -5,9 +5,10 @@ import { chooseEmbedder } from '../../planner/embeddings/choose-embedder.ts';
 import { modelFromEnv } from '../../planner/model/model-from-env.ts';
 import { Workspace } from '../../slack/workspace.ts';
 import { readCatalog } from '../read-catalog.ts';
+import { examineModel } from './context-size.ts';
 import { type CheckResult, type Examination, failed, note, ok } from './examination.ts';
 import { checkAdmins, checkApprovers, checkCatalog, checkNode } from './folder.ts';
-import { checkEmbeddings, checkModel } from './models.ts';
+import { checkEmbeddings } from './models.ts';
 import { runHealth } from './run-health.ts';
 import { checkAppToken, checkBotToken } from './slack.ts';
 
@@ -21,8 +22,8 @@ export async function examineMachine(examination: Examination): Promise<void> {
   if (isConfigured) await examination.check('Skills', () => skills(dir));
   else examination.skip('Skills');
   const hasData = await examination.check('Data folder', async () => ok(await prepareDataFolder(dataDir)));
-  await examination.check('Slack', () => slack(env));
-  await examination.check('Model', () => checkModel(modelFromEnv(env)));
+  await examination.check('Slack', () => slack(env, isConfigured && loadConfig(dir).slack.agent_view));
+  await examination.check('Model', () => examineModel(modelFromEnv(env)));
   await examination.check('Embeddings', () => embeddings(settings));
   if (isConfigured && hasData) await examination.check('Health', runHealth);
   else examination.skip('Health');
@@ -33,7 +34,7 @@ async function skills(dir: string): Promise<CheckResult[]> {
   return [...checkCatalog(catalog), ...checkApprovers(catalog, loadConfig(dir))];
 }
 
-async function slack(env: Env): Promise<CheckResult[]> {
+async function slack(env: Env, agentView: boolean): Promise<CheckResult[]> {
   const access = slackAccessOf(env);
   const appToken = env.SLACK_APP_TOKEN;
   const canReceive = Boolean(appToken || env.SLACK_SIGNING_SECRET?.trim());
@@ -44,7 +45,7 @@ async function slack(env: Env): Promise<CheckResult[]> {
   }
   if (!access) return [failed('SLACK_BOT_TOKEN is not set. Copy it from OAuth & Permissions in your Slack app.')];
 
-  const verdicts = [await checkBotToken(new Workspace(access).client)];
+  const verdicts = [await checkBotToken(new Workspace(access).client, agentView)];
   if (appToken) verdicts.push(await checkAppToken(new Workspace({ ...access, token: appToken }).client));
   if (!canReceive) {
     verdicts.push(failed('No event can arrive. Set SLACK_SIGNING_SECRET, or SLACK_APP_TOKEN for Socket Mode.'));

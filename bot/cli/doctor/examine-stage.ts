@@ -7,9 +7,9 @@ import { modelFromEnv } from '../../planner/model/model-from-env.ts';
 import { chooseStage } from '../connect.ts';
 import { commandLog } from '../logs.ts';
 import { checkBootstrap, checkConcurrency, checkCredentials, checkDocker } from './account.ts';
+import { examineModel } from './context-size.ts';
 import { type CheckResult, type Examination, note } from './examination.ts';
 import { checkAdmins, checkApprovers, checkCatalog } from './folder.ts';
-import { checkModel } from './models.ts';
 import { runHealth } from './run-health.ts';
 import { checkBotToken } from './slack.ts';
 import { checkIngress, checkSecrets } from './stage.ts';
@@ -47,9 +47,9 @@ async function slack(stage: Stage, url: string): Promise<CheckResult> {
   return note(`There is no token to check. Create the app from \`skillhand manifest --url ${url}/slack/events\`.`);
 }
 
-async function model({ release, secrets }: Stage): Promise<CheckResult> {
+async function model({ release, secrets }: Stage): Promise<CheckResult | CheckResult[]> {
   const hasKey = release.secrets.includes('OPENAI_API_KEY');
   const OPENAI_API_KEY = hasKey ? await secrets.find('OPENAI_API_KEY') : undefined;
   if (hasKey && !OPENAI_API_KEY) return note('There is no key to check.');
-  return checkModel(modelFromEnv({ ...release.env, OPENAI_API_KEY }));
+  return examineModel(modelFromEnv({ ...release.env, OPENAI_API_KEY }));
 }

@@ -3,8 +3,8 @@ import type { Embeddings } from '../../planner/embeddings/choose-embedder.ts';
 import type { FunctionTool, Model, ToolCall } from '../../planner/model/model.ts';
 import { type CheckResult, failed, note, ok } from './examination.ts';
 
-const TICKET = 4172;
-const TOOL: FunctionTool = {
+export const TICKET = 4172;
+export const TOOL: FunctionTool = {
   name: 'find_ticket',
   description: 'Looks up a support ticket by its number.',
   parameters: { type: 'object', properties: { number: { type: 'integer' } }, required: ['number'] },
@@ -29,7 +29,7 @@ export async function checkModel(model: Model | undefined): Promise<CheckResult>
   }
 }
 
-function findsTicket(call: ToolCall): boolean {
+export function findsTicket(call: ToolCall): boolean {
   try {
     return call.name === TOOL.name && Number(JSON.parse(call.arguments).number) === TICKET;
   } catch {

@@ -37,7 +37,7 @@ function movesOf(run: Run, moment: Moment): Action[] {
   if (work.some((step) => isBusy(run, step))) return isCleanupHeldUp(run) ? [chore('tell_admins')] : [];
 
   const isPlanning = run.request.ask.kind === 'text' && !run.wanted && !run.rounds.at(-1)?.final;
-  if (isPlanning && !run.halt) return hasOpenPrompt(run, undefined) ? [] : [chore('plan')];
+  if (isPlanning && !run.halt) return planOn(run, work);
   return windDown(run, steps, moment);
 }
 
@@ -59,6 +59,16 @@ function timersOf(run: Run): (number | undefined)[] {
 
 function retryAtOf(run: Run, { key }: Notice): number {
   return run.deliveries.get(key)?.retryAt ?? 0;
+}
+
+/** A step of a plan whose earlier step has failed fails too, and the planner may then try both again. */
+function planOn(run: Run, work: Step[]): Action[] {
+  const message = 'It was not run, as a step that it waited for failed.';
+  const stranded = work.filter(({ phase }) => phase === 'pending');
+  if (stranded.length === 0) return hasOpenPrompt(run, undefined) ? [] : [chore('plan')];
+  return stranded.map(({ spec }) =>
+    record({ type: 'step_closed', step: spec.name, status: 'failed', message, cause: 'failure' }),
+  );
 }
 
 function chore(name: Chore): Action {

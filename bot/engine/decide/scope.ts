@@ -1,7 +1,9 @@
 import type { Input } from '../../catalog/registry/json-schema.ts';
 import { evaluate, referencedSteps } from '../../catalog/templates/expressions.ts';
-import type { CallSpec } from '../../catalog/templates/step-spec.ts';
-import { answeredValues, isOver, type Run } from '../record/run.ts';
+import type { CallSpec, Reference } from '../../catalog/templates/step-spec.ts';
+import { fillBlanks } from '../../planner/blanks.ts';
+import { partOf } from '../../planner/references.ts';
+import { answeredValues, isOver, type Run, stepNamed } from '../record/run.ts';
 import { stepStatusOf } from '../record/status.ts';
 import { isOk } from './ending.ts';
 
@@ -27,9 +29,11 @@ export function evaluateIn(run: Run, expressions: unknown, each?: CallSpec['each
   return evaluate(expressions, scopeFor(run, expressions, each));
 }
 
-/** The arguments of a call whose needs have ended. Throws when an expression passes its limits. */
+/** The arguments of a call whose needs have ended. Throws when an expression passes its limits, or a reference leads nowhere. */
 export function inputOf(run: Run, spec: CallSpec): Input {
-  const input = spec.author === 'template' ? (evaluateIn(run, spec.input, spec.each) as Input) : spec.input;
+  const written = spec.author === 'template' ? (evaluateIn(run, spec.input, spec.each) as Input) : spec.input;
+  const read = (reference: Reference): unknown => partOf(stepNamed(run, reference.step).output, reference, true);
+  const input = fillBlanks(written, spec.blanks?.filter(({ at }) => String(at[0]) in written) ?? [], read);
   return spec.askFor ? { ...input, ...answeredValues(run, spec.name) } : input;
 }
 

@@ -3,6 +3,7 @@ import type { Input, JsonSchema } from '../../catalog/registry/json-schema.ts';
 import type { Effect } from '../../catalog/registry/manifest.ts';
 import type { CallSpec, StepSpec } from '../../catalog/templates/step-spec.ts';
 import type { Language, Words } from '../../language/line.ts';
+import type { Context } from '../../planner/context.ts';
 import type { Round } from '../../planner/planner.ts';
 import type { Shortlist } from '../../planner/router/router.ts';
 import type { FileRef, Op, Piece } from '../../skill-api/protocol.ts';
@@ -10,7 +11,7 @@ import type { Invocation } from '../invoke/invoker.ts';
 import type { Person } from '../people/directory.ts';
 import type { Authority } from '../rights/authority.ts';
 import type { Party } from '../rights/consent.ts';
-import type { Attachment, Request } from './request.ts';
+import type { Attachment, RemoteFile, Request } from './request.ts';
 
 /** A template as it was when the run started, with its parameters and variables. */
 export interface Project {
@@ -23,6 +24,15 @@ export interface Project {
   reply?: string;
   mentions?: string[];
   show?: string[];
+}
+
+/** An earlier message in the thread that was no request to the bot. */
+export interface Remark {
+  ts: string;
+  by: string;
+  text: string;
+  quoted: string[];
+  files: RemoteFile[];
 }
 
 /** The write before an Invoke. */
@@ -58,6 +68,8 @@ export interface Preview {
   input: Input;
   /** Parameters whose values are not known yet. */
   unknown: string[];
+  /** In a model's plan: how each of those refers to earlier steps. */
+  references?: Input;
   /** Destinations that a model chose. */
   chosenByModel: string[];
   /** Earlier steps whose results the arguments were meant to hold, and lack. */
@@ -110,6 +122,8 @@ export interface Prefilled {
 export interface Answer {
   repairs?: Repair[];
   text: string;
+  /** What was forwarded or pasted with it. */
+  quoted?: string[];
   values: Input;
   attachments: Attachment[];
 }
@@ -121,6 +135,8 @@ export interface Halt {
   by?: string;
   /** The approval that was declined. */
   declined?: number;
+  /** The later run that asked for the same thing in another way. */
+  replacedBy?: string;
 }
 
 /** A `partial` run went on to its end without something that was asked for. */
@@ -144,11 +160,14 @@ export interface Posted {
  */
 interface Bodies {
   requested: Request;
-  /** The requester is known and let in. `history` names the earlier runs in the thread. */
-  admitted: { person: Person; history: string[]; threadText: string };
+  /** The requester is known and let in. `history` names the thread's earlier runs, and `waiting` their own that awaits approval. */
+  admitted: { person: Person; history: string[]; threadText: string; waiting?: string };
   /** Without it, the run speaks English. */
   language_chosen: { language: Language };
-  files_fetched: { files: Record<string, FileRef> };
+  /** What the model is shown beside the request. `attached` are the request's own files, if its event lacked them. */
+  gathered: { context: Context; remarks: Remark[]; attached?: RemoteFile[] };
+  /** Both are by the file's id in Slack. `missed` says why an optional one was not fetched. */
+  files_fetched: { files: Record<string, FileRef>; missed?: Record<string, string> };
   routed: Shortlist;
   planned: { round: Round };
   /** A person has asked for more planning, after a round that failed. */

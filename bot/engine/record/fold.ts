@@ -24,6 +24,8 @@ export function fold(id: string, [first, ...rest]: Timed[]): Run {
     wanted: request.ask.kind === 'template' ? request.ask : undefined,
     approvedBy: [],
     cancelled: false,
+    remarks: [],
+    missedFiles: {},
     fetched: {},
     rounds: [],
     resumedAfter: 0,
@@ -57,13 +59,18 @@ export function apply(run: Run, { event, at }: Timed): void {
 type Change<Type extends RunEvent['type']> = (run: Run, event: EventOf<Type>, at: number) => void;
 
 const CHANGES: { [Type in RunEvent['type']]?: Change<Type> } = {
-  admitted(run, { person, history, threadText }) {
-    run.admission = { person, history, threadText };
+  admitted(run, { type: _, ...admission }) {
+    run.admission = admission;
   },
   language_chosen(run, { language }) {
     run.language = language;
   },
-  files_fetched(run, { files }) {
+  gathered(run, { context, remarks, attached = [] }) {
+    Object.assign(run, { context, remarks });
+    run.request = { ...run.request, attachments: [...attached.map((file) => ({ file })), ...run.request.attachments] };
+  },
+  files_fetched(run, { files, missed }) {
+    Object.assign(run.missedFiles, missed);
     Object.assign(run.fetched, files);
   },
   routed(run, { type: _, ...shortlist }) {
@@ -160,7 +167,9 @@ const CHANGES: { [Type in RunEvent['type']]?: Change<Type> } = {
     const { prompt } = close(run, id, { how: 'approved', by, at });
     if (prompt.kind !== 'approval') return;
     run.approvedBy.push(prompt.party);
-    for (const { step, skill, input, unknown, effect, missingResults } of prompt.calls.filter((call) => call.covered)) {
+    for (const { step, skill, input, unknown, references, effect, missingResults } of prompt.calls.filter(
+      (call) => call.covered,
+    )) {
       // The copies that a `for_each` makes may have no step yet, and then their parent keeps their consents.
       const holder = run.steps.get(step) ?? stepNamed(run, step.replace(/\[\d+]$/, ''));
       holder.consents.push({
@@ -169,6 +178,7 @@ const CHANGES: { [Type in RunEvent['type']]?: Change<Type> } = {
         effect,
         sawBlank: missingResults !== undefined,
         digest: unknown.length > 0 ? undefined : digestOf(input),
+        seen: references && Object.keys(input),
       });
     }
   },
@@ -236,8 +246,12 @@ function close(run: Run, id: number, closed: AskedPrompt['closed']): AskedPrompt
 }
 
 /** Release 0.1.0 told a decline from a cancel by its words alone. */
-function closingBy({ by, declined, message }: Halt, { id }: AskedPrompt): 'declined' | 'cancelled' | 'dropped' {
+function closingBy(
+  { by, declined, replacedBy, message }: Halt,
+  { id }: AskedPrompt,
+): NonNullable<AskedPrompt['closed']>['how'] {
   if (!by) return 'dropped';
+  if (replacedBy) return 'replaced';
   return (declined === undefined ? message === 'The approval was declined.' : declined === id)
     ? 'declined'
     : 'cancelled';

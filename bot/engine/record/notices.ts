@@ -65,7 +65,7 @@ function audibleNotices(run: Run): Notice[] {
 }
 
 function noticesOf(run: Run): Notice[] {
-  const notices: Notice[] = run.admission ? [{ key: RECEIPT, kind: 'receipt' }] : [];
+  const notices: Notice[] = hasReceipt(run) ? [{ key: RECEIPT, kind: 'receipt' }] : [];
   for (const asked of run.prompts) {
     const key = promptKey(asked);
     const delivery = run.deliveries.get(key);
@@ -77,11 +77,18 @@ function noticesOf(run: Run): Notice[] {
   if (!run.outcome) return notices;
 
   const ending = `${run.endings}:${run.outcome.status}`;
-  if (run.admission) notices.push({ key: `${RECEIPT}:${ending}`, kind: 'final_receipt' });
+  if (hasReceipt(run)) notices.push({ key: `${RECEIPT}:${ending}`, kind: 'final_receipt' });
   const files = shownFiles(run).map((file): Notice => ({ key: `file:${file.id}`, kind: 'file', file }));
   const answer: Notice = { key: `answer:${run.endings}`, kind: 'answer' };
   const isStuck = ({ key }: Notice): boolean => isLate(run, key) && !run.deliveries.get(key)?.posted;
   return [...notices, ...(files.some(isStuck) ? [answer, ...files] : [...files, answer])];
+}
+
+/** A request in words that only gets words back has nothing to account for. */
+function hasReceipt({ admission, request, steps, wanted, faults, outcome, deliveries }: Run): boolean {
+  const isTalk = request.ask.kind === 'text' && request.thread !== undefined && steps.size === 0 && !wanted;
+  const isAmiss = faults > 1 || (outcome !== undefined && outcome.status !== 'completed');
+  return admission !== undefined && (!isTalk || isAmiss || deliveries.has(RECEIPT));
 }
 
 function copiesOf(run: Run, asked: AskedPrompt): Notice[] {

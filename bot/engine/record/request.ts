@@ -6,7 +6,7 @@ import type { FileRef } from '../../skill-api/protocol.ts';
 
 /** What is wanted. Only `text` involves the planner. */
 export type Ask =
-  | { kind: 'text'; text: string }
+  | ({ kind: 'text'; text: string } & Partial<Accompaniment>)
   | { kind: 'skill'; skill: string; input: Input }
   | { kind: 'template'; template: string; input: Input }
   | { kind: 'undo'; run: string };
@@ -19,6 +19,26 @@ export interface RemoteFile {
   url?: string;
   size?: number;
   mimetype?: string;
+  /** All of it, for cells that were pasted into a message. */
+  content?: string;
+  /** It came with a forward or lies in the thread. If it cannot be read, that is said and the run goes on. */
+  isOptional?: boolean;
+}
+
+/** What comes with a message's own words, beside its files. */
+export interface Accompaniment {
+  /** Its forwards, pasted tables and cards. They are data, and never count as typed by its writer. */
+  quoted: string[];
+  /** Where its forwards that hold nothing came from. */
+  unreadable: string[];
+  /** The ids of the people and channels that it names. */
+  mentioned: string[];
+}
+
+/** What one message holds. */
+export interface MessageContent extends Accompaniment {
+  text: string;
+  files: RemoteFile[];
 }
 
 export interface Attachment {
@@ -41,6 +61,8 @@ export interface Request {
   store?: string;
   ask: Ask;
   attachments: Attachment[];
+  /** It came as an event from which Slack sometimes leaves the files out. */
+  mayLackFiles?: true;
   /** What was repaired in the arguments of a skill or a template that was named. */
   repairs?: Repair[];
   /** Said under the answer: what started a run that no person asked for just now. */

@@ -2,6 +2,7 @@ import { fileArity, type Input, type JsonSchema } from '../../catalog/registry/j
 import type { Effect } from '../../catalog/registry/manifest.ts';
 import type { StepSpec } from '../../catalog/templates/step-spec.ts';
 import type { Language, Words } from '../../language/line.ts';
+import type { Context } from '../../planner/context.ts';
 import type { Round } from '../../planner/planner.ts';
 import type { Shortlist } from '../../planner/router/router.ts';
 import type { FileRef } from '../../skill-api/protocol.ts';
@@ -9,7 +10,7 @@ import { OPERATOR, type Person } from '../people/directory.ts';
 import type { Authority } from '../rights/authority.ts';
 import type { Consent, Party } from '../rights/consent.ts';
 import type { Act } from './acts.ts';
-import type { Answer, Claim, Ending, Halt, Lasting, Posted, Project, Prompt, Result } from './events.ts';
+import type { Answer, Claim, Ending, Halt, Lasting, Posted, Project, Prompt, Remark, Result } from './events.ts';
 import type { Attachment, RemoteFile, Request } from './request.ts';
 
 /**
@@ -95,7 +96,7 @@ export interface AskedPrompt {
   /** How many planner rounds there had been. */
   rounds: number;
   closed?: {
-    how: 'approved' | 'declined' | 'answered' | 'retry' | 'skip' | 'settle' | 'cancelled' | 'dropped';
+    how: 'approved' | 'declined' | 'answered' | 'retry' | 'skip' | 'settle' | 'cancelled' | 'replaced' | 'dropped';
     by?: string;
     at: number;
   };
@@ -127,7 +128,11 @@ export interface Run {
   authority?: Authority;
   /** The admins who were told of clean-up that did not happen. */
   told?: string[];
-  admission?: { person: Person; history: string[]; threadText: string };
+  admission?: { person: Person; history: string[]; threadText: string; waiting?: string };
+  context?: Context;
+  remarks: Remark[];
+  /** Why an optional file was not fetched, by its id in Slack. */
+  missedFiles: Record<string, string>;
   /** Files fetched from Slack, by their id there. */
   fetched: Record<string, FileRef>;
   shortlist?: Shortlist;
@@ -218,6 +223,11 @@ export function questionFor(run: Run, user: string): AskedPrompt | undefined {
   );
 }
 
+/** A run has one at a time. */
+export function openApproval(run: Run): (Extract<Prompt, { kind: 'approval' }> & { id: number }) | undefined {
+  return openPrompts(run).flatMap(({ id, prompt }) => (prompt.kind === 'approval' ? { ...prompt, id } : []))[0];
+}
+
 export function hasOpenPrompt(run: Run, step: string | undefined): boolean {
   return openPrompts(run).some(({ prompt }) => prompt.kind !== 'approval' && prompt.step === step);
 }
@@ -249,8 +259,11 @@ export function withAttachments(run: Run, schema: JsonSchema, input: Input, atta
   return filled;
 }
 
-/** The files of the request and of its answers that are still in Slack. */
+/** The files of the request, of its answers and then of its thread, newest first, that are still in Slack. */
 export function unfetchedFiles(run: Run): RemoteFile[] {
   const attachments = [run.request, ...run.prompts.map(({ answer }) => answer)].flatMap((it) => it?.attachments ?? []);
-  return attachments.flatMap(({ file }) => ('remote' in file && !run.fetched[file.remote] ? [file] : []));
+  const files = [...attachments.map(({ file }) => file), ...run.remarks.toReversed().flatMap((it) => it.files)];
+  return files.flatMap((file) =>
+    'remote' in file && !run.fetched[file.remote] && !run.missedFiles[file.remote] ? file : [],
+  );
 }

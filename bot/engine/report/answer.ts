@@ -41,7 +41,7 @@ export function answerOf(run: Run, language: Language = 'en'): RunAnswer {
   const answer = isWorded ? run.rounds.at(-1)?.answer : undefined;
   const worded = (lines: Words[]): string[] => lines.map((line) => word(line, language)).filter(Boolean);
   const wording = answer && word(answer, language);
-  const { messages, tables, files, texts: allTexts } = resultsOf(run, Boolean(wording));
+  const { messages, tables, files, texts: allTexts } = resultsOf(run, wording);
   const shortfalls = run.outcome ? shortfallsOf(run).map(describeShortfall) : [];
   const more = shortfalls.splice(MAX_LEADING_SHORTFALLS);
   if (more.length > 0) shortfalls.push(say('answer.moreBelow', { count: more.length }));
@@ -49,7 +49,7 @@ export function answerOf(run: Run, language: Language = 'en'): RunAnswer {
     ? troubleOf(run, shortfalls)
     : openPrompts(run).map(({ prompt }) => describePrompt(prompt));
   const trouble = worded(leading);
-  const { lines, pieces } = wording ? { lines: [] } : summaryOf(run, messages);
+  const { lines, pieces } = wording ? { lines: messages } : summaryOf(run, messages);
   const summary = worded(lines);
   const texts = allTexts.filter((text) => !summary.some((line) => line.includes(text)));
   const told = run.told?.length && run.outcome?.status !== 'completed' ? [say('answer.adminsTold')] : [];

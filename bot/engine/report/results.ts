@@ -4,7 +4,7 @@ import type { Words } from '../../language/line.ts';
 import type { FileRef } from '../../skill-api/protocol.ts';
 import { isFileRef } from '../../store/files/run-files.ts';
 import { shownFiles, shownSteps } from '../record/outputs.ts';
-import type { Run } from '../record/run.ts';
+import type { Run, Step } from '../record/run.ts';
 
 export type Row = Record<string, unknown>;
 
@@ -18,16 +18,43 @@ export interface Results {
   files: FileRef[];
 }
 
-/** With `isWorded`, a model has put the results into words, so only the last step's tables are added. */
-export function resultsOf(run: Run, isWorded: boolean): Results {
-  const shown = shownSteps(run);
-  const outputs = shown.map(({ output }) => (isRecord(output) ? output : {}));
+const MAX_ROWS_SOUGHT = 100;
+/** These are what an answer is made from, and never the answer. */
+const SOURCES = /^(slack|memory|knowledge|web\.search)\b/;
+
+/** With a model's `wording`, only what it could not see is added, and the last step's tables if it does not use them. */
+export function resultsOf(run: Run, wording: string | undefined): Results {
+  const all = shownSteps(run);
+  const shown = wording ? all.filter(({ claim }) => claim?.private) : all;
+  const dataOf = ({ output }: Step): Row => (isRecord(output) ? output : {});
+  const last = all
+    .slice(-1)
+    .filter((it) => !shown.includes(it) && it.spec.kind === 'call' && !SOURCES.test(it.spec.skill));
+  const unsaid = last.flatMap((step) => tablesIn(dataOf(step))).filter((rows) => !isSaid(rows, wording ?? ''));
   return {
     messages: shown.map((step) => (step.bypass ? '' : step.message)).filter(Boolean),
-    texts: isWorded ? [] : outputs.flatMap(({ text }) => (typeof text === 'string' && text.trim() ? [text] : [])),
-    tables: (isWorded ? outputs.slice(-1) : outputs).flatMap(tablesIn),
+    texts: shown.map(dataOf).flatMap(({ text }) => (typeof text === 'string' && text.trim() ? [text] : [])),
+    tables: [...shown.map(dataOf).flatMap(tablesIn), ...unsaid],
     files: shownFiles(run),
   };
+}
+
+/** The words have a table of their own, or cite a row by one of its cells. */
+function isSaid(rows: Row[], wording: string): boolean {
+  const spaced = (text: string): string =>
+    ` ${text
+      .toLowerCase()
+      .replace(/(?<=\d),(?=\d{3})/g, '')
+      .replace(/\p{Script=Han}/gu, ' $& ')
+      .replace(/[^\p{L}\p{N}]+/gu, ' ')
+      .trim()} `;
+  const words = spaced(wording);
+  const cells = rows
+    .slice(0, MAX_ROWS_SOUGHT)
+    .flatMap((row) => Object.values(row).map((cell) => spaced(asText(cell).slice(0, 200))));
+  return (
+    /^\s*\|?[ :]*-{3,}[ :]*\|/m.test(wording) || cells.some((cell) => cell.trim().length > 1 && words.includes(cell))
+  );
 }
 
 /** The top-level lists of flat objects in a skill's data. */

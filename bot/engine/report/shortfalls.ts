@@ -22,7 +22,7 @@ function shortfallsOfStep(step: Step, steps: Step[]): Shortfall[] {
   const { bypass, phase, effect, message: failure } = step;
   const { name } = step.spec;
   const found: Shortfall[] = bypass && phase !== 'undone' ? [{ step: name, ...bypass }] : [];
-  if (phase === 'failed' && effect !== 'none' && isMadeGood(step, steps)) {
+  if (phase === 'failed' && effect !== undefined && effect !== 'none' && isMadeGood(step, steps)) {
     found.push({ step: name, kind: 'replanned', failure });
   }
   return isInDoubt(step) && phase !== 'unknown' ? [...found, { step: name, kind: 'in_doubt' }] : found;

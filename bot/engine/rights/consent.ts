@@ -14,6 +14,8 @@ export interface Consent {
   skill: string;
   /** The digest of the exact arguments. Absent when they were approved before they were known. */
   digest?: string;
+  /** Without a digest: the parameters of a model's plan whose literal values were shown. */
+  seen?: string[];
   /** What the party was told that the call would do. A skill can be edited without a new version. */
   effect: Effect;
   /** The party was told that results are missing. */
@@ -66,7 +68,8 @@ export function missingParty(
   const effect = effectOf(manifest, input);
   // Neither such a destination nor such a blank is approved in advance: somebody must have seen the very value.
   const writesBlank = effect !== 'none' && (provenance.missingResults ?? []).length > 0;
-  const mustBeSeen = writesBlank || modelDestinations(manifest, input, provenance).length > 0;
+  const chosen = modelDestinations(manifest, input, provenance);
+  const mustBeSeen = writesBlank || chosen.length > 0;
   const needsRequester = mustBeSeen || (effect !== 'none' && !provenance.confirmed);
   const parties: Party[] = needsRequester ? ['requester', ...approvers] : approvers;
 
@@ -74,7 +77,9 @@ export function missingParty(
     consent.skill === versionedId(manifest) &&
     GRAVITY[effect] <= GRAVITY[consent.effect] &&
     (!writesBlank || consent.sawBlank === true) &&
-    (consent.digest ? consent.digest === digestOf(input) : !mustBeSeen);
+    (consent.digest
+      ? consent.digest === digestOf(input)
+      : !writesBlank && chosen.every((name) => consent.seen?.includes(name)));
   return parties.find((party) => !provenance.consents.some((it) => isSameParty(it.party, party) && covers(it)));
 }
 

@@ -26,8 +26,10 @@ export function answer(steerer: Steerer, steering: Answering): Ruling {
     const answered = { type: 'answered', prompt, by: person.id, source } as const;
     if (steering.do === 'reply' && (reading || !fields)) {
       if (reading && isNo(steering.text)) return yes(say('steer.cancelled'), { ...DECLINED, by: person.id });
-      const text = hideTypedSecrets(steering.text, allTools(core.catalog()));
-      return yes(say('steer.gotIt'), { ...answered, text, values: {}, attachments: steering.attachments });
+      const [text = '', ...quoted] = [steering.text, ...(steering.quoted ?? [])].map((it) =>
+        hideTypedSecrets(it, allTools(core.catalog())),
+      );
+      return yes(say('steer.gotIt'), { ...answered, text, quoted, values: {}, attachments: steering.attachments });
     }
     if (!fields) return no(say('steer.takesWords'));
     const isSensitive = Object.values(fields.properties ?? {}).some((field) => field.writeOnly);

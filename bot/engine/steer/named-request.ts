@@ -4,7 +4,7 @@ import type { Input } from '../../catalog/registry/json-schema.ts';
 import { dropsUnlistedNames } from '../../catalog/registry/registry.ts';
 import { type Catalog, faultOfTemplate, findTemplate, unknownSkill } from '../../catalog/templates/catalog.ts';
 import { hideTypedSecrets } from '../../planner/typed-secrets.ts';
-import type { Ask } from '../record/request.ts';
+import type { Accompaniment, Ask } from '../record/request.ts';
 import { allTools } from '../rights/offered.ts';
 
 /** A template or a skill that a person asked for by name, so that no planner is involved. */
@@ -42,6 +42,9 @@ export function lookUp(catalog: Catalog, { kind, name }: Named): Startable | str
 }
 
 /** A request in words. The value of a sensitive parameter typed as `name=value` is dropped; a form will ask for it. */
-export function askInWords(catalog: Catalog, typed: string): Ask {
-  return { kind: 'text', text: hideTypedSecrets(typed, allTools(catalog)) };
+export function askInWords(catalog: Catalog, typed: string, beside?: Accompaniment): Ask {
+  const tools = allTools(catalog);
+  const hide = (text: string): string => hideTypedSecrets(text, tools);
+  const given = Object.entries({ ...beside, quoted: beside?.quoted.map(hide) }).filter(([, list]) => list?.length);
+  return { kind: 'text', text: hide(typed), ...Object.fromEntries(given) };
 }

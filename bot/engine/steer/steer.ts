@@ -1,9 +1,10 @@
 import { list, say } from '../../language/line.ts';
+import { isNo } from '../../planner/stock-phrases.ts';
 import type { Core } from '../core.ts';
 import { canPlanOn, steerableSteps } from '../decide/steerable.ts';
 import type { RunEvent } from '../record/events.ts';
 import { appendTo } from '../record/open-run.ts';
-import { type AskedPrompt, openPrompts } from '../record/run.ts';
+import { type AskedPrompt, openApproval, openPrompts, questionFor } from '../record/run.ts';
 import { statusOf } from '../record/status.ts';
 import { describePrompt } from '../report/answer.ts';
 import { refusalOfPerson } from '../rights/rights.ts';
@@ -39,8 +40,12 @@ function decideOn(steerer: Steerer, steering: Steering): Ruling {
     case 'approve':
     case 'decline':
       return onPrompt(steerer, steering.prompt, (asked) => decideApproval(steerer, asked, steering.do === 'approve'));
+    case 'reply': {
+      const approval = isNo(steering.text) && !questionFor(run, person.id) && openApproval(run);
+      if (approval) return onPrompt(steerer, approval.id, (asked) => decideApproval(steerer, asked, false));
+      return answer(steerer, steering);
+    }
     case 'fill':
-    case 'reply':
       return answer(steerer, steering);
   }
   if (!maySteer(policy, person, run)) return denied(ONLY_REQUESTER_OR_ADMIN);

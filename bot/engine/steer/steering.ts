@@ -14,7 +14,7 @@ import type { Filled, Given } from './form.ts';
 export type Steering =
   | { do: 'approve' | 'decline'; prompt: number }
   | { do: 'fill'; prompt?: number; given: Given }
-  | { do: 'reply'; prompt?: number; text: string; attachments: Attachment[]; source?: string }
+  | { do: 'reply'; quoted?: string[]; prompt?: number; text: string; attachments: Attachment[]; source?: string }
   | {
       do: 'retry' | 'skip' | 'settle';
       step: string;

@@ -4,6 +4,7 @@ import type { Manifest } from '../../catalog/registry/manifest.ts';
 import type { Skill } from '../../catalog/registry/registry.ts';
 import { holds, references } from '../../catalog/templates/expressions.ts';
 import type { CallSpec } from '../../catalog/templates/step-spec.ts';
+import { awaitedBy } from '../../planner/blanks.ts';
 import { copiesOf } from '../decide/decide-steps.ts';
 import { gateCallOf } from '../decide/gate-call.ts';
 import { inputOf, scopeFor } from '../decide/scope.ts';
@@ -40,7 +41,10 @@ export async function previewOf(engine: Engine, run: Run, party: Party, asking: 
     const call = gateCallOf(run, step, spec.undoes ? 'undo' : 'run', input);
 
     const lacking = unknown.length === 0 && (await engine.gate.unapprovedBy(manifest, call, asker));
-    if (isFirst || (lacking && isSameParty(lacking, party))) previews.push(describe(spec, manifest, call, unknown));
+    const preview = describe(spec, manifest, call, unknown);
+    const planned = unknown.length > 0 && spec.blanks && party === 'requester' && step.consents.length === 0;
+    if (planned) previews.push(asPartOfPlan(preview, spec, manifest));
+    else if (isFirst || (lacking && isSameParty(lacking, party))) previews.push(preview);
   }
   return withNames(engine.directory, run.request.channel, previews);
 }
@@ -66,6 +70,14 @@ function describe(spec: CallSpec, manifest: Manifest, { input, provenance }: Gat
   };
 }
 
+/** The requester approves a plan's references as they stand. A destination that comes out of one is shown once known. */
+function asPartOfPlan(preview: Preview, { input, askFor = [] }: CallSpec, manifest: Manifest): Preview {
+  const { unknown } = preview;
+  const references = Object.fromEntries(Object.entries(input).filter(([name]) => unknown.includes(name)));
+  const covered = !unknown.some((name) => manifest.destinations.includes(name) || askFor.includes(name));
+  return { ...preview, references, covered };
+}
+
 /** A `for_each` counts as its copies if its list is known, and as one call otherwise. */
 function callsToCome(run: Run, asking: Step): Step[] {
   const blocked = blockedSteps(run);
@@ -87,8 +99,11 @@ function isRuledOut(run: Run, { if: condition, each }: CallSpec): boolean {
 }
 
 function unknownParameters(run: Run, spec: CallSpec): string[] {
-  if (spec.author !== 'template') return spec.askFor && !answeredValues(run, spec.name) ? spec.askFor : [];
-  const unknown = Object.keys(spec.input).filter((name) => !isKnown(run, spec.input[name], spec.each));
+  const isUnknown = (name: string): boolean =>
+    spec.author === 'template'
+      ? !isKnown(run, spec.input[name], spec.each)
+      : awaitedBy(spec.blanks ?? [], name).some((step) => !isOver(stepNamed(run, step)));
+  const unknown = Object.keys(spec.input).filter(isUnknown);
   return [...unknown, ...(answeredValues(run, spec.name) ? [] : (spec.askFor ?? []))];
 }
 

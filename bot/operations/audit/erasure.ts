@@ -1,3 +1,4 @@
+import { changeNotes } from '../../engine/people/notes.ts';
 import { exportedBy } from '../../engine/record/others.ts';
 import type { Run } from '../../engine/record/run.ts';
 import { indexedRuns, openRuns } from '../../engine/record/run-index.ts';
@@ -23,7 +24,7 @@ export async function* openRunsOf({ journal, state }: Stores, { user, run: askin
   }
 }
 
-/** Erases a person's runs, one at a time. */
+/** Erases a person's runs, one at a time, and their notes. */
 export async function* erase(parts: KeeperParts, erasure: Erasure): AsyncIterable<Outcome> {
   const { user } = erasure;
   // A run that has only just been stored is not in the index yet.
@@ -36,6 +37,7 @@ export async function* erase(parts: KeeperParts, erasure: Erasure): AsyncIterabl
       else if (log && exportedBy(log.run).includes(user)) yield* deleteExport(parts, log.run);
     }
   }
+  await changeNotes(parts.state, user, () => []);
   // Retention may have removed the runs that stored things there.
   if (erasure.messages) yield* clearMessages(parts, erasure.messages);
 }

@@ -1,6 +1,7 @@
 import { Zip, ZipPassThrough } from 'fflate';
 import { isRecord } from '../../catalog/registry/json-schema.ts';
 import type { Core } from '../../engine/core.ts';
+import { notesOf } from '../../engine/people/notes.ts';
 import { exportedBy } from '../../engine/record/others.ts';
 import { cursorOf, indexedRuns } from '../../engine/record/run-index.ts';
 import { loadRun } from '../../engine/record/run-log.ts';
@@ -29,7 +30,7 @@ export interface Part {
 const PART_BYTES = 50 * 1024 * 1024;
 const PART_MS = 20_000;
 
-/** One archive: `runs.jsonl`, `events.jsonl`, `schedules.jsonl`, and each file as `files/ID/NAME`. */
+/** One archive: `runs.jsonl`, `events.jsonl`, `notes.jsonl`, `schedules.jsonl`, and each file as `files/ID/NAME`. */
 export async function exportPart(core: Core, store: FileStore, user: string, from: Bookmark): Promise<Part> {
   const conceal = concealer(core.catalog());
   const stopAt = core.now() + PART_MS;
@@ -60,10 +61,12 @@ export async function exportPart(core: Core, store: FileStore, user: string, fro
   }
 
   const text = (lines: string[]): Uint8Array => Buffer.from(lines.map((line) => `${line}\n`).join(''));
-  const schedules = next ? [] : conceal((await allSchedules(core.state)).filter((it) => it.user === user));
+  const [notes, everyones] = next ? [[], []] : await Promise.all([notesOf(core.state, user), allSchedules(core.state)]);
+  const schedules = conceal(everyones.filter((it) => it.user === user));
   const lists = {
     'runs.jsonl': text(records),
     'events.jsonl': text(events),
+    'notes.jsonl': text(conceal(notes).map(jsonLine)),
     'schedules.jsonl': text(schedules.map(jsonLine)),
   };
   return { zip: zipOf(lists, files, store), runs: records.length, next };

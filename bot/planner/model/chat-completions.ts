@@ -47,6 +47,10 @@ export const chatCompletions: Protocol = async (client, { system, messages, tool
 
 function toWire(message: Message): ChatCompletionMessageParam {
   if (message.role === 'tool') return { role: 'tool', tool_call_id: message.callId, content: message.text };
+  if (message.role === 'user' && message.images?.length) {
+    const images = message.images.map((url) => ({ type: 'image_url', image_url: { url } }) as const);
+    return { role: 'user', content: [{ type: 'text', text: message.text }, ...images] };
+  }
   if (message.role === 'user' || !message.calls?.length) return { role: message.role, content: message.text };
   return {
     role: 'assistant',

@@ -3,7 +3,8 @@ import type OpenAI from 'openai';
 import { backoffMs } from '../../backoff.ts';
 import { chatCompletions } from './chat-completions.ts';
 import { type Fault, faultOf } from './faults.ts';
-import { type Completion, estimateTokens, type Model, ModelError, type Prompt } from './model.ts';
+import { type Completion, estimateTokens, type Model, ModelError, type Picture, type Prompt } from './model.ts';
+import { withPictures } from './pictures.ts';
 import type { Dialect } from './protocol.ts';
 import { responses } from './responses.ts';
 import { tidyCompletion } from './tidy-completion.ts';
@@ -20,13 +21,15 @@ export interface ModelOptions {
   /** Includes reasoning. Default: a quarter of the context, up to 8,192. */
   replyTokens?: number;
   effort?: Dialect['effort'];
+  /** Default: true, until the server says otherwise. */
+  takesImages?: boolean;
   /** For one completion, with all its retries. */
   timeoutMs?: number;
   /** The first wait between tries, when the server names none. It doubles each time. */
   backoffMs?: number;
 }
 
-export const DEFAULT_CONTEXT_TOKENS = 32_768;
+export const DEFAULT_CONTEXT_TOKENS = 128_000;
 const MAX_TRIES = 4;
 /** Azure refuses a longer one. */
 const MAX_DESCRIPTION = 1024;
@@ -38,13 +41,14 @@ export function createModel(options: ModelOptions): Model {
     contextTokens = DEFAULT_CONTEXT_TOKENS,
     timeoutMs = 60_000,
     backoffMs: firstMs = 250,
+    takesImages = true,
   } = options;
   const send = (options.protocol ?? (baseUrl ? 'chat' : 'responses')) === 'chat' ? chatCompletions : responses;
   const replyTokens = options.replyTokens ?? Math.min(8192, Math.floor(contextTokens / 4));
   const promptTokens = contextTokens - replyTokens;
   const limitName = !baseUrl || /^(o\d|gpt-[5-9])/.test(model) ? 'max_completion_tokens' : 'max_tokens';
   // Learns from refusals, so that only the first request pays for one.
-  const dialect: Dialect = { model, replyTokens, limitName, effort: options.effort };
+  const dialect: Dialect = { model, replyTokens, limitName, effort: options.effort, takesImages };
   let client: Promise<OpenAI> | undefined;
 
   async function complete(given: Prompt): Promise<Completion> {
@@ -54,22 +58,30 @@ export function createModel(options: ModelOptions): Model {
     }
     client ??= connect(options);
     const limitMs = Math.ceil(Math.max(1, Math.min(timeoutMs, given.timeoutMs ?? timeoutMs)));
-    return sendWithin(limitMs, await client, prompt);
+    return sendWithin(limitMs, await client, prompt, given.pictures);
   }
 
-  async function sendWithin(limitMs: number, openai: OpenAI, prompt: Prompt): Promise<Completion> {
+  async function sendWithin(
+    limitMs: number,
+    openai: OpenAI,
+    prompt: Prompt,
+    pictures: Picture[] = [],
+  ): Promise<Completion> {
     const deadline = performance.now() + limitMs;
     const signal = AbortSignal.timeout(limitMs);
+    let showsImages = pictures.length > 0;
     for (let tries = 1; ; tries += 1) {
-      const sent = { ...dialect };
+      const sent = { ...dialect, takesImages: showsImages && dialect.takesImages };
+      const whole = await withPictures({ ...prompt, pictures }, sent.takesImages);
       try {
-        return tidyCompletion(await send(openai, prompt, sent, signal), prompt);
+        return tidyCompletion(await send(openai, whole, sent, signal), prompt);
       } catch (cause) {
         if (signal.aborted) throw new ModelError(`the model did not answer in ${Math.ceil(limitMs / 1000)} s`);
         const fault = faultOf(cause, sent, options.apiKey);
         const waitMs = waitAfter(fault, backoffMs({ firstMs }, tries - 1));
         if (tries === MAX_TRIES || performance.now() + waitMs >= deadline) throw new ModelError(fault.reason, fault);
         Object.assign(dialect, fault.reword);
+        showsImages &&= !fault.blamesImages;
         await sleep(waitMs);
       }
     }

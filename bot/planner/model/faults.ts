@@ -10,6 +10,8 @@ export interface Fault {
   retryAfterMs?: number;
   /** Set when the server's refusal says how to word the request instead. */
   reword?: Partial<Dialect>;
+  /** The request may work without its images. */
+  blamesImages?: boolean;
 }
 
 /** The parts of the SDK's `APIError` that matter here. */
@@ -22,6 +24,8 @@ interface HttpError {
 
 /** Servers share no code for this, and llama.cpp has answered it with a 500. */
 const TOO_LONG = /context[ _](length|size|window)|maximum context|too many tokens|(prompt|input) is too long/i;
+const NO_VISION = /support|vision|multimodal|unknown variant|must be a string|expected string/i;
+const DAMAGED = /format|decod|pars|size|large/i;
 const MAX_DETAIL = 200;
 
 export function faultOf(error: unknown, dialect: Dialect, apiKey: string | undefined): Fault {
@@ -35,6 +39,11 @@ export function faultOf(error: unknown, dialect: Dialect, apiKey: string | undef
   const said = `${code} ${type} ${messageOf(error)}`;
   if (said.includes('insufficient_quota')) return { reason: "the model's account is out of credit" };
   if (status === 401 || status === 403) return { reason: "the model's server refused the key. Check OPENAI_API_KEY" };
+  if (dialect.takesImages && blamesImages(status, said, dialect)) {
+    // One damaged image says nothing about the next.
+    const takesImages = !NO_VISION.test(said) || DAMAGED.test(said);
+    return { reason: "the model's server refused an image", blamesImages: true, reword: { takesImages } };
+  }
   if (status === 404) {
     return { reason: `the server does not know ${dialect.model}. Check SKILLHAND_MODEL and OPENAI_BASE_URL` };
   }
@@ -48,6 +57,12 @@ export function faultOf(error: unknown, dialect: Dialect, apiKey: string | undef
     reason: `the model's server refused the request (${detail.slice(0, MAX_DETAIL)})`,
     reword: rewording(said, dialect),
   };
+}
+
+/** Servers share no code for this either, so any refusal that is not understood otherwise counts. */
+function blamesImages(status: number, said: string, dialect: Dialect): boolean {
+  if (status === 429 || TOO_LONG.test(said) || rewording(said, dialect)) return false;
+  return /image|vision|multimodal/i.test(said) || [400, 413, 415, 422].includes(status);
 }
 
 function rewording(said: string, { limitName, effort }: Dialect): Partial<Dialect> | undefined {

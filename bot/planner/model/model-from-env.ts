@@ -20,6 +20,7 @@ const settings = z.object({
   SKILLHAND_MODEL_REPLY_TOKENS: wholeNumber(64, 200_000),
   // A run plans for five minutes at most, and Node's fetch waits no longer than that for a reply.
   SKILLHAND_MODEL_TIMEOUT_MS: wholeNumber(100, 300_000),
+  SKILLHAND_MODEL_IMAGES: z.enum(['on', 'off'], 'on or off').optional(),
   SKILLHAND_MODEL_EFFORT: z.enum(EFFORTS, `one of ${EFFORTS.join(', ')}`).optional(),
 });
 
@@ -53,6 +54,7 @@ export function modelFromEnv(env: Record<string, string | undefined>): Model | u
     protocol: data.SKILLHAND_MODEL_PROTOCOL,
     timeoutMs: data.SKILLHAND_MODEL_TIMEOUT_MS,
     effort: data.SKILLHAND_MODEL_EFFORT,
+    takesImages: data.SKILLHAND_MODEL_IMAGES !== 'off',
     contextTokens,
     replyTokens,
   });

@@ -10,7 +10,8 @@ export interface ToolCall {
 }
 
 export type Message =
-  | { role: 'user'; text: string }
+  /** `images` are data URLs. Only `pictures.ts` sets them, on the way out. */
+  | { role: 'user'; text: string; images?: string[] }
   | { role: 'assistant'; text: string; calls?: ToolCall[] }
   | { role: 'tool'; callId: string; text: string };
 
@@ -21,10 +22,20 @@ export interface FunctionTool {
   parameters: JsonSchema;
 }
 
+/** An image, which is read only if the model takes it. */
+export interface Picture {
+  name: string;
+  mediaType: string;
+  /** Undefined if it is gone. */
+  read(): Promise<Buffer | undefined>;
+}
+
 export interface Prompt {
   system: string;
   messages: Message[];
   tools?: FunctionTool[];
+  /** Shown with the last message from the user. */
+  pictures?: Picture[];
   /** Shortens the model's own deadline. */
   timeoutMs?: number;
 }

@@ -10,6 +10,7 @@ export interface Dialect {
   replyTokens: number;
   limitName: 'max_tokens' | 'max_completion_tokens';
   effort?: (typeof EFFORTS)[number];
+  takesImages: boolean;
 }
 
 /** A completion as the server gave it. Compatible servers leave out ids and usage. */

@@ -50,6 +50,10 @@ export const responses: Protocol = async (client, { system, messages, tools = []
 /** Items go back without their ids, which would make the server demand the reasoning that it has not stored. */
 function toWire(message: Message): ResponseInputItem[] {
   if (message.role === 'tool') return [{ type: 'function_call_output', call_id: message.callId, output: message.text }];
+  if (message.role === 'user' && message.images?.length) {
+    const images = message.images.map((url) => ({ type: 'input_image', image_url: url, detail: 'auto' }) as const);
+    return [{ role: 'user', content: [{ type: 'input_text', text: message.text }, ...images] }];
+  }
   if (message.role === 'user') return [{ role: 'user', content: message.text }];
   const calls = (message.calls ?? []).map(
     (call): ResponseInputItem => ({

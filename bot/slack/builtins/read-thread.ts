@@ -1,67 +1,51 @@
 import { loadRun } from '../../engine/record/run-log.ts';
 import { SkillError, z } from '../../skill-api/index.ts';
-import { fromSlack } from '../markup.ts';
+import { listed } from '../conversations.ts';
+import { readableChannel } from './places.ts';
+import { take, transcript, transcriptOf } from './reading.ts';
 import { slackBuiltin } from './slack-builtin.ts';
-import { asSkillError } from './slack-faults.ts';
 
 const PERMALINK =
   /\/archives\/(?<channel>[A-Z0-9]+)\/p(?<seconds>\d+)(?<fraction>\d{6})(?:.*thread_ts=(?<root>[\d.]+))?/;
 
+type Place = { channel?: string; ts?: string };
+
 export const readThread = slackBuiltin('slack.read_thread', ['workspace', 'core'], {
   version: '1.0.0',
   description:
-    'Reads the messages of a Slack thread in this channel. Use before summarising or acting on a discussion.',
-  not_for: 'Threads in other channels, or searching Slack.',
+    'Reads the messages of a Slack thread. Use for a discussion that you have not been shown, such as a linked one.',
+  not_for: 'A whole channel: use read_channel.',
   keywords: ['thread', 'discussion', 'conversation', '讨论', '话题', '对话'],
   patterns: ['^read (?:this|the) thread'],
   examples: ['read this thread', '读一下这个讨论'],
-  limits: '500 messages, from the channel where it is asked.',
+  limits: '500 messages, from a channel that you are in. A private one is read only there or in a direct message.',
   effect: 'none',
   max_retries: 3,
   input: z.object({
     thread: z.string().optional().describe("A message's link or timestamp. Default: the current thread"),
+    channel: z.string().optional().describe('With a timestamp: its channel. Default: this one'),
     limit: z.int().min(1).max(500).default(200).describe('The most messages to read'),
   }),
-  output: z.object({
-    text: z.string(),
-    messages: z.array(z.object({ user: z.string(), text: z.string(), ts: z.string() })),
-  }),
+  output: transcript,
 
-  async run({ thread, limit }, { context: { channel, run_id }, workspace, core }) {
-    const ts = thread ? rootOf(thread, channel) : (await loadRun(core.journal, run_id))?.request.thread;
-    if (!ts) throw new SkillError(400, 'Ask inside the thread, or give a link to one of its messages.');
-
-    const { botId } = await workspace.identity();
-    const messages: { user: string; text: string; ts: string }[] = [];
-    let cursor: string | undefined;
-    do {
-      const page = await workspace.client.conversations
-        .replies({ channel, ts, cursor, limit: 200 })
-        .catch(asSkillError);
-      for (const said of page.messages?.filter((it) => it.bot_id !== botId) ?? []) {
-        messages.push({
-          user: said.user ?? said.bot_id ?? '',
-          text: fromSlack(said.text ?? ''),
-          ts: said.ts ?? '',
-        });
-      }
-      cursor = page.response_metadata?.next_cursor;
-    } while (cursor && messages.length <= limit);
-
-    const isCut = messages.splice(limit).length > 0;
-    const text = messages.map((said) => `${said.user}: ${said.text}`).join('\n');
+  async run({ thread, channel: given, limit }, { context, workspace, core }) {
+    const place: Place = thread
+      ? placeOf(thread)
+      : { ts: (await loadRun(core.journal, context.run_id))?.request.thread };
+    if (!place.ts) throw new SkillError(400, 'Ask inside the thread, or give a link to one of its messages.');
+    const channel = await readableChannel(workspace, place.channel ?? given ?? context.channel, context);
+    const range = { channel, ts: place.ts, include_all_metadata: true };
+    const { taken, isCut } = await take(listed(workspace, 'conversations.replies', range), limit);
     return {
-      message: `Read ${isCut ? 'only the first ' : ''}${messages.length} messages.`,
-      data: { text, messages },
+      message: `Read ${isCut ? 'only the first ' : ''}${taken.length} messages.`,
+      data: await transcriptOf(workspace, taken, context),
     };
   },
 });
 
-/** What is read is answered here, so it must come from here. */
-function rootOf(thread: string, channel: string): string {
-  if (/^\d+\.\d+$/.test(thread)) return thread;
+function placeOf(thread: string): Place {
+  if (/^\d+\.\d+$/.test(thread)) return { ts: thread };
   const link = PERMALINK.exec(thread)?.groups;
   if (!link) throw new SkillError(400, `"${thread}" is neither a link to a Slack message nor its timestamp.`);
-  if (link.channel !== channel) throw new SkillError(403, 'That thread is in another channel. Ask there.');
-  return link.root ?? `${link.seconds}.${link.fraction}`;
+  return { channel: link.channel, ts: link.root ?? `${link.seconds}.${link.fraction}` };
 }

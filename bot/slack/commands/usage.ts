@@ -51,13 +51,16 @@ export function usageFor(words: string[]): Usage | undefined {
 /** The command in a message, if it is one. "status r1a2…" is a command; "status of billing" is a request. */
 export function commandIn(catalog: Catalog, text: string, isInThread: boolean): CommandLine | undefined {
   if (asksForHelp(text)) return { group: 'help', text: '', language: languageOfText(text) };
-  const [first = '', second, third] = text.replaceAll('`', '').split(/\s+/, 3);
+  // The command's own words may be in code formatting, and its values after them not.
+  const whole = text.replace(/^`([^`=]+)`/, '$1');
+  const [first = '', second, third] = whole.replaceAll('`', '').split(/\s+/, 3);
+  const rest = whole.slice(first.length);
   const word = first.toLowerCase();
   const group = word.replace(/^\//, '');
   if (group === 'project' || group === 'skill') {
     const isKnown = USAGES.some(({ name }) => name[0] === group && name[1] === second);
     const isMeant = word.startsWith('/') || second === undefined || second === 'help' || isKnown;
-    return isMeant ? { group, text: text.slice(first.length) } : undefined;
+    return isMeant ? { group, text: rest } : undefined;
   }
 
   const fits: Record<string, () => unknown> = {
@@ -66,7 +69,7 @@ export function commandIn(catalog: Catalog, text: string, isInThread: boolean): 
     SCHEDULE: () => SCHEDULE_ID.test(second ?? ''),
     '': () => word === 'schedules' && second === undefined,
   };
-  return fits[usageFor(['project', word])?.takes[0] ?? '']?.() ? { group: 'project', text } : undefined;
+  return fits[usageFor(['project', word])?.takes[0] ?? '']?.() ? { group: 'project', text: whole } : undefined;
 }
 
 function inCapitals(command: Command): string {

@@ -1,6 +1,6 @@
 import { runIdOf } from '../../engine/record/request.ts';
 import type { Edge } from '../edge.ts';
-import { messageText, type Worded } from './message-text.ts';
+import { messageText } from '../read-message.ts';
 import type { MessageEvent } from './messages.ts';
 
 const POSTED = [undefined, 'bot_message', 'file_share'];
@@ -9,7 +9,7 @@ const POSTED = [undefined, 'bot_message', 'file_share'];
  * Starts a template for each entry of `bots` that a message fits. Replies start nothing, so two bots cannot keep
  * answering each other.
  */
-export async function onBotMessage({ door, workspace }: Edge, event: MessageEvent & Worded): Promise<void> {
+export async function onBotMessage({ door, workspace }: Edge, event: MessageEvent): Promise<void> {
   const { bot_id: botId, channel, ts, thread_ts: thread = ts } = event;
   if (!botId || thread !== ts || !POSTED.includes(event.subtype)) return;
   const triggers = Object.entries(door.config().bots).filter(([, it]) => it.bot_id === botId && it.channel === channel);

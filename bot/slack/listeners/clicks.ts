@@ -11,7 +11,7 @@ import { type Click, plainMessage, type Rendered } from '../render/blocks.ts';
 import { renderWhy } from '../render/listings.ts';
 import { openStartForm } from '../start-form.ts';
 
-interface Clicked extends Required<Pick<Click, 'run' | 'prompt' | 'step'>>, Pick<Click, 'starts' | 'values'> {
+interface Clicked extends Required<Pick<Click, 'run' | 'prompt' | 'step'>>, Pick<Click, 'starts' | 'values' | 'note'> {
   t: Translate;
   actor: Actor;
   operations: Operations;
@@ -39,6 +39,9 @@ const HANDLERS: Record<string, Handler> = {
   why: async (_, { t, operations, run }) => renderWhy(t, await operations.show(run)),
   start: async (edge, { actor, triggerId, starts, values }) =>
     starts && openStartForm(edge, actor, triggerId, starts, values),
+
+  // The App Home is drawn again without the note, which is answer enough.
+  forget: async (_, { operations, note = '' }) => void (await operations.forgetNote(note)),
 
   async open_form({ workspace }, { t, operations, run, prompt, triggerId }) {
     const { text, fields, reading } = await operations.question(run, prompt);

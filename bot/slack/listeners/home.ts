@@ -41,11 +41,7 @@ export function refreshingHome(surface: Surface, edge: Edge): Surface {
   };
 }
 
-async function channelsOf({ client }: Workspace, user: string): Promise<Set<string>> {
-  const ids = new Set<string>();
-  const options = { user, types: 'public_channel,private_channel,mpim', limit: 999 };
-  for await (const page of client.paginate('users.conversations', options)) {
-    for (const { id } of (page as { channels?: { id: string }[] }).channels ?? []) ids.add(id);
-  }
-  return ids;
+async function channelsOf(workspace: Workspace, user: string): Promise<Set<string>> {
+  const options = { user, types: 'public_channel,private_channel,mpim' };
+  return new Set((await workspace.all<{ id: string }>('users.conversations', 'channels', options)).map(({ id }) => id));
 }

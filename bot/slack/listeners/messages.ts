@@ -1,31 +1,33 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { withoutCodeMarks } from '../../catalog/arguments/parse-words.ts';
+import type { Accompaniment, Attachment, RemoteFile } from '../../engine/record/request.ts';
 import { runIdOf } from '../../engine/record/request.ts';
 import { word } from '../../language/line.ts';
 import type { Actor } from '../../operations/actor.ts';
-import type { FrontDoor } from '../../operations/front-door.ts';
+import type { FrontDoor, Operations } from '../../operations/front-door.ts';
+import { isCorrection, isNo } from '../../planner/stock-phrases.ts';
 import { runCommand } from '../commands/dispatch.ts';
 import { commandIn } from '../commands/usage.ts';
-import { remoteFileOf } from '../download.ts';
+import { filesOf, hear } from '../conversations.ts';
 import type { Edge } from '../edge.ts';
-import { fromSlack, mentions } from '../markup.ts';
+import { unlessPermanent } from '../faults.ts';
+import { mentions } from '../markup.ts';
+import { readMessage, type SlackMessage } from '../read-message.ts';
 import { plainMessage, type Rendered } from '../render/blocks.ts';
 import { INERT } from '../surface.ts';
 import { isQuestion } from './questions.ts';
 
 /** The fields that `message` and `app_mention` events share. */
-export interface MessageEvent {
+export interface MessageEvent extends SlackMessage {
   type: string;
   channel: string;
   ts: string;
   user?: string;
-  text?: string;
   subtype?: string;
   thread_ts?: string;
   channel_type?: string;
-  bot_id?: string;
   edited?: unknown;
-  files?: Parameters<typeof remoteFileOf>[0][];
 }
 
 /** The subtypes in which a person speaks. Joins, topics, edits and deletions are not requests. */
@@ -36,37 +38,79 @@ export async function onMessage(edge: Edge, event: MessageEvent): Promise<void> 
   const { door, workspace } = edge;
   const { user, channel, ts, thread_ts: thread = ts } = event;
   if (!user || event.bot_id || event.edited || !SPOKEN.includes(event.subtype)) return;
-  const { botUserId } = await workspace.identity();
-  const isAddressed =
-    event.type === 'app_mention' || event.channel_type === 'im' || mentions(event.text ?? '', botUserId);
-  const isInThread = thread !== ts;
+  const { botUserId, botId } = await workspace.identity();
   if (user === botUserId || user === 'USLACKBOT') return;
+  const self = [botUserId, botId];
+  const isAddressed = event.type === 'app_mention' || event.channel_type === 'im' || mentions(event.text ?? '', self);
+  const isInThread = thread !== ts;
   const actor: Actor = { via: 'message', user, channel, thread, ts, isPrivate: false };
   const operations = door.as(actor);
   const id = runIdOf(channel, ts);
-  if (!isAddressed && !isInThread) return overhear(door, actor, id, event.text);
+  // In a channel with `answers: questions`, a question that is not for the bot opens a quiet run.
+  const isOverheard = !isAddressed && !isInThread;
+  if (isOverheard && !(door.config().channels[channel]?.answers === 'questions' && isQuestion(event.text ?? '')))
+    return;
 
-  const text = fromSlack(event.text ?? '', botUserId).replace(/^[,:，：]\s*/, '');
-  const files = (event.files ?? []).map((file) => ({ file: remoteFileOf(file) }));
-  const asking = isInThread ? await operations.awaitingReply() : undefined;
-  if (!isAddressed && !asking) return;
-  const isEmpty = text === '' && files.length === 0;
-  const line = commandIn(door.catalog(), isEmpty ? 'help' : text, isInThread);
-  if (line)
-    return once(door, id, async () => reply(edge, actor, await runCommand(edge, actor, { ...line, id, files })));
+  const { text: typed, files: remote, ...accompaniment } = readMessage(event, self);
+  const text = withoutCodeMarks(typed.replace(/^[,:，：]\s*/, ''));
+  if (isOverheard) return operations.ask({ id, unasked: true }, text, accompaniment);
+  if (event.type === 'message' && isAddressed) hear(channel, ts, remote);
+
+  const { asking, corrects } = isInThread ? await repliedTo(operations, text) : { asking: undefined, corrects: false };
+  if (!isAddressed && !asking && !corrects) return;
+  const mayLackFiles = (event.type === 'app_mention' && !event.files) || undefined;
+  return takeUp(edge, actor, { id, text, remote, accompaniment, mayLackFiles, asking });
+}
+
+/** A message that is for the bot. `asking` is the run that waits for it. */
+interface Addressed {
+  id: string;
+  text: string;
+  remote: RemoteFile[];
+  accompaniment: Accompaniment;
+  mayLackFiles?: true;
+  asking?: string;
+}
+
+async function takeUp(edge: Edge, actor: Actor, message: Addressed): Promise<void> {
+  const { door, workspace } = edge;
+  const { id, text, remote, accompaniment, mayLackFiles, asking } = message;
+  const operations = door.as(actor);
+  // A run's worker looks for them itself, so that an ordinary request does not wait here.
+  const allFiles = async (): Promise<Attachment[]> => {
+    const all = mayLackFiles && (await filesOf(workspace, actor).catch(unlessPermanent));
+    return (all?.length ? all : remote).map((file) => ({ file }));
+  };
+  const isEmpty = text === '' && accompaniment.quoted.length === 0 && (await allFiles()).length === 0;
+  const line = commandIn(door.catalog(), isEmpty ? 'help' : text, actor.thread !== actor.ts);
+  if (line) {
+    return once(door, id, async () =>
+      reply(edge, actor, await runCommand(edge, actor, { ...line, id, files: await allFiles() })),
+    );
+  }
 
   const owner = await operations.giveMessage(asking ?? id);
-  if (owner === id) return operations.ask({ id, files }, text);
+  if (owner === id)
+    return operations.ask({ id, files: remote.map((file) => ({ file })), mayLackFiles }, text, accompaniment);
   return once(door, id, async () => {
-    const { ok, message } = await operations.steer(owner, { do: 'reply', text, attachments: files, source: ts });
+    const { quoted } = accompaniment;
+    const { ok, message } = await operations.steer(owner, {
+      do: 'reply',
+      text,
+      quoted,
+      attachments: await allFiles(),
+      source: actor.ts,
+    });
     if (!ok) await reply(edge, actor, plainMessage(word(message, await operations.language(owner))));
   });
 }
 
-/** A new message that is not for the bot. In a channel with `answers: questions`, a question opens a quiet run. */
-async function overhear(door: FrontDoor, actor: Actor, id: string, text = ''): Promise<void> {
-  if (door.config().channels[actor.channel]?.answers === 'questions' && isQuestion(text))
-    await door.as(actor).ask({ id, unasked: true }, fromSlack(text));
+/** The run that a reply answers, by its question or with a no to its approval, or whether it corrects such a run. */
+async function repliedTo(operations: Operations, text: string): Promise<{ asking?: string; corrects: boolean }> {
+  const asking = await operations.awaitingReply();
+  if (asking || !(isNo(text) || isCorrection(text))) return { asking, corrects: false };
+  const waiting = (await operations.openInThread()).findLast(({ awaitsOwnApproval }) => awaitsOwnApproval);
+  return isNo(text) ? { asking: waiting?.id, corrects: false } : { corrects: waiting !== undefined };
 }
 
 async function reply({ workspace }: Edge, { channel, thread }: Actor, message: Rendered | undefined): Promise<void> {

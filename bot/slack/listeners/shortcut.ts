@@ -11,12 +11,11 @@ import { faultOfTemplate, findTemplate } from '../../catalog/templates/catalog.t
 import type { Template } from '../../catalog/templates/template.ts';
 import type { Thread } from '../../engine/record/threads.ts';
 import { say, type Translate, translator, type Words } from '../../language/line.ts';
-import { remoteFileOf } from '../download.ts';
 import type { Edge } from '../edge.ts';
 import { formModal, noticeModal, readModal } from '../modal.ts';
+import { messageText, readMessage } from '../read-message.ts';
 import { label } from '../render/blocks.ts';
 import { startFromForm } from './forms.ts';
-import { messageText } from './message-text.ts';
 import { filesFrom, type Source, valuesFrom } from './prefill.ts';
 
 export const PICKER = 'pick_template';
@@ -70,14 +69,14 @@ export async function onMessageFormSubmit(edge: Edge, body: ViewSubmitAction): P
 }
 
 function hold({ team, channel, message }: MessageShortcut): Held {
-  const { ts, thread_ts: thread = ts, files = [] } = message;
+  const { ts, thread_ts: thread = ts } = message;
   const inThread = thread === ts ? '' : `?thread_ts=${thread}&cid=${channel.id}`;
   return {
     version: 1,
     place: { channel: channel.id, thread },
     text: messageText(message).slice(0, MAX_TEXT_LENGTH + 1),
     link: `https://${team?.domain ?? 'app'}.slack.com/archives/${channel.id}/p${ts.replace('.', '')}${inThread}`,
-    files: files.map(remoteFileOf),
+    files: readMessage(message).files,
   };
 }
 

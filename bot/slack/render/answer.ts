@@ -34,7 +34,7 @@ export function renderAnswer(run: Run): Rendered {
   const feedback = [
     button(':+1:', 'helpful', click),
     button(':-1:', 'unhelpful', click),
-    button(t('button.why'), 'why', click),
+    ...(run.steps.size === 0 && wording ? [] : [button(t('button.why'), 'why', click)]),
   ];
   return {
     text: fallbackText(answer.text, t('run.suffix', { run: run.id })),

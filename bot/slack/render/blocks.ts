@@ -25,6 +25,7 @@ export interface Click {
   /** What a form starts, and the values that it opens with. Or the answer that a button gives. */
   starts?: Named;
   values?: Input;
+  note?: string;
 }
 
 export const SECTION_LIMIT = 3_000;

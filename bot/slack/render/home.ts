@@ -3,13 +3,14 @@ import { titleOf } from '../../engine/record/status.ts';
 import type { Translate } from '../../language/line.ts';
 import type { Overview } from '../../operations/overview.ts';
 import { code, plain } from '../markup.ts';
-import { context, label, section } from './blocks.ts';
+import { button, context, label, section } from './blocks.ts';
 import { renderCopy } from './copy.ts';
 import { renderRuns, renderSkills, renderTemplates } from './listings.ts';
 import { renderPrompt } from './prompt.ts';
 import { placeName, renderSchedules } from './schedules.ts';
 
 const MAX_BLOCKS = 100;
+const MAX_NOTES_SHOWN = 15;
 
 /** What waits comes first, and takes the room that the rest leaves. */
 export function renderHome(t: Translate, home: Overview): KnownBlock[] {
@@ -17,6 +18,7 @@ export function renderHome(t: Translate, home: Overview): KnownBlock[] {
   const rest = [
     ...(runs.length > 0 ? part(t('home.runs'), renderRuns(t, runs).blocks) : []),
     ...(schedules.length > 0 ? part(t('home.schedules'), renderSchedules(t, schedules, schedules.length).blocks) : []),
+    ...(home.notes.length > 0 ? part(t('home.notes'), noteBlocks(t, home)) : []),
     ...(templates.length > 0 ? part(t('home.templates'), renderTemplates(t, templates).blocks) : []),
     ...part(t('home.skills'), renderSkills(t, skills).blocks),
   ];
@@ -28,6 +30,15 @@ export function renderHome(t: Translate, home: Overview): KnownBlock[] {
 
 function part(title: string, blocks: KnownBlock[]): KnownBlock[] {
   return [{ type: 'header', text: label(title, 150) }, { type: 'divider' }, ...blocks];
+}
+
+function noteBlocks(t: Translate, { notes }: Overview): KnownBlock[] {
+  const shown = notes.slice(-MAX_NOTES_SHOWN).map(({ id, text, channel }) => {
+    const lines = `${plain(text)}\n_${t('home.notedIn', { place: placeName(t, channel) })}_`;
+    return section(lines, button(t('home.forget'), 'forget', { note: id }));
+  });
+  const count = notes.length - shown.length;
+  return count > 0 ? [context(t('home.olderNotes', { count })), ...shown] : shown;
 }
 
 function waitingBlocks(t: Translate, { waiting, unread }: Overview, room: number): KnownBlock[] {

@@ -92,12 +92,16 @@ function approvalBody(
 function callText(t: Translate, run: Run, call: Preview, valueLimit: number): string {
   const input = shownArguments(call);
   const later = call.covered ? t('prompt.unknownCovered') : t('prompt.unknownAskedLater');
+  const references = shownArguments({ ...call, input: call.references ?? {} });
+  const reference = (name: string): string =>
+    name in references ? `${shorten(JSON.stringify(references[name]), valueLimit)} ` : '';
   const lines = [
     ...Object.entries(input).flatMap(([name, value]) => argumentLines(name, value, valueLimit)),
-    ...call.unknown.map((name) => `${name}: (${later})`),
+    ...call.unknown.map((name) => `${name}: ${reference(name)}(${later})`),
   ];
   const isUndo = call.op === 'undo';
-  const name = `${run.project || isUndo ? `*${plain(call.step)}* ` : ''}${code(call.skill)}`;
+  const isPlan = [...run.steps.values()].some(({ spec }) => spec.kind === 'call' && spec.blanks?.length);
+  const name = `${run.project || isUndo || isPlan ? `*${plain(call.step)}* ` : ''}${code(call.skill)}`;
   const effect = t(`effect.${call.effect}`);
   const facts = [
     ...(isUndo ? [t('prompt.undoCall', { name })] : [name, call.effect === 'irreversible' ? `*${effect}*` : effect]),

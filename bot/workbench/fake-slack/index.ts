@@ -12,7 +12,7 @@ import { type Observing, observing } from './observing.ts';
 import { responseRoutes } from './response-url.ts';
 import { defaultSettings, type Site, type SiteSettings } from './site.ts';
 import { Sockets } from './socket-mode.ts';
-import { echo, edit, openHome, type Said, type Saying, say } from './speaking.ts';
+import { echo, edit, openHome, type Place, type Said, type Saying, say, stop } from './speaking.ts';
 import { Tickets } from './tickets.ts';
 import { type ApiCall, webApi } from './web-api.ts';
 import type { Json } from './wire.ts';
@@ -56,6 +56,7 @@ export interface FakeSlack extends Examples, Observing {
   submit(submission: Submission): Promise<Submitted>;
   dismiss(modal: Omit<Submission, 'values'>): Promise<void>;
   openHome(user?: UserRef): Promise<EventAck>;
+  stop(session: Place & { threadTs: string }): Promise<EventAck>;
   /** Sends a whole event envelope, command or interaction, once. */
   deliver(payload: Json, options?: DeliveryOptions): Promise<Ack>;
 
@@ -110,6 +111,7 @@ export async function startFakeSlack(options: FakeSlackOptions = {}): Promise<Fa
     submit: (given) => submit(site, delivery, given),
     dismiss: (given) => dismiss(site, delivery, given),
     openHome: (user = 'member') => openHome(site, delivery, user),
+    stop: (session) => stop(site, delivery, session),
     deliver: (payload, given) => delivery.send(payload, given),
     failNext: (method, fault) => faults.failNext(method, fault),
     failRandomly: (random) => faults.failRandomly(random),

@@ -58,7 +58,11 @@ export interface Message {
   bot_id?: string;
   app_id?: string;
   blocks?: Block[];
+  /** Alerts' cards, forwards and pasted tables, as they are on the wire. */
+  attachments?: Record<string, unknown>[];
   files?: SlackFile[];
+  /** The bot's reactions, by name. */
+  reactions?: string[];
   metadata?: Metadata;
   edited?: { user: string; ts: string };
   /** The only user who can see this message, if it is ephemeral. */

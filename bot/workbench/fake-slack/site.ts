@@ -29,7 +29,7 @@ export interface Site {
 
 const SCOPES = `app_mentions:read channels:history channels:read chat:write commands files:read files:write
   groups:history groups:read im:history im:read im:write mpim:history mpim:read usergroups:read users:read
-  users:read.email`;
+  users:read.email channels:manage groups:write reactions:write`;
 
 export function defaultSettings(): SiteSettings {
   return {

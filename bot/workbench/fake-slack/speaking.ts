@@ -1,3 +1,4 @@
+import { type Attaching, attachmentsOf } from './attachments.ts';
 import { acceptBlocks } from './block-limits.ts';
 import { type Delivery, type EventAck, isAcknowledged } from './delivery.ts';
 import { newId } from './ids.ts';
@@ -23,7 +24,7 @@ export interface Place {
   channel?: ChannelRef;
 }
 
-export interface Saying extends Place {
+export interface Saying extends Place, Attaching {
   /** As typed: `@skillhand chart this`. */
   text?: string;
   /** The text is already in Slack's markup. */
@@ -36,6 +37,8 @@ export interface Saying extends Place {
   fileStubs?: boolean;
   /** For a message by another bot. */
   blocks?: unknown[];
+  /** Slack sometimes leaves the files out of `app_mention`, and either twin may come first. */
+  bareMention?: 'first' | 'last';
 }
 
 /** `status` and `body` are those of the first delivery that failed, if any did. */
@@ -63,7 +66,9 @@ export async function say(site: Site, delivery: Delivery, saying: Saying): Promi
   const { user, channel } = locate(site, saying);
   const { text = '', files: uploads = [], fileStubs = channel.kind === 'shared' } = saying;
   const files = await Promise.all(uploads.map((upload) => site.files.add(upload, user.id)));
+  const attachments = attachmentsOf(site.workspace, saying);
   const message = site.workspace.post({
+    ...(attachments.length > 0 && { attachments }),
     channel: channel.id,
     user: user.id,
     text: saying.raw ? text : encodeTyped(site.workspace, text),
@@ -73,7 +78,7 @@ export async function say(site: Site, delivery: Delivery, saying: Saying): Promi
     ...(files.length > 0 && { subtype: 'file_share', files: files.map((file) => ({ ...file, stub: fileStubs })) }),
     ...(user.role === 'bot' && { bot_id: `B${user.id.slice(1)}`, app_id: `A${user.id.slice(1)}` }),
   });
-  return announce(site, delivery, message, messageEvent(site, message));
+  return announce(site, delivery, message, messageEvent(site, message), saying.bareMention);
 }
 
 /** Slack reports an edit as `message_changed`, and repeats `app_mention` if the new text has a mention. */
@@ -109,6 +114,15 @@ export function openHome({ workspace }: Site, delivery: Delivery, ref: UserRef):
   return delivery.sendEvent(envelope({ ...event, event_ts: workspace.nextTs() }, channel));
 }
 
+/** Presses Stop on the agent session of a thread. */
+export function stop(site: Site, delivery: Delivery, place: Place & { threadTs: string }): Promise<EventAck> {
+  const { user, channel } = locate(site, place);
+  const event = { type: 'agent_session_stopped', user: user.id, channel: channel.id, thread_ts: place.threadTs };
+  return delivery.sendEvent(
+    envelope({ ...event, streaming_message_ts: [], event_ts: site.workspace.nextTs() }, channel),
+  );
+}
+
 /** Sends the bot its own post, once. */
 export function echo(site: Site, delivery: Delivery, message: Message): void {
   if (!site.settings.echo || message.user !== APP.userId || message.visibleTo) return;
@@ -116,15 +130,23 @@ export function echo(site: Site, delivery: Delivery, message: Message): void {
   if (channel.members.includes(APP.userId)) void delivery.send(envelope(messageEvent(site, message), channel));
 }
 
-async function announce(site: Site, delivery: Delivery, message: Message, event: Json): Promise<Said> {
+async function announce(
+  site: Site,
+  delivery: Delivery,
+  message: Message,
+  event: Json,
+  bareMention?: Saying['bareMention'],
+): Promise<Said> {
   const channel = site.workspace.channel(message.channel);
   const events = channel.members.includes(APP.userId) ? [event] : [];
   if (events.length > 0 && channel.kind !== 'dm' && message.text.includes(`<@${APP.userId}>`)) {
     const { subtype, channel_type, ...mention } = messageEvent(site, message);
-    events.push({ ...mention, type: 'app_mention' });
+    events.push({ ...mention, type: 'app_mention', ...(bareMention && { files: undefined }) });
   }
   const payloads = events.map((each) => envelope(each, channel));
-  const acks = await Promise.all(payloads.map((payload) => delivery.sendEvent(payload)));
+  const acks: EventAck[] = bareMention ? [] : await Promise.all(payloads.map((it) => delivery.sendEvent(it)));
+  if (bareMention === 'first') payloads.reverse();
+  if (bareMention) for (const payload of payloads) acks.push(await delivery.sendEvent(payload));
   const { status, body } = worst(acks);
   const settled = Promise.all(acks.map((ack) => ack.settled)).then(worst);
   return { status, body, settled, acks, payloads, message, channel: message.channel, ts: message.ts };

@@ -3,7 +3,7 @@ import type { Workspace } from './workspace.ts';
 
 const PIECES = new RegExp(
   [
-    /(?<token><@[UW][A-Z0-9]+>)/,
+    /(?<token><@[UWB][A-Z0-9]+>)/,
     /(?<url>https?:\/\/[^\s<>|]*[^\s<>|.,;:!?)"'`”’])/,
     /(?<![\w.+-])(?<email>[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,8})/,
     /(?<![\w./-])(?<host>(?:[a-z0-9-]{1,63}\.){1,8}(?:com|org|net|io|dev|app|edu|gov))(?![\w-]|\.\w)/,
@@ -20,7 +20,8 @@ export function encodeTyped(workspace: Workspace, typed: string): string {
   return typed.replace(PIECES, (piece: string, ...rest: unknown[]) => {
     const { token, url, email, host, name } = rest.at(-1) as Record<string, string | undefined>;
     if (token) return token;
-    if (url) return `<${encodeEntities(url)}>`;
+    // Clients label a pasted link with itself, less the scheme.
+    if (url) return `<${encodeEntities(url)}|${encodeEntities(url.replace(/^https?:\/\//, ''))}>`;
     if (email) return `<mailto:${email}|${email}>`;
     if (host) return `<http://${host}|${host}>`;
     if (name) return nameToken(workspace, name) ?? name;

@@ -1,10 +1,12 @@
 import express, { type Response, Router } from 'express';
 import { ApiError } from './api-error.ts';
 import type { Fault, Faults } from './faults.ts';
+import { channelMethods } from './methods/channels.ts';
 import { chatMethods } from './methods/chat.ts';
 import { conversationMethods } from './methods/conversations.ts';
 import { fileMethods } from './methods/files.ts';
 import { type Args, JSON_ARGUMENTS, type Methods } from './methods/method.ts';
+import { presenceMethods } from './methods/presence.ts';
 import { userMethods } from './methods/users.ts';
 import { viewMethods } from './methods/views.ts';
 import type { Site } from './site.ts';
@@ -25,7 +27,9 @@ export interface ApiCall {
 }
 
 const METHODS: Methods = {
+  ...channelMethods,
   ...chatMethods,
+  ...presenceMethods,
   ...conversationMethods,
   ...fileMethods,
   ...userMethods,

@@ -61,9 +61,10 @@ export function wireFile({ stub, ...file }: SlackFile): Json {
   return { ...file, mode: 'hosted', file_access: 'visible' };
 }
 
-export function wireMessage({ channel, visibleTo, files, ...message }: Message): Json {
+export function wireMessage({ channel, visibleTo, files, reactions, ...message }: Message): Json {
   const attached = files?.map((file) => (file.stub ? { id: file.id, file_access: 'check_file_info' } : wireFile(file)));
-  return { type: 'message', ...message, files: attached };
+  const reacted = reactions?.map((name) => ({ name, users: [APP.userId], count: 1 }));
+  return { type: 'message', ...message, files: attached, reactions: reacted };
 }
 
 export function wireView({ user, ...view }: View, values: Json = {}): Json {

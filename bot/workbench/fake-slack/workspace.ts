@@ -70,6 +70,12 @@ export class Workspace extends EventEmitter<{ change: []; post: [Message] }> {
     return channel;
   }
 
+  reviseChannel(channel: Channel, changes: Partial<Channel>): Channel {
+    this.#keptChannels.save(channel.id, Object.assign(channel, changes));
+    this.changed();
+    return channel;
+  }
+
   user(ref: UserRef): User {
     const key = typeof ref === 'string' ? ref : ref.id;
     const user = this.users.find(({ id, name }) => id === key || name === key);

@@ -1,11 +1,10 @@
 import { parseJson } from '../../catalog/arguments/coerce.ts';
 import { isRecord } from '../../catalog/registry/json-schema.ts';
-import { estimateTokens } from '../../planner/model/model.ts';
-import type { ModelRequest } from './model-wire.ts';
+import { type ModelRequest, tokensIn } from './model-wire.ts';
 
 /** Why OpenAI, Azure or llama.cpp would answer 400, so that what passes here suits all three. */
 export function refusalOf(request: ModelRequest, contextTokens = 128_000): string | undefined {
-  const tokens = estimateTokens([request.messages, request.tools]);
+  const tokens = tokensIn(request);
   if (tokens > contextTokens) return `This model's maximum context length is ${contextTokens}, but you sent ${tokens}.`;
   return ofTools(request) ?? ofHistory(request) ?? ofSettings(request);
 }

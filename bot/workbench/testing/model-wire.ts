@@ -15,6 +15,8 @@ export interface ModelRequest {
 interface WireMessage {
   role: string;
   text: string;
+  /** As data URLs. */
+  images?: string[];
   callId?: string;
   calls: { id: string; name: string; arguments: string }[];
 }
@@ -35,13 +37,26 @@ const tool = z.object({
 });
 const call = z.object({ name: z.string(), arguments: z.string() });
 
+const part = z.union([
+  z.object({ type: z.enum(['text', 'input_text']), text: z.string() }),
+  z.object({ type: z.literal('image_url'), image_url: z.object({ url: z.string() }).transform(({ url }) => url) }),
+  z.object({ type: z.literal('input_image'), image_url: z.string() }),
+]);
+const content = z.union([
+  z.string().transform((text) => ({ text })),
+  z.array(part).transform((parts) => ({
+    text: parts.map((it) => ('text' in it ? it.text : '')).join(''),
+    images: parts.flatMap((it) => ('image_url' in it ? it.image_url : [])),
+  })),
+]);
+
 const chatRequest = z.looseObject({
   model: z.string(),
   tools: z.array(z.object({ type: z.literal('function'), function: tool })).optional(),
   messages: z.array(
     z.object({
       role: z.enum(['system', 'developer', 'user', 'assistant', 'tool']),
-      content: z.string().nullish(),
+      content: content.nullish(),
       tool_call_id: z.string().optional(),
       tool_calls: z
         .array(z.object({ id: z.string(), function: call }))
@@ -59,8 +74,8 @@ const item = z.union([
     .object({ type: z.literal('function_call_output'), call_id: z.string(), output: z.string() })
     .transform(({ call_id: callId, output }): WireMessage => ({ role: 'tool', text: output, callId, calls: [] })),
   z
-    .object({ role: z.enum(['system', 'developer', 'user', 'assistant']), content: z.string() })
-    .transform(({ role, content }): WireMessage => ({ role, text: content, calls: [] })),
+    .object({ role: z.enum(['system', 'developer', 'user', 'assistant']), content })
+    .transform(({ role, content }): WireMessage => ({ role, ...content, calls: [] })),
 ]);
 
 const responsesRequest = z.looseObject({
@@ -85,7 +100,7 @@ function readChat(body: unknown): Parts {
     tools: tools.map((offered) => offered.function),
     messages: messages.map(({ role, content, tool_call_id: callId, tool_calls: calls = [] }) => ({
       role,
-      text: content ?? '',
+      ...(content ?? { text: '' }),
       callId,
       calls: calls.map((made) => ({ id: made.id, ...made.function })),
     })),
@@ -97,6 +112,11 @@ function readResponses(body: unknown): Parts {
   return { protocol: 'responses', tools, messages: [{ role: 'system', text: instructions, calls: [] }, ...input] };
 }
 
+/** Images are left out, as a host does not count them by their length. */
+export function tokensIn({ messages, tools }: ModelRequest): number {
+  return estimateTokens([messages.map(({ images: _, ...message }) => message), tools]);
+}
+
 export function writeReply(request: ModelRequest, reply: ScriptedReply, number: number): object {
   const { text = null, refusal = null, finish } = reply;
   const calls = (reply.calls ?? []).map(({ skill, input = {}, arguments: json = JSON.stringify(input) }, index) => ({
@@ -104,7 +124,7 @@ export function writeReply(request: ModelRequest, reply: ScriptedReply, number: 
     name: request.tools.find(({ name }) => `_${name}`.endsWith(`_${skill.replaceAll('.', '_')}`))?.name ?? skill,
     arguments: json,
   }));
-  const [read, written] = [estimateTokens([request.messages, request.tools]), estimateTokens([text, calls])];
+  const [read, written] = [tokensIn(request), estimateTokens([text, calls])];
 
   if (request.protocol === 'chat') {
     const made = calls.map(({ id, ...rest }) => ({ id, type: 'function', function: rest }));

@@ -160,7 +160,7 @@ test.each([
   [{ SKILLHAND_MODEL_CONTEXT_TOKENS: '4k' }, /SKILLHAND_MODEL_CONTEXT_TOKENS .* a whole number/],
   [{ SKILLHAND_MODEL_TIMEOUT_MS: '600000' }, /SKILLHAND_MODEL_TIMEOUT_MS .* to 300000/],
   [{ SKILLHAND_MODEL_TIMEOUT_MS: '5' }, /SKILLHAND_MODEL_TIMEOUT_MS .* a whole number/],
-  [{ SKILLHAND_MODEL_REPLY_TOKENS: '30000' }, /more than half/],
+  [{ SKILLHAND_MODEL_REPLY_TOKENS: '70000' }, /more than half/],
 ])('%j stops start-up with the name and the fix', (env, message) => {
   const start = () => modelFromEnv({ OPENAI_API_KEY: 'k', SKILLHAND_MODEL: 'm', ...env });
   expect(start).toThrow(UsageError);

@@ -131,7 +131,7 @@ describe.each(['http', 'socket'] as const)('over %s', (transport) => {
 test.each([
   ['a < b && c > d', 'a &lt; b &amp;&amp; c &gt; d'],
   ['ping example.org', 'ping <http://example.org|example.org>'],
-  ['see https://example.org/?a=1&b=2.', 'see <https://example.org/?a=1&amp;b=2>.'],
+  ['see https://example.org/?a=1&b=2.', 'see <https://example.org/?a=1&amp;b=2|example.org/?a=1&amp;b=2>.'],
   ['mail admin@example.com', 'mail <mailto:admin@example.com|admin@example.com>'],
   ['@admin @ops @here @nobody #ops', '<@U0ADMIN> <!subteam^S0OPS|@ops> <!here> @nobody <#C0OPS|ops>'],
   ['<!channel> sales.csv', '&lt;!channel&gt; sales.csv'],

@@ -5,12 +5,13 @@ import { refusalOfRate } from '../../governance/budgets/rate-limit.ts';
 import type { Person } from '../../people/directory.ts';
 import type { RunEvent } from '../../record/events.ts';
 import { appendTo, nudge } from '../../record/open-run.ts';
-import type { Run } from '../../record/run.ts';
+import { openApproval, type Run } from '../../record/run.ts';
 import { loadRun } from '../../record/run-log.ts';
 import { keepsFollowersWaiting } from '../../record/status.ts';
 import { earlierRuns } from '../../record/threads.ts';
 import { isAdmin, refusalOfPerson, SKILLHAND_ITSELF } from '../../rights/rights.ts';
 import { failure } from './failure.ts';
+import { gather } from './gather.ts';
 import { refusalOfNamed } from './refused-by-name.ts';
 
 const FOLLOW_UP_WAIT_MS = 60_000;
@@ -18,6 +19,7 @@ const FOLLOW_UP_WAIT_MS = 60_000;
 /** Finds out who is asking, turns away those who may not or who ask too often, and notes what came before in the thread. */
 export async function admit(engine: Engine, run: Run): Promise<RunEvent[]> {
   const { user, ts, ask } = run.request;
+  engine.conversations?.showWorking(run.id, run.request);
   const person = await engine.directory.person(user);
   const policy = await engine.policy();
   const turnAway = (refusal: Words): RunEvent[] => [...chooseLanguage(run, person), ...failure(refusal)];
@@ -40,9 +42,11 @@ export async function admit(engine: Engine, run: Run): Promise<RunEvent[]> {
   const ownTexts = earlier.flatMap(({ request }) =>
     request.user === user && request.ask.kind === 'text' ? [request.ask.text] : [],
   );
+  const waiting = earlier.findLast((it) => it.request.user === user && !it.project && openApproval(it))?.id;
   return [
     ...chooseLanguage(run, person, earlier),
-    { type: 'admitted', person, history: earlier.map(({ id }) => id), threadText: ownTexts.join('\n') },
+    { type: 'admitted', person, history: earlier.map(({ id }) => id), threadText: ownTexts.join('\n'), waiting },
+    ...(ask.kind === 'text' ? await gather(engine, run, person, earlier) : []),
   ];
 }
 

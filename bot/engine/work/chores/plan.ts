@@ -1,22 +1,21 @@
 import type { CallSpec } from '../../../catalog/templates/step-spec.ts';
 import type { Words } from '../../../language/line.ts';
-import type { Brief, EarlierRun, Nomination, Round, StepResult, Tool } from '../../../planner/planner.ts';
-import { derivedSteps } from '../../../planner/transcript.ts';
+import type { Brief, Nomination, Round, Tool } from '../../../planner/planner.ts';
 import { mayServeUnasked, withSearchFirst } from '../../../planner/unasked.ts';
+import { fileKey } from '../../../store/files/run-files.ts';
 import { promptMs } from '../../core.ts';
 import type { Engine } from '../../engine.ts';
 import type { RunEvent } from '../../record/events.ts';
 import { type Run, storedFiles, withAttachments } from '../../record/run.ts';
 import { loadRun } from '../../record/run-log.ts';
 import { sealRound } from '../../record/sealing.ts';
-import { titleOf } from '../../record/status.ts';
-import { answerOf } from '../../report/answer.ts';
 import { toolsFor } from '../../rights/offered.ts';
-import { withoutSealedValues } from '../../secrets/sealed.ts';
 import { deprecationNotes } from './deprecation.ts';
 import { failure } from './failure.ts';
+import { historyOf, requestOf, resultsOf } from './history.ts';
 import { pin } from './pin.ts';
 import { readingForm } from './reading-form.ts';
+import { withdrawReplaced } from './replace.ts';
 import { liveShortlist } from './shortlist.ts';
 
 /** One round of planning: the shortlist if there is none yet, the planner's decision, and the steps that follow. */
@@ -37,10 +36,13 @@ async function briefOf(engine: Engine, run: Run): Promise<Brief & { note?: Words
   const offered = toolsFor(engine.catalog(), policy, asker).filter((tool) => !request.unasked || mayServeUnasked(tool));
   const tools = new Map(offered.map((tool) => [tool.id, tool]));
   const earlier = await Promise.all((admission?.history ?? []).map((id) => loadRun(engine.journal, id)));
-  const history = earlier.flatMap((it) => (it ? [asEarlierRun(it, request.user)] : []));
+  const history = historyOf(
+    run,
+    earlier.filter((it) => it !== undefined),
+  );
 
-  const text = textOf(run);
-  const files = storedFiles(run, request.attachments);
+  const written = requestOf(run, request.attachments);
+  const { text, files } = written;
   const allowed = (id: string): boolean => tools.has(id);
   const route = (): ReturnType<typeof liveShortlist> =>
     liveShortlist(engine, run.id, {
@@ -53,9 +55,9 @@ async function briefOf(engine: Engine, run: Run): Promise<Brief & { note?: Words
   const routed = run.shortlist ? { shortlist: run.shortlist } : await route();
 
   return {
-    text,
+    ...written,
+    context: run.context,
     unasked: request.unasked,
-    files,
     timezone: asker.person.timezone,
     now: run.requestedAt,
     history,
@@ -66,54 +68,20 @@ async function briefOf(engine: Engine, run: Run): Promise<Brief & { note?: Words
     replies: repliesOf(run),
     tools,
     search: async (query) => (await liveShortlist(engine, run.id, { text: query, allowed })).shortlist,
+    readFile: (file) => engine.files.get(fileKey(file.id)),
   };
 }
 
 function repliesOf(run: Run): Brief['replies'] {
   const replies = run.prompts.flatMap(({ prompt, answer, rounds }) => {
     if (!answer || prompt.kind !== 'question' || (prompt.fields && !prompt.reading)) return [];
-    const { text, values, attachments } = answer;
+    const { text, quoted, values, attachments } = answer;
     // Only a form gives neither words nor a file without a parameter.
     const isForm = prompt.fields && text === '' && attachments.every(({ parameter }) => parameter);
     const filled = isForm ? withAttachments(run, prompt.fields ?? {}, values, attachments) : undefined;
-    return [[rounds - 1, { text, files: storedFiles(run, attachments), values: filled }]];
+    return [[rounds - 1, { text, quoted, files: storedFiles(run, attachments), values: filled }]];
   });
   return Object.fromEntries(replies);
-}
-
-function textOf(run: Run): string {
-  return run.request.ask.kind === 'text' ? run.request.ask.text : titleOf(run);
-}
-
-function resultsOf(run: Run): Record<string, StepResult> {
-  const results: Record<string, StepResult> = {};
-  const derived = derivedSteps(run.rounds);
-  for (const { spec, phase, input, message, output, claim } of run.steps.values()) {
-    if (spec.kind !== 'call') continue;
-    results[spec.name] = {
-      skill: spec.skill.replace(/@.*/, ''),
-      status: phase === 'completed' || phase === 'failed' ? phase : 'skipped',
-      input: withoutSealedValues(input ?? {}),
-      message: String(message),
-      output: output ?? null,
-      private: claim?.private || derived.has(spec.name),
-    };
-  }
-  return results;
-}
-
-function asEarlierRun(run: Run, requester: string): EarlierRun {
-  const results = Object.values(resultsOf(run));
-  const attachments = [run.request, ...run.prompts.map(({ answer }) => answer)].flatMap((it) => it?.attachments ?? []);
-  const { wording, text } = answerOf(run);
-  return {
-    own: run.request.user === requester,
-    text: textOf(run),
-    files: storedFiles(run, attachments),
-    results,
-    // Without the model's own wording, the answer is made of the skills' messages, which may be private.
-    answer: wording ?? (results.some((result) => result.private) ? '' : text),
-  };
 }
 
 async function consequencesOf(engine: Engine, run: Run, round: Round, tools: Brief['tools']): Promise<RunEvent[]> {
@@ -130,6 +98,7 @@ async function consequencesOf(engine: Engine, run: Run, round: Round, tools: Bri
 
   const calls = round.nominations.map((nomination) => callOf(run, round, nomination, tools.get(nomination.tool)));
   const steps = await Promise.all(calls.map((call) => pin(engine, run, call)));
+  await withdrawReplaced(engine, run, steps);
   return first ? [{ type: 'steps_added', steps }, ...(await deprecationNotes(engine, run, steps))] : [];
 }
 
@@ -147,7 +116,8 @@ function callOf(run: Run, round: Round, nomination: Nomination, tool: Tool | und
   return {
     kind: 'call',
     name: nomination.step,
-    needs,
+    needs: [...needs, ...nomination.needs.filter((name) => round.nominations.some(({ step }) => step === name))],
+    blanks: nomination.blanks,
     skill: nomination.tool,
     input: Object.fromEntries(Object.entries(nomination.input).filter(([name]) => !sensitive.includes(name))),
     author: round.by === 'model' ? 'model' : 'requester',

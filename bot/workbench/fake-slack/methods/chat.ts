@@ -93,7 +93,7 @@ function destination(site: Site, given = ''): Channel {
   return channel;
 }
 
-function existing(site: Site, channel: string | undefined, ts = ''): Message {
+export function existing(site: Site, channel: string | undefined, ts = ''): Message {
   const message = site.workspace.find({ channel: visibleChannel(site, channel).id, ts });
   if (!message || message.visibleTo) throw new ApiError('message_not_found');
   return message;
