@@ -9,7 +9,13 @@ import type { Journal } from './journal.ts';
 const ANCHOR_VERSION = 1;
 export const ANCHOR_SHARDS = 256;
 
-const anchorSchema = z.object({ v: z.literal(ANCHOR_VERSION), length: z.int(), hash: z.string(), mac: z.string() });
+const anchorSchema = z.object({
+  v: z.literal(ANCHOR_VERSION),
+  run: z.string(),
+  length: z.int(),
+  hash: z.string(),
+  mac: z.string(),
+});
 
 export async function writeAnchor({ options: { files, key } }: Journal, head: Head): Promise<void> {
   const { run, length, hash } = head;
@@ -24,8 +30,8 @@ export async function readAnchor({ options }: Journal, run: string): Promise<Hea
 
 export function parseAnchor(key: string, run: string, bytes: Buffer): Head | 'invalid' {
   try {
-    const { length, hash, mac } = anchorSchema.parse(JSON.parse(bytes.toString()));
-    return mac === macOf(key, { run, length, hash }) ? { run, length, hash } : 'invalid';
+    const { v: _, mac, ...head } = anchorSchema.parse(JSON.parse(bytes.toString()));
+    return head.run === run && mac === macOf(key, head) ? head : 'invalid';
   } catch {
     return 'invalid';
   }

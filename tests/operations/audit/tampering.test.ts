@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { newRunId } from '../../../bot/engine/record/request.ts';
 import { inspectRun } from '../../../bot/operations/audit/inspect.ts';
-import { anchorKey, writeAnchor } from '../../../bot/store/journal/anchors.ts';
+import { anchorKey, parseAnchor, writeAnchor } from '../../../bot/store/journal/anchors.ts';
 import { type Entry, emptyHead, type Head, headAfter, seal } from '../../../bot/store/journal/chain.ts';
 import { putItem, sharedStores } from '../../store/journal/test-journal.ts';
 import { checkLines, collect, exportAll } from './audit-tools.ts';
@@ -77,6 +77,15 @@ describe('in the store', async () => {
     const kept = (await journal.read(emptyHead(run))).slice(0, -1);
     await overwrite(run, [...kept, seal(KEY, headAfter(kept[LENGTH - 2]), noted('other'))]);
     expect(await breaksOf(run)).toEqual([{ run, seq: LENGTH - 1, problem: 'It is not what was anchored.' }]);
+  });
+
+  test('no byte of an anchor can change unseen', async () => {
+    const { files, key } = journal.options;
+    const run = await storeRun();
+    const anchor = await files.get(anchorKey(run));
+    const changed = [...anchor].map((byte, at) => Buffer.from(anchor).fill(byte ^ 0x11, at, at + 1));
+    expect(parseAnchor(key, run, anchor)).toMatchObject({ run, length: LENGTH });
+    expect(changed.filter((bytes) => parseAnchor(key, run, bytes) !== 'invalid')).toEqual([]);
   });
 
   test('an anchor that is edited or deleted is a break', async () => {
