@@ -12,6 +12,7 @@ export type Words = Line | string;
 /** A list is joined by commas. See `list` for other ways. */
 export type Value = Words | number | readonly Words[];
 
+type Joint = { [Which in Kind]: Which extends `list.${infer How}` ? How : never }[Kind];
 type ValuesOf<Which extends Kind> = GetICUArgs<(typeof en)[Which], { ICUArgument: Value; ICUNumberArgument: number }>;
 type Arguments<Which extends Kind> = keyof ValuesOf<Which> extends never ? [] : [values: ValuesOf<Which>];
 
@@ -42,7 +43,7 @@ export function say<Which extends Kind>(kind: Which, ...[values]: Arguments<Whic
 }
 
 /** Joins those of the items that are there. */
-export function list(how: 'and' | 'or' | 'sentences' | 'lines', items: readonly (Words | false | undefined)[]): Line {
+export function list(how: Joint, items: readonly (Words | false | undefined)[]): Line {
   return new Line(`list.${how}`, { items: items.filter((item): item is Words => Boolean(item)) });
 }
 

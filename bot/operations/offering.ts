@@ -49,7 +49,7 @@ export async function form(acting: Acting, named: Named): Promise<StartForm> {
   const catalog = acting.core.catalog();
   const { policy, asker } = await rightsOf(acting);
   const startable = lookUp(catalog, named);
-  if (typeof startable === 'string') throw new UsageError(startable);
+  if ('fault' in startable) throw new UsageError(startable.fault);
   const { title, description, input } = startable;
   const template = named.kind === 'template' ? findTemplate(catalog, named.name) : undefined;
   return { title, description, input, refusal: template && refusalOfTemplate(catalog, policy, asker, template) };

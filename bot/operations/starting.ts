@@ -46,7 +46,7 @@ export async function start(
 ): Promise<Started> {
   const { core, actor } = acting;
   const startable = lookUp(core.catalog(), named);
-  if (typeof startable === 'string') throw new UsageError(startable);
+  if ('fault' in startable) throw new UsageError(startable.fault);
   const { timezone } = await core.directory.person(actor.user);
   const unstored = files.map((it) =>
     'file' in it ? it : { file: { remote: '', name: it.name }, parameter: it.parameter },

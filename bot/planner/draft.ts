@@ -30,7 +30,11 @@ export function draftCall(
   isPending: (value: unknown) => boolean = () => false,
 ): Draft {
   const repaired = repairArguments(tool, withoutSensitive(tool, raw), brief);
-  const problems = repaired.unknown.map((field) => ({ field, message: unknownName(tool, field), missing: false }));
+  const problems: Problem[] = repaired.unknown.map((field) => ({
+    field,
+    message: unknownName(tool, field),
+    missing: false,
+  }));
   const input = withFiles(withoutSensitive(tool, repaired.input), problems);
   problems.push(...unacceptedFiles(tool.input, input));
   const pending = Object.keys(input).filter((name) => isPending(input[name]));

@@ -1,3 +1,4 @@
+import { list, say, type Words } from '../../language/line.ts';
 import { fileArity, type Input, isRecord, type JsonSchema } from '../registry/json-schema.ts';
 import type { Problem } from './validate.ts';
 
@@ -11,10 +12,9 @@ export function isAccepted(parameter: JsonSchema, name: string): boolean {
   return endingsOf(parameter)?.some((ending) => name.toLowerCase().endsWith(ending)) ?? true;
 }
 
-export function describeEndings(parameter: JsonSchema): string | undefined {
-  return endingsOf(parameter)
-    ?.join(', ')
-    .replace(/, ([^,]*)$/, ' or $1');
+export function describeEndings(parameter: JsonSchema): Words | undefined {
+  const endings = endingsOf(parameter);
+  return endings && list('or', [endings.length > 1 && list('comma', endings.slice(0, -1)), endings.at(-1)]);
 }
 
 /** One problem for each parameter that was given a file of a kind that it does not take. */
@@ -23,7 +23,7 @@ export function unacceptedFiles({ properties = {} }: JsonSchema, input: Input): 
     // A table's rows may have a column called `name`.
     const names = [input[field]].flat().flatMap((it) => (isRecord(it) && 'sha256' in it ? [String(it.name)] : []));
     const wrong = names.filter((name) => !isAccepted(parameter, name));
-    const message = `${field} takes ${describeEndings(parameter)}, so it cannot take ${wrong.join(', ')}.`;
+    const message = say('invalid.wrongFile', { field, endings: describeEndings(parameter) ?? '', files: wrong });
     return wrong.length > 0 ? [{ field, message, missing: false }] : [];
   });
 }

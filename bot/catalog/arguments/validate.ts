@@ -1,5 +1,6 @@
 import { Ajv2020, type ErrorObject } from 'ajv/dist/2020.js';
 import formats from 'ajv-formats';
+import { say, type Words } from '../../language/line.ts';
 import { isRecord, type JsonSchema } from '../registry/json-schema.ts';
 import { describeSchema } from './describe-schema.ts';
 import { withinTime } from './time-limit.ts';
@@ -8,7 +9,7 @@ export interface Problem {
   /** A dotted path, such as `filters.0.column`. Empty for the value as a whole. */
   field: string;
   /** Names the field and what it accepts. It never repeats the value, which may be private. */
-  message: string;
+  message: Words;
   missing: boolean;
 }
 
@@ -33,8 +34,7 @@ const MAY_BACKTRACK = /"pattern(Properties)?":|"format":"(?!file")/;
 const LIMIT_MS = 100;
 /** A large value gets more time, at a small share of ajv's usual pace. */
 const CHARACTERS_PER_MS = 5_000;
-const TOO_SLOW =
-  "A value took too long to check against its pattern. Shorten it, or ask the skill's owner to simplify the pattern.";
+const TOO_SLOW = say('invalid.tooSlow');
 
 /** One problem for each field that breaks the schema. Throws only if the schema itself is wrong. */
 export function validate(schema: JsonSchema, value: unknown): Problem[] {
@@ -72,16 +72,23 @@ function problemOf({ keyword, instancePath, params, parentSchema, message }: Err
   if (typeof params.missingProperty === 'string') {
     const field = fieldOf(params.missingProperty);
     const accepted = describeSchema(schema.properties?.[params.missingProperty] ?? {});
-    return { field, message: `${field} is required: ${accepted}.`, missing: true };
+    return { field, message: say('invalid.required', { field, accepts: accepted }), missing: true };
   }
   if (keyword === 'additionalProperties') {
     const field = fieldOf(params.additionalProperty);
-    const known = Object.keys(schema.properties ?? {}).join(', ') || 'none';
-    return { field, message: `${field} is not a known field. The fields are: ${known}.`, missing: false };
+    const known = Object.keys(schema.properties ?? {});
+    return {
+      field,
+      message: say('invalid.unknownField', { field, known: known.length > 0 ? known : say('form.none') }),
+      missing: false,
+    };
   }
   const field = fieldOf();
-  const rule = DESCRIBED.test(keyword) ? `must be ${describeSchema(schema)}` : message;
-  return { field, message: `${field || 'The value'} ${rule}.`, missing: false };
+  const what = field || say('invalid.theValue');
+  const fault = DESCRIBED.test(keyword)
+    ? say('invalid.mustBe', { what, accepts: describeSchema(schema) })
+    : say('invalid.breaksRule', { what, rule: message ?? keyword });
+  return { field, message: fault, missing: false };
 }
 
 const DESCRIBED = /^(type|enum|const|format|pattern|anyOf|(min|max)(imum|Length|Items)|exclusiveM\w+)$/;

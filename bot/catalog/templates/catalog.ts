@@ -1,3 +1,4 @@
+import { list, say, type Words } from '../../language/line.ts';
 import type { Problem, Registry } from '../registry/registry.ts';
 import type { CallSpec, StepSpec } from './step-spec.ts';
 import { suggestion } from './suggestion.ts';
@@ -16,24 +17,26 @@ export function findTemplate(catalog: Catalog, name: string): Template | undefin
 }
 
 /** Why a template cannot be started, with the fix or the nearest name. Undefined when it can. */
-export function faultOfTemplate(catalog: Catalog, name: string): string | undefined {
+export function faultOfTemplate(catalog: Catalog, name: string): Words | undefined {
   const template = findTemplate(catalog, name);
-  if (template)
-    return template.lacks.length > 0 ? `${name} is off, as it lacks ${template.lacks.join(', ')}.` : undefined;
+  if (template) return template.lacks.length > 0 ? say('catalog.off', { name, lacks: template.lacks }) : undefined;
 
   const broken = catalog.problems.find(({ file }) => /([^/\\]+)\.ya?ml$/.exec(file)?.[1] === name);
-  if (broken) return `The template ${name} is broken${broken.line ? ` at line ${broken.line}` : ''}: ${broken.message}`;
+  if (broken) return say('catalog.broken', { name, line: broken.line ?? 0, reason: broken.message });
   const names = catalog.templates.map((it) => it.name);
-  if (names.length === 0) return `There is no template "${name}", as none is installed.`;
-  return `There is no template "${name}". ${suggestion(name, names)}`;
+  if (names.length === 0) return say('catalog.noTemplates', { name });
+  return list('sentences', [say('catalog.noTemplate', { name }), suggestion(name, names)]);
 }
 
-export function unknownSkill(registry: Registry, spec: string): string {
+export function unknownSkill(registry: Registry, spec: string): Words {
   const [id = ''] = spec.split('@');
   const versions = registry.versions(id).map((skill) => skill.manifest.version);
-  if (versions.length > 0) return `No version fits ${spec}. There are: ${versions.join(', ')}.`;
+  if (versions.length > 0) return say('catalog.noVersion', { spec, versions });
   const nearest = registry.nearest(id);
-  return `There is no skill "${id}".${nearest.length > 0 ? ` Did you mean ${nearest.join(' or ')}?` : ''}`;
+  return list('sentences', [
+    say('catalog.noSkill', { id }),
+    nearest.length > 0 && say('catalog.didYouMean', { meant: list('or', nearest) }),
+  ]);
 }
 
 export function callsOf({ steps }: Pick<Template, 'steps'>): CallSpec[] {

@@ -77,7 +77,7 @@ export function checkStep(node: Node, outerScope: Scope, registry: Registry, rep
   const check = (id: string, skillPlace: Place, input: CallSpec['input'], place: Place): Manifest | undefined => {
     const skill = registry.resolve(id);
     if (skill) checkInput(input, { skill, scope, place, report });
-    else report(skillPlace, () => unknownSkill(registry, id));
+    else report(skillPlace, () => String(unknownSkill(registry, id)));
     return skill?.manifest;
   };
   const { skill, input, fallback } = written;

@@ -33,7 +33,7 @@ export function compileValue(value: FileParameter, place: Place, report: Report)
   const schema = schemaOfType(value);
   const isFile = ['file', 'files', 'table'].includes(value.type);
   const faultOf = (given: unknown): string | undefined =>
-    validate({ properties: { [name]: { ...schema } } }, { [name]: given })[0]?.message;
+    validate({ properties: { [name]: { ...schema } } }, { [name]: given })[0]?.message.toString();
 
   if (value.accept && !isFile) refuse('accept', 'is only for the types file, files and table.');
   if (sensitive && isFile) refuse('sensitive', 'is not for files.');

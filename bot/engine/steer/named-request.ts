@@ -3,6 +3,7 @@ import type { Signature } from '../../catalog/arguments/repair.ts';
 import type { Input } from '../../catalog/registry/json-schema.ts';
 import { dropsUnlistedNames } from '../../catalog/registry/registry.ts';
 import { type Catalog, faultOfTemplate, findTemplate, unknownSkill } from '../../catalog/templates/catalog.ts';
+import type { Words } from '../../language/line.ts';
 import { hideTypedSecrets } from '../../planner/typed-secrets.ts';
 import type { Accompaniment, Ask } from '../record/request.ts';
 import { allTools } from '../rights/offered.ts';
@@ -20,16 +21,16 @@ export interface Startable extends Signature {
 }
 
 /** What the name stands for, or why it cannot be started. */
-export function lookUp(catalog: Catalog, { kind, name }: Named): Startable | string {
+export function lookUp(catalog: Catalog, { kind, name }: Named): Startable | { fault: Words } {
   if (kind === 'template') {
     const template = findTemplate(catalog, name);
     const fault = faultOfTemplate(catalog, name);
-    if (!template || fault) return fault ?? '';
+    if (!template || fault) return { fault: fault ?? '' };
     const { description, parameters } = template;
     return { title: name, description, input: parameters, askWith: (input) => ({ kind, template: name, input }) };
   }
   const skill = catalog.registry.resolve(name);
-  if (!skill) return unknownSkill(catalog.registry, name);
+  if (!skill) return { fault: unknownSkill(catalog.registry, name) };
   const { manifest } = skill;
   const input = dropsUnlistedNames(skill) ? manifest.input : { additionalProperties: true, ...manifest.input };
   return {

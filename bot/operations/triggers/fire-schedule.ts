@@ -39,7 +39,7 @@ export async function fireSchedule(core: Core, id: string, dueAt: number): Promi
 
 function inputAt(core: Core, runId: string, schedule: Schedule, dueAt: number): Schedule['parameters'] {
   const startable = lookUp(core.catalog(), { kind: 'template', name: schedule.template });
-  if (typeof startable === 'string') return schedule.parameters;
+  if ('fault' in startable) return schedule.parameters;
   const given = { values: schedule.parameters, attachments: [] };
   const { values } = fillForm({ ...core, now: () => dueAt }, runId, schedule.timezone, startable, given);
   return values;

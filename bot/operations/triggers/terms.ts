@@ -12,6 +12,7 @@ import { refusalOfTemplate } from '../../engine/rights/offered.ts';
 import type { Asker } from '../../engine/rights/rights.ts';
 import { fillForm } from '../../engine/steer/form.ts';
 import { UsageError } from '../../errors.ts';
+import { list, say, type Words } from '../../language/line.ts';
 import { nextTimes, readTiming, wallTime } from './timing.ts';
 
 export interface Wish {
@@ -43,7 +44,7 @@ export async function termsOf(core: Core, asker: Asker, wish: Wish): Promise<Ter
   const template = findTemplate(catalog, wish.template);
   const fault = faultOfTemplate(catalog, wish.template);
   if (!template || fault) throw new UsageError(fault);
-  if (!isTimeZone(timezone)) throw new UsageError(`"${timezone}" is not a time zone, such as Europe/Paris.`);
+  if (!isTimeZone(timezone)) throw new UsageError(say('schedule.badZone', { timezone }));
   const cron = readTiming(wish.when);
 
   const policy = await core.policy();
@@ -63,15 +64,15 @@ export async function termsOf(core: Core, asker: Asker, wish: Wish): Promise<Ter
   };
 }
 
-function faultOfParameters(core: Core, template: Template, values: Input, timezone: string): string | undefined {
+function faultOfParameters(core: Core, template: Template, values: Input, timezone: string): Words | undefined {
   const input = template.parameters;
   const { errors, missing, values: read } = fillForm(core, '', timezone, { input }, { values, attachments: [] });
   for (const [name, field] of Object.entries(input.properties ?? {})) {
     const isNeeded = missing.includes(name) || name in read;
-    if (field.writeOnly && isNeeded) return `${name} is sensitive, and a schedule cannot keep a sensitive value.`;
-    if (fileArity(field) && isNeeded) return `${name} is a file, and a schedule cannot keep a file.`;
+    if (field.writeOnly && isNeeded) return say('schedule.sensitive', { name });
+    if (fileArity(field) && isNeeded) return say('schedule.fileParameter', { name });
   }
-  return Object.values(errors).join('\n') || undefined;
+  return Object.keys(errors).length > 0 ? list('lines', Object.values(errors)) : undefined;
 }
 
 /** One line for the step and one for its fallback, each only if it may change something. */

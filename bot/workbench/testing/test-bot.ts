@@ -9,6 +9,7 @@ import { type RunView, viewOf } from '../../engine/report/view.ts';
 import type { LocalBot, LocalBotOptions } from '../../homes/local/local-bot.ts';
 import { serve } from '../../homes/local/serve.ts';
 import { type Env, readSettings } from '../../homes/local/settings.ts';
+import { type Kind, type Language, MESSAGES } from '../../language/line.ts';
 import { type FakeSlack, type Message, startFakeSlack } from '../fake-slack/index.ts';
 import type { Saying } from '../fake-slack/speaking.ts';
 import { type ChatOptions, type Outcome, outcomeOf, startByName, uploadOf } from './outcome.ts';
@@ -48,7 +49,7 @@ export interface TestBot {
   command(line: string, options?: Pick<Saying, 'user' | 'channel'>): Promise<string>;
   /** Waits for a message of the run: its receipt, its open prompt, or its answer. */
   message(run: string, kind: 'receipt' | 'prompt' | 'answer'): Promise<Message>;
-  /** Waits for the run's open prompt, presses a button on it, and lets the run go as far as it can. */
+  /** Waits for the run's open prompt, presses a button by its label or its English one, and lets the run go as far as it can. */
   press(run: string, label: string, user?: string): Promise<void>;
   /** Waits for the run's open question, answers it in the thread, and lets the run go as far as it can. */
   reply(run: string, text: string, user?: string): Promise<void>;
@@ -116,7 +117,8 @@ export async function startTestBot(options: TestBotOptions = {}): Promise<TestBo
     message: (run, kind) => slack.waitFor(() => slack.workspace.messages.findLast((it) => isMessageOf(it, run, kind))),
     async press(run, label, user) {
       const message = await bot.message(run, 'prompt');
-      await slack.click({ message, label, user });
+      const { language = 'en' } = (await loadRun(bot.local.engine.journal, run)) ?? {};
+      await slack.click({ message, label: labelIn(language, label), user });
       await bot.local.driver.idle();
     },
     async reply(run, text, user) {
@@ -149,4 +151,9 @@ function isMessageOf({ metadata, blocks = [] }: Message, run: string, kind: stri
   const { run: owner, key } = metadata?.event_payload ?? {};
   const isOpen = kind !== 'prompt' || blocks.some(({ type }) => type === 'actions');
   return owner === run && String(key).startsWith(kind) && isOpen;
+}
+
+function labelIn(language: Language, label: string): string {
+  const kind = (Object.keys(MESSAGES.en) as Kind[]).find((it) => it.startsWith('button.') && MESSAGES.en[it] === label);
+  return kind ? MESSAGES[language][kind] : label;
 }

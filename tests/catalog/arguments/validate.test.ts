@@ -1,7 +1,9 @@
 import { expect, test } from 'vitest';
 import { assignFiles } from '../../../bot/catalog/arguments/assign-files.ts';
-import { validate } from '../../../bot/catalog/arguments/validate.ts';
+import { validate as check } from '../../../bot/catalog/arguments/validate.ts';
 import { fileNamed, fileOf } from '../../planner/fixtures.ts';
+
+const validate = (...given) => check(...given).map((problem) => ({ ...problem, message: String(problem.message) }));
 
 const schema = {
   $schema: 'http://json-schema.org/draft-07/schema#',

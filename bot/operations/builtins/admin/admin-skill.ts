@@ -32,7 +32,7 @@ export function adminSkill<In extends z.ZodObject, Out extends z.ZodType, Name e
 export function skillNamed(core: Core, spec: string): Skill {
   const { registry } = core.catalog();
   const skill = registry.resolve(spec);
-  if (!skill) throw new SkillError(404, unknownSkill(registry, spec));
+  if (!skill) throw new SkillError(404, String(unknownSkill(registry, spec)));
   return skill;
 }
 

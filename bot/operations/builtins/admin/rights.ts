@@ -23,7 +23,7 @@ function skillsNamed(core: Core, pattern: string): Manifest[] {
   if (pattern.includes('@')) throw new SkillError(400, 'This holds for every version. Leave the version out.');
   const { registry } = core.catalog();
   const named = registry.skills.flatMap(({ manifest }) => (namesSkill([pattern], manifest.id) ? [manifest] : []));
-  if (named.length === 0) throw new SkillError(404, unknownSkill(registry, pattern));
+  if (named.length === 0) throw new SkillError(404, String(unknownSkill(registry, pattern)));
   return named;
 }
 
