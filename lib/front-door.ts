@@ -42,7 +42,13 @@ export class FrontDoor extends Construct {
     const integration = new HttpLambdaIntegration('Ingress', ingress, { scopePermissionToRoute: false });
     this.api.addRoutes({ path: '/slack/events', methods: [HttpMethod.POST], integration });
     this.api.addRoutes({ path: '/hooks/{name}', methods: [HttpMethod.POST], integration });
+    // A client asks for a stream or the end of a session too, and must be told that there is none.
+    this.api.addRoutes({ path: '/mcp', methods: [HttpMethod.POST, HttpMethod.GET, HttpMethod.DELETE], integration });
     this.api.addRoutes({ path: '/health', methods: [HttpMethod.GET], integration });
-    acknowledge(this.api, 'APIG4', "The ingress checks each request's signature, which an authorizer cannot see.");
+    acknowledge(
+      this.api,
+      'APIG4',
+      "The ingress checks each request's signature or token, which an authorizer cannot see.",
+    );
   }
 }

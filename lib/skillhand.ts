@@ -43,7 +43,7 @@ export interface SkillhandProps {
 
 /** One stage of the bot, whole: `await Skillhand.create(stack, 'Bot')`. */
 export class Skillhand extends Construct {
-  /** The origin of `/slack/events`, `/hooks/NAME` and `/health`. */
+  /** The origin of `/slack/events`, `/hooks/NAME`, `/mcp` and `/health`. */
   readonly url: string;
   /** Subscribe to this to hear of stuck runs and failed requests. */
   readonly alarms: ITopic;

@@ -4,6 +4,7 @@ import type { Skill } from '../catalog/registry/registry.ts';
 import type { Template } from '../catalog/templates/template.ts';
 import type { RunSummary } from '../engine/record/run-index.ts';
 import { permissionOf } from '../engine/rights/rights.ts';
+import type { TokenView } from '../operations/tokens.ts';
 import type { ScheduleView } from '../operations/triggers/schedule-view.ts';
 import { wallTime } from '../operations/triggers/timing.ts';
 import { columns, paint } from './output.ts';
@@ -28,6 +29,11 @@ export function schedulesText(schedules: ScheduleView[]): string {
     return [id, template, cron, timezone, state, user, channel, last ? `last ${last.id} ${last.status}` : ''];
   });
   return columns(rows) || 'There are no schedules.';
+}
+
+export function tokensText(tokens: TokenView[]): string {
+  const rows = tokens.map(({ id, user, expires_at: end, name = '' }) => [id, user, `until ${end}`, name]);
+  return columns(rows) || 'There are no tokens.';
 }
 
 export function skillsText(skills: Skill[]): string {

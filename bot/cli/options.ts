@@ -7,6 +7,7 @@ const GROUPS: Record<string, string> = {
   schedule: 'start templates at set times',
   knowledge: 'load the documents that answers come from',
   audit: 'search, export and verify the journal',
+  token: 'give people tokens for the MCP server',
   user: "export or erase a person's data",
 };
 

@@ -3,7 +3,7 @@ import type { Steered } from '../engine/steer/steering.ts';
 import { UsageError } from '../errors.ts';
 import type { Renderers } from '../operations/commands/command.ts';
 import { exitOf, follow, type ResultOptions, report } from './follow.ts';
-import { runsText, schedulesText, skillJson, skillsText, skillText, templatesText } from './listings.ts';
+import { runsText, schedulesText, skillJson, skillsText, skillText, templatesText, tokensText } from './listings.ts';
 import { EXIT, print, printJson, tell } from './output.ts';
 import { tableText, whyText } from './run-text.ts';
 import { saveFiles } from './save-files.ts';
@@ -93,6 +93,12 @@ export const RESULTS: Renderers<Showing, number | Promise<number>> = {
       schedulesText(shown),
       shown.flatMap(({ id, warning }) => (warning ? `${id}: ${warning}` : [])),
     ),
+  token: ({ token }, showing) =>
+    show(showing, token, token.token, [
+      `This is ${token.id}, for ${token.user} until ${token.expires_at}. It is not shown again.`,
+    ]),
+  tokens: ({ tokens }, showing) => show(showing, tokens, tokensText(tokens)),
+  revoked: ({ token }, showing) => show(showing, token, `Revoked ${token.id} of ${token.user}.`),
   search: async ({ filter }, { session, limit, json }) => (await records()).search(session, filter, limit, json),
   export: async ({ filter }, { session }) => (await records()).exportSearch(session, filter),
 };

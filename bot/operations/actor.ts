@@ -51,10 +51,16 @@ export async function rightsOf(acting: Acting): Promise<{ policy: Policy; asker:
   return { policy, asker: { person, channel } };
 }
 
-/** A run shows in its own channel. Elsewhere it shows only to its requester and to admins, and only privately. */
-export async function sightOf(acting: Acting): Promise<(run: Pick<RunFilter, 'user' | 'channel'>) => boolean> {
+/**
+ * A run shows in its own channel. Elsewhere it shows only to its requester and to admins, and only privately. An agent
+ * sees only what its person started over MCP, so that a token opens none of their messages.
+ */
+export async function sightOf(
+  acting: Acting,
+): Promise<(run: Partial<Pick<Request, 'user' | 'channel' | 'via'>>) => boolean> {
   const { policy, asker } = await rightsOf(acting);
-  const { user, channel, isPrivate } = acting.actor;
+  const { via, user, channel, isPrivate } = acting.actor;
+  if (via === 'mcp') return (run) => run.via === via && run.user === user;
   return (run) => run.channel === channel || (isPrivate && (run.user === user || isAdmin(policy, asker.person)));
 }
 
@@ -64,6 +70,11 @@ export async function visibleRun(acting: Acting, id: string): Promise<RunLog> {
   if (log && maySee(log.run.request)) return log;
   if (acting.actor.via !== 'cli') throw new UsageError(say('run.notHere', { run: id }));
   throw new UsageError(`There is no run ${id}. \`skillhand project list\` shows the latest.`);
+}
+
+/** An agent acts with a person's rights, but never gives their word. That is given in Slack. */
+export function confirmationBy({ via }: Actor, confirm: boolean | undefined): Request['confirmed'] {
+  return confirm && via !== 'mcp' ? {} : undefined;
 }
 
 /** Narrows a search to what is in sight, so that not even a cursor or a short page tells of anything else. */

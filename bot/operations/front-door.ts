@@ -1,19 +1,21 @@
 /** The one way in. A surface says who is acting, and gets these operations. It is never given the journal. */
 import type { Core } from '../engine/core.ts';
 import { type Acting, type Actor, language } from './actor.ts';
-import { form, offered, skill } from './offering.ts';
+import { form, offered, skill, tools } from './offering.ts';
 import { forgetNote, overview } from './overview.ts';
 import { checkSchedule, schedules, terms } from './scheduling.ts';
-import { exportSearch, latestInThread, list, progress, search, show, steerable } from './showing.ts';
+import { exportSearch, follow, latestInThread, list, madeFile, progress, search, show, steerable } from './showing.ts';
 import { ask, giveMessage, start, turnAway } from './starting.ts';
 import { awaitingReply, openInThread, question, refusal, steer, undo } from './steering.ts';
+import { createToken, findToken, revokeToken, type TokenView, tokens } from './tokens.ts';
 import { type Occurrence, startUnderMessage } from './triggers/service-run.ts';
 
 const OPERATIONS = {
   ...{ ask, start, turnAway, giveMessage },
   ...{ steer, undo, refusal, question, awaitingReply, openInThread },
-  ...{ show, progress, steerable, latestInThread, list, search, exportSearch, overview, forgetNote },
-  ...{ offered, skill, form, language },
+  ...{ show, progress, follow, madeFile, steerable, latestInThread, list, search, exportSearch, overview, forgetNote },
+  ...{ offered, skill, form, tools, language },
+  ...{ createToken, tokens, revokeToken },
   ...{ schedules, checkSchedule, terms },
 };
 
@@ -27,6 +29,8 @@ export type Operations = { [Name in keyof typeof OPERATIONS]: Bound<(typeof OPER
 /** `state` is for a surface's own notes, such as which deliveries it has handled. */
 export interface FrontDoor extends Pick<Core, 'catalog' | 'config' | 'state' | 'now' | 'log'> {
   as(actor: Actor): Operations;
+  /** Whose token it is, unless it has expired or been revoked. */
+  identify(token: string): Promise<TokenView | undefined>;
   /** Starts a trigger's template as its service, in the thread of the message that set it off. */
   trigger(occurrence: Occurrence, ts: string): Promise<void>;
 }
@@ -42,6 +46,7 @@ export function frontDoor(core: Acting['core']): FrontDoor {
           (...args: unknown[]) => act({ core, actor }, ...args),
         ]),
       ) as Operations,
+    identify: (token) => findToken(state, token),
     trigger: (occurrence, ts) => startUnderMessage(core, occurrence, ts),
   };
 }

@@ -3,11 +3,13 @@
 import type { Problem, Skill } from '../catalog/registry/registry.ts';
 import { type Catalog, findTemplate, unknownSkill } from '../catalog/templates/catalog.ts';
 import type { Template } from '../catalog/templates/template.ts';
-import { offeredTo, refusalOfTemplate } from '../engine/rights/offered.ts';
+import { allTools, offeredTo, refusalOfTemplate, toolsFor } from '../engine/rights/offered.ts';
 import { refusalOfSkill } from '../engine/rights/rights.ts';
 import { lookUp, type Named, type Startable } from '../engine/steer/named-request.ts';
 import { UsageError } from '../errors.ts';
 import type { Words } from '../language/line.ts';
+import { functionNames } from '../planner/names.ts';
+import type { Tool } from '../planner/planner.ts';
 import { type Acting, rightsOf } from './actor.ts';
 
 export interface Offer {
@@ -29,6 +31,16 @@ export async function offered(acting: Acting): Promise<Offer> {
 /** The operator is also shown what is off or broken, and every version, as they are the one to mend it. */
 export function wholeOffer({ registry: { skills, problems }, templates }: Catalog): Offer {
   return { skills, templates, problems };
+}
+
+/** What a model could be offered, under the names by which it would call them. `isOffered` is false where the gate would refuse. */
+export async function tools(acting: Acting): Promise<{ name: string; tool: Tool; isOffered: boolean }[]> {
+  const catalog = acting.core.catalog();
+  const { policy, asker } = await rightsOf(acting);
+  const all = allTools(catalog);
+  const names = functionNames(new Map(all.map((tool) => [tool.id, tool])));
+  const own = new Set(toolsFor(catalog, policy, asker).map(({ id }) => id));
+  return all.map((tool) => ({ name: names.of(tool), tool, isOffered: own.has(tool.id) }));
 }
 
 export async function skill(acting: Acting, id: string): Promise<Skill> {

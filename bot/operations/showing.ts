@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { steerableSteps } from '../engine/decide/steerable.ts';
 import { listRuns } from '../engine/record/list-runs.ts';
-import { madeFiles } from '../engine/record/outputs.ts';
+import { madeFiles, shownFiles } from '../engine/record/outputs.ts';
 import type { Run } from '../engine/record/run.ts';
 import type { RunFilter, RunSummary } from '../engine/record/run-index.ts';
 import { statusOf } from '../engine/record/status.ts';
@@ -11,6 +11,8 @@ import { type RunView, viewOf } from '../engine/report/view.ts';
 import { refusalOfSkill } from '../engine/rights/rights.ts';
 import { UsageError } from '../errors.ts';
 import type { FileRef } from '../skill-api/protocol.ts';
+import type { Chunks } from '../store/files/file-store.ts';
+import { readStored } from '../store/files/run-files.ts';
 import { type Acting, rightsOf, sightOf, visibleRun, withinSight } from './actor.ts';
 import { concealer } from './audit/conceal.ts';
 import { SEARCH_EXPORT } from './audit/people.ts';
@@ -24,6 +26,13 @@ export interface Progress {
   /** The run has ended, or waits on a person with nothing else in hand. */
   isAtRest: boolean;
   files: FileRef[];
+}
+
+export interface Followed {
+  view: RunView;
+  /** Those that go with its answer. */
+  files: FileRef[];
+  read(file: FileRef): Promise<Chunks | undefined>;
 }
 
 const REPORT_MS = 500;
@@ -43,21 +52,29 @@ export async function latestInThread({ core, actor }: Acting): Promise<string | 
 }
 
 /** With a `length`, returns once the run is at rest or, after a moment, once it has grown past that. */
-export async function progress(
+export async function progress(acting: Acting, id: string, length?: number): Promise<Progress> {
+  const run = await watch(acting, id, (run, waitedMs) => {
+    return length === undefined || isAtRest(run) || waitedMs > (run.length > length ? REPORT_MS : LONG_POLL_MS);
+  });
+  return { view: viewOf(run), length: run.length, isAtRest: isAtRest(run), files: madeFiles([...run.steps.values()]) };
+}
+
+/** Returns once the run has ended, or `isEnough` says so. It is asked each time that the run has been read. */
+export async function follow(
   acting: Acting,
   id: string,
-  length?: number,
-  patienceMs = LONG_POLL_MS,
-): Promise<Progress> {
-  const log = await visibleRun(acting, id);
-  const startedAt = Date.now();
-  for (let waitedMs = 0; length !== undefined && !isAtRest(log.run); waitedMs = Date.now() - startedAt) {
-    if (waitedMs > (log.run.length > length ? REPORT_MS : patienceMs)) break;
-    await sleep(Math.min(20 + waitedMs / 10, REPORT_MS));
-    await log.catchUp();
-  }
-  const { run } = log;
-  return { view: viewOf(run), length: run.length, isAtRest: isAtRest(run), files: madeFiles([...run.steps.values()]) };
+  isEnough: (run: Run, waitedMs: number) => boolean,
+): Promise<Followed> {
+  const run = await watch(acting, id, (run, waitedMs) => isEnough(run, waitedMs) || run.outcome !== undefined);
+  return { view: viewOf(run), files: shownFiles(run), read: (file) => readStored(acting.core.files, file) };
+}
+
+/** A file that a run in the actor's sight has made, to give to another. */
+export async function madeFile(acting: Acting, id: string): Promise<FileRef> {
+  const run = await show(acting, id.replace(/\..*/s, ''));
+  const file = madeFiles([...run.steps.values()]).find((it) => it.id === id);
+  if (!file) throw new UsageError(`Run ${run.id} made no file ${id}.`);
+  return file;
 }
 
 /** The latest runs in the actor's channel. The command line has all of them. */
@@ -102,6 +119,16 @@ export async function exportSearch(
   } finally {
     await core.wake(id, 1);
   }
+}
+
+async function watch(acting: Acting, id: string, isDone: (run: Run, waitedMs: number) => boolean): Promise<Run> {
+  const log = await visibleRun(acting, id);
+  const startedAt = Date.now();
+  for (let waitedMs = 0; !isDone(log.run, waitedMs); waitedMs = Date.now() - startedAt) {
+    await sleep(Math.min(20 + waitedMs / 10, REPORT_MS));
+    await log.catchUp();
+  }
+  return log.run;
 }
 
 function isAtRest(run: Run): boolean {

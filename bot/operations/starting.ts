@@ -9,8 +9,8 @@ import { askInWords, lookUp, type Named } from '../engine/steer/named-request.ts
 import type { Steered } from '../engine/steer/steering.ts';
 import { UsageError } from '../errors.ts';
 import { list } from '../language/line.ts';
-import { storeFile } from '../store/files/run-files.ts';
-import { type Acting, standingOf } from './actor.ts';
+import { filesIn, storeFile } from '../store/files/run-files.ts';
+import { type Acting, confirmationBy, standingOf } from './actor.ts';
 import { withoutSecrets } from './audit/conceal.ts';
 
 export interface Upload {
@@ -24,7 +24,7 @@ export interface Upload {
 export type GivenFile = Upload | Attachment;
 
 /** The caller chooses `id`, so that it can send a start again without starting twice. */
-export interface Start extends Pick<Request, 'store' | 'unasked' | 'mayLackFiles'> {
+export interface Start extends Pick<Request, 'store' | 'unasked' | 'mayLackFiles' | 'note'> {
   id: string;
   files?: GivenFile[];
   /** Confirms its calls in advance. */
@@ -55,6 +55,9 @@ export async function start(
     values: given,
     attachments: unstored,
   });
+  // A value that looks like a file reference must not reach the file of another run.
+  for (const [name, value] of Object.entries(actor.via === 'cli' ? {} : filled.values))
+    if (filesIn(value).length > 0) filled.errors[name] = `${name} cannot name a stored file. Attach the file.`;
   const faults = Object.values(filled.errors);
   if (faults.length > 0) return { ...filled, ok: false, message: list('lines', faults) };
 
@@ -77,14 +80,14 @@ export async function giveMessage({ core, actor }: Acting, run: string): Promise
 
 export async function open(
   acting: Acting,
-  { id, files = [], confirm, store, unasked, mayLackFiles }: Start,
+  { id, files = [], confirm, store, unasked, mayLackFiles, note }: Start,
   wanted: Pick<Request, 'ask' | 'repairs'>,
 ): Promise<void> {
   const { via, user, channel, thread, ts } = acting.actor;
   await openRun(acting.core, id, {
-    ...{ via, user, channel, thread, ts, store, unasked, mayLackFiles, ...wanted },
+    ...{ via, user, channel, thread, ts, store, unasked, mayLackFiles, note, ...wanted },
     attachments: await attach(acting, id, files),
-    confirmed: confirm ? {} : undefined,
+    confirmed: confirmationBy(acting.actor, confirm),
   });
 }
 

@@ -15,13 +15,14 @@ import type { Steered, Steering } from '../engine/steer/steering.ts';
 import { refusalToDecide } from '../engine/steer/who-may.ts';
 import { messageOf, UsageError } from '../errors.ts';
 import { say, type Words } from '../language/line.ts';
-import { type Acting, standingOf, visibleRun } from './actor.ts';
+import { type Acting, confirmationBy, standingOf, visibleRun } from './actor.ts';
 import { attach, type GivenFile, type Start } from './starting.ts';
 
 type Question = Extract<Prompt, { kind: 'question' }> & { fields: JsonSchema };
 
 /** `files` go with a reply or a form. It is the one operation that is not safe to repeat. */
 export async function steer(acting: Acting, id: string, steering: Steering, files: GivenFile[] = []): Promise<Steered> {
+  if (acting.actor.via === 'mcp' && steering.do !== 'cancel') throw new UsageError('That is decided in Slack.');
   await checkReach(acting, id);
   const given = steering.do === 'fill' ? steering.given : steering;
   if ('attachments' in given) given.attachments.push(...(await attach(acting, id, files)));
@@ -31,7 +32,7 @@ export async function steer(acting: Acting, id: string, steering: Steering, file
 export async function undo(acting: Acting, { id, confirm }: Start, target: string): Promise<Steered> {
   const { user, via } = acting.actor;
   await checkReach(acting, target);
-  return requestUndo(acting.core, id, target, { user, via, confirmed: confirm ? {} : undefined });
+  return requestUndo(acting.core, id, target, { user, via, confirmed: confirmationBy(acting.actor, confirm) });
 }
 
 /** Why the actor may not use the bot at all. What they tried goes on record, if it concerns a run. */
@@ -73,9 +74,12 @@ export async function openInThread({
   });
 }
 
-/** A run that came from Slack can go on only where Slack can be reached, and a command line may have no token. */
+/**
+ * Outside Slack a run must be in sight. One that came from Slack can go on only where Slack can be reached, and a
+ * command line may have no token.
+ */
 async function checkReach(acting: Acting, id: string): Promise<void> {
-  if (acting.actor.via !== 'cli') return;
+  if (acting.actor.via !== 'cli' && acting.actor.via !== 'mcp') return;
   const { run } = await visibleRun(acting, id);
   await acting.core.directory.channel(run.request.channel).catch((error: unknown) => {
     throw new UsageError(messageOf(error));

@@ -42,6 +42,7 @@ export class Workspace implements Directory {
   /** The people who can be written to. Listing them takes a call for each thousand. */
   readonly everyone = remembered(() => this.#fetchEveryone(), LISTED_MS);
   readonly publicChannels = remembered(() => this.#fetchPublicChannels(), FRESH_MS);
+  readonly directMessagesOf = remembered((user) => this.conversationOf(user), FRESH_MS);
 
   constructor(access: SlackAccess) {
     this.access = access;

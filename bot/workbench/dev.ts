@@ -37,6 +37,7 @@ export async function dev({ settings, log }: Pick<LocalBotOptions, 'settings' | 
     const {
       bot,
       url,
+      mcp,
       close: stopServing,
     } = await serve({ settings: { ...settings, env }, log, admins: [slack.users.admin.id] });
     stops.push(stopServing);
@@ -45,6 +46,7 @@ export async function dev({ settings, log }: Pick<LocalBotOptions, 'settings' | 
     const tools = new Set(allTools(bot.engine.catalog()).map(({ id }) => id));
     const playground = await startPlayground({
       slack,
+      mcp,
       port,
       host: settings.env.HOST || '127.0.0.1',
       suggestions: SUGGESTIONS.filter(({ shows }) => !shows || tools.has(shows)).map(({ label, text, files }) => ({
@@ -63,7 +65,7 @@ export async function dev({ settings, log }: Pick<LocalBotOptions, 'settings' | 
       },
     }).catch(explainListenFault);
     stops.push(playground.close);
-    return { bot, url: playground.url, close };
+    return { bot, mcp, url: playground.url, close };
   } catch (error) {
     await close();
     throw error;

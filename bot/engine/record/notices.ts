@@ -57,9 +57,18 @@ export function copyKey({ id }: AskedPrompt, to: string): string {
   return `copy:${id}:${to}`;
 }
 
-/** A run from the CLI has no thread. One that nobody asked for posts an answer that has a source, and nothing else. */
+/** Whether files can go back over MCP. A Lambda's reply holds 6 MB, and they go in base64. */
+export function fitsAgent(files: FileRef[]): boolean {
+  return files.reduce((bytes, { size }) => bytes + size, 0) <= 3 * 1024 * 1024;
+}
+
+/**
+ * A run from the CLI has no thread. One from an agent is answered there, and speaks in Slack only once it needs a
+ * person. One that nobody asked for posts an answer that has a source, and nothing else.
+ */
 function audibleNotices(run: Run): Notice[] {
   if (run.request.channel === CLI_CHANNEL) return run.prompts.flatMap((asked) => copiesOf(run, asked));
+  if (run.request.via === 'mcp') return run.prompts.length > 0 || !fitsAgent(shownFiles(run)) ? noticesOf(run) : [];
   if (!run.request.unasked) return noticesOf(run);
   return hasSourcedAnswer(run) ? noticesOf(run).filter(({ kind }) => kind === 'answer' || kind === 'file') : [];
 }

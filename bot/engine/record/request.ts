@@ -48,7 +48,7 @@ export interface Attachment {
 }
 
 export interface Request {
-  via: 'message' | 'command' | 'cli' | 'schedule' | 'webhook' | 'bot';
+  via: 'message' | 'command' | 'cli' | 'mcp' | 'schedule' | 'webhook' | 'bot';
   user: string;
   channel: string;
   /** The thread that answers go to. Without one, the receipt starts a thread. */

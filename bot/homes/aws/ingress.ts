@@ -8,6 +8,7 @@ import type { Stage } from './stage.ts';
 /** What an HTTP API sends, in payload format 2.0. Header names are in lower case. */
 export interface HttpRequest {
   rawPath: string;
+  requestContext?: { http?: { method?: string } };
   headers?: Record<string, string | undefined>;
   body?: string;
   isBase64Encoded?: boolean;
@@ -28,6 +29,7 @@ export async function answerRequest(stage: Stage, request: HttpRequest): Promise
   try {
     if (path === '/slack/events') return await answerSlack(stage, headers, body.toString());
     if (path.startsWith('/hooks/')) return await answerWebhook(stage, path.slice('/hooks/'.length), headers, body);
+    if (path === '/mcp') return await answerAgent(stage, request, body);
     return path === '/health' ? json(200, '{"ok":true}') : { statusCode: 404, body: '' };
   } catch (error) {
     if (!(error instanceof UsageError)) throw error;
@@ -77,6 +79,26 @@ async function answerWebhook(
   const core = await stage.core(await stage.workspace());
   const reply = await handleWebhook(core, { name, headers, body }, (secret) => stage.secrets.requireSigning(secret));
   return json(reply.status, reply.body);
+}
+
+/** An HTTP API cannot stream, so a call's progress arrives with its result. */
+async function answerAgent(
+  stage: Stage,
+  { headers = {}, requestContext }: HttpRequest,
+  body: Buffer,
+): Promise<HttpResponse> {
+  const [{ answerMcp }, workspace] = await Promise.all([import('../../mcp/endpoint.ts'), stage.workspace()]);
+  if (!workspace) throw stage.secrets.unfilled('SLACK_BOT_TOKEN');
+  const method = requestContext?.http?.method ?? 'POST';
+  const response = await answerMcp(
+    { door: frontDoor(await stage.core(workspace)), workspace },
+    new Request('https://ingress.invalid/mcp', {
+      method,
+      headers: headers as Record<string, string>,
+      body: method === 'POST' ? new Uint8Array(body) : undefined,
+    }),
+  );
+  return { statusCode: response.status, headers: Object.fromEntries(response.headers), body: await response.text() };
 }
 
 function json(statusCode: number, body: string): HttpResponse {

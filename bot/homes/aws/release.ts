@@ -37,7 +37,7 @@ export interface Resources {
 /** What a stage tells the CLI about itself. */
 export interface Outputs extends Resources {
   version: 1;
-  /** The origin of `/slack/events`, `/hooks/NAME` and `/health`. */
+  /** The origin of `/slack/events`, `/hooks/NAME`, `/mcp` and `/health`. */
   url: string;
   release: { bucket: string; key: string };
 }

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { Server } from 'node:http';
+import type { RequestListener, Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { buffer } from 'node:stream/consumers';
 import { type CustomRoute, HTTPReceiver, LogLevel, SocketModeReceiver } from '@slack/bolt';
@@ -12,14 +12,17 @@ import { boltLogger } from '../../slack/bolt-logger.ts';
 import { slackErrorOf, Workspace } from '../../slack/workspace.ts';
 import { type LocalBot, type LocalBotOptions, openLocalBot } from './local-bot.ts';
 import { HttpError, limitedBody } from './loopback-server.ts';
+import { mcpListener } from './mcp-route.ts';
 import { ownerApiOf } from './owner-api.ts';
 import { serveOwner } from './owner-socket.ts';
 import { type Env, explainListenFault, portOf, slackAccessOf } from './settings.ts';
 
 export interface Serving {
   bot: LocalBot;
-  /** Where `/slack/events`, `/hooks/NAME` and `/health` are. */
+  /** Where `/slack/events`, `/hooks/NAME`, `/mcp` and `/health` are. */
   url: string;
+  /** Answers `/mcp`, for the playground to serve too. */
+  mcp: RequestListener;
   close(): Promise<void>;
 }
 
@@ -34,6 +37,7 @@ export async function serve(options: Omit<LocalBotOptions, 'role'>): Promise<Ser
 
   const bot = await openLocalBot({ ...options, role: 'server' });
   const edge = { door: frontDoor(bot.engine), workspace: bot.workspace ?? workspace };
+  const mcp = mcpListener(edge);
   const logger = boltLogger(options.log);
   const stops: (() => Promise<unknown>)[] = [bot.close];
   const close = async (): Promise<void> => {
@@ -46,7 +50,11 @@ export async function serve(options: Omit<LocalBotOptions, 'role'>): Promise<Ser
     const http = new HTTPReceiver({
       signingSecret: signingSecret || randomUUID(),
       endpoints: signingSecret ? ['/slack/events'] : [],
-      customRoutes: [healthRoute(bot), webhookRoute(bot.engine, env)],
+      customRoutes: [
+        healthRoute(bot),
+        webhookRoute(bot.engine, env),
+        { path: '/mcp', method: ['POST', 'GET', 'DELETE'], handler: mcp },
+      ],
       logger,
     });
     createSlackApp(edge, http);
@@ -71,6 +79,7 @@ export async function serve(options: Omit<LocalBotOptions, 'role'>): Promise<Ser
     }
     return {
       bot,
+      mcp,
       url: `http://${host.includes(':') ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`,
       close,
     };

@@ -9,6 +9,7 @@ import type { FileRef } from '../../skill-api/protocol.ts';
 import type { Chunks, FileStore } from '../../store/files/file-store.ts';
 import { fileId, fileKey, filesIn } from '../../store/files/run-files.ts';
 import { type Entry, emptyHead } from '../../store/journal/chain.ts';
+import { tokensOf } from '../tokens.ts';
 import { allSchedules } from '../triggers/schedules.ts';
 import { concealer } from './conceal.ts';
 import { jsonLine } from './export.ts';
@@ -68,8 +69,15 @@ export async function exportPart(core: Core, store: FileStore, user: string, fro
     'events.jsonl': text(events),
     'notes.jsonl': text(conceal(notes).map(jsonLine)),
     'schedules.jsonl': text(schedules.map(jsonLine)),
+    ...(await tokenList(core, user, next)),
   };
   return { zip: zipOf(lists, files, store), runs: records.length, next };
+}
+
+/** It goes in the last part, of someone who has any. */
+async function tokenList({ state }: Core, user: string, next?: Bookmark): Promise<Record<string, Uint8Array>> {
+  const lines = (next ? [] : await tokensOf(state, user)).map((token) => `${jsonLine(token)}\n`);
+  return lines.length > 0 ? { 'tokens.jsonl': Buffer.from(lines.join('')) } : {};
 }
 
 async function* runsOf(

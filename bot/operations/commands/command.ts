@@ -14,6 +14,7 @@ import type { Words } from '../../language/line.ts';
 import type { Operations } from '../front-door.ts';
 import type { Offer } from '../offering.ts';
 import type { Start, Started } from '../starting.ts';
+import type { TokenView } from '../tokens.ts';
 import type { ScheduleView } from '../triggers/schedule-view.ts';
 
 export interface Command {
@@ -63,6 +64,9 @@ export type Result =
   | ({ kind: 'templates' | 'skills' | 'abilities' } & Offer)
   | { kind: 'skill'; skill: Skill }
   | { kind: 'schedules'; shown: ScheduleView[]; total: number }
+  | { kind: 'token'; token: TokenView & { token: string } }
+  | { kind: 'tokens'; tokens: TokenView[] }
+  | { kind: 'revoked'; token: TokenView }
   | { kind: 'search' | 'export'; filter: RunFilter };
 
 /** What a surface does with each kind of result. */

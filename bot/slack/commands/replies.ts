@@ -18,6 +18,7 @@ import {
 } from '../render/listings.ts';
 import { renderReceipt } from '../render/receipt.ts';
 import { renderSchedules } from '../render/schedules.ts';
+import { renderNewToken, renderTokens } from '../render/tokens.ts';
 import { openStartForm } from '../start-form.ts';
 import type { Usage } from './usage.ts';
 
@@ -61,6 +62,9 @@ export const REPLIES: Renderers<Replying, Rendered | undefined | Promise<Rendere
   abilities: (offer, { t }) => renderAbilities(t, offer),
   skill: ({ skill }, { t }) => renderSkill(t, skill),
   schedules: ({ shown, total }, { t }) => renderSchedules(t, shown, total),
+  token: ({ token }, { t }) => renderNewToken(t, token),
+  tokens: ({ tokens }, { t }) => renderTokens(t, tokens),
+  revoked: ({ token }, { t }) => plainMessage(t('token.revoked', { id: token.id })),
 
   async search({ filter }, { t, operations, actor, typed }) {
     const { items, next } = await operations.search(filter, RECORDS_SHOWN);

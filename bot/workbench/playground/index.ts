@@ -21,7 +21,10 @@ export interface Playground {
 export async function startPlayground(options: PlaygroundOptions): Promise<Playground> {
   const { port = 0, host = '127.0.0.1' } = options;
   const { server, origin, close } = await listen(port, host);
-  server.on('request', express().use(ownOriginOnly(host), assetRoutes(), workspaceRoutes(options), explain));
+  const app = express();
+  // It is for programs, and has a check of its own.
+  if (options.mcp) app.all('/mcp', options.mcp);
+  server.on('request', app.use(ownOriginOnly(host), assetRoutes(), workspaceRoutes(options), explain));
   return { url: origin, close };
 }
 

@@ -1,3 +1,4 @@
+import type { RequestListener } from 'node:http';
 import type { RunView } from '../../engine/report/view.ts';
 import type { FakeSlack } from '../fake-slack/index.ts';
 import type { CommandHint, MessageShortcut } from './protocol.ts';
@@ -20,6 +21,8 @@ export interface PlaygroundOptions {
   suggestions: Suggestion[];
   /** Feeds the run panel. The only way that the page reaches the bot other than through Slack. */
   inspect(runId: string): Promise<RunView | undefined>;
+  /** Served at `/mcp`, so that an editor can be tried against the page's address. */
+  mcp?: RequestListener;
   commands?: CommandHint[];
   shortcuts?: MessageShortcut[];
 }

@@ -35,6 +35,8 @@ export async function start(engine: Engine, run: Run): Promise<RunEvent[]> {
   if (!manifest) return failure(unknownSkill(registry, ask.skill));
   const input = withAttachments(run, manifest.input, ask.input, attachments);
   const call: CallSpec = { kind: 'call', name: manifest.name, needs: [], skill: ask.skill, input, author: 'requester' };
+  // An agent's arguments are a model's, whoever's model it is.
+  if (run.request.via === 'mcp') call.modelWritten = Object.keys(input);
   const steps = [await pin(engine, run, call)];
   return [{ type: 'steps_added', steps }, ...(await deprecationNotes(engine, run, steps))];
 }
@@ -108,8 +110,9 @@ async function startProject(engine: Engine, run: Run, wanted: NonNullable<Run['w
 }
 
 async function pinStep(engine: Engine, run: Run, template: Template, spec: StepSpec): Promise<StepSpec> {
-  // When the planner started the template, its parameters are the model's too, and so is all that may derive from them.
-  const isModels = run.rounds.at(-1)?.by === 'model' && Object.keys(template.parameters.properties ?? {}).length > 0;
+  // When a model started the template, its parameters are the model's too, and so is all that may derive from them.
+  const byModel = run.rounds.at(-1)?.by === 'model' || run.request.via === 'mcp';
+  const isModels = byModel && Object.keys(template.parameters.properties ?? {}).length > 0;
   const derives = (value: unknown): boolean => isModels && references(value).some(([root]) => root !== 'run');
   const step = spec.kind === 'ask' && derives(spec.to) ? { ...spec, isModelsChoice: true } : spec;
   const written = callIn(spec);

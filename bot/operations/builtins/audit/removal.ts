@@ -6,6 +6,7 @@ import { type Erasure, openRunsOf } from '../../audit/erasure.ts';
 import type { Keeper, Removal } from '../../audit/keeper.ts';
 import { RETENTION, USER_ERASE } from '../../audit/people.ts';
 import { personSchema } from '../../audit/search-filter.ts';
+import { revokeTokensOf } from '../../tokens.ts';
 import { allSchedules } from '../../triggers/schedules.ts';
 import { builtin, type CallWith } from '../builtin.ts';
 import { removeSchedule } from '../schedules/change.ts';
@@ -33,7 +34,7 @@ type Erasing = CallWith<(typeof ERASING)[number]>;
 export const userErase = builtin(USER_ERASE, [...ERASING], {
   ...COMMON,
   description:
-    "Deletes a person's schedules, cancels their open runs, and erases their runs and what is stored in their direct messages.",
+    "Deletes a person's tokens and schedules, cancels their open runs, and erases their runs and what is stored in their direct messages.",
   input: z.object({ user: personSchema.describe('The Slack user id of the person') }),
   run: ({ user }, call) => erase(user, call),
   poll: ({ user }, handle, call) => erase(user, call, handle),
@@ -62,9 +63,10 @@ async function erase(user: string, call: Erasing, handle?: string): Promise<Done
   return remove(call.keeper, erasure, handle);
 }
 
-/** Schedules go first, as they would start more. A settled run is woken in case a crash has left it marked open. */
+/** Tokens and schedules go first, as they would start more. A settled run is woken in case a crash has left it marked open. */
 async function stopWorkOf(call: Erasing, erasure: Erasure): Promise<void> {
   const { core, context } = call;
+  await revokeTokensOf(core.state, erasure.user);
   for (const schedule of await allSchedules(core.state)) {
     if (schedule.user === erasure.user) await removeSchedule(call, schedule.id);
   }
