@@ -32,6 +32,8 @@ export default defineConfig({
         test: { name: 'fast', include: ['{tests,skills}/**/*.test.ts'], exclude: ['**/*.slow.test.ts'] },
       },
       { extends: true, test: { name: 'slow', include: ['tests/**/*.slow.test.ts'], testTimeout: 300_000 } },
+      // Only `.ci/mcp` runs these, as they must have no network.
+      { extends: true, test: { name: 'conformance', include: ['tests/conformance/*.check.ts'] } },
     ],
   },
 });

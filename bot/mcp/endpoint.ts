@@ -26,7 +26,9 @@ export async function answerMcp({ door, workspace }: McpEdge, request: Request):
 
   const operations = door.as({ ...actor, channel: await workspace.directMessagesOf(token.user) });
   const onerror = (err: Error): void => door.log.info({ reason: err.message }, 'An MCP request was not answered');
-  return createMcpHandler(() => serverFor({ operations, token, log: door.log }), { onerror }).fetch(request);
+  // Nothing is ever announced, and a stream that waited for it would hold a Lambda.
+  const options = { onerror, maxSubscriptions: 0 };
+  return createMcpHandler(() => serverFor({ operations, token, log: door.log }), options).fetch(request);
 }
 
 function refuse(status: number, error: string, description: string): Response {

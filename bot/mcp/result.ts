@@ -24,8 +24,7 @@ export async function resultOf({ view, files, read }: Followed): Promise<CallToo
   const whole = endedAt ? mapFiles(dataOf(view), described) : null;
   const isWhole = Buffer.byteLength(JSON.stringify(whole)) <= MAX_DATA_BYTES;
   const reply = [
-    !endedAt &&
-      `Not done yet: run ${run} is ${status === 'waiting' ? 'waiting for a person in Slack' : status}. Follow it with ${FOLLOW}.`,
+    !endedAt && `Not done yet. ${stateOf(view)} Follow it with ${FOLLOW}.`,
     endedAt && status !== 'completed' && `Run ${run} ended as ${status}.`,
     !isWhole && `Its data is left out, as it is over ${MAX_DATA_BYTES / 1024} KB. Ask for less.`,
     !fitsAgent(files) &&
@@ -41,6 +40,12 @@ export async function resultOf({ view, files, read }: Followed): Promise<CallToo
     content: [{ type: 'text', text: reply }, { type: 'text', text: JSON.stringify(facts) }, ...attached],
     structuredContent: { ...facts, reply },
   };
+}
+
+export function stateOf({ id, status, steps }: RunView): string {
+  const running = Object.entries(steps).filter(([, step]) => step.status === 'running');
+  const doing = running.map(([name, { message }]) => ` ${name}: ${message || 'Under way.'}`).join('');
+  return shorten(`Run ${id} is ${status === 'waiting' ? 'waiting for a person in Slack' : status}.${doing}`, 500);
 }
 
 /** A skill's output or, for a template or an undo, each step's. */

@@ -8,12 +8,12 @@ import {
 import type { Logger } from 'pino';
 import type { Input } from '../catalog/registry/json-schema.ts';
 import { newRunId } from '../engine/record/request.ts';
-import { statusOf, stepStatusOf, visibleSteps } from '../engine/record/status.ts';
+import { viewOf } from '../engine/report/view.ts';
 import { UsageError } from '../errors.ts';
 import type { Operations } from '../operations/front-door.ts';
 import type { TokenView } from '../operations/tokens.ts';
 import { readArguments } from './arguments.ts';
-import { failureOf, resultOf } from './result.ts';
+import { failureOf, resultOf, stateOf } from './result.ts';
 import { asMcpTool, CANCEL, FOLLOW, RUN_TOOLS, UNDO, WAIT_SECONDS } from './tools.ts';
 
 interface Caller {
@@ -71,7 +71,7 @@ async function call(
   if (!tool) throw new ProtocolError(ProtocolErrorCode.InvalidParams, `There is no tool ${name}.`);
   const { values, files } = await readArguments(operations, tool.input, given);
   const named = { kind: tool.template ? 'template' : 'skill', name: tool.template ?? tool.id } as const;
-  const note = `Started over MCP, with token ${token.id}.`;
+  const note = `Started over MCP, by ${token.id}.`;
   const { ok, message } = await operations.start({ id, files, note }, named, values);
   return ok ? follow(operations, id, context) : failureOf(`${message}\nNothing was started.`);
 }
@@ -86,16 +86,14 @@ async function follow(
   const patienceMs = 1_000 * Math.min(seconds >= 0 ? seconds : WAIT_SECONDS, WAIT_SECONDS);
   const progressToken = mcpReq._meta?.progressToken;
   const told: Promise<unknown>[] = [];
-  let last = '';
+  const last = { length: 0, message: '' };
   const followed = await operations.follow(id, (run, waitedMs) => {
-    const step = visibleSteps(run).findLast((it) => stepStatusOf(run, it) === 'running');
-    const state = statusOf(run) === 'waiting' ? 'waiting for a person in Slack' : statusOf(run);
-    const message = `Run ${id} is ${state}.${step ? ` Step: ${step.spec.name}.` : ''}`;
-    if (progressToken !== undefined && message !== last) {
+    const message = progressToken !== undefined && run.length > last.length ? stateOf(viewOf(run)) : last.message;
+    if (progressToken !== undefined && message !== last.message) {
       const params = { progressToken, progress: told.length, message };
       told.push(mcpReq.notify({ method: 'notifications/progress', params }).catch(() => {}));
     }
-    last = message;
+    Object.assign(last, { length: run.length, message });
     return waitedMs >= patienceMs || mcpReq.signal.aborted;
   });
   await Promise.all(told);

@@ -206,6 +206,18 @@ test.each([
   expect(stderr).not.toMatch(/\n\s+at /);
 });
 
+test('a token is made for a Slack user, listed without its secret, and revoked', async () => {
+  const { id, token } = await json('token', 'create', '--user', 'U024BE7LH', '--name', 'laptop');
+  const listed = await skillhand('token', 'list', '--json');
+  expect(listed.json()).toMatchObject([{ id, user: 'U024BE7LH', name: 'laptop' }]);
+  expect(listed.stdout).not.toContain(token.slice(4));
+  expect((await skillhand('token', 'revoke', token)).stdout).toContain(`Revoked ${id}`);
+  expect(await skillhand('token', 'create', '--user', 'operator')).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('user id'),
+  });
+});
+
 test('the Slack manifest uses Socket Mode, or the URL that is given', async () => {
   expect((await skillhand('manifest')).json().settings.socket_mode_enabled).toBe(true);
   const { settings, features } = (await skillhand('manifest', '--url', 'https://bot.example')).json();

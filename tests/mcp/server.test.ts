@@ -87,7 +87,7 @@ describe('the official client', () => {
     expect(slack.workspace.messages).toHaveLength(before);
     const { record, entries } = await operatorOf(engine).inspect(structuredContent.run);
     expect(record).toMatchObject({ via: 'mcp', user: 'U0MEMBER', status: 'completed' });
-    expect(JSON.stringify(entries)).toMatch(/with token t[0-9a-f]{12}/);
+    expect(JSON.stringify(entries)).toMatch(/over MCP, by t[0-9a-f]{12}/);
   });
 
   test('is told of a failure, a refusal and a wrong argument as errors, with the cause', async () => {

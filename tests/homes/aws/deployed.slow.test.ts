@@ -18,6 +18,7 @@ import { type FakeSlack, startFakeSlack } from '../../../bot/workbench/fake-slac
 import { type ScriptedModel, startScriptedModel } from '../../../bot/workbench/testing/scripted-model.ts';
 import { LOG_METRICS, type LogMetric } from '../../../lib/monitoring.ts';
 import { cli } from '../../support/cli.ts';
+import { mcpClient } from '../../support/mcp-client.ts';
 import { deploy } from './deploy.ts';
 import { modelFolder } from './embedder-bundle.ts';
 import { ACCOUNT, type Emulator, REGION, startEmulator } from './emulator.ts';
@@ -204,6 +205,29 @@ test('a signed webhook starts its template, and an unsigned one does not', async
   const accepted = await send(HOOK_SECRET);
   expect(accepted.status).toBe(202);
   await hasEnded(((await accepted.json()) as { run: string }).run);
+});
+
+test('the official MCP client reads with a token, and its effect waits for approval in Slack', async () => {
+  const { id, token } = (await operator('token', 'create', '--user', 'U0MEMBER')).json();
+  const client = await mcpClient(stage.url, token);
+  const toEnd = async (run: string) => {
+    await hasEnded(run);
+    return (await client.callTool({ name: 'skillhand-follow_run', arguments: { run } })).structuredContent;
+  };
+  const table = { name: 'sales.csv', text: 'revenue\n40\n2\n' };
+  const read = await (await mcpClient(stage.url, token, 'legacy')).callTool({
+    name: 'data_data_stats',
+    arguments: { table },
+  });
+  expect(await toEnd(read.structuredContent.run)).toMatchObject({ status: 'completed', data: { rows: 2 } });
+
+  const { run, status } = (await client.callTool({ name: 'project_note', arguments: { text: 'hi' } }))
+    .structuredContent;
+  expect(status).not.toBe('completed');
+  await slack.click({ message: await messageOf(run, 'prompt'), label: 'Approve' });
+  expect((await toEnd(run)).status).toBe('completed');
+  await operator('token', 'revoke', id);
+  await expect(client.listTools()).rejects.toThrow(/401|revoked/);
 });
 
 test("a request that was stored but never woken is woken by the journal's stream", async () => {
