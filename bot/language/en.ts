@@ -14,6 +14,8 @@ export const en = {
   'list.lines': '\n',
   'list.alternatives': ', or ',
   'list.clauses': ', ',
+
+  'form.storedFile': '{name} cannot name a stored file. Attach the file.',
   'form.none': 'none',
 
   'step.fellBack': '{step}: It fell back to {skill}, after: {failure}',
@@ -213,6 +215,7 @@ export const en = {
   'receipt.repairs': 'I read {repairs}.',
   'receipt.scheduledBy': 'scheduled by {who}',
   'receipt.startedBy': 'started by {who}',
+  'receipt.agentOf': 'started over MCP by an agent of {who}',
   'receipt.approvedBy': 'approved by {who}',
   'receipt.stoppedBy': 'stopped by {who}',
 
@@ -376,6 +379,9 @@ export const en = {
   'command.skills': 'list the skills that you can use',
   'command.show': 'show what a skill does and takes',
   'command.call': 'run one skill, with no model involved',
+  'command.token': 'make a personal token, with which an editor or an agent uses skills over MCP',
+  'command.tokenList': 'list your tokens; an admin sees everyone’s',
+  'command.tokenRevoke': 'end a token at once',
   'command.help': 'show what you can ask for',
   'command.rights': 'list the admins, the grants and the skills that are off',
   'command.grant': 'let someone use a skill or domain.*',
@@ -480,4 +486,22 @@ export const en = {
   'invalid.tooSlow':
     "A value took too long to check against its pattern. Shorten it, or ask the skill's owner to simplify the pattern.",
   'invalid.wrongFile': '{field} takes {endings}, so it cannot take {files}.',
+
+  'token.made': 'Here is your token.',
+  'token.use':
+    'Give it to an MCP client as a bearer token, with the address `/mcp` of this bot. Copy it now: it is not shown again.',
+  'token.terms':
+    'It has your rights until {end}. Anything with an effect waits for your approval in our messages. To end it: {command}',
+  'token.until': 'until {end}',
+  'token.count': 'Tokens: {count}',
+  'token.none': 'There are no tokens. /skill token makes one.',
+  'token.more': 'There are more. Add user= and a name.',
+  'token.revoked': 'Revoked {id}.',
+  'token.unknown': 'There is no token {id}. It may have expired, or been revoked.',
+  'token.days': 'For days, give a number up to {most}.',
+  'token.name': 'A token’s name has at most {most} characters.',
+  'token.stray': 'A token has no {name}. It has name and days.',
+  'token.tooMany': 'A person can have {most} tokens. Revoke one first.',
+  'token.notPrivate': 'A message would stay in Slack. Use the slash command /skill token, which only you can see.',
+  'token.onlyOwn': 'You can make a token only for yourself.',
 } as const;

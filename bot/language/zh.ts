@@ -13,6 +13,8 @@ export const zh: Record<keyof typeof en, string> = {
   'list.lines': '\n',
   'list.alternatives': '，或',
   'list.clauses': '，',
+
+  'form.storedFile': '{name} 不能引用已存储的文件。请附上文件。',
   'form.none': '无',
 
   'step.fellBack': '{step}：已改用 {skill}，此前的错误是：{failure}',
@@ -205,6 +207,7 @@ export const zh: Record<keyof typeof en, string> = {
   'receipt.repairs': '我把 {repairs}。',
   'receipt.scheduledBy': '由 {who} 定时启动',
   'receipt.startedBy': '由 {who} 启动',
+  'receipt.agentOf': '由 {who} 的智能体通过 MCP 发起',
   'receipt.approvedBy': '由 {who} 批准',
   'receipt.stoppedBy': '由 {who} 停止',
 
@@ -364,6 +367,9 @@ export const zh: Record<keyof typeof en, string> = {
   'command.skills': '列出你可以使用的技能',
   'command.show': '显示技能的用途和参数',
   'command.call': '不经过模型，直接运行一个技能',
+  'command.token': '创建个人令牌，供编辑器或智能体通过 MCP 使用技能',
+  'command.tokenList': '列出你的令牌；管理员可看到所有人的',
+  'command.tokenRevoke': '立即吊销一个令牌',
   'command.help': '显示你可以提出哪些请求',
   'command.rights': '列出管理员、授权和已关闭的技能',
   'command.grant': '允许某人使用某个技能或 domain.*',
@@ -467,4 +473,20 @@ export const zh: Record<keyof typeof en, string> = {
   'invalid.breaksRule': '{what} 不符合要求：{rule}。',
   'invalid.tooSlow': '有一个值与其模式的匹配耗时过长。请缩短它，或请技能的维护者简化该模式。',
   'invalid.wrongFile': '{field} 只接受 {endings}，因此不能使用 {files}。',
+
+  'token.made': '这是你的令牌。',
+  'token.use': '请将它作为 Bearer 令牌填入 MCP 客户端，地址为本机器人的 `/mcp`。请现在复制，之后不会再显示。',
+  'token.terms': '它在 {end} 之前拥有你的权限。任何会产生影响的操作都会在私信中等待你批准。吊销：{command}',
+  'token.until': '有效期至 {end}',
+  'token.count': '令牌：{count}',
+  'token.none': '还没有令牌。可用 /skill token 创建。',
+  'token.more': '还有更多。请加上 user= 和用户名。',
+  'token.revoked': '已吊销 {id}。',
+  'token.unknown': '没有令牌 {id}。它可能已过期或已被吊销。',
+  'token.days': 'days 请填不超过 {most} 的数字。',
+  'token.name': '令牌名称最多 {most} 个字符。',
+  'token.stray': '令牌没有 {name} 选项，只有 name 和 days。',
+  'token.tooMany': '每人最多 {most} 个令牌。请先吊销一个。',
+  'token.notPrivate': '消息会留在 Slack 中。请使用斜杠命令 /skill token，只有你能看到回复。',
+  'token.onlyOwn': '你只能为自己创建令牌。',
 };

@@ -22,13 +22,11 @@ export async function answerMcp({ door, workspace }: McpEdge, request: Request):
   }
   const actor = { via: 'mcp', user: token.user, channel: token.user, isPrivate: true } as const;
   const refusal = await door.as(actor).refusal();
-  if (refusal) return refuse(403, 'insufficient_scope', refusal);
+  if (refusal) return refuse(403, 'insufficient_scope', String(refusal));
 
   const operations = door.as({ ...actor, channel: await workspace.directMessagesOf(token.user) });
   const onerror = (err: Error): void => door.log.info({ reason: err.message }, 'An MCP request was not answered');
-  // Nothing is ever announced, and a stream that waited for it would hold a Lambda.
-  const options = { onerror, maxSubscriptions: 0 };
-  return createMcpHandler(() => serverFor({ operations, token, log: door.log }), options).fetch(request);
+  return createMcpHandler(() => serverFor({ operations, token, log: door.log }), { onerror }).fetch(request);
 }
 
 function refuse(status: number, error: string, description: string): Response {

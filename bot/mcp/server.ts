@@ -62,8 +62,8 @@ async function call(
     const { ok, message } = await (name === CANCEL
       ? operations.steer(run, { do: 'cancel' })
       : operations.undo({ id }, run));
-    if (!ok) return failureOf(message);
-    return name === UNDO ? follow(operations, id, context) : { content: [{ type: 'text', text: message }] };
+    if (!ok) return failureOf(String(message));
+    return name === UNDO ? follow(operations, id, context) : { content: [{ type: 'text', text: String(message) }] };
   }
 
   // One that is not offered is started too, so that its refusal is explained and on record.

@@ -53,7 +53,7 @@ export async function rightsOf(acting: Acting): Promise<{ policy: Policy; asker:
 
 /**
  * A run shows in its own channel. Elsewhere it shows only to its requester and to admins, and only privately. An agent
- * sees only what its person started over MCP, so that a token opens none of their messages.
+ * sees only what its person started over MCP, even if they are an admin.
  */
 export async function sightOf(
   acting: Acting,

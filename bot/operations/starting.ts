@@ -8,7 +8,7 @@ import { type Filled, fillForm } from '../engine/steer/form.ts';
 import { askInWords, lookUp, type Named } from '../engine/steer/named-request.ts';
 import type { Steered } from '../engine/steer/steering.ts';
 import { UsageError } from '../errors.ts';
-import { list } from '../language/line.ts';
+import { list, say } from '../language/line.ts';
 import { filesIn, storeFile } from '../store/files/run-files.ts';
 import { type Acting, confirmationBy, standingOf } from './actor.ts';
 import { withoutSecrets } from './audit/conceal.ts';
@@ -57,7 +57,7 @@ export async function start(
   });
   // A value that looks like a file reference must not reach the file of another run.
   for (const [name, value] of Object.entries(actor.via === 'cli' ? {} : filled.values))
-    if (filesIn(value).length > 0) filled.errors[name] = `${name} cannot name a stored file. Attach the file.`;
+    if (filesIn(value).length > 0) filled.errors[name] = say('form.storedFile', { name });
   const faults = Object.values(filled.errors);
   if (faults.length > 0) return { ...filled, ok: false, message: list('lines', faults) };
 

@@ -8,6 +8,7 @@
 import { randomBytes } from 'node:crypto';
 import { isAdmin } from '../engine/rights/rights.ts';
 import { UsageError } from '../errors.ts';
+import { say } from '../language/line.ts';
 import { sha256 } from '../store/files/run-files.ts';
 import type { StateStore } from '../store/state/state-store.ts';
 import { type Acting, rightsOf } from './actor.ts';
@@ -37,11 +38,10 @@ export async function createToken(
   await checkPrivate(acting);
   const user = await holderOf(acting, wish.user);
   const days = Number(wish.days ?? DAYS.usual);
-  if (!(days > 0 && days <= DAYS.most)) throw new UsageError(`For days, give a number up to ${DAYS.most}.`);
-  if ((wish.name ?? '').length > MAX_NAME_LENGTH)
-    throw new UsageError(`A token's name has at most ${MAX_NAME_LENGTH} characters.`);
+  if (!(days > 0 && days <= DAYS.most)) throw new UsageError(say('token.days', { most: DAYS.most }));
+  if ((wish.name ?? '').length > MAX_NAME_LENGTH) throw new UsageError(say('token.name', { most: MAX_NAME_LENGTH }));
   if ((await tokensOf(core.state, user)).length >= MAX_PER_PERSON)
-    throw new UsageError(`A person can have ${MAX_PER_PERSON} tokens. Revoke one first.`);
+    throw new UsageError(say('token.tooMany', { most: MAX_PER_PERSON }));
 
   const token = `skh_${randomBytes(32).toString('hex')}`;
   const hash = sha256(token);
@@ -63,7 +63,7 @@ export async function tokens(acting: Acting, user?: string): Promise<TokenView[]
 export async function revokeToken(acting: Acting, given: string): Promise<TokenView> {
   const id = given.startsWith('skh_') ? idOf(sha256(given)) : given;
   const found = (await manageable(acting)).find((it) => it.id === id);
-  if (!found) throw new UsageError(`There is no token ${id}. It may have expired, or been revoked.`);
+  if (!found) throw new UsageError(say('token.unknown', { id }));
   await acting.core.state.delete(TOKENS, id);
   acting.core.log.info({ token_id: id, user: found.user, by: acting.actor.user }, 'Token revoked');
   return found;
@@ -94,14 +94,13 @@ async function manageable(acting: Acting): Promise<TokenView[]> {
 
 async function checkPrivate(acting: Acting): Promise<void> {
   await rightsOf(acting);
-  if (!acting.actor.isPrivate)
-    throw new UsageError('A message would stay in Slack. Use the slash command /skill token, which only you can see.');
+  if (!acting.actor.isPrivate) throw new UsageError(say('token.notPrivate'));
 }
 
 /** Without a workspace to ask, an id is taken on trust. Each use asks Slack who its holder is. */
 async function holderOf({ core, actor }: Acting, named: string | undefined): Promise<string> {
   if (actor.via !== 'cli') {
-    if (named !== undefined && named !== actor.user) throw new UsageError('You can make a token only for yourself.');
+    if (named !== undefined && named !== actor.user) throw new UsageError(say('token.onlyOwn'));
     return actor.user;
   }
   const ids = named && !named.startsWith('@') ? await core.directory.idsOf(named) : undefined;

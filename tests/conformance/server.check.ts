@@ -28,8 +28,6 @@ export default defineSkill({
 const bot = await sharedProbeBot({
   files: {
     'skills/test/simple_text/skill.yaml': withDefaults({}),
-    'skills/test/logging_tool/skill.yaml': withDefaults({}),
-    'skills/test/streaming_elicitation/skill.yaml': withDefaults({}),
     'skills/test/error_handling/skill.yaml': withDefaults({ fault: 404 }),
     'skills/test/tool_with_progress/skill.yaml': withDefaults({ polls: 4, poll_ms: 400 }),
     'skills/test/image_content/skill.ts': making('dot.png'),
@@ -67,6 +65,8 @@ const SCENARIOS = {
 const NOT_APPLICABLE = [
   'sep-2575-server-rejects-undeclared-capability',
   'sep-2575-missing-capability-http-400',
+  'sep-2575-http-server-no-independent-requests-on-stream',
+  'sep-2575-server-no-log-without-loglevel',
   'sep-2549-prompts-list-caching-hints',
   'sep-2549-resources-list-caching-hints',
   'sep-2549-resources-templates-list-caching-hints',

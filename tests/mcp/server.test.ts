@@ -111,6 +111,7 @@ describe('an effect', () => {
   test('waits for the person in their direct messages, and can be undone the same way', async () => {
     const { run, result, progress } = await begin('probe_write', { confirm: true, yes: true });
     expect((await bot.message(run, 'prompt')).channel).toMatch(/^D/);
+    expect(textOf(await bot.message(run, 'receipt'))).toContain('over MCP');
     expect(await call('skillhand-follow_run', { run, wait_seconds: 0 })).toMatchObject({
       isError: false,
       structuredContent: { status: 'waiting', reply: expect.stringMatching(/^Not done yet/) },

@@ -94,6 +94,8 @@ async function answerAgent(
     { door: frontDoor(await stage.core(workspace)), workspace },
     new Request('https://ingress.invalid/mcp', {
       method,
+      // Nothing is ever announced, and a stream that waited for it would hold this function to its time limit.
+      signal: headers['mcp-method'] === 'subscriptions/listen' ? AbortSignal.timeout(500) : undefined,
       headers: headers as Record<string, string>,
       body: method === 'POST' ? new Uint8Array(body) : undefined,
     }),

@@ -117,6 +117,11 @@ function repairLine(t: Translate, repairs: string[]): KnownBlock[] {
   return repairs.length > 0 ? [context(plain(shorten(t('receipt.repairs', { repairs }), 1_500)))] : [];
 }
 
+const STARTERS: Record<string, 'receipt.scheduledBy' | 'receipt.agentOf'> = {
+  schedule: 'receipt.scheduledBy',
+  mcp: 'receipt.agentOf',
+};
+
 function facts(t: Translate, run: Run): string[] {
   const { via, user } = run.request;
   const approvers = new Set(
@@ -124,7 +129,7 @@ function facts(t: Translate, run: Run): string[] {
   );
   return [
     t('run.id', { run: code(run.id) }),
-    via === 'message' ? '' : t(via === 'schedule' ? 'receipt.scheduledBy' : 'receipt.startedBy', { who: who(user) }),
+    via === 'message' ? '' : t(STARTERS[via] ?? 'receipt.startedBy', { who: who(user) }),
     approvers.size > 0 ? t('receipt.approvedBy', { who: [...approvers].map(who) }) : '',
     run.halt?.by ? t('receipt.stoppedBy', { who: who(run.halt.by) }) : '',
     run.outcome ? duration(t, run.outcome.at - run.requestedAt) : '',

@@ -214,6 +214,8 @@ test('the official MCP client reads with a token, and its effect waits for appro
     await hasEnded(run);
     return (await client.callTool({ name: 'skillhand-follow_run', arguments: { run } })).structuredContent;
   };
+  const listening = await client.listen({ toolsListChanged: true });
+  await listening.close();
   const table = { name: 'sales.csv', text: 'revenue\n40\n2\n' };
   const read = await (await mcpClient(stage.url, token, 'legacy')).callTool({
     name: 'data_data_stats',
