@@ -185,7 +185,7 @@ export function unless(...codes: string[]): (error: unknown) => undefined {
 }
 
 /** Callers that ask at once share one request. A lifetime of 0 is for ever. */
-function remembered<Value extends object>(
+function remembered<Value extends object | string>(
   fetch: (key: string) => Promise<Value>,
   ttl: number,
 ): (key: string) => Promise<Value> {
