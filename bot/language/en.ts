@@ -84,6 +84,8 @@ export const en = {
 
   'limit.rate':
     'You have reached the limit of {most} requests a minute, so nothing was done. Try again in {seconds} s.',
+  'limit.tokens':
+    "{whose, select, user {your} other {the workspace's}} budget of {most} tokens a day is spent until midnight UTC",
 
   'halt.expired': 'The {kind, select, approval {approval} other {question}} expired without a reply.',
   'halt.tooLong': 'The run passed its limit of {most} events.',
@@ -486,6 +488,9 @@ export const en = {
   'invalid.tooSlow':
     "A value took too long to check against its pattern. Shorten it, or ask the skill's owner to simplify the pattern.",
   'invalid.wrongFile': '{field} takes {endings}, so it cannot take {files}.',
+  'invalid.twice': '{meant} is given twice, once as {name}.',
+  'invalid.noField': 'There is no field {name}.',
+  'invalid.noParameter': 'There is no parameter {name}. The parameters are: {known}.',
 
   'token.made': 'Here is your token.',
   'token.use':
@@ -504,4 +509,52 @@ export const en = {
   'token.tooMany': 'A person can have {most} tokens. Revoke one first.',
   'token.notPrivate': 'A message would stay in Slack. Use the slash command /skill token, which only you can see.',
   'token.onlyOwn': 'You can make a token only for yourself.',
+
+  'noModel.unfinished': 'I could not finish the request, because {reason}.',
+  'noModel.notSetUp': 'none is set up',
+  'noModel.notAtFirst': 'it was not available at first',
+  'noModel.note': 'No model was used, because {reason}.',
+  'noModel.abilities': 'Say what you want done, with any files that it needs. Here is what you can ask for.',
+  'noModel.noFit': 'I found no skill for that, so nothing was done. Looking further needs a model, but {reason}.',
+  'noModel.welcome': 'You are welcome.',
+  'noModel.noSkills': 'There is no skill that you may use here.',
+  'noModel.nearest': 'The nearest things that I can do:',
+  'noModel.tooLong':
+    "the model's context is too small for this request. Shorten the request, or give the model a larger context and set SKILLHAND_MODEL_CONTEXT_TOKENS to it",
+  'noModel.repeating': 'the model kept repeating a call',
+  'noModel.silent': 'the model gave no answer',
+  'noModel.timedOut': 'the model did not answer in {seconds} s',
+
+  'reading.withdrawn': '{skill} is no longer on offer, so nothing was done.',
+  'reading.confirmed': 'You confirmed this reading, which did not understand {words}',
+  'reading.notRun': '`{skill}` was not run.',
+  'reading.badReply': 'I did not understand your reply, {words}.',
+  'reading.unused': 'Not used: {files}.',
+  'reading.borrowed': 'You did not attach or name {file}.',
+  'reading.newerFile': '{file} was posted since. If you mean that, ask with its name.',
+  'reading.unread': 'Not understood: {words}',
+  'reading.lacks': 'It still needs {fields}.',
+  'reading.needsModel': 'Reading more than this needs a model, but {reason}.',
+  'reading.calls': '… in {count} calls',
+  'reading.unusedQuote': 'Not used: what was forwarded or pasted.',
+  'reading.question': 'Is this what you mean? Nothing has run yet.',
+  'reading.loose': 'I cannot tell whether all of that is meant as {name}.',
+  'reading.lastStepOnly': 'It repeats only the last step of the earlier request.',
+  'reading.onlyNearest': 'It is only the nearest skill.',
+  'reading.waitingCall': 'This is the call that waits. Say what to change in it.',
+  'reading.myResult': 'If you mean my result, ask again with its name, {file}.',
+  'reading.replaces': 'This replaces the earlier {name}, {value}, and does not add to it.',
+  'reading.rival': 'If you mean {skill}, reply with that name.',
+
+  'bound.rounds': 'Planning stopped unfinished at its limit of {most} rounds.',
+  'bound.pages': 'Planning stopped unfinished at its limit of {most} pages read.',
+  'bound.tokens': 'Planning stopped unfinished at its limit of {most} tokens.',
+  'bound.seconds': 'Planning stopped unfinished at its limit of {most} seconds.',
+  'bound.replies': 'Planning stopped unfinished at its limit of {most} replies in a row without a step.',
+
+  'model.leftOut': 'This thread is too long to read whole, so I left out {count} of its earlier messages.',
+  'model.declined': 'The model declined: {reason}',
+  'model.invalidCall': 'The model could not make a valid call to `{skill}`. It was last told: {error}',
+  'model.cutOff': "The answer was cut off at the model's length limit.",
+  'model.empty': 'The model kept sending empty replies, so nothing was done. Try again, or use another model.',
 } as const;

@@ -1,3 +1,4 @@
+import { say, type Words } from '../language/line.ts';
 import { keywordRound } from './keyword-round.ts';
 import { type Model, ModelError } from './model/model.ts';
 import { type Bounds, modelRound, type RoundDraft, type Tally } from './model-round.ts';
@@ -10,10 +11,10 @@ const TOKENS = { least: 250_000, prompts: 8 };
 
 export function createPlanner(model: Model | undefined, bounds: Partial<Bounds> = {}): Planner {
   async function decide(brief: Brief, tally: Tally): Promise<RoundDraft> {
-    if (!model) return withoutModel(brief, 'none is set up');
+    if (!model) return withoutModel(brief, say('noModel.notSetUp'));
     // The reply to a question of the keyword planner goes back to it.
     const latest = brief.rounds.at(-1);
-    if (latest?.by === 'keywords' && latest.question) return withoutModel(brief, 'it was not available at first');
+    if (latest?.by === 'keywords' && latest.question) return withoutModel(brief, say('noModel.notAtFirst'));
     const tokens = Math.max(TOKENS.least, TOKENS.prompts * model.promptTokens);
     try {
       return {
@@ -23,7 +24,7 @@ export function createPlanner(model: Model | undefined, bounds: Partial<Bounds> 
       };
     } catch (error) {
       if (!(error instanceof ModelError)) throw error;
-      return withoutModel(brief, error.message);
+      return withoutModel(brief, error.words);
     }
   }
 
@@ -43,10 +44,10 @@ export function createPlanner(model: Model | undefined, bounds: Partial<Bounds> 
   };
 }
 
-async function withoutModel(brief: Brief, cause: string): Promise<RoundDraft> {
-  const reason = cause.replace(/\.$/, '');
+async function withoutModel(brief: Brief, cause: Words): Promise<RoundDraft> {
+  const reason = typeof cause === 'string' ? cause.replace(/\.$/, '') : cause;
   if (Object.keys(brief.results).length > 0) {
-    return { by: 'model', failure: `I could not finish the request, because ${reason}.` };
+    return { by: 'model', failure: say('noModel.unfinished', { reason }) };
   }
   return brief.unasked ? { nominations: searchNominations(brief) } : keywordRound(brief, reason);
 }

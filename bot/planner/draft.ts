@@ -3,6 +3,7 @@ import { parameterNamed, type Repair, repairArguments } from '../catalog/argumen
 import { type Problem, validate } from '../catalog/arguments/validate.ts';
 import type { Input } from '../catalog/registry/json-schema.ts';
 import type { Blank } from '../catalog/templates/step-spec.ts';
+import { list, say, type Words } from '../language/line.ts';
 import type { Brief, Nomination, Tool } from './planner.ts';
 import { sensitiveToAsk, withoutSensitive } from './sensitive.ts';
 
@@ -59,21 +60,21 @@ export function nominate(draft: Draft, step: string): Nomination | undefined {
   return { step, tool: tool.id, input, blanks, needs, askFor: [...new Set([...unsettled, ...secrets])], repairs };
 }
 
-export function explain(problems: Problem[]): string {
-  return problems
-    .slice(0, 8)
-    .map(({ message }) => message)
-    .join(' ');
+export function explain(problems: Problem[]): Words {
+  return list(
+    'sentences',
+    problems.slice(0, 8).map(({ message }) => message),
+  );
 }
 
 function parameterOf({ field }: Pick<Problem, 'field'>): string {
   return field.split('.')[0] ?? '';
 }
 
-function unknownName(tool: Tool, name: string): string {
+function unknownName(tool: Tool, name: string): Words {
   const meant = parameterNamed(tool, name);
-  if (meant) return `${meant} is given twice, once as ${name}.`;
-  if (name.includes('.')) return `There is no field ${name}.`;
+  if (meant) return say('invalid.twice', { meant, name });
+  if (name.includes('.')) return say('invalid.noField', { name });
   const names = Object.keys(tool.input.properties ?? {}).filter((own) => !tool.sensitive?.includes(own));
-  return `There is no parameter ${name}. The parameters are: ${names.join(', ') || 'none'}.`;
+  return say('invalid.noParameter', { name, known: names.length > 0 ? names : say('form.none') });
 }

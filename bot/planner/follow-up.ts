@@ -1,6 +1,7 @@
 import { tokenize } from '../catalog/arguments/parse-words.ts';
 import { parameterNamed } from '../catalog/arguments/repair.ts';
 import type { Input } from '../catalog/registry/json-schema.ts';
+import { say, type Words } from '../language/line.ts';
 import type { FileRef } from '../skill-api/protocol.ts';
 import { filesIn } from '../store/files/run-files.ts';
 import { blankChoice, type Choice } from './keyword-choice.ts';
@@ -20,7 +21,7 @@ const REFERS_BACK = /\b(?:it|them|same|again|instead)\b|它|同样/;
 export interface Previous {
   tool: Tool;
   inputs: Input[];
-  doubts: string[];
+  doubts: Words[];
   /** What it returned, which "it" may stand for. */
   made: FileRef[];
   /** It still awaits approval, so what follows it may well be a correction. */
@@ -40,7 +41,7 @@ export function previousCall({ history, tools }: Brief): Previous | undefined {
     ({ status }) => status === 'completed' || (status === 'awaiting approval' && isShownAgain),
   );
   if (tool.destinations?.length && !(turn.own && isSeen)) return undefined;
-  const doubts = calls.length < turn.results.length ? ['It repeats only the last step of the earlier request.'] : [];
+  const doubts = calls.length < turn.results.length ? [say('reading.lastStepOnly')] : [];
   const isWaiting = turn.own && last.status === 'awaiting approval';
   return {
     tool,
@@ -55,9 +56,7 @@ export function previousCall({ history, tools }: Brief): Previous | undefined {
 export function carriedOn(choice: Choice, previous: Previous | undefined): Choice {
   if (!previous || !REFERS_BACK.test(choice.frame)) return choice;
   if (choice.tool !== previous.tool) {
-    const doubts = previous.made
-      .slice(0, 1)
-      .map(({ name }) => `If you mean my result, ask again with its name, ${name}.`);
+    const doubts = previous.made.slice(0, 1).map(({ name }) => say('reading.myResult', { file: name }));
     return { ...choice, doubts: [...choice.doubts, ...doubts] };
   }
   const rest = strike(choice.rest, [...choice.rest.matchAll(SAME)].map(spanOf));
@@ -77,11 +76,9 @@ function narrowed(tool: Tool, text: string, [earlier = {}]: Input[]): Choice | u
   const parameter = parameterNamed(tool, 'only');
   const reading = parameter && (readByPattern(NARROWING, text) ?? readByPattern(NARROWING_CHINESE, text));
   if (!reading) return undefined;
-  const doubts = reading.loose.map(() => `I cannot tell whether all of that is meant as ${parameter}.`);
+  const doubts = reading.loose.map(() => say('reading.loose', { name: parameter }));
   if (earlier[parameter] !== undefined) {
-    doubts.push(
-      `This replaces the earlier ${parameter}, ${JSON.stringify(earlier[parameter])}, and does not add to it.`,
-    );
+    doubts.push(say('reading.replaces', { name: parameter, value: JSON.stringify(earlier[parameter]) }));
   }
   return {
     tool,

@@ -1,10 +1,9 @@
 import type { JsonSchema } from '../catalog/registry/json-schema.ts';
 import { isTable } from '../catalog/registry/table-parameter.ts';
+import { say } from '../language/line.ts';
 import type { FunctionTool } from './model/model.ts';
 import { AFTER, ASK, type FunctionNames, READ, SEARCH } from './names.ts';
 import type { Tool } from './planner.ts';
-
-const EFFECTS = { none: '', reversible: 'Makes a change that can be undone.', irreversible: 'Cannot be undone.' };
 
 export function asFunction(tool: Tool, names: FunctionNames): FunctionTool {
   const isOpen = (name: string): boolean => !tool.sensitive?.includes(name);
@@ -20,7 +19,7 @@ export function asFunction(tool: Tool, names: FunctionNames): FunctionTool {
   const sentences = [
     tool.description,
     tool.not_for && `Not for: ${tool.not_for}`,
-    EFFECTS[tool.effect],
+    tool.effect !== 'none' && `Makes a change that ${say(`effect.${tool.effect}`)}.`,
     tool.template && 'A whole project: call it alone.',
     tool.sensitive?.length && 'Its secrets are asked for in a form, so never ask for them.',
     fields.length > 0 && `Output: ${fields.join(', ')}.`,

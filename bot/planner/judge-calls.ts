@@ -102,7 +102,7 @@ async function judge(review: CallReview, call: ToolCall): Promise<Entry> {
   }
   const { input } = repairArguments({ input: own.parameters }, written, brief);
   const problems = validate(own.parameters, input);
-  if (problems.length > 0) throw new BadCall(explain(problems));
+  if (problems.length > 0) throw new BadCall(String(explain(problems)));
   if (own === askFunction) {
     if (verdict.question) throw new BadCall('Ask one question at a time.');
     verdict.question = clip(String(input.question), 2000);

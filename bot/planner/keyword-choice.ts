@@ -1,6 +1,7 @@
 import { type Token, tokenize } from '../catalog/arguments/parse-words.ts';
 import { parameterNamed } from '../catalog/arguments/repair.ts';
 import type { Input } from '../catalog/registry/json-schema.ts';
+import { say, type Words } from '../language/line.ts';
 import { takesFiles } from './keyword-files.ts';
 import { shortName } from './names.ts';
 import { firstSentence, toolsOn } from './neighbours.ts';
@@ -24,7 +25,7 @@ export interface Choice {
   /** The inputs of the earlier calls that this repeats. */
   bases?: Input[];
   /** Why it may be wrong even if every word is read. */
-  doubts: string[];
+  doubts: Words[];
 }
 
 /** The shortlist first. */
@@ -78,7 +79,7 @@ function matchesIn(text: string, [from, to]: Span, tools: Tool[]): Choice[] {
     (tool.patterns ?? []).flatMap((pattern) => {
       const reading = matched.has(pattern) ? readByPattern(pattern, part) : undefined;
       if (!reading) return [];
-      const doubts = reading.loose.map((name) => `I cannot tell whether all of that is meant as ${name}.`);
+      const doubts = reading.loose.map((name) => say('reading.loose', { name }));
       return { tool, values: reading.values, rest: without(reading.read), frame: without(reading.captured), doubts };
     }),
   );
@@ -104,7 +105,7 @@ export function byOwnWords(text: string, tools: Tool[]): Choice[] {
 export function byGuess(text: string, tool: Tool): Choice {
   const offers: Input = { query: text, question: text, url: /https?:\/\/[!-~]*[\w/=]/.exec(text)?.[0] };
   const values = Object.entries(offers).filter(([name, value]) => value && tool.input.required?.includes(name));
-  return { ...blankChoice(tool, text), values: Object.fromEntries(values), doubts: ['It is only the nearest skill.'] };
+  return { ...blankChoice(tool, text), values: Object.fromEntries(values), doubts: [say('reading.onlyNearest')] };
 }
 
 /** Whether `name=` is an argument for this skill. Some take any name. */

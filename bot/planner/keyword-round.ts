@@ -1,4 +1,5 @@
 import type { Input } from '../catalog/registry/json-schema.ts';
+import { Line, list, say, type Words } from '../language/line.ts';
 import { byFollowUp, previousCall } from './follow-up.ts';
 import { blankChoice } from './keyword-choice.ts';
 import { takesFiles } from './keyword-files.ts';
@@ -16,37 +17,36 @@ const MAX_LISTED = 45;
  * Plans a single request without a model. It runs only what accounts for every word and every attached file.
  * Otherwise it shows its reading, and asks.
  */
-export async function keywordRound(brief: Brief, whyNoModel: string): Promise<RoundDraft> {
+export async function keywordRound(brief: Brief, whyNoModel: Words): Promise<RoundDraft> {
   const shown = brief.rounds.at(-1)?.reading;
   const tool = shown && brief.tools.get(shown.tool);
   const reply = brief.replies[brief.rounds.length - 1];
-  if (shown && !tool) return { failure: `${shown.tool} is no longer on offer, so nothing was done.` };
+  if (shown && !tool) return { failure: say('reading.withdrawn', { skill: shown.tool }) };
   if (shown && tool && reply) {
     const isAccepted = !reply.values && reply.files.length === 0 && isYes(reply.text);
     if (!isAccepted) return decide(brief, await corrected(brief, shown, tool, reply), whyNoModel);
-    const left =
-      shown.unread.length > 0 ? `You confirmed this reading, which did not understand ${quoted(shown.unread)}` : '';
+    const left = shown.unread.length > 0 ? say('reading.confirmed', { words: quoted(shown.unread) }) : '';
     return run(shown, whyNoModel, left);
   }
 
   const reading = readRequest(brief, previousCall(brief));
   if (reading && isWhole(reading)) return decide(brief, reading, whyNoModel);
   if (brief.files.length === 0 && (asksForHelp(brief.text) || isGreeting(brief.text)))
-    return { answer: abilities(brief), note: `No model was used, because ${whyNoModel}.` };
-  if (brief.files.length === 0 && isThanks(brief.text)) return { answer: 'You are welcome.' };
+    return { answer: abilities(brief), note: say('noModel.note', { reason: whyNoModel }) };
+  if (brief.files.length === 0 && isThanks(brief.text)) return { answer: say('noModel.welcome') };
   return reading ? decide(brief, reading, whyNoModel) : { failure: noFit(brief, whyNoModel) };
 }
 
-function decide(brief: Brief, reading: Reading, whyNoModel: string): RoundDraft {
+function decide(brief: Brief, reading: Reading, whyNoModel: Words): RoundDraft {
   if (reading.nominations.length === 0)
-    return { failure: `\`${reading.tool}\` was not run. ${reading.faults.join(' ')}` };
+    return { failure: list('sentences', [say('reading.notRun', { skill: reading.tool }), ...reading.faults]) };
   if (isWhole(reading)) return run(reading, whyNoModel, '');
   const question = describeReading(reading, brief.tools.get(reading.tool) as Tool, whyNoModel);
   return { reading, question, final: false };
 }
 
-function run({ nominations }: Reading, whyNoModel: string, remark: string): RoundDraft {
-  return { nominations, note: `No model was used, because ${whyNoModel}. ${remark}`.trim() };
+function run({ nominations }: Reading, whyNoModel: Words, remark: Words): RoundDraft {
+  return { nominations, note: list('sentences', [say('noModel.note', { reason: whyNoModel }), remark]) };
 }
 
 /** A form replaces the reading's values. A reply names another skill, changes the reading, or is a request of its own. */
@@ -74,8 +74,8 @@ async function corrected(brief: Brief, shown: Reading, tool: Tool, reply: Reply)
 
   const files = reply.files.length > 0 ? reply.files : brief.files;
   const reading = readRequest({ ...next, files, shortlist: await brief.search(reply.text) }, previous);
-  const doubts = [`I did not understand your reply, ${quoted([reply.text])}.`];
-  return reading ?? { ...shown, doubts: [...shown.doubts.filter((doubt) => !doubt.includes('your reply')), ...doubts] };
+  const standing = shown.doubts.filter((doubt) => !(doubt instanceof Line && doubt.kind === 'reading.badReply'));
+  return reading ?? { ...shown, doubts: [...standing, say('reading.badReply', { words: quoted([reply.text]) })] };
 }
 
 /** A form holds every value but the secrets and the files, which stay unless it brings others. */
@@ -84,19 +84,15 @@ function withForm(tool: Tool, input: Input, values: Input | undefined): Input {
   return values ? { ...Object.fromEntries(kept), ...values } : input;
 }
 
-function abilities({ tools }: Brief): string {
+function abilities({ tools }: Brief): Words {
   const lines = [...tools.values()]
     .slice(0, MAX_LISTED)
     .map((tool) => `- \`${tool.id}\`: ${tool.examples?.[0] ? `“${tool.examples[0]}”` : firstSentence(tool)}`);
-  return ['Say what you want done, with any files that it needs. Here is what you can ask for.', ...lines].join('\n');
+  return list('lines', [say('noModel.abilities'), ...lines]);
 }
 
-function noFit(brief: Brief, whyNoModel: string): string {
+function noFit(brief: Brief, whyNoModel: Words): Words {
   const nearest = nearestTools(brief).map((tool) => `• ${introduce(tool)}`);
-  if (nearest.length === 0) return 'There is no skill that you may use here.';
-  return [
-    `I found no skill for that, so nothing was done. Looking further needs a model, but ${whyNoModel}.`,
-    'The nearest things that I can do:',
-    ...nearest,
-  ].join('\n');
+  if (nearest.length === 0) return say('noModel.noSkills');
+  return list('lines', [say('noModel.noFit', { reason: whyNoModel }), say('noModel.nearest'), ...nearest]);
 }

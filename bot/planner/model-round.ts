@@ -1,3 +1,4 @@
+import { list, say } from '../language/line.ts';
 import { buildPrompt } from './conversation.ts';
 import { judgeCalls, REPEATED } from './judge-calls.ts';
 import { knownIn } from './known-results.ts';
@@ -38,10 +39,10 @@ export async function modelRound(model: Model, given: Brief, bounds: Bounds, tal
 
   for (let count = 0; count < bounds.completionsPerRound; count += 1) {
     const spent = [...counted, tally].map(({ tokens }) => (tokens ? tokens.prompt + tokens.completion : 0));
-    if (counted.length >= bounds.rounds) return overBound(`${bounds.rounds} rounds`);
-    if (rounds.length - counted.length >= bounds.pages) return overBound(`${bounds.pages} pages read`);
-    if (sum(spent) >= bounds.tokens) return overBound(`${bounds.tokens.toLocaleString('en')} tokens`);
-    if (performance.now() >= deadline) return overBound(`${Math.ceil(bounds.timeMs / 1000)} seconds`);
+    if (counted.length >= bounds.rounds) return overBound('rounds', bounds.rounds);
+    if (rounds.length - counted.length >= bounds.pages) return overBound('pages', bounds.pages);
+    if (sum(spent) >= bounds.tokens) return overBound('tokens', bounds.tokens);
+    if (performance.now() >= deadline) return overBound('seconds', Math.ceil(bounds.timeMs / 1000));
 
     const { completion, leftOut } = await completeWithinContext(model, planning, deadline);
     tally.tokens.prompt += completion.tokens.prompt;
@@ -49,7 +50,7 @@ export async function modelRound(model: Model, given: Brief, bounds: Bounds, tal
     const decision = await decide(planning, completion, transcript.strikes >= bounds.corrections, tally);
     if (decision) return leftOut > 0 && decision.final !== false ? withGapNoted(decision, leftOut) : decision;
   }
-  return overBound(`${bounds.completionsPerRound} replies in a row without a step`);
+  return overBound('replies', bounds.completionsPerRound);
 }
 
 /** A server's context may be smaller than the configured one, which only its refusal shows. */
@@ -67,13 +68,12 @@ async function completeWithinContext(
       planning.budgetTokens = fitted.tokens * 0.6;
     }
   }
-  const fix = 'Shorten the request, or give the model a larger context and set SKILLHAND_MODEL_CONTEXT_TOKENS to it';
-  throw new ModelError(`the model's context is too small for this request. ${fix}`, { tooLong: true });
+  throw new ModelError(say('noModel.tooLong'), { tooLong: true });
 }
 
 function withGapNoted(decision: RoundDraft, leftOut: number): RoundDraft {
-  const gap = `This thread is too long to read whole, so I left out ${leftOut} of its earlier messages.`;
-  return { ...decision, note: [decision.note, gap].filter(Boolean).join(' ') };
+  const gap = say('model.leftOut', { count: leftOut });
+  return { ...decision, note: list('sentences', [decision.note, gap]) };
 }
 
 /** Undefined when the model is to be asked again. */
@@ -84,7 +84,7 @@ async function decide(
   tally: Tally,
 ): Promise<RoundDraft | undefined> {
   const { brief, transcript } = planning;
-  if (completion.refusal) return { failure: `The model declined: ${clip(completion.refusal, 500)}` };
+  if (completion.refusal) return { failure: say('model.declined', { reason: clip(completion.refusal, 500) }) };
   if (completion.calls.length === 0) return completion.text ? answer(completion) : silence(planning, lastTry);
 
   const { nominations, rejections, question } = await judgeCalls(planning, completion, lastTry);
@@ -104,24 +104,24 @@ async function decide(
     return { final: false, transcript: { ...transcript, strikes: 0, isReading } };
   }
   if (!rejection || !lastTry) return undefined;
-  if (rejection.error === REPEATED) throw new ModelError('the model kept repeating a call');
+  if (rejection.error === REPEATED) throw new ModelError(say('noModel.repeating'));
   const { tool, error } = rejection;
-  return { failure: `The model could not make a valid call to \`${tool}\`. It was last told: ${error}` };
+  return { failure: say('model.invalidCall', { skill: tool, error }) };
 }
 
 function answer({ text, truncated }: Completion): RoundDraft {
-  return { answer: text, note: truncated ? "The answer was cut off at the model's length limit." : undefined };
+  return { answer: text, note: truncated ? say('model.cutOff') : undefined };
 }
 
 function silence({ brief, transcript }: Planning, lastTry: boolean): RoundDraft | undefined {
   transcript.strikes += 1;
   if (!lastTry) return undefined;
-  if (Object.keys(brief.results).length > 0) throw new ModelError('the model gave no answer');
-  return { failure: 'The model kept sending empty replies, so nothing was done. Try again, or use another model.' };
+  if (Object.keys(brief.results).length > 0) throw new ModelError(say('noModel.silent'));
+  return { failure: say('model.empty') };
 }
 
-function overBound(limit: string): RoundDraft {
-  return { failure: `Planning stopped unfinished at its limit of ${limit}.` };
+function overBound(bound: 'rounds' | 'pages' | 'tokens' | 'seconds' | 'replies', most: number): RoundDraft {
+  return { failure: say(`bound.${bound}`, { most: most.toLocaleString('en') }) };
 }
 
 function sum(numbers: number[]): number {

@@ -2,6 +2,7 @@ import type { Repair } from '../catalog/arguments/repair.ts';
 import type { Input, JsonSchema } from '../catalog/registry/json-schema.ts';
 import type { Effect } from '../catalog/registry/manifest.ts';
 import type { Blank } from '../catalog/templates/step-spec.ts';
+import type { Words } from '../language/line.ts';
 import type { FileRef } from '../skill-api/protocol.ts';
 import type { Context } from './context.ts';
 import type { Routable, Shortlist } from './router/router.ts';
@@ -104,9 +105,9 @@ export interface Reading {
   nominations: Nomination[];
   /** The stretches of the request that the calls do not account for. */
   unread: string[];
-  doubts: string[];
+  doubts: Words[];
   /** Why given values were refused. */
-  faults: string[];
+  faults: Words[];
 }
 
 /** One decision of the planner. It is journalled whole, and never recomputed. */
@@ -120,15 +121,15 @@ export interface Round {
   /** The calls whose arguments went back to the model, each with the reason. */
   rejections: { tool: string; error: string }[];
   /** Something that only the requester knows. The run waits for a typed reply. */
-  question?: string;
+  question?: Words;
   /** What the question puts to the requester, to run or to correct. */
   reading?: Reading;
   /** The wording of the answer, in Markdown. It never decides the run's status. */
-  answer?: string;
+  answer?: Words;
   /** Why planning cannot go on. The run fails with this message. */
-  failure?: string;
+  failure?: Words;
   /** Shown under the answer, such as that no model was used. */
-  note?: string;
+  note?: Words;
   /** No round follows: the run ends once this round's steps have. */
   final: boolean;
   /** What the planner needs to rebuild the conversation in later rounds. Opaque to the engine. */

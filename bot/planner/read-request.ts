@@ -1,3 +1,4 @@
+import { say, type Words } from '../language/line.ts';
 import { byFollowUp, carriedOn, type Previous, withOptions } from './follow-up.ts';
 import { blankChoice, byGuess, byName, byOwnWords, byPatterns, type Choice, toolsInOrder } from './keyword-choice.ts';
 import { closeCall, toolsOn } from './neighbours.ts';
@@ -49,7 +50,7 @@ function asChangeOf(text: string, { tool, inputs }: Previous): Choice {
   return {
     ...blankChoice(tool, text),
     bases: inputs,
-    doubts: ['This is the call that waits. Say what to change in it.'],
+    doubts: [say('reading.waitingCall')],
   };
 }
 
@@ -68,6 +69,6 @@ function soleOf(readings: Reading[], { tools }: Brief): Reading {
   return rival ? { ...first, doubts: [rivalry(rival.tool)] } : first;
 }
 
-function rivalry(id: string): string {
-  return `If you mean ${id}, reply with that name.`;
+function rivalry(id: string): Words {
+  return say('reading.rival', { skill: id });
 }

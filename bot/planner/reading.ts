@@ -1,6 +1,7 @@
 import { tokenize } from '../catalog/arguments/parse-words.ts';
 import { parameterNamed } from '../catalog/arguments/repair.ts';
 import type { Input } from '../catalog/registry/json-schema.ts';
+import { list, say, type Words } from '../language/line.ts';
 import { filesIn, mapFiles } from '../store/files/run-files.ts';
 import { draftCall, explain, nominate } from './draft.ts';
 import { type Choice, takesName } from './keyword-choice.ts';
@@ -35,7 +36,7 @@ export function readingOf(brief: Brief, choice: Choice): Reading {
   const given = givenFiles(brief, strike(frame, pairSpans));
 
   const nominations: Nomination[] = [];
-  const faults = new Set<string>();
+  const faults = new Map<string, Words>();
   const bases = given.length > 0 ? [withoutFiles(tool, choice.bases?.at(-1) ?? {})] : (choice.bases ?? [{}]);
   for (const base of bases) {
     const raw = overlay(tool, { ...base, ...choice.values }, Object.fromEntries(values));
@@ -44,8 +45,9 @@ export function readingOf(brief: Brief, choice: Choice): Reading {
       const taken = nominations.map(({ step }) => step);
       const nomination = nominate(draft, stepName(tool, taken));
       if (nomination) nominations.push(nomination);
-      faults.add(explain(draft.problems.filter(({ missing }) => !missing || !nomination)));
-      if (!nomination) return { tool: tool.id, nominations: [], unread: [], doubts: [], faults: [...faults] };
+      const fault = explain(draft.problems.filter(({ missing }) => !missing || !nomination));
+      if (String(fault)) faults.set(String(fault), fault);
+      if (!nomination) return { tool: tool.id, nominations: [], unread: [], doubts: [], faults: [...faults.values()] };
     }
   }
 
@@ -56,12 +58,12 @@ export function readingOf(brief: Brief, choice: Choice): Reading {
   const borrowed = used.filter((file) => !meant.has(file.id) && mentionsOf(brief.text, file).length === 0);
   const doubts = [
     ...choice.doubts,
-    ...(unused.length > 0 ? [`Not used: ${unused.map(({ name }) => name).join(', ')}.`] : []),
-    ...borrowed.map(({ name }) => `You did not attach or name ${name}.`),
-    ...newerFiles(brief, used).map(({ name }) => `${name} was posted since. If you mean that, ask with its name.`),
-    ...(brief.quoted?.length && used.length === 0 ? ['Not used: what was forwarded or pasted.'] : []),
+    ...(unused.length > 0 ? [say('reading.unused', { files: unused.map(({ name }) => name) })] : []),
+    ...borrowed.map(({ name }) => say('reading.borrowed', { file: name })),
+    ...newerFiles(brief, used).map(({ name }) => say('reading.newerFile', { file: name })),
+    ...(brief.quoted?.length && used.length === 0 ? [say('reading.unusedQuote')] : []),
   ];
-  return { tool: tool.id, nominations, unread: unreadIn(rest), doubts, faults: [...faults].filter(Boolean) };
+  return { tool: tool.id, nominations, unread: unreadIn(rest), doubts, faults: [...faults.values()] };
 }
 
 export function isWhole({ unread, doubts }: Reading): boolean {
@@ -88,7 +90,7 @@ export function quoted(unread: string[]): string {
 }
 
 /** Plain text, with the doubts first, since a long message is cut at its end. */
-export function describeReading(reading: Reading, tool: Tool, whyNoModel: string): string {
+export function describeReading(reading: Reading, tool: Tool, whyNoModel: Words): Words {
   const { nominations, unread, doubts, faults } = reading;
   const calls = nominations.slice(0, MAX_CALLS_SHOWN).flatMap(({ input }) =>
     Object.entries(mapFiles(input, ({ name }) => name) as Input)
@@ -97,17 +99,15 @@ export function describeReading(reading: Reading, tool: Tool, whyNoModel: string
       .map(([name, value]) => `• ${name}: ${clip(value, 200)}`),
   );
   const lacks = lacking(reading, tool);
-  return [
-    'Is this what you mean? Nothing has run yet.',
-    unread.length > 0 && `Not understood: ${quoted(unread)}`,
+  return list('lines', [
+    say('reading.question'),
+    unread.length > 0 && say('reading.unread', { words: quoted(unread) }),
     ...doubts,
     ...faults,
-    lacks.length > 0 && `It still needs ${lacks.join(' and ')}.`,
-    `Reading more than this needs a model, but ${whyNoModel}.`,
+    lacks.length > 0 && say('reading.lacks', { fields: list('and', lacks) }),
+    say('reading.needsModel', { reason: whyNoModel }),
     `\n${introduce(tool)}`,
     ...new Set(calls),
-    nominations.length > MAX_CALLS_SHOWN && `… in ${nominations.length} calls`,
-  ]
-    .filter(Boolean)
-    .join('\n');
+    nominations.length > MAX_CALLS_SHOWN && say('reading.calls', { count: nominations.length }),
+  ]);
 }

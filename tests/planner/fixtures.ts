@@ -101,5 +101,11 @@ export async function scripted(script: Script, { bounds = {}, limits = {}, ...op
   onTestFinished(() => server.close());
   const model = createModel({ model: 'scripted', baseUrl: server.url, backoffMs: 1, ...options });
   const sent = () => JSON.stringify(server.requests.map(({ body }) => body));
-  return { model, plan: createPlanner(model, bounds), requests: server.requests, sent };
+  return { model, plan: plannerOf(model, bounds), requests: server.requests, sent };
+}
+
+/** A planner whose rounds are as an auditor reads them, with each line as English text. */
+export function plannerOf(...given: Parameters<typeof createPlanner>) {
+  const plan = createPlanner(...given);
+  return async (brief) => JSON.parse(JSON.stringify(await plan(brief)));
 }

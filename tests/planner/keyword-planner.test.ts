@@ -1,9 +1,19 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { createPlanner } from '../../bot/planner/create-planner.ts';
-import { after, briefOf, fileNamed, JOIN, resultOf, scripted, shortlistOf, TOOLS, turnOf } from './fixtures.ts';
+import {
+  after,
+  briefOf,
+  fileNamed,
+  JOIN,
+  plannerOf,
+  resultOf,
+  scripted,
+  shortlistOf,
+  TOOLS,
+  turnOf,
+} from './fixtures.ts';
 
-const plan = createPlanner(undefined);
+const plan = plannerOf(undefined);
 const [sales, costs, logo] = ['sales.csv', 'costs.csv', 'logo.png'].map(fileNamed);
 const noFit = shortlistOf(['data.data_chart'], false);
 const inputsOf = async (text, more) => (await plan(briefOf(text, more))).nominations.map(({ input }) => input);

@@ -11,7 +11,7 @@ const bot = await sharedProbeBot({
 parameters: [{ name: size, type: integer, max: 5, required: true }]
 steps: [{ name: file, skill: probe.write }]`,
   },
-  model: ({ results }) => (results.length > 0 ? { text: '好了。' } : { calls }),
+  model: ({ results }) => (results.length > 0 ? { text: '好了。' } : calls ? { calls } : { status: 401 }),
 });
 const { slack } = bot;
 const wen = slack.addUser({ name: 'wen', locale: 'zh-CN' });
@@ -78,6 +78,13 @@ describe('a request in Chinese', () => {
     expect(textOf(copy)).toMatch(/needs your approval[\s\S]*Approve/);
   });
 
+  test('is read back in Chinese when the model is down', async () => {
+    calls = undefined;
+    const { run } = await bot.ask('ping db1 然后把结果发给所有人');
+    const prompt = await bot.message(run, 'prompt');
+    expect(textOf(prompt)).toMatch(/你是这个意思吗？.*\n没有理解：“.*发给所有人”[\s\S]*就这样运行/);
+  });
+
   test('for help is answered in Chinese', async () => {
     const { ts } = await bot.ask('你能做什么？');
     expect(textOf(await slack.waitFor(() => slack.thread('general', ts)[0]))).toMatch(
@@ -92,7 +99,7 @@ describe('someone whose Slack is in Chinese', () => {
 
   test('gets the commands, their mistakes and the App Home in Chinese', async () => {
     for (const group of ['/project', '/skill']) {
-      expect(englishIn((await command(group, 'help')).replace(/\/\w+|domain|id@version|cron|zip/g, ''))).toBeNull();
+      expect(englishIn((await command(group, 'help')).replace(/\/\w+|domain|id@version|cron|zip|MCP/g, ''))).toBeNull();
     }
     expect(await command('/project', 'run tickt')).toBe('没有模板“tickt”。你是指 ticket 吗？');
     await slack.openHome('wen');

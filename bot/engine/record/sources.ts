@@ -19,7 +19,7 @@ const NO_SOURCE = /^(knowledge|text|slack|memory)\./;
 export function hasSourcedAnswer(run: Run): boolean {
   if (run.outcome?.status !== 'completed') return false;
   const searches = searchesOf(run);
-  const wording = run.rounds.at(-1)?.answer;
+  const wording = run.rounds.at(-1)?.answer?.toString();
   // Only a model can tell whether a weak match answers.
   if (!wording) return searches.some(({ isGood }) => isGood);
   const declines = wording.includes(NO_ANSWER) || /^\W*the documents do(?: not|n.t) say/i.test(wording);

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type OpenAI from 'openai';
 import { backoffMs } from '../../backoff.ts';
+import { say } from '../../language/line.ts';
 import { chatCompletions } from './chat-completions.ts';
 import { type Fault, faultOf } from './faults.ts';
 import { type Completion, estimateTokens, type Model, ModelError, type Picture, type Prompt } from './model.ts';
@@ -76,7 +77,7 @@ export function createModel(options: ModelOptions): Model {
       try {
         return tidyCompletion(await send(openai, whole, sent, signal), prompt);
       } catch (cause) {
-        if (signal.aborted) throw new ModelError(`the model did not answer in ${Math.ceil(limitMs / 1000)} s`);
+        if (signal.aborted) throw new ModelError(say('noModel.timedOut', { seconds: Math.ceil(limitMs / 1000) }));
         const fault = faultOf(cause, sent, options.apiKey);
         const waitMs = waitAfter(fault, backoffMs({ firstMs }, tries - 1));
         if (tries === MAX_TRIES || performance.now() + waitMs >= deadline) throw new ModelError(fault.reason, fault);

@@ -1,4 +1,6 @@
 import type { JsonSchema } from '../../catalog/registry/json-schema.ts';
+import { WordedError } from '../../errors.ts';
+import type { Words } from '../../language/line.ts';
 
 export interface ToolCall {
   id: string;
@@ -60,12 +62,12 @@ export interface Model {
 }
 
 /** The message is fit to show in a thread, and can follow "because". */
-export class ModelError extends Error {
+export class ModelError extends WordedError {
   override readonly name = 'ModelError';
   /** The prompt did not fit, so a shorter one may work. */
   readonly tooLong: boolean;
 
-  constructor(message: string, options?: { tooLong?: boolean }) {
+  constructor(message: Words, options?: { tooLong?: boolean }) {
     super(message);
     this.tooLong = options?.tooLong ?? false;
   }

@@ -1,3 +1,4 @@
+import { say } from '../../../language/line.ts';
 import { type Model, ModelError } from '../../../planner/model/model.ts';
 import type { Core } from '../../core.ts';
 import { OPERATOR } from '../../people/directory.ts';
@@ -19,14 +20,13 @@ export function withinBudget(core: Pick<Core, 'state' | 'config' | 'now' | 'log'
       const day = `tokens#${new Date(now()).toISOString().slice(0, 10)}`;
       const { user_tokens_per_day, workspace_tokens_per_day } = config().limits;
       const budgets = [
-        { key: 'workspace', whose: "the workspace's", most: workspace_tokens_per_day },
-        ...(user === OPERATOR ? [] : [{ key: `user#${user}`, whose: 'your', most: user_tokens_per_day }]),
+        { key: 'workspace', whose: 'workspace', most: workspace_tokens_per_day },
+        ...(user === OPERATOR ? [] : [{ key: `user#${user}`, whose: 'user', most: user_tokens_per_day }]),
       ];
       const spent = await Promise.all(budgets.map(({ key }) => state.get<number>(day, key)));
       const empty = budgets.find(({ most }, index) => (spent[index] ?? 0) >= most);
       if (empty) {
-        const budget = `${empty.whose} budget of ${empty.most.toLocaleString('en')} tokens a day`;
-        throw new BudgetError(`${budget} is spent until midnight UTC`);
+        throw new BudgetError(say('limit.tokens', { whose: empty.whose, most: empty.most.toLocaleString('en') }));
       }
 
       const completion = await model.complete(prompt);
