@@ -1,6 +1,6 @@
 import { Aws } from 'aws-cdk-lib';
 import type { PolicyStatement } from 'aws-cdk-lib/aws-iam';
-import { JOURNAL_KEY, MODEL_SECRETS, resourceName, SLACK_SECRETS } from '../bot/homes/aws/names.ts';
+import { JOURNAL_KEY, resourceName, SLACK_SECRETS, WORKER_SECRETS } from '../bot/homes/aws/names.ts';
 import type { Resources } from '../bot/homes/aws/release.ts';
 import type { BotFunction } from './bundles.ts';
 import type { Data } from './data.ts';
@@ -35,7 +35,7 @@ export function botRights(plan: Plan, data: Data, places: Places): Record<BotFun
     worker: [
       ...recording,
       waking,
-      ...data.readingSecrets([JOURNAL_KEY, 'SLACK_BOT_TOKEN', ...MODEL_SECRETS]),
+      ...data.readingSecrets([JOURNAL_KEY, 'SLACK_BOT_TOKEN', ...WORKER_SECRETS]),
       allow(['lambda:InvokeFunction'], ['skill-*', 'keeper', 'embedder'].map(functionArn)),
       allow(['sts:AssumeRole'], [`arn:${Aws.PARTITION}:iam::${Aws.ACCOUNT_ID}:role${storageRolePath(plan.stage)}*`]),
       allow(

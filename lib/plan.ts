@@ -3,7 +3,7 @@ import type { Config } from '../bot/catalog/config/config.ts';
 import { loadConfig } from '../bot/catalog/config/load-config.ts';
 import { isProcess, type Problem, type ProcessSkill, type Skill } from '../bot/catalog/registry/registry.ts';
 import type { Catalog } from '../bot/catalog/templates/catalog.ts';
-import { JOURNAL_KEY, MODEL_SECRETS, SLACK_SECRETS } from '../bot/homes/aws/names.ts';
+import { JOURNAL_KEY, SLACK_SECRETS, WORKER_SECRETS } from '../bot/homes/aws/names.ts';
 import type { Release } from '../bot/homes/aws/release.ts';
 import { loadCatalog } from '../bot/homes/load-catalog.ts';
 import { readSettings } from '../bot/homes/local/settings.ts';
@@ -79,7 +79,7 @@ function secretProblems(
   { webhooks }: Config,
   skillSecrets: string[],
 ): Problem[] {
-  const botSecrets = [...SLACK_SECRETS, ...MODEL_SECRETS];
+  const botSecrets = [...SLACK_SECRETS, ...WORKER_SECRETS];
   const hooks = Object.entries(webhooks);
   const known = [...botSecrets, ...skillSecrets, ...hooks.map(([, { secret }]) => secret)];
   const unused = secrets

@@ -3,14 +3,15 @@ import type { StageSettings } from '../bot/catalog/config/aws.ts';
 import type { Config } from '../bot/catalog/config/config.ts';
 import { describeProblem, type Problem } from '../bot/catalog/registry/registry.ts';
 import { messageOf, UsageError } from '../bot/errors.ts';
-import { JOURNAL_KEY, MODEL_SECRETS, SLACK_SECRETS } from '../bot/homes/aws/names.ts';
+import { JOURNAL_KEY, SLACK_SECRETS, WORKER_SECRETS } from '../bot/homes/aws/names.ts';
 import { slackAccessOf } from '../bot/homes/local/settings.ts';
+import { tracerFromEnv } from '../bot/homes/traces.ts';
 import { modelFromEnv } from '../bot/planner/model/model-from-env.ts';
 
 export type ResolvedStage = Required<Omit<StageSettings, 'kms_key' | 'vpc'>> & Pick<StageSettings, 'kms_key' | 'vpc'>;
 
 const USUAL_STAGES = ['staging', 'prod'];
-const BOT_VARIABLE = /^(SKILLHAND_(MODEL|EMBEDDINGS)\w*|OPENAI_BASE_URL|SLACK_API_URL|HF_ENDPOINT)$/;
+const BOT_VARIABLE = /^(SKILLHAND_(MODEL|EMBEDDINGS)\w*|OTEL_\w+|OPENAI_BASE_URL|SLACK_API_URL|HF_ENDPOINT)$/;
 
 export function refuse(problems: Problem[]): void {
   if (problems.length > 0) throw new UsageError(problems.map(describeProblem).join('\n'));
@@ -43,7 +44,7 @@ export function settingsOf(dir: string, config: Config, stage: string): Resolved
 /** Whatever is in `env` or `bot_env` ends up in a template and a bundle, where many people can read it. */
 export function settingProblems(dir: string, settings: ResolvedStage, skillSecrets: string[]): Problem[] {
   const { env, bot_env: botEnv, secrets } = settings;
-  const secretNames = [...SLACK_SECRETS, ...MODEL_SECRETS, JOURNAL_KEY, ...secrets, ...skillSecrets];
+  const secretNames = [...SLACK_SECRETS, ...WORKER_SECRETS, JOURNAL_KEY, ...secrets, ...skillSecrets];
   const exposed = (field: string, values: object): Problem[] =>
     Object.keys(values)
       .filter((name) => secretNames.includes(name))
@@ -57,7 +58,7 @@ export function settingProblems(dir: string, settings: ResolvedStage, skillSecre
 
 /** The bot's settings as the worker will see them, with a stand-in for each key. */
 export function botEnvOf({ bot_env: env, secrets }: ResolvedStage): Record<string, string> {
-  const keys = MODEL_SECRETS.filter((name) => secrets.includes(name)).map((name) => [name, 'listed']);
+  const keys = WORKER_SECRETS.filter((name) => secrets.includes(name)).map((name) => [name, 'listed']);
   return { ...env, ...Object.fromEntries(keys) };
 }
 
@@ -65,6 +66,7 @@ function faultsOfBotEnv(settings: ResolvedStage): string[] {
   try {
     slackAccessOf(settings.bot_env);
     modelFromEnv(botEnvOf(settings));
+    tracerFromEnv(settings.bot_env);
     return [];
   } catch (error) {
     return [`${messageOf(error)} (On AWS, a key is set by naming it under aws.secrets.)`];

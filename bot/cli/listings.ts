@@ -4,6 +4,7 @@ import type { Skill } from '../catalog/registry/registry.ts';
 import type { Template } from '../catalog/templates/template.ts';
 import type { RunSummary } from '../engine/record/run-index.ts';
 import { permissionOf } from '../engine/rights/rights.ts';
+import { costText, type Spending, type Spent } from '../operations/spending.ts';
 import type { TokenView } from '../operations/tokens.ts';
 import type { ScheduleView } from '../operations/triggers/schedule-view.ts';
 import { wallTime } from '../operations/triggers/timing.ts';
@@ -76,4 +77,29 @@ export function skillText({ manifest, lacks }: Skill): string {
   return [`${paint('bold', `${id}@${version}`)}\n${description}`, columns(parameters), columns(rows)]
     .filter(Boolean)
     .join('\n\n');
+}
+
+export function spendingText({ since, total, by_user, by_channel, by_day }: Spending): string {
+  const row = ([name, { requests, prompt_tokens, completion_tokens, cost }]: [string, Spent]): string[] => [
+    name,
+    ...[requests, prompt_tokens, completion_tokens].map((count) => count.toLocaleString('en')),
+    cost === null ? '' : costText(cost),
+  ];
+  const part = (title: string, rows: Record<string, Spent>): string[][] => [
+    [''],
+    [title],
+    ...Object.entries(rows).map(row),
+  ];
+  const table = columns([
+    [
+      `Since ${since.slice(0, 16).replace('T', ' ')} UTC`,
+      'REQUESTS',
+      'PROMPT TOKENS',
+      'REPLY TOKENS',
+      total.cost === null ? '' : 'COST',
+    ],
+    row(['Total', total]),
+    ...(total.requests > 0 ? [...part('PERSON', by_user), ...part('CHANNEL', by_channel), ...part('DAY', by_day)] : []),
+  ]);
+  return total.cost === null ? `${table}\n\nSet prices in skillhand.yaml to see cost.` : table;
 }

@@ -3,7 +3,16 @@ import type { Steered } from '../engine/steer/steering.ts';
 import { UsageError } from '../errors.ts';
 import type { Renderers } from '../operations/commands/command.ts';
 import { exitOf, follow, type ResultOptions, report } from './follow.ts';
-import { runsText, schedulesText, skillJson, skillsText, skillText, templatesText, tokensText } from './listings.ts';
+import {
+  runsText,
+  schedulesText,
+  skillJson,
+  skillsText,
+  skillText,
+  spendingText,
+  templatesText,
+  tokensText,
+} from './listings.ts';
 import { EXIT, print, printJson, tell } from './output.ts';
 import { tableText, whyText } from './run-text.ts';
 import { saveFiles } from './save-files.ts';
@@ -99,6 +108,7 @@ export const RESULTS: Renderers<Showing, number | Promise<number>> = {
     ]),
   tokens: ({ tokens }, showing) => show(showing, tokens, tokensText(tokens)),
   revoked: ({ token }, showing) => show(showing, token, `Revoked ${token.id} of ${token.user}.`),
+  spending: ({ spending }, showing) => show(showing, spending, spendingText(spending)),
   search: async ({ filter }, { session, limit, json }) => (await records()).search(session, filter, limit, json),
   export: async ({ filter }, { session }) => (await records()).exportSearch(session, filter),
 };

@@ -6,6 +6,7 @@ import type { Gate } from './gate/gate.ts';
 import type { Breakers } from './gate/guards/breakers/breakers.ts';
 import type { Controls } from './governance/controls.ts';
 import type { Dormancy } from './governance/usage/dormancy.ts';
+import type { Run } from './record/run.ts';
 import type { Conversations } from './report/conversations.ts';
 import type { Surface } from './report/surface.ts';
 
@@ -22,6 +23,8 @@ export interface Engine extends Core {
   surface: Surface;
   /** Absent when the bot has no workspace. */
   conversations?: Conversations;
+  /** Told of each run once it has settled, if traces are on. It never rejects. */
+  trace?(core: Core, run: Run): Promise<void>;
   /** When the stores were last restored from a backup, where the home knows. */
   restoredAt?: number;
 }

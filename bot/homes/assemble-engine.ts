@@ -32,7 +32,7 @@ import { builtinInvoker } from './builtins.ts';
 export interface EngineParts
   extends CoreParts,
     Pick<DispatchParts, 'grantStorage' | 'secretsOf'>,
-    Pick<Engine, 'restoredAt'>,
+    Pick<Engine, 'restoredAt' | 'trace'>,
     Pick<Services, 'scheduler' | 'keeper'> {
   invoke: Invoker<ProcessSkill>;
   workspace?: Workspace;
@@ -90,6 +90,7 @@ export function assembleEngine(parts: EngineParts): Engine {
     files,
     gate,
     restoredAt: parts.restoredAt,
+    trace: parts.trace,
     breakers,
     dormancy,
     planner: (brief, user) => createPlanner(modelFor?.(user))(brief),

@@ -3,6 +3,17 @@
  * A journal keeps the English beside each kind, so a kind may be reworded, renamed or dropped.
  */
 export const en = {
+  'spending.title': 'Use and cost',
+  'spending.total': 'Since {since}: {figures}',
+  'spending.figures': '{requests, plural, one {# request} other {# requests}} · {tokens, number} tokens',
+  'spending.withCost': '{used} · cost {cost}',
+  'spending.byUser': 'By person',
+  'spending.byChannel': 'By channel',
+  'spending.byDay': 'By day (UTC)',
+  'spending.more': '… and {count, number} more',
+  'spending.erased': 'Erased',
+  'spending.refused': 'Only an admin can see use and cost, and only in private: /skill usage.',
+
   'stuck.cause': 'The work was cut off three times in a row, perhaps for want of memory.',
   'stuck.stopped': 'The work on run {id} keeps being cut off, so I have given it up. An alarm has been raised.',
   'stuck.delayed': 'Run {id} cannot go on for now. An alarm has been raised, and I will try again each day.',
@@ -374,6 +385,7 @@ export const en = {
   'command.unpause': 'let a paused schedule go on',
   'command.delete': 'delete a schedule',
   'command.audit': 'find runs, newest first: who asked, what was chosen, who approved, and what came of it',
+  'command.usage': 'show requests, tokens and cost, by person, channel and day',
   'command.auditExport': 'send what such a search finds as a file, in a direct message',
   'command.retention': 'remove old ended runs now',
   'command.userExport': "hand over a person's runs and files, as zip archives",

@@ -2,6 +2,17 @@ import type { en } from './en.ts';
 
 /** Simplified Chinese. Commands, ids and parameter names stay as they are typed. */
 export const zh: Record<keyof typeof en, string> = {
+  'spending.title': '用量与费用',
+  'spending.total': '自 {since} 起：{figures}',
+  'spending.figures': '{requests, plural, other {# 个请求}} · {tokens, number} 个 token',
+  'spending.withCost': '{used} · 费用 {cost}',
+  'spending.byUser': '按人员',
+  'spending.byChannel': '按频道',
+  'spending.byDay': '按日期（UTC）',
+  'spending.more': '……另有 {count, number} 项',
+  'spending.erased': '已抹除',
+  'spending.refused': '只有管理员能查看用量与费用，且只能私下查看：/skill usage。',
+
   'stuck.cause': '处理连续三次中断，可能是内存不足。',
   'stuck.stopped': '运行 {id} 的处理反复中断，我已放弃，并已发出告警。',
   'stuck.delayed': '运行 {id} 暂时无法继续。已发出告警，我会每天重试。',
@@ -361,6 +372,7 @@ export const zh: Record<keyof typeof en, string> = {
   'command.unpause': '恢复已暂停的定时任务',
   'command.delete': '删除一个定时任务',
   'command.audit': '从新到旧查找运行：谁提出、选了什么、谁批准、结果如何',
+  'command.usage': '按人员、频道和日期显示请求数、token 数和费用',
   'command.auditExport': '把搜索结果作为文件私信给你',
   'command.retention': '立即清除已结束的旧运行',
   'command.userExport': '把某人的运行和文件导出为 zip 压缩包',

@@ -5,6 +5,7 @@ import { form, offered, skill, tools } from './offering.ts';
 import { forgetNote, overview } from './overview.ts';
 import { checkSchedule, schedules, terms } from './scheduling.ts';
 import { exportSearch, follow, latestInThread, list, madeFile, progress, search, show, steerable } from './showing.ts';
+import { spending } from './spending.ts';
 import { ask, giveMessage, start, turnAway } from './starting.ts';
 import { awaitingReply, openInThread, question, refusal, steer, undo } from './steering.ts';
 import { createToken, findToken, revokeToken, type TokenView, tokens } from './tokens.ts';
@@ -17,6 +18,7 @@ const OPERATIONS = {
   ...{ offered, skill, form, tools, language },
   ...{ createToken, tokens, revokeToken },
   ...{ schedules, checkSchedule, terms },
+  spending,
 };
 
 type Bound<Operation> = Operation extends (acting: Acting, ...args: infer Args) => infer Result

@@ -5,11 +5,12 @@ import type { RunSummary } from '../engine/record/run-index.ts';
 import { loadRun } from '../engine/record/run-log.ts';
 import { allWaits, type Wait } from '../engine/report/waiting.ts';
 import { offeredTo } from '../engine/rights/offered.ts';
-import { isAmong } from '../engine/rights/rights.ts';
+import { isAdmin, isAmong } from '../engine/rights/rights.ts';
 import { refusalToDecide } from '../engine/steer/who-may.ts';
 import { UsageError } from '../errors.ts';
 import { type Acting, standingOf } from './actor.ts';
 import type { Offer } from './offering.ts';
+import { type Spending, spending } from './spending.ts';
 import { type ScheduleView, viewOfSchedule } from './triggers/schedule-view.ts';
 import { allSchedules } from './triggers/schedules.ts';
 
@@ -22,8 +23,11 @@ export interface Overview extends Offer {
   runs: RunSummary[];
   schedules: ScheduleView[];
   notes: Note[];
+  /** For an admin: everyone's, over the last week. */
+  spending?: Spending;
 }
 
+const SIX_DAYS_MS = 6 * 86_400_000;
 const RUNS_LISTED = 10;
 const READ_AT_ONCE = 50;
 
@@ -34,12 +38,14 @@ export async function overview(acting: Acting, joinedChannels: () => Promise<Set
   const { person, policy, refusal } = await standingOf(acting);
   if (refusal) throw new UsageError(refusal);
 
-  const [joined, waits, runs, schedules, notes] = await Promise.all([
+  const weekStart = new Date(core.now() - SIX_DAYS_MS).toISOString().slice(0, 10);
+  const [joined, waits, runs, schedules, notes, spent] = await Promise.all([
     joinedChannels(),
     allWaits(core),
     listRuns(core, { user }, RUNS_LISTED),
     allSchedules(core.state),
     notesOf(core.state, user),
+    isAdmin(policy, person) ? spending(acting, weekStart) : undefined,
   ]);
   // Slack does not list a person's direct messages to a bot, but nobody can leave one that they have spoken in.
   const isVisible = (it: { user: string; channel: string }): boolean =>
@@ -63,6 +69,7 @@ export async function overview(acting: Acting, joinedChannels: () => Promise<Set
     notes,
     waiting,
     unread: theirs.length,
+    spending: spent,
     runs: runs.filter(isVisible),
     schedules: await Promise.all(own.map((schedule) => viewOfSchedule(core, schedule))),
   };

@@ -47,18 +47,27 @@ export const VARIABLES: Record<string, Record<string, string>> = {
     SKILLHAND_EMBEDDINGS_KEY: "Its key. Default: the planner's, which is sent only to the planner's server.",
     SKILLHAND_EMBEDDINGS_MODEL: 'Its model. Default: `text-embedding-3-small`.',
   },
+  Traces: {
+    OTEL_EXPORTER_OTLP_ENDPOINT: "A collector's HTTP address, such as `http://localhost:4318`. Default: no traces.",
+    OTEL_EXPORTER_OTLP_TRACES_ENDPOINT: 'In its place, the whole address, to which `/v1/traces` is not added.',
+    OTEL_EXPORTER_OTLP_HEADERS: 'Such as `x-api-key=KEY`, with commas between. On AWS it is a secret.',
+    OTEL_SERVICE_NAME: 'Default: `skillhand`.',
+    OTEL_RESOURCE_ATTRIBUTES: 'Such as `deployment.environment.name=prod`, with commas between.',
+  },
   Deploying: {
     CDK_DOCKER: 'The program that builds images, for CDK and `doctor`. Default: `docker`.',
   },
   'Set for you': {
     SKILLHAND_RESOURCES: "Tells the bot's functions on AWS where their tables and buckets are.",
     AWS_LAMBDA_FUNCTION_NAME: "Names a function in its logs. On one machine, it is the skill's id.",
+    AWS_LAMBDA_INITIALIZATION_TYPE:
+      'Tells a skill that it is in Lambda, where it clears what killed calls left in `/tmp`.',
     AWS_LAMBDA_RUNTIME_API: 'Tells a skill where to ask for its next call.',
     AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: "Silences the AWS SDK's notice about Node 20.",
   },
 };
 
-const READ_FROM_ENV = /(?<=(?<!\{\{ )\benv\.)[A-Z][A-Z_]+|\b(?:SKILLHAND|SLACK|OPENAI)_[A-Z_]*[A-Z]\b(?![_*\\(])/g;
+const READ_FROM_ENV = /(?<=(?<!\{\{ )\benv\.)[A-Z][A-Z_]+|\b(?:SKILLHAND|SLACK|OPENAI|OTEL)_[A-Z_]*[A-Z]\b(?![_*\\(])/g;
 const CONSTANT = /(?<=\bconst )[A-Z_]+(?=[ :])/g;
 
 /** The variables that the code names and `VARIABLES` does not. */

@@ -13,6 +13,13 @@ export const limitSettings = {
       queue: z.int().min(0).max(1_000).default(100).describe('How many runs may wait for one full skill or resource.'),
     })
     .prefault({}),
+  prices: z
+    .strictObject({
+      input_per_million: z.number().min(0).describe('For a million tokens of prompts.'),
+      output_per_million: z.number().min(0).describe('For a million tokens of replies, reasoning included.'),
+    })
+    .optional()
+    .describe("The model's prices, in any currency. With them, `usage` shows cost."),
   resources: z
     .record(z.string(), count)
     .default({})

@@ -12,6 +12,7 @@ import type { StateStore } from '../../store/state/state-store.ts';
 import { othersIn } from './others.ts';
 import type { Run } from './run.ts';
 import { type RunStatus, statusOf, titleOf } from './status.ts';
+import { type Tokens, tokensOf } from './tokens.ts';
 
 /** The requester, a call or someone's click was denied; or the answer got a thumbs-down. */
 export type Flag = 'refused' | 'unhelpful';
@@ -28,7 +29,9 @@ export interface RunSummary {
   /** The people beside its requester whom it concerns. */
   others?: string[];
   flags?: Flag[];
-  /** Nothing is left but its id, time and status. */
+  /** Absent from what release 0.1.0 indexed. */
+  tokens?: Tokens;
+  /** Nothing is left but its id, time, status and tokens. */
   erased?: boolean;
 }
 
@@ -101,6 +104,7 @@ export function summaryOf(run: Run): RunSummary {
     requested_at: new Date(run.requestedAt).toISOString(),
     others: othersIn(run),
     flags: flagsOf(run),
+    tokens: tokensOf(run),
   };
 }
 
@@ -142,10 +146,10 @@ function partitionsOf({ user, others = [], channel, skills, flags = [] }: RunSum
 }
 
 /** The stored summaries under the filter's narrowest pointer, newest first, read only as far as the caller does. */
-export async function* indexedRuns(state: StateStore, filter: RunFilter): AsyncIterable<RunSummary> {
+export async function* indexedRuns(state: StateStore, filter: RunFilter, pageSize = 25): AsyncIterable<RunSummary> {
   const { since, until, after } = filter;
   const field = (['other', 'user', 'flag', 'skill', 'channel', 'status'] as const).find((name) => filter[name]);
-  const range = { from: since, to: until && `${until}~`, after, newestFirst: true, pageSize: 25 };
+  const range = { from: since, to: until && `${until}~`, after, newestFirst: true, pageSize };
 
   for await (const { sk, value } of state.query<RunSummary>(
     field ? `${RUNS}#${field}#${filter[field]}` : RUNS,

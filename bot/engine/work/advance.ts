@@ -56,6 +56,7 @@ async function work(engine: Engine, log: RunLog, options: AdvanceOptions): Promi
   if (wakeAt !== undefined) return { next: 'sleep', wakeAt, sleptAtLength: isParked ? log.head.length : undefined };
   if (!isSettled(log.run)) return { next: 'stop', reason: 'waiting' };
   engine.log.info({ run: id, status: log.run.outcome?.status }, 'Run ended');
+  await engine.trace?.(engine, log.run);
   return undefined;
 }
 

@@ -11,7 +11,8 @@ import { modelFromEnv } from '../../planner/model/model-from-env.ts';
 import { createRouter } from '../../planner/router/create-router.ts';
 import type { SkillVectors } from '../../planner/router/skill-vectors.ts';
 import { assembleEngine } from '../assemble-engine.ts';
-import { MODEL_SECRETS, skillFunctionName } from './names.ts';
+import { tracerFromEnv } from '../traces.ts';
+import { skillFunctionName, WORKER_SECRETS } from './names.ts';
 import { embedderFunction, keeperFunction } from './own-functions.ts';
 import { eventBridgeScheduler } from './scheduler.ts';
 import type { Stage } from './stage.ts';
@@ -26,7 +27,7 @@ const WARM_EMBEDDER_MS = 1_000;
 export function engineSource(stage: Stage, vectors: SkillVectors): () => Promise<Engine> {
   let current: { secrets: string; engine: Engine } | undefined;
   return async () => {
-    const names = ['SLACK_BOT_TOKEN', ...MODEL_SECRETS.filter((name) => stage.release.secrets.includes(name))];
+    const names = ['SLACK_BOT_TOKEN', ...WORKER_SECRETS.filter((name) => stage.release.secrets.includes(name))];
     const values = await Promise.all(names.map(async (name) => [name, await stage.secrets.find(name)]));
     const secrets = JSON.stringify(values);
     if (current?.secrets !== secrets) {
@@ -50,6 +51,7 @@ async function openEngine(stage: Stage, env: Env, vectors: SkillVectors): Promis
     ...(await stage.parts(await stage.workspace())),
     model: await unlessFaulty(stage, async () => modelFromEnv(env)),
     embedder,
+    trace: tracerFromEnv(env),
     invoke: lambdaInvoker(lambda, ({ manifest }) => skillFunctionName(resources.stage, manifest)),
     scheduler: eventBridgeScheduler(new SchedulerClient(clientOptions), resources.schedules),
     keeper: keeperFunction(lambda, resources.stage),

@@ -15,6 +15,7 @@ import { createRouter } from '../../planner/router/create-router.ts';
 import { Workspace } from '../../slack/workspace.ts';
 import { StateStore } from '../../store/state/state-store.ts';
 import { assembleEngine, type EngineParts } from '../assemble-engine.ts';
+import { tracerFromEnv } from '../traces.ts';
 import { type Displacement, type Keeping, keepingOf } from './backup/keeping.ts';
 import { LocalDriver } from './driver.ts';
 import { type OpenFolder, openFolder } from './folder/open-folder.ts';
@@ -62,6 +63,7 @@ export async function openLocalBot({
 }: LocalBotOptions): Promise<LocalBot> {
   const { env, dataDir, cacheDir } = settings;
   const model = modelFromEnv(env);
+  const trace = tracerFromEnv(env);
   const access = slackAccessOf(env);
   const workspace = access && new Workspace(access);
   const live = await openCatalog(settings, { workspace: workspace !== undefined, model: model !== undefined });
@@ -96,6 +98,7 @@ export async function openLocalBot({
       key,
       workspace,
       model,
+      trace,
       embedder: embeddings.embedder,
       log,
       catalog: () => live.catalog,

@@ -88,7 +88,7 @@ async function purge({ journal, state, now }: Parts, pending: PendingRemoval, he
   await state.delete(pk, sk);
 }
 
-/** Enough for retention to find the run when its time comes. */
-function remainsOf({ id, status, requested_at }: RunSummary): RunSummary {
-  return { id, status, requested_at, title: '', user: '', channel: '', skills: [], erased: true };
+/** Enough for retention to find the run when its time comes, and for the bill to add up. */
+function remainsOf({ id, status, requested_at, tokens }: RunSummary): RunSummary {
+  return { id, status, requested_at, tokens, title: '', user: '', channel: '', skills: [], erased: true };
 }

@@ -21,7 +21,7 @@ export const summarize = builtin('text.summarize', ['modelFor'], {
     text: z.string().min(1).describe('The text'),
     instruction: z.string().default('Summarise the text in a few sentences.').describe('What to make of it'),
   }),
-  output: z.object({ text: z.string(), tokens: z.number() }),
+  output: z.object({ text: z.string(), tokens: z.number(), completion_tokens: z.number().optional() }),
 
   async run({ text, instruction }, { context, modelFor }) {
     const model = modelFor(context.user.id);
@@ -42,6 +42,6 @@ export const summarize = builtin('text.summarize', ['modelFor'], {
     const message = completion.truncated
       ? 'The summary is cut off, as the model ran out of tokens.'
       : 'Summarised the text.';
-    return { message, data: { text: completion.text, tokens } };
+    return { message, data: { text: completion.text, tokens, completion_tokens: completion.tokens.completion } };
   },
 });

@@ -33,6 +33,18 @@ export const AUDIT_COMMANDS: Command[] = [
     run: (_, typed) => searching('export', typed),
   },
   {
+    usage: 'usage',
+    slack: ['skill usage [since=]'],
+    summary: say('command.usage'),
+    options: [{ flags: '--since <time>', description: 'a day, a time with its zone, or an age (default: 30d)' }],
+    examples: ['usage --since 7d', 'usage --since 2027-01-01 --json'],
+    isForAdmins: true,
+    async run(operations, { options: { since = '30d' }, now }) {
+      const { parseSearch } = await import('../audit/search-filter.ts');
+      return { kind: 'spending', spending: await operations.spending(parseSearch({ since }, now).since as string) };
+    },
+  },
+  {
     usage: 'audit retention',
     slack: ['skill retention [days=N]'],
     summary: say('command.retention'),

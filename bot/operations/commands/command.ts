@@ -13,6 +13,7 @@ import { isRecord } from '../../is-record.ts';
 import type { Words } from '../../language/line.ts';
 import type { Operations } from '../front-door.ts';
 import type { Offer } from '../offering.ts';
+import type { Spending } from '../spending.ts';
 import type { Start, Started } from '../starting.ts';
 import type { TokenView } from '../tokens.ts';
 import type { ScheduleView } from '../triggers/schedule-view.ts';
@@ -67,6 +68,7 @@ export type Result =
   | { kind: 'token'; token: TokenView & { token: string } }
   | { kind: 'tokens'; tokens: TokenView[] }
   | { kind: 'revoked'; token: TokenView }
+  | { kind: 'spending'; spending: Spending }
   | { kind: 'search' | 'export'; filter: RunFilter };
 
 /** What a surface does with each kind of result. */

@@ -18,6 +18,7 @@ import {
 } from '../render/listings.ts';
 import { renderReceipt } from '../render/receipt.ts';
 import { renderSchedules } from '../render/schedules.ts';
+import { renderSpending } from '../render/spending.ts';
 import { renderNewToken, renderTokens } from '../render/tokens.ts';
 import { openStartForm } from '../start-form.ts';
 import type { Usage } from './usage.ts';
@@ -65,6 +66,8 @@ export const REPLIES: Renderers<Replying, Rendered | undefined | Promise<Rendere
   token: ({ token }, { t }) => renderNewToken(t, token),
   tokens: ({ tokens }, { t }) => renderTokens(t, tokens),
   revoked: ({ token }, { t }) => plainMessage(t('token.revoked', { id: token.id })),
+
+  spending: ({ spending }, { t }) => renderSpending(t, spending),
 
   async search({ filter }, { t, operations, actor, typed }) {
     const { items, next } = await operations.search(filter, RECORDS_SHOWN);

@@ -8,6 +8,7 @@ import { renderCopy } from './copy.ts';
 import { renderRuns, renderSkills, renderTemplates } from './listings.ts';
 import { renderPrompt } from './prompt.ts';
 import { placeName, renderSchedules } from './schedules.ts';
+import { renderSpending } from './spending.ts';
 
 const MAX_BLOCKS = 100;
 const MAX_NOTES_SHOWN = 15;
@@ -19,6 +20,7 @@ export function renderHome(t: Translate, home: Overview): KnownBlock[] {
     ...(runs.length > 0 ? part(t('home.runs'), renderRuns(t, runs).blocks) : []),
     ...(schedules.length > 0 ? part(t('home.schedules'), renderSchedules(t, schedules, schedules.length).blocks) : []),
     ...(home.notes.length > 0 ? part(t('home.notes'), noteBlocks(t, home)) : []),
+    ...(home.spending ? part(t('spending.title'), renderSpending(t, home.spending).blocks) : []),
     ...(templates.length > 0 ? part(t('home.templates'), renderTemplates(t, templates).blocks) : []),
     ...part(t('home.skills'), renderSkills(t, skills).blocks),
   ];
