@@ -80,8 +80,8 @@ describe('in the store', async () => {
   });
 
   test('no byte of an anchor can change unseen', async () => {
-    const { files, key } = journal.options;
-    const run = await storeRun();
+    const { key } = journal.options;
+    const run = await storeRun(stores);
     const anchor = await files.get(anchorKey(run));
     const changed = [...anchor].map((byte, at) => Buffer.from(anchor).fill(byte ^ 0x11, at, at + 1));
     expect(parseAnchor(key, run, anchor)).toMatchObject({ run, length: LENGTH });
