@@ -5,7 +5,7 @@ import { onTestFinished } from 'vitest';
 export async function mcpClient(origin: string, token: string, mode: 'auto' | 'legacy' = 'auto') {
   const client = new Client({ name: 'editor', version: '1.0.0' }, { versionNegotiation: { mode } });
   const requestInit = { headers: { authorization: `Bearer ${token}` } };
-  await client.connect(new StreamableHTTPClientTransport(new URL('/mcp', origin), { requestInit }));
+  await client.connect(new StreamableHTTPClientTransport(new URL(`${origin}/mcp`), { requestInit }));
   onTestFinished(() => client.close());
   return client;
 }
