@@ -4,11 +4,13 @@ import { dirname, extname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { FileSystem } from 'aws-cdk-lib';
 import { type BuildOptions, build } from 'esbuild';
-import type { ProcessSkill, Skill } from '../bot/catalog/registry/registry.ts';
+import type { Skill } from '../bot/catalog/registry/registry.ts';
+import type { ProcessSkill } from '../bot/catalog/registry/source.ts';
 import { versionedId } from '../bot/engine/rights/consent.ts';
 import { RELEASE_FILE, VECTORS_FILE } from '../bot/homes/aws/release.ts';
 import { stageImage } from '../bot/homes/containers/stage-image.ts';
 import type { Plan } from './plan.ts';
+import { withLocation } from './with-location.ts';
 
 const BOT_FUNCTIONS = ['ingress', 'worker', 'waker', 'keeper'] as const;
 export type BotFunction = (typeof BOT_FUNCTIONS)[number];
@@ -59,13 +61,12 @@ export async function writeBundles(plan: Plan, outDir: string): Promise<Bundles>
 /** Breakers and health are kept by digest. This one follows the manifest and the image, and is alike on any machine. */
 function withDigests(skills: Skill[], images: Bundles['images']): Skill[] {
   const folders = new Map([...images].map(([{ manifest }, folder]) => [versionedId(manifest), folder]));
-  return skills.map((skill) => {
-    const { manifest, source } = skill;
-    const folder = folders.get(versionedId(manifest));
-    if (source.kind !== 'process' || !folder) return skill;
-    const digest = FileSystem.fingerprint(folder, { extraHash: JSON.stringify(manifest) });
-    return { ...skill, source: { ...source, digest } };
-  });
+  return skills.map((skill) =>
+    withLocation(skill, ({ manifest }) => {
+      const folder = folders.get(versionedId(manifest));
+      return folder ? { digest: FileSystem.fingerprint(folder, { extraHash: JSON.stringify(manifest) }) } : {};
+    }),
+  );
 }
 
 export async function bundleFunction(name: BotFunction | 'embedder', outDir: string): Promise<string> {

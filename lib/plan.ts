@@ -1,7 +1,8 @@
 import { basename, resolve } from 'node:path';
 import type { Config } from '../bot/catalog/config/config.ts';
 import { loadConfig } from '../bot/catalog/config/load-config.ts';
-import { isProcess, type Problem, type ProcessSkill, type Skill } from '../bot/catalog/registry/registry.ts';
+import { functionsOf, type Problem, type Skill } from '../bot/catalog/registry/registry.ts';
+import type { ProcessSkill } from '../bot/catalog/registry/source.ts';
 import type { Catalog } from '../bot/catalog/templates/catalog.ts';
 import { JOURNAL_KEY, SLACK_SECRETS, WORKER_SECRETS } from '../bot/homes/aws/names.ts';
 import type { Release } from '../bot/homes/aws/release.ts';
@@ -11,6 +12,7 @@ import type { SkillVectors } from '../bot/planner/router/skill-vectors.ts';
 import { planRouting } from './routing.ts';
 import { skillProblems } from './skill-problems.ts';
 import { configProblem, type ResolvedStage, refuse, settingProblems, settingsOf } from './stage-settings.ts';
+import { withLocation } from './with-location.ts';
 
 /** A bot's folder, compiled and checked for one stage. */
 export interface Plan {
@@ -18,7 +20,7 @@ export interface Plan {
   settings: ResolvedStage;
   release: Release;
   vectors: SkillVectors;
-  /** Every version that is on, and is not built into the bot. */
+  /** The function of every version that is on, and of every MCP server. */
   skills: ProcessSkill[];
   webhookSecrets: string[];
   /** For the person who deploys. */
@@ -47,7 +49,7 @@ export async function planStage(options: { stage: string; dir?: string; hasVpc: 
   });
 
   const all = catalog.registry.skills;
-  const skills = all.filter(isProcess).filter((skill) => skill.lacks.length === 0);
+  const skills = functionsOf(all.filter(({ lacks }) => lacks.length === 0));
   const webhookSecrets = [...new Set(Object.values(config.webhooks).map(({ secret }) => secret))];
   const skillSecrets = all.flatMap(({ manifest }) => manifest.uses.secrets);
   refuse([
@@ -96,10 +98,7 @@ function secretProblems(
 /** Two machines must make the same bundle from the same folder. */
 function withoutPaths({ registry, templates }: Catalog): Pick<Release, 'skills' | 'templates'> {
   return {
-    skills: registry.skills.map((skill) => ({
-      ...skill,
-      source: isProcess(skill) ? { ...skill.source, folder: '', command: [], digest: '' } : skill.source,
-    })),
+    skills: registry.skills.map((skill) => withLocation(skill, () => ({ folder: '', command: [], digest: '' }))),
     templates: templates.map((template) => ({ ...template, file: template.file && basename(template.file) })),
   };
 }
@@ -111,7 +110,7 @@ function offNotes(skills: Skill[]): string[] {
 }
 
 /** Synth cannot know the account's quota, and a deploy that passes it rolls back. */
-function memoryNotes(skills: Skill[]): string[] {
+function memoryNotes(skills: ProcessSkill[]): string[] {
   const large = skills.map(({ manifest }) => manifest).filter(({ memory_mb }) => memory_mb > NEW_ACCOUNT_MEMORY_MB);
   if (large.length === 0) return [];
   const ids = large.map(({ id }) => id).join(', ');

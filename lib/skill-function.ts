@@ -5,7 +5,7 @@ import { CfnFunction } from 'aws-cdk-lib/aws-lambda';
 import { LogGroup } from 'aws-cdk-lib/aws-logs';
 import { Construct } from 'constructs';
 import type { Manifest } from '../bot/catalog/registry/manifest.ts';
-import type { ProcessSkill } from '../bot/catalog/registry/registry.ts';
+import type { ProcessSkill } from '../bot/catalog/registry/source.ts';
 import { skillFunctionName } from '../bot/homes/aws/names.ts';
 import type { Data } from './data.ts';
 import type { Placement } from './isolated-network.ts';

@@ -1,6 +1,7 @@
 import { manifestFile } from '../bot/catalog/compile/discover.ts';
 import { fieldProblem } from '../bot/catalog/compile/field-problem.ts';
-import type { Problem, ProcessSkill, Skill } from '../bot/catalog/registry/registry.ts';
+import type { Problem } from '../bot/catalog/registry/registry.ts';
+import type { ProcessSkill } from '../bot/catalog/registry/source.ts';
 import { faultOfGrant } from './reserved.ts';
 
 /** Lambda allows 4,096 bytes, and a secret's name and ARN are not known until the deploy. */
@@ -36,12 +37,12 @@ export function skillProblems(skill: ProcessSkill, env: Record<string, string>, 
 }
 
 /** The settings that a skill declared, of those that are set. */
-export function environmentOf({ manifest }: Skill, env: Record<string, string>): Record<string, string> {
+export function environmentOf({ manifest }: ProcessSkill, env: Record<string, string>): Record<string, string> {
   return Object.fromEntries(Object.entries(env).filter(([name]) => manifest.uses.env.includes(name)));
 }
 
 /** A resource that names a setting, as `{{NAME}}`, stands for one resource for each of its comma-separated entries. */
-export function grantsOf(skill: Skill, env: Record<string, string>): Skill['manifest']['uses']['iam'] {
+export function grantsOf(skill: ProcessSkill, env: Record<string, string>): ProcessSkill['manifest']['uses']['iam'] {
   const settings = environmentOf(skill, env);
   const expanded = (resource: string): string[] => {
     const [mark, name = ''] = /\{\{(\w+)\}\}/.exec(resource) ?? [];

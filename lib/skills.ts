@@ -1,7 +1,7 @@
 import { Aws, NestedStack } from 'aws-cdk-lib';
 import { Effect, ManagedPolicy, PolicyStatement } from 'aws-cdk-lib/aws-iam';
 import { Construct } from 'constructs';
-import type { ProcessSkill } from '../bot/catalog/registry/registry.ts';
+import type { ProcessSkill } from '../bot/catalog/registry/source.ts';
 import { sha256 } from '../bot/store/files/run-files.ts';
 import type { Data } from './data.ts';
 import { IsolatedNetwork, type Placement } from './isolated-network.ts';

@@ -132,9 +132,12 @@ test('a skill imports only the skill API, packages, its own files and shared cod
 
 test('only entry points and homes read the environment', () => {
   const MAY_READ = /^(lib|bot\/(cli|homes|workbench\/testing))\/|^bot\/workbench\/dev\.ts/;
-  // The skill runtime is the entry point of a skill's own process.
+  // The skill runtime is the entry point of a skill's own process, and so is an MCP server's function.
   const readers = sources.filter(({ file, text }) => !MAY_READ.test(file) && /\bprocess\.env\b/.test(text));
-  expect(readers.map(({ file }) => file)).toEqual(['bot/skill-api/runtime.ts']);
+  expect(readers.map(({ file }) => file).sort()).toEqual([
+    'bot/catalog/mcp/run/server-skill.ts',
+    'bot/skill-api/runtime.ts',
+  ]);
 });
 
 test('nothing reaches a skill but through the gate', () => {

@@ -1,4 +1,4 @@
-import type { ProcessSkill } from '../catalog/registry/registry.ts';
+import type { ProcessSkill } from '../catalog/registry/source.ts';
 import type { Catalog } from '../catalog/templates/catalog.ts';
 import type { Engine } from '../engine/engine.ts';
 import type { DispatchParts } from '../engine/gate/dispatch-call.ts';
@@ -11,6 +11,7 @@ import { canaryGuard } from '../engine/gate/guards/rollouts/watch-canary.ts';
 import { withinBudget } from '../engine/governance/budgets/token-budget.ts';
 import { Dormancy } from '../engine/governance/usage/dormancy.ts';
 import { bySource, type Invoker } from '../engine/invoke/invoker.ts';
+import { mcpInvoker } from '../engine/invoke/mcp-invoker.ts';
 import { withVectors } from '../engine/invoke/with-vectors.ts';
 import { isSlackUser } from '../engine/people/directory.ts';
 import { allTools } from '../engine/rights/offered.ts';
@@ -56,7 +57,11 @@ export function assembleEngine(parts: EngineParts): Engine {
   const capacity = new Capacity({ ...core, poolSize, call: waiterCaller(core) });
   const dormancy = new Dormancy(core);
   const modelFor = model && ((user: string): Model => withinBudget(core, model, user));
-  const invoke = bySource({ builtin: builtinInvoker(() => services), process: parts.invoke });
+  const invoke = bySource({
+    builtin: builtinInvoker(() => services),
+    process: parts.invoke,
+    mcp: mcpInvoker(parts.invoke, files, core.key),
+  });
   const gate = new Gate({
     registry: () => core.catalog().registry,
     policy: core.policy,

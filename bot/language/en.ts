@@ -223,6 +223,7 @@ export const en = {
   'receipt.moreWithStatus': '{count} more {status}',
   'receipt.andRest': '… and {rest}',
   'receipt.bypassedBy': '{how, select, settled {settled} other {skipped}} by {who}',
+  'receipt.playbook': 'playbook followed',
   'receipt.attempts': '{count} attempts',
   'receipt.until': 'until {time}',
   'receipt.repairs': 'I read {repairs}.',

@@ -214,6 +214,7 @@ export const zh: Record<keyof typeof en, string> = {
   'receipt.moreWithStatus': '{count} 个{status}',
   'receipt.andRest': '……另有 {rest}',
   'receipt.bypassedBy': '由 {who} {how, select, settled {确认完成} other {跳过}}',
+  'receipt.playbook': '已按此手册执行',
   'receipt.attempts': '尝试了 {count} 次',
   'receipt.until': '等到 {time}',
   'receipt.repairs': '我把 {repairs}。',

@@ -14,6 +14,7 @@ export interface Tool extends Routable {
   effect: Effect;
   /** Set for a template, which runs to its end without the planner. */
   template?: string;
+  playbook?: boolean;
   runbook?: string;
   aliases?: Record<string, string[]>;
   sensitive?: string[];

@@ -10,5 +10,7 @@ export function reportOf({ brief, known }: Planning, step: string, result: StepR
     return { step, status, private: 'The requester sees this result. You can only pass it on by reference.', fields };
   }
   const data = { message: clip(message, maxTokens * 3), output: summarize(withoutCopy(output), maxTokens, known) };
-  return { step, status, data };
+  // A playbook comes from the team's repository, unlike every other result.
+  const isGuidance = status === 'completed' && brief.tools.get(skill)?.playbook;
+  return isGuidance ? { step, status, playbook: data.output } : { step, status, data };
 }

@@ -60,6 +60,19 @@ export interface CallContext {
   embeddings?: { model: string; vectors?: string[] };
 }
 
+/** What an MCP server wants to be told in mid-call. The same question always has the same `id`. */
+export interface Question {
+  id: string;
+  text: string;
+  /** A JSON Schema of the form. */
+  fields: Record<string, unknown>;
+}
+
+export interface Answer {
+  id: string;
+  values: Record<string, unknown>;
+}
+
 export interface SkillEvent {
   op: Op;
   input: Record<string, unknown>;
@@ -67,6 +80,8 @@ export interface SkillEvent {
   output?: unknown;
   /** With `poll` and `cancel`: the handle from the latest 202 reply. */
   handle?: unknown;
+  /** For an MCP tool: all that the requester has answered in this step, oldest first. */
+  answers?: Answer[];
   context: CallContext;
 }
 

@@ -5,8 +5,8 @@ import { redactor } from './redact.ts';
 const fetched = new Set<string>();
 let hide = redactor([]);
 
-export function withoutFetchedSecrets(text: string): string {
-  return hide(text);
+export function withoutFetchedSecrets<Value>(value: Value): Value {
+  return hide(value);
 }
 
 /** A secret is the variable `NAME` on one machine. On AWS, `NAME_ARN` names it in Secrets Manager. */

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { configSchema } from '../../bot/catalog/config/config.ts';
 import { httpSchema, sqlSchema } from '../../bot/catalog/declared/fields.ts';
+import { serverSchema, toolSchema } from '../../bot/catalog/mcp/file.ts';
 import { templateFileSchema } from '../../bot/catalog/templates/file-schema.ts';
 import { declarationSchema } from '../../bot/skill-api/declaration.ts';
 
@@ -19,9 +20,12 @@ export const skillFileSchema = declarationSchema
   })
   .partial({ input: true, output: true, effect: true, command: true });
 
-export function jsonSchemas(): Record<'skill' | 'template' | 'config', Schema> {
+export const mcpFileSchema = serverSchema.extend({ tools: z.record(z.string(), toolSchema) });
+
+export function jsonSchemas(): Record<'skill' | 'mcp' | 'template' | 'config', Schema> {
   return {
     skill: forEditors('A Skillhand skill.yaml', skillFileSchema),
+    mcp: forEditors('A Skillhand mcp.yaml', mcpFileSchema),
     template: forEditors('A Skillhand template', templateFileSchema),
     config: forEditors('skillhand.yaml', configSchema),
   };

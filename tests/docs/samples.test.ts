@@ -5,7 +5,7 @@ import { Registry } from '../../bot/catalog/registry/registry.ts';
 import { templateFileSchema } from '../../bot/catalog/templates/file-schema.ts';
 import { loadTemplates } from '../../bot/catalog/templates/load-templates.ts';
 import { builtinSkills } from '../../bot/homes/builtins.ts';
-import { skillFileSchema } from '../../scripts/reference/json-schemas.ts';
+import { mcpFileSchema, skillFileSchema } from '../../scripts/reference/json-schemas.ts';
 import { loadShippedSkills } from '../support/shipped-skills.ts';
 import { userFolder } from '../support/skill-folder.ts';
 import { filesOf, pages, samplesOf } from './pages.ts';
@@ -22,7 +22,7 @@ test('every skill and template in the manual loads as written', async () => {
   for (const { page, files, load } of folders) {
     const { skills, problems } = await load({ otherIds });
     expect.soft(problems, page).toEqual([]);
-    expect.soft(skills, page).toHaveLength(countIn(files, /\/skill\.(ts|yaml)$/));
+    expect.soft(skills, page).toHaveLength(countIn(files, /\/(skill\.(ts|yaml)|SKILL\.md)$/));
     known.push(...skills);
   }
   expect(known.map(({ manifest }) => manifest.id)).toContain('text.word_count');
@@ -38,7 +38,13 @@ test('every skill and template in the manual loads as written', async () => {
 
 /** One block may show parts of several files, each under a comment that names it. */
 const NEXT_FILE = /\n(?=# \w+\.yaml)/;
-const PARTS = [configSchema, templateFileSchema.partial(), skillFileSchema.partial(), templateFileSchema.shape.steps];
+const PARTS = [
+  configSchema,
+  mcpFileSchema,
+  templateFileSchema.partial(),
+  skillFileSchema.partial(),
+  templateFileSchema.shape.steps,
+];
 
 test('every other YAML sample is a skillhand.yaml, or a valid part of a skill or template', () => {
   const fragments = pages.flatMap((page) => {

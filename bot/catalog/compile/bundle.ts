@@ -6,6 +6,7 @@ import { pathToFileURL } from 'node:url';
 import { build, type OnResolveArgs, type OnResolveResult, type Plugin, type PluginBuild, transform } from 'esbuild';
 import { packageRoot } from '../../package-root.ts';
 import { declaredEntry } from '../declared/entry.ts';
+import { readServerFile, serverEntry } from '../mcp/read-server.ts';
 import { packageLocations, packageNameOf } from './packages.ts';
 
 export interface BundleOptions {
@@ -163,10 +164,12 @@ function sourceLocations({ locate = (path) => path }: BundleOptions): Plugin {
   };
 }
 
-/** A skill.yaml with `http` or `sql` stands for a module. */
+/** A skill.yaml with `http` or `sql` stands for a module, and so does an mcp.yaml. */
 function declaredSkill(file: string): Plugin {
+  const contents = (): string | undefined =>
+    basename(file) === 'mcp.yaml' ? serverEntry(readServerFile(file).server) : declaredEntry(file);
   return {
     name: 'declared-skill',
-    setup: (bundler) => bundler.onLoad({ filter: /skill\.yaml$/ }, () => ({ contents: declaredEntry(file) })),
+    setup: (bundler) => bundler.onLoad({ filter: /(skill|mcp)\.yaml$/ }, () => ({ contents: contents() })),
   };
 }

@@ -4,6 +4,8 @@ import { join } from 'node:path';
 import { messageOf, UsageError } from '../../errors.ts';
 import { packageRoot } from '../../package-root.ts';
 import type { Manifest } from '../registry/manifest.ts';
+import type { Problem } from '../registry/registry.ts';
+import type { PinnedTool, PlaybookSource } from '../registry/source.ts';
 import { filesIn, hashOf, stampOf } from './fingerprint.ts';
 
 /** What compiling one folder gave. */
@@ -11,8 +13,10 @@ export interface Compiled {
   folder: string;
   manifest: Manifest;
   digest: string;
-  /** A program's command, or the name of a TypeScript skill's build. */
-  start: { command: string[] } | { build: string };
+  /** A program's command, the name of a TypeScript skill's build, or all of a playbook. */
+  start: { command: string[] } | { build: string } | { playbook: PlaybookSource };
+  /** For an MCP server, whose function this is: its tools, or what is wrong with each. */
+  tools?: ({ manifest: Manifest; tool: PinnedTool } | Problem)[];
   /** The npm packages that its code imports. */
   imports: string[];
   /** The paths outside the folder on which the result depends, whether or not they exist. */
@@ -46,7 +50,7 @@ export class CompileCache {
     }
     this.#builds = fs.realpathSync(join(dir, FORMAT, 'builds'));
     this.#entries = join(dir, FORMAT, 'entries');
-    const compiler = ['compile', 'declared', 'registry'].flatMap((part) =>
+    const compiler = ['compile', 'declared', 'mcp', 'playbooks', 'registry'].flatMap((part) =>
       filesIn(join(packageRoot(), 'bot', 'catalog', part)),
     );
     this.#compilerStamp = stampOf(compiler).stamp;

@@ -1,11 +1,14 @@
 import { readFileSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import type { BuildFailure } from 'esbuild';
-import { parseDocument } from 'yaml';
+import { parse, YAMLError } from 'yaml';
 import { z } from 'zod';
 import { messageOf } from '../../errors.ts';
 import { packageRoot } from '../../package-root.ts';
 import { declaredEntry } from '../declared/entry.ts';
+import { readServerFile } from '../mcp/read-server.ts';
+import { readTool } from '../mcp/read-tool.ts';
+import { readPlaybook } from '../playbooks/read-playbook.ts';
 import { isRecord } from '../registry/json-schema.ts';
 import { ManifestError } from '../registry/manifest-error.ts';
 import type { Problem } from '../registry/registry.ts';
@@ -19,7 +22,7 @@ import { fieldProblem } from './field-problem.ts';
 import { filesIn, hashOf } from './fingerprint.ts';
 import { isInstalled, packageLocations } from './packages.ts';
 
-type Parts = Pick<Compiled, 'start' | 'imports' | 'dependsOn'>;
+type Parts = Pick<Compiled, 'start' | 'imports' | 'dependsOn' | 'tools'>;
 type Built = Parts & { candidate: Candidate; start: { build: string } };
 
 /** Compiles skills that are not in the cache. Each gives one result or one problem. */
@@ -41,7 +44,11 @@ export async function compile(
   async function begin(candidate: Candidate): Promise<void> {
     const isOwnProgram = candidate.kind === 'program' && !declaredEntry(candidate.file);
     if (isOwnProgram) results.set(candidate, compileProgram(candidate));
-    else built.push(await build(candidate, cache));
+    else if (candidate.kind === 'playbook') results.set(candidate, await compilePlaybook(candidate));
+    else {
+      const tools = candidate.kind === 'mcp' ? toolsOf(candidate) : undefined;
+      built.push({ ...(await build(candidate, cache)), tools });
+    }
   }
 
   await Promise.all(candidates.map((candidate) => attempt(candidate, () => begin(candidate))));
@@ -84,15 +91,30 @@ function compileBuilt({ candidate, ...parts }: Built, description: Description |
   return { file, line: line ? Number(line) : undefined, message };
 }
 
+/** A tool that is wrong costs only itself. */
+function toolsOf({ file }: Candidate): Compiled['tools'] {
+  const { server, tools } = readServerFile(file);
+  return Object.keys(tools).map((name) => {
+    try {
+      return readTool(server, name, tools);
+    } catch (error) {
+      if (error instanceof ManifestError) return fieldProblem(file, `tools.${name}.${error.field}`, error.fix);
+      throw error;
+    }
+  });
+}
+
+async function compilePlaybook(candidate: Candidate): Promise<Compiled> {
+  const { declaration, source } = await readPlaybook(candidate.path, filesIn(candidate.path));
+  const compiled = finish(candidate, declaration, { start: { playbook: source }, imports: [], dependsOn: [] });
+  return { ...compiled, manifest: { ...compiled.manifest, playbook: true } };
+}
+
 const commandSchema = z.array(z.string().min(1)).min(1);
 
 function compileProgram(candidate: Candidate): Compiled | Problem {
   const { file } = candidate;
-  const document = parseDocument(readFileSync(file, 'utf8'), { merge: true });
-  const [error] = document.errors;
-  if (error) return { file, line: error.linePos?.[0].line, message: error.message.replace(/ at line \d+.*/s, '.') };
-
-  const fields: unknown = document.toJS();
+  const fields: unknown = parse(readFileSync(file, 'utf8'), { merge: true, logLevel: 'error' });
   if (!isRecord(fields)) return { file, message: 'must hold fields, such as version: 1.0.0.' };
   const { command, ...declaration } = fields;
   const parsed = commandSchema.safeParse(command);
@@ -111,6 +133,8 @@ function finish({ domain, name, path }: Candidate, declaration: Record<string, u
 
 function toProblem({ file, path }: Candidate, error: unknown): Problem {
   if (error instanceof ManifestError) return fieldProblem(file, error.field, error.fix);
+  if (error instanceof YAMLError)
+    return { file, line: error.linePos?.[0].line, message: error.message.replace(/ at line \d+.*/s, '.') };
   const [first] = (error as Partial<BuildFailure>).errors ?? [];
   if (!first) return { file, message: messageOf(error) };
   if (first.location?.file === 'skillhand:main') {

@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { packageRoot } from '../../package-root.ts';
 import type { Problem } from '../registry/registry.ts';
 
@@ -28,7 +28,12 @@ export interface Discovery {
   problems: Problem[];
 }
 
-const MANIFEST_FILES = { typescript: 'skill.ts', program: 'skill.yaml' } as const;
+const MANIFEST_FILES = {
+  typescript: 'skill.ts',
+  program: 'skill.yaml',
+  mcp: 'mcp.yaml',
+  playbook: 'SKILL.md',
+} as const;
 
 /** A user's skill hides every version of a shipped one, even while it is broken. */
 export function discover(dir: string, builtins: string[] | undefined): Discovery {
@@ -56,19 +61,28 @@ export function discover(dir: string, builtins: string[] | undefined): Discovery
 export function toCandidate(folder: SkillFolder): Candidate | Problem {
   const [only, second] = manifestsIn(folder.path);
   if (!only) {
-    return { file: folder.path, message: 'has no skill.ts or skill.yaml. Add one, or start the name with _.' };
+    return {
+      file: folder.path,
+      message: 'has no skill.ts or skill.yaml, nor a SKILL.md. Add one, or start the name with _.',
+    };
   }
-  if (second) return { file: second.file, message: 'A folder has skill.ts or skill.yaml, not both. Remove one.' };
+  // Beside code, a SKILL.md is only its notes.
+  if (second && second.kind !== 'playbook') {
+    return {
+      file: second.file,
+      message: `A folder has ${basename(only.file)} or ${basename(second.file)}, not both. Remove one.`,
+    };
+  }
   return { ...folder, ...only };
 }
 
-/** The skill.ts or skill.yaml of a skill's folder. */
+/** The file that declares what is in a skill's folder. */
 export function manifestFile(folder: string): string {
   return manifestsIn(folder)[0]?.file ?? join(folder, MANIFEST_FILES.typescript);
 }
 
 function manifestsIn(path: string): Pick<Candidate, 'kind' | 'file'>[] {
-  const kinds = ['typescript', 'program'] as const;
+  const kinds = ['typescript', 'program', 'mcp', 'playbook'] as const;
   return kinds.map((kind) => ({ kind, file: join(path, MANIFEST_FILES[kind]) })).filter(({ file }) => existsSync(file));
 }
 
@@ -79,15 +93,28 @@ function chooses(choice: string, { id, domain }: SkillFolder): boolean {
 function foldersUnder(root: string, problems: Problem[]): SkillFolder[] {
   return subfolders(root).flatMap((domain) => {
     const [misplaced] = manifestsIn(join(root, domain));
-    if (misplaced) {
+    const hasSkills = subfolders(join(root, domain)).some((name) => manifestsIn(join(root, domain, name)).length > 0);
+    // Other agents keep theirs directly under skills/.
+    if (misplaced?.kind === 'playbook' && !hasSkills) return [folderAt(join(root, domain), 'playbooks')];
+    if (misplaced && misplaced.kind !== 'playbook') {
       problems.push({ file: misplaced.file, message: `needs a domain. Move it to skills/<domain>/${domain}/.` });
       return [];
     }
-    return subfolders(join(root, domain)).map((folderName) => {
-      const [name = '', pinned] = folderName.split(/@(.*)/);
-      return { id: `${domain}.${name}`, domain, name, pinned, path: join(root, domain, folderName), isShipped: false };
-    });
+    return subfolders(join(root, domain)).map((name) => folderAt(join(root, domain, name), domain));
   });
+}
+
+function folderAt(path: string, domain: string): SkillFolder {
+  const [given = '', pinned] = basename(path).split(/@(.*)/);
+  // A playbook's folder keeps the name that other agents know it by.
+  const isPlaybook = manifestsIn(path)[0]?.kind === 'playbook';
+  const name = isPlaybook
+    ? given
+        .toLowerCase()
+        .replace(/[-. ]/g, '_')
+        .replace(/^(?=\d)/, 'playbook_')
+    : given;
+  return { id: `${domain}.${name}`, domain, name, pinned, path, isShipped: false };
 }
 
 function subfolders(path: string): string[] {

@@ -1,9 +1,10 @@
 import { join, resolve } from 'node:path';
 import compareVersions from 'semver/functions/compare.js';
 import { folderOf, type Problem, type Skill } from '../registry/registry.ts';
+import type { ProcessSource } from '../registry/source.ts';
 import { CompileCache, type Compiled } from './cache.ts';
+import { conflictOf, nameClash } from './conflicts.ts';
 import { type Candidate, discover, type SkillFolder, toCandidate } from './discover.ts';
-import { fieldProblem } from './field-problem.ts';
 import { isInstalled } from './packages.ts';
 
 export interface LoadOptions {
@@ -43,15 +44,29 @@ export async function loadSkills(options: LoadOptions): Promise<LoadedSkills> {
   const skills: Skill[] = [];
   const allAbsent: string[] = [];
   const unusable: string[] = [];
-  for (const [candidate, result] of await compileWithCache(candidates, cache, options.importTimeoutMs ?? 15_000)) {
-    const problem = 'message' in result ? result : conflictOf(candidate, result, skills, knownIds);
+  const results = await compileWithCache(candidates, cache, options.importTimeoutMs ?? 15_000);
+  const tools = results.flatMap(([, result]) => ('tools' in result && result.tools) || []);
+  const takenIds = new Set([...knownIds].filter((id) => !candidates.some((it) => it.kind === 'mcp' && it.id === id)));
+  for (const tool of tools) if ('manifest' in tool) knownIds.add(tool.manifest.id);
+
+  const accept = (candidate: Candidate, each: Skill | Problem): void => {
+    const problem =
+      'message' in each
+        ? each
+        : (nameClash(candidate, each, takenIds) ?? conflictOf(candidate, each, skills, knownIds));
     if (problem) problems.push(problem);
-    else if ('manifest' in result) {
-      const absent = absentPackages(result);
-      skills.push(toSkill(candidate, result, cache, [...unsetSettings(result, options.settings), ...lackOf(absent)]));
-      allAbsent.push(...absent);
-      if (options.builtins && candidate.isShipped && absent.length > 0) unusable.push(candidate.id);
+    else if ('manifest' in each) skills.push(each);
+  };
+  for (const [candidate, result] of results) {
+    if ('message' in result) {
+      problems.push(result);
+      continue;
     }
+    const absent = absentPackages(result);
+    const lacks = [...unsetSettings(result, options.settings), ...lackOf(absent)];
+    for (const each of toSkills(candidate, result, cache, lacks)) accept(candidate, each);
+    allAbsent.push(...absent);
+    if (options.builtins && candidate.isShipped && absent.length > 0) unusable.push(candidate.id);
   }
   if (unusable.length > 0) {
     const message = `Run \`${INSTALL}\`, for the libraries of these skills that are turned on: ${unusable.join(', ')}.`;
@@ -91,27 +106,6 @@ async function compileWithCache(
   return [...results].flatMap(([candidate, result]) => (result ? [[candidate, result]] : []));
 }
 
-function conflictOf(
-  { file, name, pinned }: Candidate,
-  { manifest: { id, version, fallback } }: Compiled,
-  accepted: Skill[],
-  knownIds: Set<string>,
-): Problem | undefined {
-  if (pinned !== undefined && pinned !== version) {
-    const fix = `Change the version, or rename the folder to ${name}@${version}.`;
-    return fieldProblem(file, 'version', `is ${version}, but the folder says ${pinned}. ${fix}`);
-  }
-  const twin = accepted.find(({ manifest }) => manifest.id === id && manifest.version === version);
-  if (twin) {
-    const fix = 'Raise the version there, or remove this folder.';
-    return fieldProblem(file, 'version', `${version} is also the version in ${folderOf(twin)}. ${fix}`);
-  }
-  if (fallback !== undefined && !knownIds.has(fallback.replace(/@.*/, ''))) {
-    return fieldProblem(file, 'fallback', `There is no skill ${fallback}. Give an id from \`skillhand skill list\`.`);
-  }
-  return undefined;
-}
-
 function unsetSettings({ manifest: { requires, uses } }: Compiled, settings: LoadOptions['settings']): string[] {
   const unset = (requires ?? uses.secrets).filter((name) => !settings[name]);
   return unset.map((name) => `the ${uses.secrets.includes(name) ? 'secret' : 'setting'} ${name}`);
@@ -127,21 +121,24 @@ function lackOf(packages: string[]): string[] {
   return [`${what} (${INSTALL})`];
 }
 
-function toSkill(
+/** A folder is one skill, unless it is an MCP server's. */
+function toSkills(
   { path, pinned }: Candidate,
-  { manifest, digest, start }: Compiled,
+  { manifest, digest, start, tools }: Compiled,
   cache: CompileCache,
   lacks: string[],
-): Skill {
+): (Skill | Problem)[] {
+  const common = { isDefault: pinned === undefined, lacks };
+  if ('playbook' in start) return [{ manifest, ...common, source: start.playbook }];
   const runtime = 'command' in start ? 'program' : 'typescript';
   const command =
     'command' in start ? start.command : [process.execPath, join(cache.buildPath(start.build), 'main.mjs')];
-  return {
-    manifest,
-    isDefault: pinned === undefined,
-    lacks,
-    source: { kind: 'process', runtime, folder: path, command, digest },
-  };
+  const source: ProcessSource = { kind: 'process', runtime, folder: path, command, digest };
+  if (!tools) return [{ manifest, ...common, source }];
+  const server = { manifest, source };
+  return tools.map((it) =>
+    'tool' in it ? { manifest: it.manifest, ...common, source: { kind: 'mcp', server, tool: it.tool } } : it,
+  );
 }
 
 /** With no plain folder, the highest version is the default. A broken plain folder promotes nothing. */

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { declarationSchema } from '../../skill-api/declaration.ts';
 import { isRecord, type JsonSchema } from '../registry/json-schema.ts';
 import { ManifestError } from '../registry/manifest-error.ts';
+import { parseField } from '../registry/parse-field.ts';
 import { checkHttp, effectOf } from './check-http.ts';
 import { checkReferences } from './check-references.ts';
 import { checkSql } from './check-sql.ts';
@@ -32,8 +33,8 @@ export function toDeclared({ http, sql, ...given }: Fields): Declared {
     if (field in given) throw new ManifestError(field, fix);
   }
   return http === undefined
-    ? sqlSkill(parse('sql', sqlSchema, sql), given)
-    : httpSkill(parse('http', httpSchema, http), given);
+    ? sqlSkill(parseField('sql', sqlSchema, sql), given)
+    : httpSkill(parseField('http', httpSchema, http), given);
 }
 
 function httpSkill(http: HttpFields, given: Fields): Declared {
@@ -58,7 +59,7 @@ function sqlSkill(sql: SqlFields, given: Fields): Declared {
 const DEFAULTS = { memory_mb: 256, max_files: 0 };
 
 function inputOf(given: Fields): JsonSchema {
-  const input = parse('input', inputSchema, given.input ?? {});
+  const input = parseField('input', inputSchema, given.input ?? {});
   const stray = Object.keys(input).find((key) => isRecord(input[key]) && 'type' in input[key] && key !== 'properties');
   if (stray && stray !== 'additionalProperties')
     throw new ManifestError(`input.${stray}`, 'belongs under input.properties.');
@@ -66,7 +67,7 @@ function inputOf(given: Fields): JsonSchema {
 }
 
 function reachOf(given: Fields, usualNetwork: string, secrets: string[], settings: string[]): Fields {
-  const uses = parse('uses', declarationSchema.shape.uses, given.uses);
+  const uses = parseField('uses', declarationSchema.shape.uses, given.uses);
   const network = isRecord(given.uses) && given.uses.network ? uses.network : usualNetwork;
   if (network === 'none') throw new ManifestError('uses.network', 'is none, but the skill calls a server. Remove it.');
   return {
@@ -77,20 +78,4 @@ function reachOf(given: Fields, usualNetwork: string, secrets: string[], setting
 
 function union(first: string[], second: string[]): string[] {
   return [...new Set([...first, ...second])];
-}
-
-function parse<Schema extends z.ZodType>(field: string, schema: Schema, value: unknown): z.output<Schema> {
-  const parsed = schema.safeParse(value, { reportInput: true });
-  if (parsed.success) return parsed.data;
-  const { issues } = parsed.error;
-  // A mistyped key is often the reason why another field is missing.
-  const issue = issues.find(({ code }) => code === 'unrecognized_keys') ?? issues[0];
-  const path = [field, ...(issue?.path ?? [])].join('.');
-  if (issue?.code === 'unrecognized_keys') {
-    throw new ManifestError(
-      `${path}.${issue.keys[0]}`,
-      'is not a known field. See docs/no-code-skills.md for the list.',
-    );
-  }
-  throw new ManifestError(path, issue?.input === undefined ? 'is required.' : `${issue.message}.`);
 }

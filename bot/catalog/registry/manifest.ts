@@ -11,6 +11,8 @@ export interface Manifest extends z.output<typeof declarationSchema> {
   display_name: string;
   input: JsonSchema;
   output: JsonSchema;
+  /** Its results are the team's own guidance, which the model may follow. No skill can declare this. */
+  playbook?: true;
 }
 
 export type Effect = Manifest['effect'];

@@ -2,6 +2,7 @@ import compareDescending from 'semver/functions/rcompare.js';
 import satisfies from 'semver/functions/satisfies.js';
 import type { Manifest } from './manifest.ts';
 import { nearest } from './nearest.ts';
+import type { ProcessSkill, SkillSource } from './source.ts';
 
 /** One version of a skill, with what a home needs to know to run it. */
 export interface Skill<Source extends SkillSource = SkillSource> {
@@ -13,34 +14,24 @@ export interface Skill<Source extends SkillSource = SkillSource> {
   source: Source;
 }
 
-/** Where a skill comes from. Each kind has its loader, and its way to be called in `bySource`. */
-export type SkillSource = { kind: 'builtin' } | ProcessSource;
-
-/** A function of its own on AWS, and warm processes on one machine. */
-export interface ProcessSource {
-  kind: 'process';
-  /** Skillhand bundles `typescript`, as which a skill without code counts. A `program` brings its own runtime. */
-  runtime: 'typescript' | 'program';
-  folder: string;
-  /** How one machine starts it, from `folder`. It speaks the Lambda Runtime API. */
-  command: string[];
-  /** Changes whenever the skill's code or manifest does. */
-  digest: string;
+/** The function that runs a skill, if one does. */
+export function functionOf({ manifest, source }: Skill): ProcessSkill | undefined {
+  return source.kind === 'process' ? { manifest, source } : source.kind === 'mcp' ? source.server : undefined;
 }
 
-export type ProcessSkill = Skill<ProcessSource>;
-
-export function isProcess(skill: Skill): skill is ProcessSkill {
-  return skill.source.kind === 'process';
+/** Each function once. */
+export function functionsOf(skills: Skill[]): ProcessSkill[] {
+  const all = skills.flatMap((skill) => functionOf(skill) ?? []);
+  return [...new Map(all.map((it) => [`${it.manifest.id}@${it.manifest.version}`, it])).values()];
 }
 
 export function folderOf(skill: Skill | undefined): string | undefined {
-  return skill && 'folder' in skill.source ? skill.source.folder : undefined;
+  return skill?.source.kind === 'playbook' ? skill.source.folder : skill && functionOf(skill)?.source.folder;
 }
 
-/** JSON Schema allows names that it does not list. zod's schemas say the same, but zod would drop them unseen. */
+/** JSON Schema allows names that it does not list, but zod drops them unseen, and so do most MCP servers. */
 export function dropsUnlistedNames({ source }: Skill): boolean {
-  return source.kind === 'builtin' || source.runtime === 'typescript';
+  return !(source.kind === 'process' && source.runtime === 'program');
 }
 
 /** A skill or template that could not be loaded. */

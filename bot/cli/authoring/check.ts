@@ -1,4 +1,5 @@
 import { schemaBreaks } from '../../catalog/compile/index.ts';
+import { playbookWarnings } from '../../catalog/playbooks/open-playbook.ts';
 import { describeProblem, folderOf, type Problem, Registry } from '../../catalog/registry/registry.ts';
 import type { Catalog } from '../../catalog/templates/catalog.ts';
 import { templateWarnings } from '../../catalog/templates/load-templates.ts';
@@ -11,7 +12,11 @@ export async function check({ json }: { json?: boolean }): Promise<number> {
   const catalog = await readCatalog();
   const { registry, templates, problems: faults } = catalog;
   const problems = [...faults, ...schemaBreaks(registry.skills)];
-  const warnings = [...templateWarnings(templates, registry), ...(await routingProblems(catalog))];
+  const warnings = [
+    ...playbookWarnings(registry.skills),
+    ...templateWarnings(templates, registry),
+    ...(await routingProblems(catalog)),
+  ];
   if (json) printJson({ problems, warnings });
   else {
     for (const problem of problems) print(`${paint('red', 'error')} ${describeProblem(problem)}`);

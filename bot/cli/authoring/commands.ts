@@ -1,5 +1,7 @@
 import type { Command } from 'commander';
+import { UsageError } from '../../errors.ts';
 import { examples, exitWith, groupOf, withJson } from '../options.ts';
+import type { McpOptions } from './import-mcp.ts';
 
 const load = (): Promise<typeof import('./create.ts')> => import('./create.ts');
 
@@ -30,14 +32,35 @@ export function addAuthoring(program: Command): void {
     .addHelpText('after', examples('skill new billing.find_invoice', 'skill new oncall.lookup --python'))
     .action(exitWith(async (id, options) => (await load()).createSkill(id, options)));
   skill
-    .command('import <file>')
-    .description('write skills without code from operations of an OpenAPI file')
+    .command('import [file]')
+    .description("make skills of an OpenAPI file's operations, or of an MCP server's tools")
     .option('--operation <id...>', 'the operations to import; without it, they are listed')
     .option('--domain <name>', "the skills' domain (default: from the API's title)")
     .option('--base-url <url>', "the API's address (default: the file's first server)")
+    .option('--mcp <url>', 'the address of an MCP server')
+    .option('--mcp-command <line>', 'a program that is an MCP server, with its arguments')
+    .option('--tool <name...>', "the server's tools to pin (default: all)")
+    .option('--trust-hints', 'believe the server that a tool is read-only or idempotent')
+    .option('--secret <name...>', "a remote server's token, or a program's secret variables")
+    .option('--header <name>', 'the header for that token (default: Authorization, as a bearer token)')
+    .option('--env <name...>', "a program's other variables")
+    .option('--examples', 'have the model write example requests for each tool')
     .addHelpText(
       'after',
-      examples('skill import billing.yaml', 'skill import billing.yaml --operation getInvoice --domain billing'),
+      examples(
+        'skill import billing.yaml',
+        'skill import billing.yaml --operation getInvoice --domain billing',
+        'skill import --mcp https://mcp.example.com/mcp --domain tracker --secret TRACKER_TOKEN',
+        'skill import --mcp-command "npx @modelcontextprotocol/server-memory" --domain graph',
+        'skill import --domain tracker',
+      ),
     )
-    .action(exitWith(async (file, options) => (await import('./import.ts')).importSkills(file, options)));
+    .action(exitWith(importSkills));
+}
+
+async function importSkills(file: string | undefined, options: McpOptions): Promise<number> {
+  if (!file) return (await import('./import-mcp.ts')).importMcp(options);
+  if (options.mcp || options.mcpCommand)
+    throw new UsageError('Give an OpenAPI file or an MCP server, not both. Put a command in quotes.');
+  return (await import('./import.ts')).importSkills(file, options);
 }

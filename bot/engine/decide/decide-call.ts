@@ -67,6 +67,7 @@ export function claimOf(
       effect,
       repeatable: !isInDoubt && (effect === 'none' || manifest.idempotent),
       private: manifest.private_output || undefined,
+      playbook: manifest.playbook,
       deadline: now + manifest.timeout_ms + CLAIM_GRACE_MS,
       restoredAt,
     },

@@ -10,6 +10,7 @@ import { type Action, type Moment, record } from './action.ts';
 import { afterFault, fail } from './decide-failure.ts';
 import { closeValue } from './decide-value.ts';
 import { awaitAnswer, awaitCondition } from './decide-waits.ts';
+import { whileAsking } from './mid-call.ts';
 import { missingResults } from './missing-results.ts';
 import { evaluateIn, scopeFor } from './scope.ts';
 
@@ -86,6 +87,7 @@ function moveOf(run: Run, step: Step, moment: Moment): RunEvent[] | Action | und
     case 'open':
       return isDue ? carryOn(run, step, moment) : undefined;
     case 'polling':
+      if (step.asking) return whileAsking(run, step, step.asking, moment);
       if (run.cancelled && !step.cancelRefused && !step.isCleanup) return { do: 'call', step: name, op: 'cancel' };
       return isDue ? { do: 'call', step: name, op: 'poll' } : undefined;
     case 'calling': {

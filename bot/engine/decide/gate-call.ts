@@ -5,6 +5,7 @@ import type { Op } from '../../skill-api/protocol.ts';
 import type { GateCall } from '../gate/gate.ts';
 import { answeredValues, isConfirmed, type Run, type Step, stepNamed } from '../record/run.ts';
 import type { Provenance } from '../rights/consent.ts';
+import { answersFor } from './mid-call.ts';
 import { missingResults } from './missing-results.ts';
 import { scopeFor } from './scope.ts';
 
@@ -27,6 +28,7 @@ export function gateCallOf(run: Run, step: Step, op: Op, input: Input): GateCall
     input,
     output: spec.undoes && (spec.undoes.output ?? null),
     handle: step.handle,
+    answers: answersFor(run, spec.name),
     approvers: [...(spec.approvers ? [spec.approvers] : []), ...(spec.outerApprovers ?? [])],
     templates: spec.templates,
     pieces: op === 'run' && spec.forPeople ? piecesFor(run, spec, input) : undefined,

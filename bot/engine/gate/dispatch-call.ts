@@ -3,10 +3,10 @@ import type { Logger } from 'pino';
 import { validate } from '../../catalog/arguments/validate.ts';
 import { type Input, isRecord } from '../../catalog/registry/json-schema.ts';
 import type { Manifest } from '../../catalog/registry/manifest.ts';
-import type { Skill } from '../../catalog/registry/registry.ts';
+import { functionOf, type Skill } from '../../catalog/registry/registry.ts';
 import { withRowsAsFiles } from '../../catalog/registry/table-parameter.ts';
 import { messageOf } from '../../errors.ts';
-import type { CallContext, Op, Reply, SkillEvent, StorageGrant, UploadSlot } from '../../skill-api/protocol.ts';
+import type { Answer, CallContext, Op, Reply, SkillEvent, StorageGrant, UploadSlot } from '../../skill-api/protocol.ts';
 import { ROWS_FILE } from '../../skill-api/rows.ts';
 import type { FileStore } from '../../store/files/file-store.ts';
 import { fileId, fileKey, filesIn, mapFiles, storeFile } from '../../store/files/run-files.ts';
@@ -33,6 +33,7 @@ export interface Dispatch {
   pieces?: CallContext['pieces'];
   output?: unknown;
   handle?: unknown;
+  answers?: Answer[];
 }
 
 export interface DispatchParts {
@@ -63,7 +64,7 @@ export async function dispatchCall(
   let event: SkillEvent;
   try {
     const pieces = skill.source.kind === 'builtin' ? call.pieces : undefined;
-    event = await eventFor(parts, manifest, { ...call, pieces }, person, deadline);
+    event = await eventFor(parts, skill, { ...call, pieces }, person, deadline);
   } catch (error) {
     return { kind: 'not_started', message: `The call could not be prepared: ${messageOf(error)}`, retryAfterMs: 2_000 };
   }
@@ -103,12 +104,13 @@ function isDeeperThan(levels: number, value: unknown): boolean {
 
 async function eventFor(
   parts: DispatchParts,
-  manifest: Manifest,
+  skill: Skill,
   call: Dispatch,
   { id, email, groups, timezone }: Person,
   deadline: number,
 ): Promise<SkillEvent> {
-  const lifetimeMs = manifest.timeout_ms + URL_GRACE_MS;
+  const { manifest } = skill;
+  const lifetimeMs = (functionOf(skill) ?? skill).manifest.timeout_ms + URL_GRACE_MS;
   const storeRows = (json: Uint8Array): unknown => storeFile(parts.files, call.run, ROWS_FILE, json);
   const input = await withRowsAsFiles(manifest.input, call.input, storeRows);
   const urls = new Map<string, string>();
@@ -127,6 +129,7 @@ async function eventFor(
     input: withUrls(input) as Input,
     output: withUrls(call.output),
     handle: call.handle,
+    answers: call.answers,
     context: {
       run_id: call.run,
       step: call.undoes ?? call.step,

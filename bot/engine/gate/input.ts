@@ -30,10 +30,12 @@ export function openCall(
   manifest: Manifest,
   call: Dispatch,
   key: string,
-): Opened<Pick<Dispatch, 'input' | 'output' | 'handle'>> | undefined {
-  const { op, user, output, handle } = call;
+): Opened<Pick<Dispatch, 'input' | 'output' | 'handle' | 'answers'>> | undefined {
+  const { op, user, output, handle, answers } = call;
+  // Answers are new with each poll, so they must be the requester's own whatever the op.
+  if (answers && !openCredentials(key, user, answers)) return undefined;
   const input = openInput(manifest, call.input, key);
-  return openCredentials(key, op === 'run' ? user : undefined, { input, output, handle });
+  return openCredentials(key, op === 'run' ? user : undefined, { input, output, handle, answers });
 }
 
 /** Only a parameter that the skill declares sensitive is ever opened. */

@@ -1,14 +1,16 @@
-import type { ProcessSkill, Skill } from '../../catalog/registry/registry.ts';
-import type { Reply, SkillEvent } from '../../skill-api/protocol.ts';
+import { openPlaybook } from '../../catalog/playbooks/open-playbook.ts';
+import type { Skill } from '../../catalog/registry/registry.ts';
+import type { McpSource, ProcessSkill } from '../../catalog/registry/source.ts';
+import type { Question, Reply, SkillEvent } from '../../skill-api/protocol.ts';
 
 /** What came of one Invoke. The engine's safety rests on the difference between `lost` and `not_started`. */
 export type Invocation =
-  /** `durationMs` is the time from sending the event to receiving the reply. */
-  | { kind: 'replied'; reply: Reply; durationMs: number }
-  /** The skill may or may not have done its work. */
-  | { kind: 'lost'; cause: 'crash' | 'timeout' | 'garbage' | 'connection'; message: string }
+  /** `durationMs` is the time from sending the event to receiving the reply. With `ask`, a 202 waits for a person. */
+  | { kind: 'replied'; reply: Reply; durationMs: number; ask?: Question }
+  /** The skill may or may not have done its work. `final` says that pending work is over, so no poll can tell. */
+  | { kind: 'lost'; cause: 'crash' | 'timeout' | 'garbage' | 'connection'; message: string; final?: true }
   /** The skill certainly did not run. With `retryAfterMs` it is throttled or waking, and worth calling again. */
-  | { kind: 'not_started'; message: string; retryAfterMs?: number };
+  | { kind: 'not_started'; message: string; retryAfterMs?: number; final?: true };
 
 declare const CLEARED: unique symbol;
 
@@ -16,10 +18,14 @@ declare const CLEARED: unique symbol;
 export type ClearedEvent = SkillEvent & { readonly [CLEARED]: true };
 
 /** Sends one event to one version of a skill, exactly once. Never throws, and ends by the event's deadline. */
-export type Invoker<Callee extends Skill = Skill> = (skill: Callee, event: ClearedEvent) => Promise<Invocation>;
+export type Invoker<Callee = Skill> = (skill: Callee, event: ClearedEvent) => Promise<Invocation>;
 
 /** The way to call each kind of skill. */
-export function bySource(invokers: { builtin: Invoker; process: Invoker<ProcessSkill> }): Invoker {
+export function bySource(invokers: {
+  builtin: Invoker;
+  process: Invoker<ProcessSkill>;
+  mcp: Invoker<Skill<McpSource>>;
+}): Invoker {
   return (skill, event) => {
     const { source } = skill;
     switch (source.kind) {
@@ -27,6 +33,10 @@ export function bySource(invokers: { builtin: Invoker; process: Invoker<ProcessS
         return invokers.builtin(skill, event);
       case 'process':
         return invokers.process({ ...skill, source }, event);
+      case 'mcp':
+        return invokers.mcp({ ...skill, source }, event);
+      case 'playbook':
+        return Promise.resolve({ kind: 'replied', reply: openPlaybook({ ...skill, source }, event), durationMs: 0 });
     }
   };
 }

@@ -1,6 +1,6 @@
 import { Agent } from 'node:https';
 import { InvokeCommand, type LambdaClient, type LambdaClientConfig } from '@aws-sdk/client-lambda';
-import type { ProcessSkill } from '../../catalog/registry/registry.ts';
+import type { ProcessSkill } from '../../catalog/registry/source.ts';
 import { messageOf } from '../../errors.ts';
 import type { SkillEvent } from '../../skill-api/protocol.ts';
 import type { Invocation, Invoker } from './invoker.ts';

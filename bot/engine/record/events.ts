@@ -47,6 +47,7 @@ export interface Claim {
   repeatable: boolean;
   /** The skill keeps its reply from the model. */
   private?: boolean;
+  playbook?: true;
   deadline: number;
   /** The time of the restore that the run has been through. See `claimOf`. */
   restoredAt?: number;
@@ -89,11 +90,12 @@ export type Prompt =
    * approve is worked out again at the click.
    */
   | { kind: 'approval'; party: Party; notify?: string[]; direct?: boolean; calls: Preview[]; expiresAt: number }
-  /** With `fields` it can be answered in a form. Without `step`, the planner or the template's start is asking. */
+  /** With `fields` it can be answered in a form. Without `step`, the planner or the template's start is asking. `midCall` is the id of an MCP server's question. */
   | ({
       kind: 'question';
       text: Words;
       step?: string;
+      midCall?: string;
       fields?: JsonSchema;
       reading?: Prefilled;
       expiresAt: number;

@@ -1,9 +1,10 @@
 import { isRecord } from '../../catalog/registry/json-schema.ts';
 import type { CallSpec, StepSpec } from '../../catalog/templates/step-spec.ts';
 import { say } from '../../language/line.ts';
-import type { Reply } from '../../skill-api/protocol.ts';
-import type { EventOf, RunEvent } from './events.ts';
+import type { EventOf, Result, RunEvent } from './events.ts';
 import { type Bypass, type Run, type Step, stepNamed, wasUnderWay } from './run.ts';
+
+type Replied = Extract<Result, { kind: 'replied' }>;
 
 const DEFAULT_POLL_MS = 5_000;
 const MAX_POLL_FLOOR_MS = 300_000;
@@ -31,7 +32,12 @@ export function applyToStep(run: Run, event: Extract<RunEvent, { type: `step_${s
   switch (event.type) {
     case 'step_claimed': {
       const { type: _, ...claim } = event;
-      Object.assign(step, { phase: 'calling', claim: { ...claim, worker: run.lease?.worker }, dueAt: undefined });
+      Object.assign(step, {
+        phase: 'calling',
+        claim: { ...claim, worker: run.lease?.worker },
+        dueAt: undefined,
+        asking: undefined,
+      });
       step.input = claim.input ?? step.input;
       step.effect = claim.effect;
       step.startedAt ??= at;
@@ -94,7 +100,7 @@ function applyResult(run: Run, step: Step, { serial, result }: EventOf<'step_ret
   if (result.kind === 'replied') step.skillMs += result.durationMs;
   const succeeded = result.kind === 'replied' && result.reply.code >= 200 && result.reply.code < 300;
   if (serial !== undefined && step.claim?.op === 'cancel') {
-    applyCancel(step, succeeded ? result.reply : undefined, at);
+    applyCancel(run, step, succeeded ? result : undefined, at);
     return;
   }
 
@@ -103,10 +109,10 @@ function applyResult(run: Run, step: Step, { serial, result }: EventOf<'step_ret
   Object.assign(step, { code, message, fault: succeeded ? undefined : result });
   if (result.kind === 'lost' && step.claim?.effect !== 'none') step.mayHaveActed = true;
   if (result.kind === 'refused') step.input = result.input;
-  if (result.kind === 'replied') step.handle = undefined;
+  if (result.kind === 'replied' || 'final' in result) step.handle = undefined;
 
   if (!succeeded) Object.assign(step, { phase: 'faulted', output: undefined });
-  else if (code === 202) awaitPoll(step, result.reply, at);
+  else if (code === 202) awaitPoll(run, step, result, at);
   else succeed(run, step, result.reply.data, at);
 }
 
@@ -116,13 +122,13 @@ function succeed(run: Run, step: Step, output: unknown, at: number): void {
 }
 
 /** Work that the skill could not stop, or is still stopping, is polled to its end. */
-function applyCancel(step: Step, accepted: Reply | undefined, at: number): void {
-  if (accepted && accepted.code !== 202) {
+function applyCancel(run: Run, step: Step, accepted: Replied | undefined, at: number): void {
+  if (accepted && accepted.reply.code !== 202) {
     Object.assign(step, { phase: 'skipped', message: say('step.cancelled'), endedAt: at });
     return;
   }
   Object.assign(step, { phase: 'polling', cancelRefused: true });
-  if (accepted) awaitPoll(step, accepted, at);
+  if (accepted) awaitPoll(run, step, accepted, at);
 }
 
 function codeOf(result: Exclude<EventOf<'step_returned'>['result'], { kind: 'replied' }>): number {
@@ -132,11 +138,12 @@ function codeOf(result: Exclude<EventOf<'step_returned'>['result'], { kind: 'rep
 }
 
 /** The longer the work has gone on, the less often it is polled, which bounds the events that hours of it take. */
-function awaitPoll(step: Step, { data }: Reply, at: number): void {
+function awaitPoll(run: Run, step: Step, { reply: { data }, ask }: Replied, at: number): void {
+  const asking = ask && { question: ask, since: run.length };
   const { handle, retry_after_ms: askedMs } = isRecord(data) ? data : ({} as Record<string, unknown>);
   const floorMs = Math.min((at - (step.startedAt ?? at)) / 20, MAX_POLL_FLOOR_MS);
   const waitMs = Math.max(typeof askedMs === 'number' ? askedMs : DEFAULT_POLL_MS, floorMs);
-  Object.assign(step, { phase: 'polling', handle, dueAt: at + waitMs });
+  Object.assign(step, { phase: 'polling', handle, asking, dueAt: asking ? undefined : at + waitMs });
   step.setbacks.poll = 0;
 }
 

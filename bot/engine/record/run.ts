@@ -5,7 +5,7 @@ import type { Language, Words } from '../../language/line.ts';
 import type { Context } from '../../planner/context.ts';
 import type { Round } from '../../planner/planner.ts';
 import type { Shortlist } from '../../planner/router/router.ts';
-import type { FileRef } from '../../skill-api/protocol.ts';
+import type { FileRef, Question } from '../../skill-api/protocol.ts';
 import { OPERATOR, type Person } from '../people/directory.ts';
 import type { Authority } from '../rights/authority.ts';
 import type { Consent, Party } from '../rights/consent.ts';
@@ -79,6 +79,8 @@ export interface Step {
   code?: number;
   message: Words;
   handle?: unknown;
+  /** What its pending work waits to be told, and how long the journal was when it asked. */
+  asking?: { question: Question; since: number };
   /** The skill would not stop its pending work, or not at once, so it is polled to its end. */
   cancelRefused?: boolean;
   /** The copies that a `for_each` made. */
@@ -236,7 +238,12 @@ export function hasOpenPrompt(run: Run, step: string | undefined): boolean {
 export function answeredValues(run: Run, step: string | undefined): Input | undefined {
   const asked = run.prompts.findLast(
     ({ prompt, answer }) =>
-      answer && prompt.kind === 'question' && prompt.fields && !prompt.reading && prompt.step === step,
+      answer &&
+      prompt.kind === 'question' &&
+      prompt.fields &&
+      !prompt.reading &&
+      !prompt.midCall &&
+      prompt.step === step,
   );
   if (!asked?.answer || asked.prompt.kind !== 'question') return undefined;
   return withAttachments(run, asked.prompt.fields ?? {}, asked.answer.values, asked.answer.attachments);

@@ -5,10 +5,11 @@ import { bundleSkill } from '../../catalog/compile/bundle.ts';
 import { manifestFile } from '../../catalog/compile/discover.ts';
 import { filesIn } from '../../catalog/compile/fingerprint.ts';
 import type { Manifest } from '../../catalog/registry/manifest.ts';
-import type { ProcessSkill } from '../../catalog/registry/registry.ts';
+import type { ProcessSkill } from '../../catalog/registry/source.ts';
 import { UsageError } from '../../errors.ts';
 import { packageRoot } from '../../package-root.ts';
 import { imageLock } from './image-lock.ts';
+import { programInImage } from './mcp-program.ts';
 import { neededPackages } from './needed-packages.ts';
 
 /** By path in the build context: the content, or a file to copy. */
@@ -43,8 +44,10 @@ function programContext(folder: string): Context {
 
 async function typescriptContext(manifest: Manifest, folder: string): Promise<Context> {
   const assetFolders = new Set([folder]);
+  const file = manifestFile(folder);
+  const program = basename(file) === 'mcp.yaml' ? programInImage(file) : undefined;
   const bundle = await bundleSkill({
-    file: manifestFile(folder),
+    file,
     outDir: folder,
     packages: 'bare',
     // Only code that uses import.meta is located, and only such code can find a file beside itself.
@@ -56,7 +59,8 @@ async function typescriptContext(manifest: Manifest, folder: string): Promise<Co
   });
   const packages = imageLock(neededPackages(manifest, folder, bundle));
   const context: Context = new Map();
-  context.set('Dockerfile', { copyOf: join(packageRoot(), 'bot', 'homes', 'containers', 'Dockerfile') });
+  const dockerfile = await readFile(join(packageRoot(), 'bot', 'homes', 'containers', 'Dockerfile'), 'utf8');
+  context.set('Dockerfile', dockerfile + (program?.extraLines ?? ''));
   context.set('package.json', `${JSON.stringify(packages.manifest, null, 2)}\n`);
   context.set('package-lock.json', `${JSON.stringify(packages.lock, null, 2)}\n`);
   for (const [name, bytes] of bundle.files) {
@@ -64,6 +68,8 @@ async function typescriptContext(manifest: Manifest, folder: string): Promise<Co
   }
   const assets = [...assetFolders].flatMap(runTimeFiles).filter((file) => !TYPESCRIPT.test(file));
   for (const file of assets) context.set(posix.relative('/var', imagePath(folder, file)), { copyOf: file });
+  for (const own of program ? runTimeFiles(folder) : [])
+    context.set(`task/${program?.place}${relative(folder, own)}`, { copyOf: own });
   return context;
 }
 

@@ -103,6 +103,9 @@ function stepLine(t: Translate, run: Run, step: Step): string {
     bypass && 'by' in bypass && bypass.by && phase !== 'undone'
       ? t('receipt.bypassedBy', { how: bypass.kind, who: who(bypass.by) })
       : shownStatus,
+    status === 'completed' && step.claim?.playbook && spec.kind === 'call' && spec.author === 'model'
+      ? t('receipt.playbook')
+      : '',
     startedAt !== undefined && endedAt !== undefined ? duration(t, endedAt - startedAt) : '',
     attempts > 1 ? t('receipt.attempts', { count: attempts }) : '',
     spec.kind === 'sleep' && phase === 'open' && dueAt && !run.outcome

@@ -1,4 +1,5 @@
-import type { Skill, SkillSource } from '../../../bot/catalog/registry/registry.ts';
+import type { Skill } from '../../../bot/catalog/registry/registry.ts';
+import type { SkillSource } from '../../../bot/catalog/registry/source.ts';
 import { type Declaration, declarationSchema } from '../../../bot/skill-api/declaration.ts';
 import type { SkillEvent } from '../../../bot/skill-api/protocol.ts';
 

@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { readdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import type { Skill } from '../../../bot/catalog/registry/registry.ts';
@@ -57,7 +57,9 @@ async function standInForImages(out: string, emulator: Emulator) {
       return embedder.handle(event);
     }
     const task = join(contextOf(name), 'task');
-    const source = { folder: task, command: [process.execPath, 'bundle/main.mjs'] };
+    const folder = join(task, 'skills/domain/skill');
+    mkdirSync(folder, { recursive: true });
+    const source = { folder, command: [process.execPath, join(task, 'bundle/main.mjs')] };
     const skill = await startSkillProcess({ source } as Skill, emulator.env as Record<string, string>);
     calls.push(event);
     return (await skill.invoke(event).finally(skill.stop)).body;

@@ -17,6 +17,7 @@ import { Journal } from '../../../bot/store/journal/journal.ts';
 import { type FakeSlack, startFakeSlack } from '../../../bot/workbench/fake-slack/index.ts';
 import { type ScriptedModel, startScriptedModel } from '../../../bot/workbench/testing/scripted-model.ts';
 import { LOG_METRICS, type LogMetric } from '../../../lib/monitoring.ts';
+import { linkPackages } from '../../catalog/mcp/servers.ts';
 import { cli } from '../../support/cli.ts';
 import { mcpClient } from '../../support/mcp-client.ts';
 import { deploy } from './deploy.ts';
@@ -79,6 +80,10 @@ async function botFolder() {
   for (const [template, body] of Object.entries(TEMPLATES)) {
     writeFileSync(join(dir, `templates/${template}.yaml`), stringify({ template, description: 'A drill.', ...body }));
   }
+  linkPackages(dir);
+  const server = ['--mcp-command', 'npx @modelcontextprotocol/server-everything', '--domain', 'demo', '--trust-hints'];
+  const tools = ['--tool', 'get-tiny-image', 'trigger-elicitation-request'];
+  expect(await cli(['skill', 'import', ...server, ...tools], { SKILLHAND_DIR: dir })).toMatchObject({ status: 0 });
   return dir;
 }
 
@@ -189,6 +194,29 @@ test("a project waits for its approval, then writes to its channel's storage", a
     Bucket: FILES_BUCKET.replace('files', 'storage'),
   });
   expect(new Set(Contents.map(({ Key }) => Key?.split('/', 2).join('/')))).toEqual(new Set([`files/${channel}`]));
+});
+
+test("an MCP server's tools share one function, which returns a file and waits for an answer while no worker runs", async () => {
+  const { Functions = [] } = await new Lambda(aws.clientOptions).listFunctions({});
+  expect(Functions.filter((it) => it.Description?.startsWith('demo.'))).toMatchObject([
+    { Description: 'demo.mcp@1.0.0' },
+  ]);
+  expect((await operator('skill', 'run', 'demo.get_tiny_image', '--out', aws.home)).stdout).toContain(
+    'get-tiny-image.png',
+  );
+
+  const { payload } = await slack.command({ command: '/skill', text: 'run demo.trigger_elicitation_request' });
+  const run = runIdOf(String(payload.trigger_id));
+  await slack.click({ message: await messageOf(run, 'prompt'), label: 'Approve' });
+  const isQuestion = ({ text }) => text?.includes('demo asks');
+  const {
+    channel,
+    ts,
+    thread_ts: threadTs = ts,
+  } = await vi.waitUntil(() => slack.workspace.messages.find(isQuestion), PATIENTLY);
+  await slack.say({ channel, threadTs, text: '@skillhand name=Ada' });
+  expect(JSON.stringify(await messageOf(run, 'answer'))).toContain('Name: Ada');
+  expect(stage.calls.filter(({ context }) => context.run_id === run)).toHaveLength(1);
 });
 
 test('a signed webhook starts its template, and an unsigned one does not', async () => {

@@ -7,7 +7,8 @@ import { mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { LambdaClient } from '@aws-sdk/client-lambda';
 import type { Logger } from 'pino';
-import { isProcess, type ProcessSkill, type Skill } from '../../../catalog/registry/registry.ts';
+import { functionsOf, type Skill } from '../../../catalog/registry/registry.ts';
+import type { ProcessSkill } from '../../../catalog/registry/source.ts';
 import type { Invoker } from '../../../engine/invoke/invoker.ts';
 import { lambdaInvoker } from '../../../engine/invoke/lambda-invoker.ts';
 import { prepareDataFolder } from '../data-folder.ts';
@@ -61,7 +62,7 @@ export async function startRunner(options: RunnerOptions): Promise<Runner> {
   return {
     invoke: lambdaInvoker(client, deploy),
     retire(live) {
-      const liveNames = new Set(live.filter(isProcess).map(functionName));
+      const liveNames = new Set(functionsOf(live).map(functionName));
       for (const [name, pool] of pools) pool.setRetired(!liveNames.has(name));
     },
     async close() {

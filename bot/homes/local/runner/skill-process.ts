@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
 import type { Manifest } from '../../../catalog/registry/manifest.ts';
-import type { ProcessSource } from '../../../catalog/registry/registry.ts';
+import type { ProcessSource } from '../../../catalog/registry/source.ts';
 import { messageOf } from '../../../errors.ts';
 import type { Call, CallResult } from './call.ts';
 import { secretRedactor, skillEnvironment, type Variables } from './environment.ts';

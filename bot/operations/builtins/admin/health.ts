@@ -1,5 +1,5 @@
 import pLimit from 'p-limit';
-import type { Skill } from '../../../catalog/registry/registry.ts';
+import { functionOf, type Skill } from '../../../catalog/registry/registry.ts';
 import { z } from '../../../skill-api/index.ts';
 import { adminSkill, NO_DATA, versionsNamed } from './admin-skill.ts';
 
@@ -24,7 +24,7 @@ export const checkHealth = adminSkill('health', ['core', 'breakers', 'health'], 
   async run({ skill }, { context, signal, core, breakers, health }) {
     const skills = skill
       ? versionsNamed(core, skill)
-      : core.catalog().registry.skills.filter(({ source, lacks }) => source.kind !== 'builtin' && lacks.length === 0);
+      : core.catalog().registry.skills.filter((it) => functionOf(it) && it.lacks.length === 0);
     const check = async (it: Skill): Promise<z.infer<typeof row>> => {
       signal.throwIfAborted();
       const breaker = (await breakers.openUntil(it)) ? 'open' : 'closed';

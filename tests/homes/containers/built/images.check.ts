@@ -1,14 +1,20 @@
 import { join } from 'node:path';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
+import { loadSkills } from '../../../../bot/catalog/compile/index.ts';
 import type { Manifest } from '../../../../bot/catalog/registry/manifest.ts';
+import { functionsOf } from '../../../../bot/catalog/registry/registry.ts';
+import { mcpInvoker } from '../../../../bot/engine/invoke/mcp-invoker.ts';
 import { stageImage } from '../../../../bot/homes/containers/stage-image.ts';
+import { openFolderFiles } from '../../../../bot/homes/local/folder-files.ts';
 import { dot, vectorFromBytes } from '../../../../bot/planner/embeddings/embedder.ts';
 import { sha256 } from '../../../../bot/store/files/run-files.ts';
 import { contents } from '../../../../bot/workbench/testing/attachments.ts';
 import { startFileServer } from '../../../../bot/workbench/testing/file-server.ts';
 import { EMBEDDER_MEMORY_MB } from '../../../../lib/bot-functions.ts';
 import { stageEmbedder } from '../../../../lib/bundles.ts';
+import { linkPackages } from '../../../catalog/mcp/servers.ts';
 import reference from '../../../planner/embeddings/fixtures/reference-vectors.json' with { type: 'json' };
+import { cli } from '../../../support/cli.ts';
 import { loadShippedSkills } from '../../../support/shipped-skills.ts';
 import { userFolder } from '../../../support/skill-folder.ts';
 import { callContext } from '../../../support/skill-process.ts';
@@ -19,8 +25,10 @@ import { REQUESTS, type Request } from './requests.ts';
 const { skills } = await loadShippedSkills();
 const { IMAGE_SKILLS = '' } = process.env;
 const named =
-  IMAGE_SKILLS === '--all' ? [...skills.map(({ manifest }) => manifest.id), 'embedder'] : IMAGE_SKILLS.split(' ');
-const ids = named.filter((id) => id !== 'embedder');
+  IMAGE_SKILLS === '--all'
+    ? [...skills.map(({ manifest }) => manifest.id), 'embedder', 'mcp']
+    : IMAGE_SKILLS.split(' ');
+const ids = named.filter((id) => id !== 'embedder' && id !== 'mcp');
 const rows = [
   '| Skill | Added to the base (MB) | Start, elapsed (ms) | Start, CPU (ms) | First request, CPU (ms) |',
   '|---|--:|--:|--:|--:|',
@@ -51,6 +59,34 @@ test.each(ids)('the image of %s answers a real request as a user who is not root
   const startCpuMs = start.process.cpuMs;
   const figures = [(image.addedBytes / 1e6).toFixed(1), start.ms.toFixed(), startCpuMs, used.cpuMs - startCpuMs];
   rows.push(`| ${id} | ${figures.join(' | ')} |`);
+});
+
+test.runIf(named.includes('mcp'))("an MCP server's image holds its program, which keeps what it is told", async () => {
+  const { dir } = userFolder();
+  linkPackages(dir);
+  const server = ['--mcp-command', 'npx @modelcontextprotocol/server-memory', '--env', 'MEMORY_FILE_PATH'];
+  expect(await cli(['skill', 'import', ...server, '--domain', 'graph'], { SKILLHAND_DIR: dir })).toMatchObject({
+    status: 0,
+  });
+  const { skills: tools } = await loadSkills({ dir, cacheDir: join(dir, '.cache'), builtins: [], settings: {} });
+  const { directory } = await stageImage(functionsOf(tools)[0], dir);
+  const invoke = await startEmulator(await buildImage(directory, 'localhost/node-base'), {
+    MEMORY_FILE_PATH: '/tmp/graph.jsonl',
+  });
+  const files = await openFolderFiles(join(dir, 'data'));
+  onTestFinished(files.close);
+
+  const inImage = mcpInvoker(async (_, event) => ({ kind: 'replied', ...(await invoke(event)) }), files, 'key');
+  const call = async (name: string, input: object) => {
+    const tool = tools.find(({ manifest }) => manifest.name === name);
+    let { reply } = await inImage(tool, { op: 'run', input, context: callContext() });
+    while (reply.code === 202)
+      ({ reply } = await inImage(tool, { op: 'poll', input, ...reply.data, context: callContext() }));
+    return reply;
+  };
+  const entities = [{ name: 'Ada', entityType: 'person', observations: [] }];
+  await call('create_entities', { entities });
+  expect(await call('read_graph', {})).toMatchObject({ code: 200, data: { result: { entities } } });
 });
 
 /** Stands in for the runtime client of AWS's base image, which calls the handler that the image's CMD names. */

@@ -1,4 +1,4 @@
-import type { Skill } from '../../../../catalog/registry/registry.ts';
+import { functionOf, type Skill } from '../../../../catalog/registry/registry.ts';
 import type { CallContext } from '../../../../skill-api/protocol.ts';
 import type { StateStore } from '../../../../store/state/state-store.ts';
 import { versionedId } from '../../../rights/consent.ts';
@@ -22,8 +22,8 @@ const FRESH_MS = { healthy: 60_000, unhealthy: 5_000 };
 const MAX_WAIT_MS = 20_000;
 
 /** Names one build of one version, so that an edit starts with a clean record. */
-export function buildOf({ manifest, source }: Skill): string {
-  return `${versionedId(manifest)}#${'digest' in source ? source.digest.slice(0, 12) : ''}`;
+export function buildOf(skill: Skill): string {
+  return `${versionedId(skill.manifest)}#${functionOf(skill)?.source.digest.slice(0, 12) ?? ''}`;
 }
 
 /** A recent result from the state table under `health`, or else a new one. */

@@ -46,7 +46,7 @@ export class Capacity {
     if (!limit) return FREE_PERMIT;
 
     const { id, concurrency, timeout_ms } = skill.manifest;
-    const most = concurrency ?? (skill.source.kind === 'builtin' ? undefined : this.#parts.poolSize);
+    const most = concurrency ?? (skill.source.kind === 'process' ? this.#parts.poolSize : undefined);
     const { run, step, user } = call;
     const now = this.#parts.now();
     const hold = { id: randomUUID().slice(0, 8), process: this.#process };
@@ -89,7 +89,7 @@ export class Capacity {
       if (Number.isFinite(slots)) return { ...declared, name: `resource#${resource}`, slots };
     }
     if (concurrency) return { ...declared, name: `skill#${id}`, slots: concurrency };
-    if (source.kind === 'builtin' || !poolSize) return undefined;
+    if (source.kind !== 'process' || !poolSize) return undefined;
     return { name: versionedId(manifest), slots: poolSize, queue: limits.queue, isDeclared: false };
   }
 

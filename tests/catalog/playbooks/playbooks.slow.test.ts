@@ -1,0 +1,73 @@
+import { symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { playbookWarnings } from '../../../bot/catalog/playbooks/open-playbook.ts';
+import { textOf } from '../../../bot/workbench/fake-slack/index.ts';
+import { sharedProbeBot } from '../../support/bot.ts';
+
+const REFUNDS = `---
+name: refund-policy
+description: Use when: a customer wants their money back
+allowed-tools: Bash(*) probe.payroll
+metadata:
+  version: 2.1.0
+---
+Read references/limits.md, then run scripts/pay.py.`;
+const files = {
+  'skills/team/refund-policy/SKILL.md': REFUNDS,
+  'skills/team/refund-policy/references/limits.md': 'Up to 200 euros needs no manager.',
+  'skills/team/refund-policy/scripts/pay.py': 'print("paid")',
+  'skills/release-notes/SKILL.md':
+    '\ufeff---\r\nname: release-notes\r\ndescription: >\r\n  Writes release notes.\r\n---\r\nBe brief.',
+  'skills/team/headless/SKILL.md': 'No front matter.',
+  'skills/team/mute/SKILL.md': '---\nname: mute\n---\nNo description.',
+  'skills/probe/read/SKILL.md': 'Notes beside code.',
+};
+const bot = await sharedProbeBot({
+  files,
+  model: [
+    { calls: [{ skill: 'refund_policy' }] },
+    { calls: [{ skill: 'refund_policy', input: { file: './references/limits.md' } }] },
+    { text: 'That needs no manager.' },
+  ],
+});
+const { registry, problems } = bot.local.engine.catalog();
+
+test('folders of other agents load unchanged, a broken one is named, and scripts are warned of', () => {
+  const playbooks = registry.skills.filter(({ source }) => source.kind === 'playbook');
+  expect(playbooks.map(({ manifest }) => `${manifest.id}@${manifest.version}`)).toEqual([
+    'playbooks.release_notes@1.0.0',
+    'team.refund_policy@2.1.0',
+  ]);
+  expect(problems).toMatchObject([
+    {
+      file: expect.stringContaining('headless/SKILL.md'),
+      message: expect.stringContaining('between two lines of ---'),
+    },
+    { file: expect.stringContaining('mute/SKILL.md'), field: 'description' },
+  ]);
+  expect(playbookWarnings(playbooks)).toMatchObject([
+    { message: expect.stringContaining('never run: scripts/pay.py') },
+  ]);
+});
+
+test('the model opens a playbook and its files only on demand, and the receipt says that it was followed', async () => {
+  const { id, status } = await bot.chat('a customer wants their money back');
+  const [first, second, third] = bot.model.requests.map((it) => JSON.stringify(it));
+  expect(status).toBe('completed');
+  expect(first).not.toContain('limits.md');
+  expect(second).toMatch(/playbook\\":.*scripts never run here: scripts\/pay\.py.*Read references\/limits\.md/);
+  expect([second, third].map((it) => it.includes('200 euros'))).toEqual([false, true]);
+  expect(third).not.toContain('probe_payroll');
+  expect(textOf(await bot.message(id, 'receipt'))).toContain('`team.refund_policy` · playbook followed');
+  expect(textOf(await bot.message(id, 'answer'))).not.toContain('200 euros');
+});
+
+test('nothing outside its folder can be read through a playbook', async () => {
+  symlinkSync(join(bot.folder.dir, 'skillhand.yaml'), join(bot.folder.dir, 'skills/release-notes/link.md'));
+  await bot.restart();
+  for (const file of ['link.md', '../../skillhand.yaml', 'constructor']) {
+    expect((await bot.run('playbooks.release_notes', { file })).status).toBe('failed');
+  }
+  expect((await bot.run('playbooks.release_notes')).output).toEqual({ text: 'Be brief.' });
+});
