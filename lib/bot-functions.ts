@@ -5,10 +5,12 @@ import { LambdaFunction } from 'aws-cdk-lib/aws-events-targets';
 import { ArnPrincipal, type IRole, type PolicyStatement, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
 import { Code, DockerImageCode, DockerImageFunction, Function as Lambda, Runtime } from 'aws-cdk-lib/aws-lambda';
 import { LogGroup } from 'aws-cdk-lib/aws-logs';
+import { CfnSchedule } from 'aws-cdk-lib/aws-scheduler';
 import { Construct } from 'constructs';
 import { resourceName } from '../bot/homes/aws/names.ts';
 import type { EmbedRequest } from '../bot/homes/aws/own-functions.ts';
 import type { Resources } from '../bot/homes/aws/release.ts';
+import { timersOf } from '../bot/homes/aws/scheduler.ts';
 import { botRights, type Places, storageRolePath } from './bot-rights.ts';
 import type { BotFunction, Bundles } from './bundles.ts';
 import type { Data } from './data.ts';
@@ -60,6 +62,24 @@ export class BotFunctions extends Construct {
     this.waker = create('waker');
     this.keeper = create('keeper');
     if (bundles.embedder) this.#embedder(bundles.embedder, plan.settings.bot_env.HF_ENDPOINT);
+    this.#declaredSchedules(plan, data, places.schedules);
+  }
+
+  /** Those of `skillhand.yaml` come and go with a deploy. The others are made by the worker. */
+  #declaredSchedules({ release: { config } }: Plan, data: Data, { group, roleArn }: Places['schedules']): void {
+    const timers = Object.entries(config.schedules).flatMap(([id, { when, timezone = config.timezone ?? 'UTC' }]) =>
+      timersOf({ id, cron: when, timezone }),
+    );
+    for (const { name, expression, timezone, input } of timers) {
+      new CfnSchedule(this, `schedule-${name}`, {
+        groupName: group,
+        name: `_${name}`,
+        scheduleExpression: expression,
+        scheduleExpressionTimezone: timezone,
+        flexibleTimeWindow: { mode: 'OFF' },
+        target: { arn: this.waker.functionArn, roleArn, input },
+      }).addDependency(data.schedules);
+    }
   }
 
   #places(data: Data): Places {

@@ -35,6 +35,7 @@ export class Data extends Construct {
   readonly files: Bucket;
   readonly storage: Bucket;
   readonly scheduleGroup: string;
+  readonly schedules: CfnScheduleGroup;
   readonly key?: IKey;
   readonly #stage: string;
   readonly #secrets = new Map<string, CfnSecret>();
@@ -49,7 +50,8 @@ export class Data extends Construct {
     this.storage = this.#bucket('storage');
     for (const name of [JOURNAL_KEY, ...secrets]) this.#secrets.set(name, this.#secret(name));
     this.scheduleGroup = resourceName(stage, 'schedules');
-    new CfnScheduleGroup(this, 'schedules', { name: this.scheduleGroup }).applyRemovalPolicy(KEPT);
+    this.schedules = new CfnScheduleGroup(this, 'schedules', { name: this.scheduleGroup });
+    this.schedules.applyRemovalPolicy(KEPT);
   }
 
   /** By name: the ARN of each of these secrets that exists. */

@@ -1,4 +1,5 @@
 import { describeSchema } from '../catalog/arguments/describe-schema.ts';
+import { wallTime } from '../catalog/config/timing.ts';
 import type { Manifest } from '../catalog/registry/manifest.ts';
 import type { Skill } from '../catalog/registry/registry.ts';
 import type { Template } from '../catalog/templates/template.ts';
@@ -7,7 +8,6 @@ import { permissionOf } from '../engine/rights/rights.ts';
 import { costText, type Spending, type Spent } from '../operations/spending.ts';
 import type { TokenView } from '../operations/tokens.ts';
 import type { ScheduleView } from '../operations/triggers/schedule-view.ts';
-import { wallTime } from '../operations/triggers/timing.ts';
 import { columns, paint } from './output.ts';
 
 export function templatesText(templates: Template[]): string {

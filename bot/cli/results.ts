@@ -26,6 +26,7 @@ interface Showing extends ResultOptions {
   limit: number;
 }
 
+const authoring = (): Promise<typeof import('./template-results.ts')> => import('./template-results.ts');
 const records = (): Promise<typeof import('./audit/records.ts')> => import('./audit/records.ts');
 
 /** Each prints its result, and returns the exit status. */
@@ -88,6 +89,8 @@ export const RESULTS: Renderers<Showing, number | Promise<number>> = {
     );
   },
 
+  saved: async ({ saved }, { json }) => (await authoring()).writeSaved(saved, json),
+  dry_run: async ({ dry }, { json }) => (await authoring()).showDryRun(dry, json),
   templates: ({ templates }, showing) => show(showing, templates, templatesText(templates)),
   skills({ skills, problems = [] }, showing) {
     const sorted = skills.toSorted((a, b) => a.manifest.id.localeCompare(b.manifest.id));

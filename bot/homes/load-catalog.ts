@@ -1,8 +1,10 @@
 import { keepWorking, loadSkills } from '../catalog/compile/index.ts';
 import type { Config } from '../catalog/config/config.ts';
+import { configProblems } from '../catalog/config/load-config.ts';
 import { Registry } from '../catalog/registry/registry.ts';
 import type { Catalog } from '../catalog/templates/catalog.ts';
 import { loadTemplates } from '../catalog/templates/load-templates.ts';
+import { faultsOfConfig } from '../operations/checks/config.ts';
 import { builtinSkills, type Has } from './builtins.ts';
 
 export interface CatalogSource {
@@ -32,5 +34,11 @@ export async function loadCatalog(
   const kept = previous?.templates.filter(
     ({ file, name }) => brokenFiles.has(file ?? '') && !templates.some((it) => it.name === name),
   );
-  return { registry, templates: [...templates, ...(kept ?? [])], problems: [...problems, ...templateProblems] };
+  const catalog = {
+    registry,
+    templates: [...templates, ...(kept ?? [])],
+    problems: [...problems, ...templateProblems],
+  };
+  catalog.problems.push(...configProblems(dir, faultsOfConfig(catalog, config)));
+  return catalog;
 }

@@ -271,6 +271,7 @@ export const en = {
   'button.skipStep': 'Skip {step}',
   'button.cancel': 'Cancel run',
   'button.undo': 'Undo',
+  'button.save': 'Save as template',
   'button.skip': 'Skip',
   'button.resume': 'Resume',
   'button.retry': 'Retry',
@@ -341,6 +342,40 @@ export const en = {
   'audit.more': 'For more: {command}',
   'audit.moreLines': 'An export has {count} more lines.',
 
+  'save.notCompleted': '{run} did not complete, and only what worked can be kept.',
+  'save.noSteps': '{run} ran no skill, so there is nothing to keep.',
+  'save.doesNotLoad': '{run} cannot be written as a template: {faults}',
+  'save.badName': '"{name}" cannot name a template. Start with a letter, and use up to 64 letters, digits, _ and -.',
+  'save.nameTaken': 'There is already a template {name}. Choose another name.',
+  'save.sent':
+    '{file} is in {where, select, thread {the thread of that run} other {our direct messages}}. Commit it under templates/, and it can be started by name.',
+  'save.required': 'Each run of it must be given: {names}.',
+
+  'repeat.nothing':
+    'Nothing has run here to repeat. Say this in the thread of a request that worked, or name a template.',
+  'repeat.worded':
+    '{name} was written for that run alone, so a schedule cannot repeat it. Keep the run with /project save {run}, and say in that template how to get {name}.',
+  'repeat.dated':
+    '{name} was read as a fixed date, which would be wrong next time. Keep the run with /project save {run}, and schedule that template with a date such as yesterday.',
+
+  'dry.heading': 'A dry run of {template}. Nothing was called.',
+  'dry.wouldNotStart': 'It would not start: {reason}',
+  'dry.off': 'It is off, as it lacks {lacks}.',
+  'dry.locks': 'It holds the lock {locks}.',
+  'dry.leftOut': 'left out, as its condition does not hold',
+  'dry.finally': 'clean-up, however the rest ends',
+  'dry.after': 'after {steps}',
+  'dry.maybe': 'depends on earlier results',
+  'dry.allowed': 'allowed',
+  'dry.lent': 'allowed as a step of this template',
+  'dry.refused': 'refused: {reason}',
+  'dry.confirms': 'the requester confirms',
+  'dry.approves': '{who} must approve',
+  'dry.mayApprove': '{who} may have to approve',
+  'dry.unknown': 'not known yet: {names}',
+  'dry.more': 'There are {count} more steps, which `skillhand project dry-run` shows.',
+
+  'schedule.declared': '{id} is in skillhand.yaml. Change it there.',
   'schedule.unknown': 'There is no schedule {id} here. {listing} lists them.',
   'schedule.nothing': 'Nothing was scheduled.',
   'schedule.noFile': 'A schedule cannot keep a file.',
@@ -371,6 +406,8 @@ export const en = {
 
   'command.templates': 'list the templates that you can start',
   'command.run': 'start a template',
+  'command.dryRun': "show a template's steps, arguments, rights and approvals, and call nothing",
+  'command.save': 'turn a run that completed into a template',
   'command.list': "list the latest runs; in Slack, this channel's",
   'command.status': 'show a run, step by step',
   'command.why': 'show the skills that were considered, with their scores',

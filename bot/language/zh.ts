@@ -261,6 +261,7 @@ export const zh: Record<keyof typeof en, string> = {
   'button.skipStep': '跳过 {step}',
   'button.cancel': '取消运行',
   'button.undo': '撤销',
+  'button.save': '保存为模板',
   'button.skip': '跳过',
   'button.resume': '继续',
   'button.retry': '重试',
@@ -329,6 +330,39 @@ export const zh: Record<keyof typeof en, string> = {
   'audit.more': '查看更多：{command}',
   'audit.moreLines': '导出的文件中还有 {count} 行。',
 
+  'save.notCompleted': '{run} 没有完成，只有成功的运行才能保留。',
+  'save.noSteps': '{run} 没有运行任何技能，没有可保留的内容。',
+  'save.doesNotLoad': '{run} 无法写成模板：{faults}',
+  'save.badName': '“{name}”不能用作模板名。请以字母开头，最多使用 64 个字母、数字、_ 和 -。',
+  'save.nameTaken': '已经有名为 {name} 的模板，请换一个名字。',
+  'save.sent':
+    '{file} 已发到{where, select, thread {该运行的消息串} other {我们的私信}}。把它提交到 templates/ 下，就能按名字启动。',
+  'save.required': '每次运行都必须提供：{names}。',
+
+  'repeat.nothing': '这里还没有可重复的运行。请在成功的请求所在的消息串里说，或者指定一个模板。',
+  'repeat.worded':
+    '{name} 只适用于那一次运行，定时任务无法重复。请用 /project save {run} 保存，并在模板里写明如何得到 {name}。',
+  'repeat.dated':
+    '{name} 被理解为固定日期，下次就不对了。请用 /project save {run} 保存，再用 yesterday 这样的日期为该模板设定时任务。',
+
+  'dry.heading': '{template} 的演练。没有调用任何技能。',
+  'dry.wouldNotStart': '它不会启动：{reason}',
+  'dry.off': '它已关闭，因为缺少 {lacks}。',
+  'dry.locks': '它会持有锁 {locks}。',
+  'dry.leftOut': '条件不成立，不会执行',
+  'dry.finally': '清理步骤，无论其余步骤结果如何',
+  'dry.after': '在 {steps} 之后',
+  'dry.maybe': '取决于之前的结果',
+  'dry.allowed': '允许',
+  'dry.lent': '仅作为此模板的步骤被允许',
+  'dry.refused': '会被拒绝：{reason}',
+  'dry.confirms': '由请求者确认',
+  'dry.approves': '须由 {who} 批准',
+  'dry.mayApprove': '可能须由 {who} 批准',
+  'dry.unknown': '尚未确定：{names}',
+  'dry.more': '还有 {count} 个步骤，可用 `skillhand project dry-run` 查看。',
+
+  'schedule.declared': '{id} 写在 skillhand.yaml 里，请在那里修改。',
   'schedule.unknown': '这里没有定时任务 {id}。可用 {listing} 查看列表。',
   'schedule.nothing': '没有创建定时任务。',
   'schedule.noFile': '定时任务不能保存文件。',
@@ -358,6 +392,8 @@ export const zh: Record<keyof typeof en, string> = {
 
   'command.templates': '列出你可以启动的模板',
   'command.run': '启动一个模板',
+  'command.dryRun': '显示模板的步骤、参数、权限和审批，但不调用任何技能',
+  'command.save': '把已完成的运行保存为模板',
   'command.list': '列出本频道最近的运行',
   'command.status': '逐步显示一次运行',
   'command.why': '显示候选的技能及其得分',

@@ -1,6 +1,7 @@
 /** The one way in. A surface says who is acting, and gets these operations. It is never given the journal. */
 import type { Core } from '../engine/core.ts';
 import { type Acting, type Actor, language } from './actor.ts';
+import { dryRun, save } from './authoring.ts';
 import { form, offered, skill, tools } from './offering.ts';
 import { forgetNote, overview } from './overview.ts';
 import { checkSchedule, schedules, terms } from './scheduling.ts';
@@ -17,6 +18,7 @@ const OPERATIONS = {
   ...{ show, progress, follow, madeFile, steerable, latestInThread, list, search, exportSearch, overview, forgetNote },
   ...{ offered, skill, form, tools, language },
   ...{ createToken, tokens, revokeToken },
+  ...{ save, dryRun },
   ...{ schedules, checkSchedule, terms },
   spending,
 };

@@ -3,6 +3,7 @@
 import { UsageError } from '../errors.ts';
 import { say } from '../language/line.ts';
 import { type Acting, rightsOf } from './actor.ts';
+import { declaredSchedules, findDeclared } from './triggers/declared-schedules.ts';
 import { type ScheduleView, viewOfSchedule } from './triggers/schedule-view.ts';
 import { allSchedules, findSchedule, mayManage } from './triggers/schedules.ts';
 import { type Terms, termsOf, type Wish } from './triggers/terms.ts';
@@ -12,7 +13,7 @@ export async function schedules(acting: Acting, limit: number): Promise<{ shown:
   const { core, actor } = acting;
   const { policy, asker } = await rightsOf(acting);
   const isHere = ({ channel }: { channel: string }): boolean => channel === actor.channel;
-  const visible = (await allSchedules(core.state))
+  const visible = [...(await declaredSchedules(core)), ...(await allSchedules(core.state))]
     .filter((schedule) => (actor.isPrivate ? mayManage(policy, asker, schedule) : isHere(schedule)))
     .sort((a, b) => Number(isHere(b)) - Number(isHere(a)));
   const shown = await Promise.all(visible.slice(0, limit).map((schedule) => viewOfSchedule(core, schedule)));
@@ -23,6 +24,8 @@ export async function schedules(acting: Acting, limit: number): Promise<{ shown:
 export async function checkSchedule(acting: Acting, id: string): Promise<void> {
   const [{ policy, asker }, schedule] = await Promise.all([rightsOf(acting), findSchedule(acting.core.state, id)]);
   if (schedule && mayManage(policy, asker, schedule)) return;
+  const declared = await findDeclared(acting.core, id);
+  if (declared && mayManage(policy, asker, declared)) throw new UsageError(say('schedule.declared', { id }));
   const listing = acting.actor.via === 'cli' ? '`skillhand schedule list`' : '/project schedules';
   throw new UsageError(say('schedule.unknown', { id, listing }));
 }

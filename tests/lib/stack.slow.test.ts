@@ -155,6 +155,17 @@ describe('the templates', () => {
     expect(paths.filter((path) => (statSync(join(dir, path)).mode & 0o004) === 0)).toEqual([]);
   });
 
+  test('a schedule in skillhand.yaml is deployed, and calls the waker by its name', () => {
+    expect(assemblies.prod.all('AWS::Scheduler::Schedule').map((it) => it.Properties)).toMatchObject([
+      {
+        GroupName: 'skillhand-prod-schedules',
+        ScheduleExpression: 'cron(0 9 ? * MON *)',
+        ScheduleExpressionTimezone: 'Europe/Berlin',
+        Target: { Input: '{"schedule":"triage","dueAt":"<aws.scheduler.scheduled-time>"}' },
+      },
+    ]);
+  });
+
   test('the role of the schedules, which outlive the stack, has the same ARN after every deploy', () => {
     expect(prod.named('ScheduleRole').arn).toBe(
       `arn:aws:iam::${ACCOUNT}:role/skillhand/skillhand-prod-schedules-${REGION}`,

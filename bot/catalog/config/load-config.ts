@@ -1,7 +1,9 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { parse } from 'yaml';
+import { LineCounter, parse, parseDocument } from 'yaml';
 import { messageOf, UsageError } from '../../errors.ts';
+import { describeProblem, type Problem } from '../registry/registry.ts';
+import { offsetOf, type Place } from '../templates/read-file.ts';
 import { type Config, configSchema } from './config.ts';
 
 /** Reads `skillhand.yaml`. A fault stops the bot, since a rule that is quietly dropped could open what it closed. */
@@ -15,9 +17,23 @@ export function loadConfig(dir: string): Config {
   }
   const { data, error } = configSchema.safeParse(given ?? {});
   if (data) return data;
-  throw new UsageError(
-    error.issues
-      .map(({ path, message }) => `${file}: ${[path.join('.'), message].filter(Boolean).join(': ')}`)
-      .join('\n'),
-  );
+  const faults = error.issues.map((issue): [Place, string] => [
+    [...issue.path, ...(issue.code === 'unrecognized_keys' ? issue.keys.slice(0, 1) : [])],
+    issue.message,
+  ]);
+  throw new UsageError(configProblems(dir, faults).map(describeProblem).join('\n'));
+}
+
+/** Gives each fault its line in `skillhand.yaml`. */
+export function configProblems(dir: string, faults: [Place, string][]): Problem[] {
+  if (faults.length === 0) return [];
+  const file = join(dir, 'skillhand.yaml');
+  const lineCounter = new LineCounter();
+  const document = parseDocument(existsSync(file) ? readFileSync(file, 'utf8') : '', { lineCounter });
+  return faults.map(([place, message]) => ({
+    file,
+    line: lineCounter.linePos(offsetOf(document, place)).line,
+    field: place.join('.') || undefined,
+    message,
+  }));
 }

@@ -1,6 +1,9 @@
 import { z } from 'zod';
+import { messageOf } from '../../errors.ts';
 import { conditionOf, expressionsIn, readingOf } from '../templates/expressions.ts';
 import { syntaxFault, TEXT_AS_CONDITION } from '../templates/syntax-fault.ts';
+import { isTimeZone } from './time-zone.ts';
+import { readTiming } from './timing.ts';
 
 function checkExpressions(value: unknown, context: z.RefinementCtx): void {
   for (const [path, text] of expressionsIn(value)) {
@@ -45,7 +48,39 @@ const bot = trigger.extend({
   contains: z.string().optional().describe('Text that the message must hold.'),
 });
 
+const schedule = z.strictObject({
+  template: trigger.shape.template,
+  channel: trigger.shape.channel,
+  when: z
+    .string()
+    .transform((typed, context) => {
+      try {
+        return readTiming(typed);
+      } catch (error) {
+        context.addIssue({ code: 'custom', message: messageOf(error) });
+        return z.NEVER;
+      }
+    })
+    .describe('Such as "mon 09:00" or "every 2 hours", or five crontab fields.'),
+  timezone: z
+    .string()
+    .refine(isTimeZone, 'must be a time zone, such as Europe/Paris')
+    .optional()
+    .describe("Default: the configuration's."),
+  parameters: z
+    .record(z.string(), z.unknown())
+    .default({})
+    .describe('Read anew at each time, so a date may be "yesterday".'),
+});
+
 export const triggerSettings = {
+  schedules: z
+    .record(serviceName.max(55), schedule, {
+      error: (issue) =>
+        issue.code === 'invalid_key' ? 'must be named in up to 55 small letters, digits and _' : undefined,
+    })
+    .default({})
+    .describe('Templates started at set times, as service:NAME.'),
   webhooks: z
     .record(serviceName, webhook)
     .default({})

@@ -17,7 +17,7 @@ import { MAX_STEPS } from './step-spec.ts';
 import { syntaxFault } from './syntax-fault.ts';
 import type { Template } from './template.ts';
 
-const RESERVED = new Set('steps run item index true false nil null empty blank and or not contains'.split(' '));
+export const RESERVED = new Set('steps run item index true false nil null empty blank and or not contains'.split(' '));
 
 /** Undefined if the file has problems, which are then in `problems`. */
 export function compileTemplate(

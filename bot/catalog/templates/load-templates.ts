@@ -18,6 +18,7 @@ export const SHIPPED_TEMPLATES = [
   'answer_from_docs',
   'competitor_report',
   'data_analysis_report',
+  'recurring',
   'release',
   'thread_to_ticket',
   'weekly_report',

@@ -1,6 +1,6 @@
 import { validate } from '../arguments/validate.ts';
 import { expandFiles } from '../registry/file-shorthand.ts';
-import type { JsonSchema } from '../registry/json-schema.ts';
+import { fileArity, isRecord, type JsonSchema } from '../registry/json-schema.ts';
 import type { FileParameter } from './file-schema.ts';
 import type { Place, Report } from './read-file.ts';
 
@@ -79,4 +79,22 @@ function boundsOf(
   }
   if (min !== undefined && max !== undefined && min > max) refuse('min', 'is greater than max.');
   return bounds;
+}
+
+/** The other way round: how a template would declare a skill's parameter, which has been given this value. */
+export function declarationOf(schema: JsonSchema, value: unknown): Partial<Omit<FileParameter, 'name'>> {
+  const arity = fileArity(schema);
+  const { description, enum: options } = schema;
+  const accept = (arity === 'many' ? schema.items : schema)?.['x-accept'] as string[] | undefined;
+  return { type: typeOf(schema, value), description, enum: options?.filter((it) => it !== null), accept };
+}
+
+function typeOf(schema: JsonSchema, value: unknown): FileParameter['type'] | undefined {
+  const isFile = (it: unknown): boolean => isRecord(it) && 'sha256' in it;
+  if (schema.format === 'file' && [schema.type].flat().includes('array')) return isFile(value) ? 'file' : 'table';
+  if (isFile(value)) return 'file';
+  if (Array.isArray(value)) return value.length > 0 && value.every(isFile) ? 'files' : 'list';
+  if (typeof value === 'number') return schema.type === 'integer' ? 'integer' : 'number';
+  if (typeof value !== 'string') return typeof value === 'boolean' ? 'boolean' : 'object';
+  return schema.format === 'date' ? 'date' : value.includes('\n') ? 'text' : undefined;
 }

@@ -84,7 +84,7 @@ function unquotedExpression(document: Document, text: string): number | undefine
 }
 
 /** Where a place is written, or else the nearest place around it. */
-function offsetOf(document: Document, place: Place): number {
+export function offsetOf(document: Document, place: Place): number {
   let node: unknown = document.contents;
   let offset = document.contents?.range?.[0] ?? 0;
   for (const key of place) {

@@ -1,20 +1,25 @@
 import { schemaBreaks } from '../../catalog/compile/index.ts';
+import { configProblems } from '../../catalog/config/load-config.ts';
 import { playbookWarnings } from '../../catalog/playbooks/open-playbook.ts';
 import { describeProblem, folderOf, type Problem, Registry } from '../../catalog/registry/registry.ts';
 import type { Catalog } from '../../catalog/templates/catalog.ts';
 import { templateWarnings } from '../../catalog/templates/load-templates.ts';
 import { allTools } from '../../engine/rights/offered.ts';
+import { refusedSchedules } from '../../operations/checks/config.ts';
+import { loopholesIn } from '../../operations/checks/loopholes.ts';
 import { routingWarnings } from '../../planner/router/routing-warnings.ts';
 import { EXIT, paint, print, printJson } from '../output.ts';
-import { readCatalog } from '../read-catalog.ts';
+import { readFolder } from '../read-catalog.ts';
 
 export async function check({ json }: { json?: boolean }): Promise<number> {
-  const catalog = await readCatalog();
+  const { catalog, config, dir } = await readFolder();
   const { registry, templates, problems: faults } = catalog;
   const problems = [...faults, ...schemaBreaks(registry.skills)];
   const warnings = [
     ...playbookWarnings(registry.skills),
     ...templateWarnings(templates, registry),
+    ...loopholesIn(catalog, config),
+    ...configProblems(dir, refusedSchedules(catalog, config)),
     ...(await routingProblems(catalog)),
   ];
   if (json) printJson({ problems, warnings });

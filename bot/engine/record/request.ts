@@ -1,6 +1,7 @@
 import { createHash, randomUUID } from 'node:crypto';
 import type { Repair } from '../../catalog/arguments/repair.ts';
 import type { Input } from '../../catalog/registry/json-schema.ts';
+import type { Template } from '../../catalog/templates/template.ts';
 import type { Language, Words } from '../../language/line.ts';
 import type { FileRef } from '../../skill-api/protocol.ts';
 
@@ -8,7 +9,8 @@ import type { FileRef } from '../../skill-api/protocol.ts';
 export type Ask =
   | ({ kind: 'text'; text: string } & Partial<Accompaniment>)
   | { kind: 'skill'; skill: string; input: Input }
-  | { kind: 'template'; template: string; input: Input }
+  /** With a `definition`, the template is not the catalog's, but was made of a request for a schedule. */
+  | { kind: 'template'; template: string; input: Input; definition?: Template }
   | { kind: 'undo'; run: string };
 
 /** A file that is still in Slack. The worker fetches it, since the ingress has only three seconds. */

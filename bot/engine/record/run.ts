@@ -11,7 +11,7 @@ import type { Authority } from '../rights/authority.ts';
 import type { Consent, Party } from '../rights/consent.ts';
 import type { Act } from './acts.ts';
 import type { Answer, Claim, Ending, Halt, Lasting, Posted, Project, Prompt, Remark, Result } from './events.ts';
-import type { Attachment, RemoteFile, Request } from './request.ts';
+import type { Ask, Attachment, RemoteFile, Request } from './request.ts';
 
 /**
  *   pending ─ claimed ─▶ calling ─ 2xx ─▶ completed ─▶ undone
@@ -144,7 +144,7 @@ export interface Run {
   resumedAfter: number;
   notes: Words[];
   /** The template that the requester or the planner asked for. */
-  wanted?: { template: string; input: Input };
+  wanted?: Omit<Extract<Ask, { kind: 'template' }>, 'kind'>;
   project?: Project;
   steps: Map<string, Step>;
   prompts: AskedPrompt[];

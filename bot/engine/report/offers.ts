@@ -10,6 +10,8 @@ export interface Offers {
   /** The failed steps that a project can go on without. */
   skip: string[];
   undo?: boolean;
+  /** Several calls worked together, and no template holds them yet. */
+  save?: boolean;
 }
 
 export function offersOf(run: Run): Offers {
@@ -22,5 +24,6 @@ export function offersOf(run: Run): Offers {
     goOn: canPlanOn(run) ? 'resume' : retry,
     skip: run.project && run.halt?.kind !== 'rollback' ? failed : [],
     undo: hasUndos(run),
+    save: run.outcome.status === 'completed' && run.request.ask.kind === 'text' && !run.project && run.steps.size > 1,
   };
 }

@@ -110,7 +110,7 @@ function viewOfStep(run: Run, step: Step): StepView {
 }
 
 /** The steps that only carry values into an inner template are not shown, so what they need stands for them. */
-function visibleNeeds(run: Run, needs: string[]): string[] {
+export function visibleNeeds(run: Run, needs: string[]): string[] {
   const names = needs.flatMap((name) => {
     const spec = run.steps.get(name)?.spec;
     return spec?.kind === 'value' && !spec.template ? visibleNeeds(run, spec.needs) : [name];

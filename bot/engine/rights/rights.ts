@@ -179,7 +179,7 @@ function holdsIn({ channels }: Rule, { id }: Channel): boolean {
 }
 
 /** Case and surrounding space are ignored, so that "Prod " does not slip past a rule about "prod". */
-function hasArguments(rule: Rule, input: Input): boolean {
+export function hasArguments(rule: Rule, input: Input): boolean {
   const plain = (value: unknown): string => String(value).trim().toLowerCase();
   return Object.entries(rule.args ?? {}).every(([name, values]) =>
     [input[name]].flat().some((given) => values.some((value) => plain(value) === plain(given))),

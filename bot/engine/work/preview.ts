@@ -93,7 +93,7 @@ function callsToCome(run: Run, asking: Step): Step[] {
   });
 }
 
-function isRuledOut(run: Run, { if: condition, each }: CallSpec): boolean {
+export function isRuledOut(run: Run, { if: condition, each }: Pick<CallSpec, 'if' | 'each'>): boolean {
   const known = [condition ?? []].flat().filter((it) => isKnown(run, it, each));
   return known.length > 0 && orNothing(() => holds(known, scopeFor(run, known, each))) === false;
 }
@@ -108,7 +108,7 @@ function unknownParameters(run: Run, spec: CallSpec): string[] {
 }
 
 /** Whether the expressions will give the same when their step's turn comes as they do now. */
-function isKnown(run: Run, expressions: unknown, each?: CallSpec['each']): boolean {
+export function isKnown(run: Run, expressions: unknown, each?: CallSpec['each']): boolean {
   return references(expressions).every(([root, name]) => {
     if (root === 'steps') return isOver(stepNamed(run, String(name)));
     return root === 'item' || root === 'index' ? each !== undefined : !(root === 'run' && name === 'ok');

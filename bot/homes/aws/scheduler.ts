@@ -7,8 +7,8 @@ import {
   type SchedulerClient,
   UpdateScheduleCommand,
 } from '@aws-sdk/client-scheduler';
+import { cronOfClockChange } from '../../catalog/config/timing.ts';
 import type { Scheduler, Timing } from '../../operations/triggers/scheduler.ts';
-import { cronOfClockChange } from '../../operations/triggers/timing.ts';
 import type { Resources } from './release.ts';
 
 /** What a schedule sends to the waker. */
@@ -23,17 +23,35 @@ export interface Due {
 const WEEKDAYS = ['SUN', 'MON', 'TUE', 'WED', 'THU', 'FRI', 'SAT'];
 const SPRING = '-spring';
 
+/** One of EventBridge's schedules. */
+interface Timer {
+  name: string;
+  expression: string;
+  timezone: string;
+  input: string;
+}
+
+/** EventBridge leaves out a time that the clocks skip. So a twin calls each day at the time when they would change. */
+export function timersOf(timing: Timing): Timer[] {
+  // Skillhand takes a zone in any case, and EventBridge documents only its IANA spelling.
+  const { timeZone: timezone } = new Intl.DateTimeFormat('en', { timeZone: timing.timezone }).resolvedOptions();
+  const timer = (name: string, cron: string, onlyIfDue?: true): Timer => {
+    const due: Due = { schedule: timing.id, dueAt: '<aws.scheduler.scheduled-time>', onlyIfDue };
+    return { name, expression: scheduleExpression(cron), timezone, input: JSON.stringify(due) };
+  };
+  const twin = cronOfClockChange(timing, Date.now());
+  return [timer(timing.id, timing.cron), ...(twin ? [timer(timing.id + SPRING, twin, true)] : [])];
+}
+
 export function eventBridgeScheduler(client: SchedulerClient, place: Resources['schedules']): Scheduler {
-  async function put(name: string, { id, cron, timezone }: Timing, onlyIfDue?: true): Promise<void> {
-    const due: Due = { schedule: id, dueAt: '<aws.scheduler.scheduled-time>', onlyIfDue };
+  async function put({ name, expression, timezone, input }: Timer): Promise<void> {
     const schedule: CreateScheduleInput = {
       GroupName: place.group,
       Name: name,
-      ScheduleExpression: scheduleExpression(cron),
-      // Skillhand takes a zone in any case, and EventBridge documents only its IANA spelling.
-      ScheduleExpressionTimezone: new Intl.DateTimeFormat('en', { timeZone: timezone }).resolvedOptions().timeZone,
+      ScheduleExpression: expression,
+      ScheduleExpressionTimezone: timezone,
       FlexibleTimeWindow: { Mode: 'OFF' },
-      Target: { Arn: place.targetArn, RoleArn: place.roleArn, Input: JSON.stringify(due) },
+      Target: { Arn: place.targetArn, RoleArn: place.roleArn, Input: input },
     };
     try {
       await client.send(new CreateScheduleCommand(schedule));
@@ -53,10 +71,7 @@ export function eventBridgeScheduler(client: SchedulerClient, place: Resources['
 
   return {
     async set(timing) {
-      await put(timing.id, timing);
-      // EventBridge leaves out a time that the clocks skip. So a twin calls each day at the time when they would change.
-      const cron = cronOfClockChange(timing, Date.now());
-      if (cron) await put(timing.id + SPRING, { ...timing, cron }, true);
+      for (const timer of timersOf(timing)) await put(timer);
     },
     remove: (id) => drop(id + SPRING).then(() => drop(id)),
   };

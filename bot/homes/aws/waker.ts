@@ -1,12 +1,13 @@
+import { lastDueTime } from '../../catalog/config/timing.ts';
 import type { Core } from '../../engine/core.ts';
 import { isSettled } from '../../engine/record/notices.ts';
 import { RUN_ID } from '../../engine/record/request.ts';
 import { openRuns } from '../../engine/record/run-index.ts';
 import { loadRun } from '../../engine/record/run-log.ts';
 import { upkeep } from '../../operations/audit/upkeep.ts';
+import { findDeclared } from '../../operations/triggers/declared-schedules.ts';
 import { fireSchedule } from '../../operations/triggers/fire-schedule.ts';
 import { findSchedule } from '../../operations/triggers/schedules.ts';
-import { lastDueTime } from '../../operations/triggers/timing.ts';
 import type { Workspace } from '../../slack/workspace.ts';
 import type { DriverState, Executions } from './driver.ts';
 import type { Due } from './scheduler.ts';
@@ -41,7 +42,7 @@ export async function wakeFor(
 
 async function fire(core: Core, { schedule: id, dueAt, onlyIfDue }: Due): Promise<void> {
   const time = Date.parse(dueAt);
-  const schedule = onlyIfDue && (await findSchedule(core.state, id));
+  const schedule = onlyIfDue && ((await findSchedule(core.state, id)) ?? (await findDeclared(core, id)));
   if (!schedule || lastDueTime(schedule, time) === time) await fireSchedule(core, id, time);
 }
 

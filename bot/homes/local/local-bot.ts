@@ -127,7 +127,11 @@ export async function openLocalBot({
   const stops: (() => void)[] = [embeddings.close];
   if (role === 'server') {
     reportProblems(log, live.catalog);
-    stops.push(await live.watch(log, () => runner.retire(live.catalog.registry.skills)));
+    const onReload = (): void => {
+      runner.retire(live.catalog.registry.skills);
+      scheduler.followConfig(engine).catch((err: unknown) => log.error({ err }, 'The schedules were not taken up'));
+    };
+    stops.push(await live.watch(log, onReload));
     await scheduler.start(engine);
     stops.push(() => scheduler.stop(), keepTidy(engine, storage));
     for await (const run of openRuns(engine.state)) driver.wake(run);

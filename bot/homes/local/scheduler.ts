@@ -1,8 +1,9 @@
+import { lastDueTime, nextTimes } from '../../catalog/config/timing.ts';
 import type { Core } from '../../engine/core.ts';
+import { declaredSchedules, forgetProgress, noteProgress } from '../../operations/triggers/declared-schedules.ts';
 import { fireSchedule } from '../../operations/triggers/fire-schedule.ts';
 import type { Scheduler, Timing } from '../../operations/triggers/scheduler.ts';
 import { allSchedules } from '../../operations/triggers/schedules.ts';
-import { lastDueTime, nextTimes } from '../../operations/triggers/timing.ts';
 
 interface Alarm {
   timing: Timing;
@@ -22,6 +23,7 @@ const RETRY_MS = 10_000;
 export class LocalScheduler implements Scheduler {
   readonly #alarms = new Map<string, Alarm>();
   #core?: Core;
+  #declared: string[] = [];
   #timer?: NodeJS.Timeout;
 
   /** Does nothing before `start`: a command only stores a schedule, and the server finds it there. */
@@ -38,7 +40,19 @@ export class LocalScheduler implements Scheduler {
     for (const schedule of await allSchedules(core.state)) {
       if (!schedule.paused) this.#arm(schedule, schedule.servedUntil);
     }
+    await this.followConfig(core);
     this.#timer = setInterval(() => this.#tick(core), TICK_MS);
+  }
+
+  /** Takes up the schedules of `skillhand.yaml` as they now are. */
+  async followConfig(core: Core): Promise<void> {
+    const schedules = await declaredSchedules(core);
+    for (const id of this.#declared) this.#alarms.delete(id);
+    this.#declared = schedules.map(({ id }) => id);
+    for (const schedule of schedules) this.#arm(schedule, schedule.servedUntil);
+    // From here on, a time that passes while the bot is down is owed.
+    await Promise.all(schedules.map((schedule) => noteProgress(core.state, schedule)));
+    await forgetProgress(core.state, this.#declared);
   }
 
   stop(): void {

@@ -8,9 +8,11 @@ import type { Skill } from '../../catalog/registry/registry.ts';
 import type { RunFilter, RunSummary } from '../../engine/record/run-index.ts';
 import type { Named } from '../../engine/steer/named-request.ts';
 import type { Steered } from '../../engine/steer/steering.ts';
+import type { DryRun } from '../../engine/work/dry-run.ts';
 import { messageOf, UsageError } from '../../errors.ts';
 import { isRecord } from '../../is-record.ts';
 import type { Words } from '../../language/line.ts';
+import type { SavedRun } from '../authoring.ts';
 import type { Operations } from '../front-door.ts';
 import type { Offer } from '../offering.ts';
 import type { Spending } from '../spending.ts';
@@ -64,6 +66,8 @@ export type Result =
   | { kind: 'runs'; runs: RunSummary[]; hasMore: boolean }
   | ({ kind: 'templates' | 'skills' | 'abilities' } & Offer)
   | { kind: 'skill'; skill: Skill }
+  | { kind: 'saved'; saved: SavedRun }
+  | { kind: 'dry_run'; dry: DryRun }
   | { kind: 'schedules'; shown: ScheduleView[]; total: number }
   | { kind: 'token'; token: TokenView & { token: string } }
   | { kind: 'tokens'; tokens: TokenView[] }

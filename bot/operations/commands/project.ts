@@ -11,11 +11,35 @@ export const PROJECT_COMMANDS: Command[] = [
   {
     usage: 'project run <template>',
     summary: say('command.run'),
-    options: [...FOLLOWING, PARAM, FILE],
+    options: [...FOLLOWING, PARAM, FILE, { flags: '--dry-run', description: 'the same as project dry-run' }],
     examples: ['project run data_analysis_report --file table=sales.csv --out report'],
-    async run(operations, { id, files, confirm, words: [name = ''], values }) {
+    async run(operations, { id, files, confirm, words: [name = ''], values, options }) {
+      if (options.dryRun) return { kind: 'dry_run', dry: await operations.dryRun(name, { values, files }) };
       const named = { kind: 'template', name } as const;
       return { kind: 'started', named, outcome: await operations.start({ id, files, confirm }, named, values) };
+    },
+  },
+  {
+    usage: 'project dry-run <template>',
+    summary: say('command.dryRun'),
+    options: [
+      PARAM,
+      FILE,
+      { flags: '--user <id>', description: 'with the rights of this Slack user, or of service:NAME' },
+      { flags: '--channel <id>', description: 'as if in this channel' },
+    ],
+    examples: ['project dry-run temporary_access --param role=db-admin --param reason=incident --user U0123'],
+    async run(operations, { words: [name = ''], values, files, options: { user, channel } }) {
+      return { kind: 'dry_run', dry: await operations.dryRun(name, { values, files }, { user, channel }) };
+    },
+  },
+  {
+    usage: 'project save <run>',
+    slack: ['project save RUN [NAME]'],
+    summary: say('command.save'),
+    options: [{ flags: '--name <name>', description: "the template's name, and its file's under templates/" }],
+    async run(operations, { words: [run = '', word], options: { name = word } }) {
+      return { kind: 'saved', saved: await operations.save(run, name) };
     },
   },
   {

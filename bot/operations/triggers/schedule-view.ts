@@ -1,3 +1,4 @@
+import { nextTimes } from '../../catalog/config/timing.ts';
 import type { Input } from '../../catalog/registry/json-schema.ts';
 import { faultOfTemplate, findTemplate } from '../../catalog/templates/catalog.ts';
 import type { Core } from '../../engine/core.ts';
@@ -6,7 +7,6 @@ import { type RunStatus, statusOf } from '../../engine/record/status.ts';
 import { withoutSealed } from '../../engine/secrets/sealed.ts';
 import { say, type Words } from '../../language/line.ts';
 import type { Schedule } from './schedules.ts';
-import { nextTimes } from './timing.ts';
 
 /** A schedule as Slack and the CLI list it. */
 export type ScheduleView = Pick<Schedule, 'id' | 'template' | 'cron' | 'timezone' | 'user' | 'channel' | 'paused'> & {
@@ -14,6 +14,8 @@ export type ScheduleView = Pick<Schedule, 'id' | 'template' | 'cron' | 'timezone
   /** ISO 8601. Absent while it is paused. */
   next_at?: string;
   last_run?: { id: string; status: RunStatus };
+  /** It is in `skillhand.yaml`, and is changed only there. */
+  declared?: true;
   /** Why its next run will not go through by itself. */
   warning?: Words;
 };
@@ -25,11 +27,13 @@ export async function viewOfSchedule(core: Core, schedule: Schedule): Promise<Sc
   const [next] = paused ? [] : nextTimes(schedule, core.now(), 1);
   const run = lastRun === undefined ? undefined : await loadRun(core.journal, lastRun);
   const catalog = core.catalog();
-  const isChanged = findTemplate(catalog, template)?.digest !== schedule.templateDigest;
+  const isChanged = !schedule.isDeclared && findTemplate(catalog, template)?.digest !== schedule.templateDigest;
+  const warning = faultOfTemplate(catalog, template) ?? (isChanged ? CHANGED : undefined);
   return {
     ...{ id, template, parameters: withoutSealed(parameters), cron, timezone, user, channel, paused },
     next_at: next === undefined ? undefined : new Date(next).toISOString(),
     last_run: run && { id: run.id, status: statusOf(run) },
-    warning: faultOfTemplate(catalog, template) ?? (isChanged ? CHANGED : undefined),
+    declared: schedule.isDeclared,
+    warning: schedule.definition ? undefined : warning,
   };
 }

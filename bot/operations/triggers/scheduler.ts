@@ -1,9 +1,8 @@
-/** When a schedule fires. What it starts is in the state table, under the same id. */
-export interface Timing {
+import type { Recurrence } from '../../catalog/config/timing.ts';
+
+/** When a schedule fires. What it starts is in the state table or the configuration, under the same id. */
+export interface Timing extends Recurrence {
   id: string;
-  /** Five fields, as `readTiming` returns them. Day of month and weekday are never both restricted. */
-  cron: string;
-  timezone: string;
 }
 
 /** The home's clock for schedules: a cron library on one machine, EventBridge Scheduler on AWS. */

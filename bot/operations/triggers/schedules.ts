@@ -7,6 +7,7 @@
  */
 
 import type { Input } from '../../catalog/registry/json-schema.ts';
+import type { Template } from '../../catalog/templates/template.ts';
 import { type Asker, isAdmin, type Policy } from '../../engine/rights/rights.ts';
 import type { StateStore } from '../../store/state/state-store.ts';
 import type { Timing } from './scheduler.ts';
@@ -14,8 +15,12 @@ import type { Timing } from './scheduler.ts';
 export interface Schedule extends Timing {
   version: 1;
   template: string;
-  /** The template as its creator approved it. */
-  templateDigest: string;
+  /** The template as its creator approved it. The configuration approves a declared one, as it then is. */
+  templateDigest?: string;
+  /** For a request that worked: the template that was made of it, which the catalog does not hold. */
+  definition?: Template;
+  /** It is in `skillhand.yaml`, and not in this table. */
+  isDeclared?: true;
   /** As they were typed, so that "yesterday" is read anew at each due time. */
   parameters: Input;
   /** Its creator, with whose rights it runs. */

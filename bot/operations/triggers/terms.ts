@@ -1,4 +1,5 @@
 import { isTimeZone } from '../../catalog/config/time-zone.ts';
+import { nextTimes, readTiming, wallTime } from '../../catalog/config/timing.ts';
 import { effectOf } from '../../catalog/registry/effect.ts';
 import { fileArity, type Input } from '../../catalog/registry/json-schema.ts';
 import type { Registry } from '../../catalog/registry/registry.ts';
@@ -13,7 +14,6 @@ import type { Asker } from '../../engine/rights/rights.ts';
 import { fillForm } from '../../engine/steer/form.ts';
 import { UsageError } from '../../errors.ts';
 import { list, say, type Words } from '../../language/line.ts';
-import { nextTimes, readTiming, wallTime } from './timing.ts';
 
 export interface Wish {
   template: string;
@@ -27,6 +27,8 @@ export interface Wish {
 /** The arguments of `schedule.create`. A confirmation shows and binds a call's arguments, so they say it all. */
 export type Terms = {
   template: string;
+  /** The run that it repeats, where its template is made of one. */
+  repeats?: string;
   parameters: Input;
   cron: string;
   timezone: string;
@@ -38,11 +40,11 @@ export type Terms = {
 const TIMES_SHOWN = 3;
 
 /** What a person would be agreeing to. Throws a `UsageError` if the schedule could not work. */
-export async function termsOf(core: Core, asker: Asker, wish: Wish): Promise<Terms> {
+export async function termsOf(core: Core, asker: Asker, wish: Wish, definition?: Template): Promise<Terms> {
   const { parameters, timezone = asker.person.timezone } = wish;
   const catalog = core.catalog();
-  const template = findTemplate(catalog, wish.template);
-  const fault = faultOfTemplate(catalog, wish.template);
+  const template = definition ?? findTemplate(catalog, wish.template);
+  const fault = definition ? undefined : faultOfTemplate(catalog, wish.template);
   if (!template || fault) throw new UsageError(fault);
   if (!isTimeZone(timezone)) throw new UsageError(say('schedule.badZone', { timezone }));
   const cron = readTiming(wish.when);

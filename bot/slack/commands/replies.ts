@@ -8,6 +8,7 @@ import type { Edge } from '../edge.ts';
 import { plain, plainWithMentions } from '../markup.ts';
 import { renderRecords } from '../render/audit.ts';
 import { button, fallbackText, plainMessage, type Rendered, section } from '../render/blocks.ts';
+import { renderDryRun } from '../render/dry-run.ts';
 import {
   renderAbilities,
   renderRuns,
@@ -20,6 +21,7 @@ import { renderReceipt } from '../render/receipt.ts';
 import { renderSchedules } from '../render/schedules.ts';
 import { renderSpending } from '../render/spending.ts';
 import { renderNewToken, renderTokens } from '../render/tokens.ts';
+import { sendSaved } from '../saved-template.ts';
 import { openStartForm } from '../start-form.ts';
 import type { Usage } from './usage.ts';
 
@@ -45,6 +47,8 @@ export const REPLIES: Renderers<Replying, Rendered | undefined | Promise<Rendere
   asked: () => undefined,
   started,
   called: started,
+  saved: ({ saved }, { t, workspace, actor }) => sendSaved(t, workspace, actor, saved),
+  dry_run: ({ dry }, { t }) => renderDryRun(t, dry),
   administered: ({ outcome }, { t, usage }) =>
     outcome.ok ? undefined : plainMessage(`${t.word(outcome.message)}\n${t('help.usage', { line: usage.line })}`),
   steered: itsMessage,

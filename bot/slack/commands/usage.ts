@@ -64,7 +64,9 @@ export function commandIn(catalog: Catalog, text: string, isInThread: boolean): 
   }
 
   const fits: Record<string, () => unknown> = {
-    TEMPLATE: () => findTemplate(catalog, second ?? '') && (word === 'schedule' || (third?.includes('=') ?? true)),
+    TEMPLATE: () =>
+      findTemplate(catalog, second ?? '') &&
+      (word === 'schedule' && third ? text.includes('=') : (third?.includes('=') ?? true)),
     RUN: () => RUN_ID.test(second ?? '') || (isInThread && second === undefined),
     SCHEDULE: () => SCHEDULE_ID.test(second ?? ''),
     '': () => word === 'schedules' && second === undefined,

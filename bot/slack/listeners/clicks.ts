@@ -9,6 +9,7 @@ import type { Edge } from '../edge.ts';
 import { formModal } from '../modal.ts';
 import { type Click, plainMessage, type Rendered } from '../render/blocks.ts';
 import { renderWhy } from '../render/listings.ts';
+import { sendSaved } from '../saved-template.ts';
 import { openStartForm } from '../start-form.ts';
 
 interface Clicked extends Required<Pick<Click, 'run' | 'prompt' | 'step'>>, Pick<Click, 'starts' | 'values' | 'note'> {
@@ -36,6 +37,8 @@ const HANDLERS: Record<string, Handler> = {
 
   undo: async (_, { t, operations, run, triggerId }) =>
     plainMessage(t.word((await operations.undo({ id: runIdOf(triggerId) }, run)).message)),
+  save: async ({ workspace }, { t, actor, operations, run }) =>
+    sendSaved(t, workspace, actor, await operations.save(run)),
   why: async (_, { t, operations, run }) => renderWhy(t, await operations.show(run)),
   start: async (edge, { actor, triggerId, starts, values }) =>
     starts && openStartForm(edge, actor, triggerId, starts, values),

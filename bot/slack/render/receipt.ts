@@ -141,12 +141,13 @@ function facts(t: Translate, run: Run): string[] {
 
 function controls(t: Translate, run: Run): Button[] {
   const click = { run: run.id };
-  const { cancel, goOn, skip, undo } = offersOf(run);
+  const { cancel, goOn, skip, undo, save } = offersOf(run);
   return [
     ...(cancel ? [button(t('button.cancel'), 'cancel', click)] : []),
     ...(goOn ? [button(t(`button.${goOn}`), 'resume', click)] : []),
     ...skipButtons(t, run, skip),
     ...(undo ? [button(t('button.undo'), 'undo', click)] : []),
+    ...(save ? [button(t('button.save'), 'save', click)] : []),
   ];
 }
 

@@ -29,6 +29,7 @@ function describe(t: Translate, schedule: ScheduleView): string {
   const facts = [
     next ? t('schedule.next', { time: localTime(t, Date.parse(next)) }) : t('schedule.paused'),
     t('schedule.owner', { who: who(user), place: placeName(t, channel) }),
+    ...(schedule.declared ? [code('skillhand.yaml')] : []),
     ...(last
       ? [t('schedule.lastRun', { run: code(last.id), status: t(`status.${last.status}`).replaceAll('_', ' ') })]
       : []),

@@ -12,12 +12,12 @@ import { loadShippedSkills } from '../../support/shipped-skills.ts';
 const { skills } = await loadShippedSkills();
 const registry = new Registry([...skills, ...builtinSkills({ workspace: false, model: false })]);
 
-test('every shipped template fits the shipped skills, and four are on with no account or model', async () => {
+test('every shipped template fits the shipped skills, and five are on with no account or model', async () => {
   const { templates, problems } = await loadTemplates({ dir: import.meta.dirname, registry });
   expect(problems).toEqual([]);
   expect(templates.map(({ name }) => name)).toEqual(SHIPPED_TEMPLATES);
   const on = templates.filter(({ lacks }) => lacks.length === 0).map(({ name }) => name);
-  expect(on).toEqual(['answer_from_docs', 'competitor_report', 'data_analysis_report', 'weekly_report']);
+  expect(on).toEqual(['answer_from_docs', 'competitor_report', 'data_analysis_report', 'recurring', 'weekly_report']);
 });
 
 test("the manual's example loads, and a slip in it gives the problem that the manual shows", () => {

@@ -3,13 +3,13 @@ import { validate } from '../../../catalog/arguments/validate.ts';
 import { effectOf } from '../../../catalog/registry/effect.ts';
 import { withDefaults } from '../../../catalog/registry/json-schema.ts';
 import { callIn, faultOfTemplate, findTemplate, unknownSkill } from '../../../catalog/templates/catalog.ts';
-import { asText, evaluate, references } from '../../../catalog/templates/expressions.ts';
+import { references } from '../../../catalog/templates/expressions.ts';
 import type { CallSpec, StepSpec } from '../../../catalog/templates/step-spec.ts';
 import type { Template } from '../../../catalog/templates/template.ts';
 import { messageOf } from '../../../errors.ts';
 import { list, say } from '../../../language/line.ts';
 import { promptMs } from '../../core.ts';
-import { runFacts } from '../../decide/scope.ts';
+import { projectOf } from '../../decide/project.ts';
 import { lastingEffects, undoSteps } from '../../decide/undo.ts';
 import type { Engine } from '../../engine.ts';
 import type { RunEvent } from '../../record/events.ts';
@@ -54,10 +54,11 @@ async function startUndo(engine: Engine, targetId: string): Promise<RunEvent[]> 
 
 async function startProject(engine: Engine, run: Run, wanted: NonNullable<Run['wanted']>): Promise<RunEvent[]> {
   const catalog = engine.catalog();
-  const template = findTemplate(catalog, wanted.template);
+  const template = wanted.definition ?? findTemplate(catalog, wanted.template);
   const [policy, asker] = await Promise.all([engine.policy(), engine.gate.asker(run.request)]);
   const fault =
-    faultOfTemplate(catalog, wanted.template) ?? (template && refusalOfTemplate(catalog, policy, asker, template));
+    (wanted.definition ? undefined : faultOfTemplate(catalog, wanted.template)) ??
+    (template && refusalOfTemplate(catalog, policy, asker, template));
   if (!template || fault) return failure(fault ?? '');
 
   const { parameters } = template;
@@ -82,7 +83,7 @@ async function startProject(engine: Engine, run: Run, wanted: NonNullable<Run['w
     return [{ type: 'prompted', kind: 'question', text, fields: formFor(parameters, missing), expiresAt }];
   }
 
-  const { name, digest, reply, mentions, show } = template;
+  const { name } = template;
   const steps = await Promise.all(
     sealLiterals(engine, run.request.user, template.steps).map((spec) => pinStep(engine, run, template, spec)),
   );
@@ -90,17 +91,10 @@ async function startProject(engine: Engine, run: Run, wanted: NonNullable<Run['w
   if (clash) return failure(say('start.stepClash', { step: clash.name, template: name }));
   const notes = await deprecationNotes(engine, run, steps);
   try {
-    const scope = (): object => ({ ...values, run: runFacts(run) });
-    for (const [variable, expression] of Object.entries(template.variables))
-      values[variable] = evaluate(expression, scope()) ?? template.defaults?.[variable] ?? null;
-    const nameOf = (lock: string): string => asText(evaluate(lock, scope())).trim().toLowerCase().slice(0, 200);
-    // Every run takes its locks in the same order, so that no two wait for each other.
-    const [lock, ...more] = [...new Set([template.lock ?? [], template.innerLocks ?? []].flat().map(nameOf))].sort();
-    const moreLocks = more.length > 0 ? more : undefined;
-    if (lock === '') return failure(say('start.emptyLock', { template: name }));
-    const sealed = sealParameters(engine, run.request.user, name, values);
+    const project = projectOf(run, template, values);
+    if (project.lock === '') return failure(say('start.emptyLock', { template: name }));
     return [
-      { type: 'project_started', template: name, digest, values: sealed, lock, moreLocks, reply, mentions, show },
+      { type: 'project_started', ...project, values: sealParameters(engine, run.request.user, name, project.values) },
       { type: 'steps_added', steps },
       ...notes,
     ];

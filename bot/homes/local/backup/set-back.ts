@@ -1,5 +1,6 @@
 import { markRestored } from '../../../engine/record/restoration.ts';
 import { openRuns } from '../../../engine/record/run-index.ts';
+import { forgetProgress } from '../../../operations/triggers/declared-schedules.ts';
 import { allSchedules, updateSchedule } from '../../../operations/triggers/schedules.ts';
 import { StateStore } from '../../../store/state/state-store.ts';
 import type { OpenFolder } from '../folder/open-folder.ts';
@@ -19,6 +20,7 @@ export async function setBack({ store }: OpenFolder): Promise<SetBack> {
   for (const { id } of schedules) {
     await updateSchedule(state, id, (current) => current && { ...current, servedUntil: now });
   }
+  await forgetProgress(state);
   const runs: string[] = [];
   for await (const run of openRuns(state)) runs.push(run);
   return { open_runs: runs, schedules: schedules.length };

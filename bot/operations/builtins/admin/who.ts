@@ -33,8 +33,8 @@ export async function checkWho(core: Core, name: string): Promise<string[]> {
 }
 
 function servicesOf(core: Core): string[] {
-  const { webhooks, bots } = core.config();
-  return Object.keys({ ...webhooks, ...bots }).map(serviceId);
+  const { schedules, webhooks, bots } = core.config();
+  return Object.keys({ ...schedules, ...webhooks, ...bots }).map(serviceId);
 }
 
 function absenceOf(name: string): string {

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import type { Template } from '../../../catalog/templates/template.ts';
 import type { Core } from '../../../engine/core.ts';
 import { OPERATOR } from '../../../engine/people/directory.ts';
 import { askerOf } from '../../../engine/rights/rights.ts';
@@ -23,6 +24,7 @@ const channel = z
 
 const terms = z.object({
   template,
+  repeats: z.string().optional().describe('The run that it repeats, where its template is made of one'),
   parameters,
   cron: z.string().describe('Five fields, as in crontab'),
   timezone: z.string().describe('The time zone of those fields'),
@@ -36,15 +38,15 @@ export const previewSchedule = builtin('schedule.preview', ['core'], {
   description: 'Checks a schedule that is wanted, and returns the arguments for schedule.create.',
   effect: 'none',
   input: z.object({
-    template,
+    template: template.optional().describe("The template to start. Default: the thread's latest request"),
     parameters,
     when: z.string().describe('A cron expression, or words such as "weekdays 09:00"'),
     timezone: z.string().optional().describe("Default: the requester's"),
   }),
   output: terms,
   async run(wish, call) {
-    const data = await termsFor(call, wish);
-    return { message: `${wish.template} would first run on ${data.next_times[0]}.`, data };
+    const { terms: data } = await termsFor(call, wish);
+    return { message: `${data.template} would first run on ${data.next_times[0]}.`, data };
   },
 });
 
@@ -64,7 +66,7 @@ export const createSchedule = builtin('schedule.create', ['core', 'scheduler'], 
     const { user, idempotency_key: key } = call.context;
     if (approved.channel && user.id !== OPERATOR)
       throw new SkillError(403, 'A schedule reports to the channel that it is made in.');
-    const current = await termsFor(call, { ...approved, when: approved.cron });
+    const { terms: current, definition } = await termsFor(call, { ...approved, when: approved.cron });
     const substance = (it: Terms): unknown => [it.template_digest, it.approved_in_advance];
     if (!isDeepStrictEqual(substance(current), substance(approved)))
       throw new SkillError(409, `${approved.template} is no longer what you were shown. Schedule it again.`);
@@ -72,7 +74,7 @@ export const createSchedule = builtin('schedule.create', ['core', 'scheduler'], 
     const { template, parameters, cron, timezone } = current;
     const id = `s${sha256(key).slice(0, 8)}`;
     const schedule: Schedule = {
-      ...{ version: 1, id, cron, timezone, template, parameters },
+      ...{ version: 1, id, cron, timezone, template, definition, parameters },
       templateDigest: current.template_digest,
       user: user.id,
       channel: (await core.directory.channel(approved.channel ?? call.context.channel)).id,
@@ -90,11 +92,23 @@ export const createSchedule = builtin('schedule.create', ['core', 'scheduler'], 
   undo: (_, { id }, call) => removeSchedule(call, id),
 });
 
-async function termsFor({ context, core }: CallWith<'core'>, wish: Wish): Promise<Terms> {
+type Wanted = Omit<Wish, 'template'> & Partial<Pick<Terms, 'template' | 'repeats'>>;
+
+async function termsFor(call: CallWith<'core'>, wanted: Wanted): Promise<{ terms: Terms; definition?: Template }> {
+  const { context, core } = call;
   const asker = await askerOf(core.directory, { user: context.user.id, channel: context.channel });
-  return termsOf(core, asker, wish).catch((error: unknown) => {
+  try {
+    if (wanted.template && !wanted.repeats)
+      return { terms: await termsOf(core, asker, { ...wanted, template: wanted.template }) };
+    const { requestBefore, toRepeat } = await import('../../saving/request-to-repeat.ts');
+    const run = wanted.repeats ?? (await requestBefore(core, context.run_id));
+    const { template, parameters, isOwn } = await toRepeat(core, run, context.channel);
+    const definition = isOwn ? template : undefined;
+    const wish = { ...wanted, template: template.name, parameters: { ...parameters, ...wanted.parameters } };
+    return { terms: { ...(await termsOf(core, asker, wish, definition)), ...(isOwn && { repeats: run }) }, definition };
+  } catch (error) {
     throw error instanceof UsageError ? new SkillError(400, error.message) : error;
-  });
+  }
 }
 
 async function checkRoom({ state }: Core, { id, user }: Schedule): Promise<void> {

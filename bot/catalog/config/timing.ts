@@ -1,9 +1,12 @@
 import { Cron, CronPattern } from 'croner';
 import { messageOf, UsageError } from '../../errors.ts';
 import { say } from '../../language/line.ts';
-import type { Timing } from './scheduler.ts';
 
-type Recurrence = Omit<Timing, 'id'>;
+export interface Recurrence {
+  /** Five fields, as `readTiming` returns them. Day of month and weekday are never both restricted. */
+  cron: string;
+  timezone: string;
+}
 
 const MIN_GAP_MINUTES = 5;
 const EXAMPLES = say('schedule.examples');
@@ -73,7 +76,8 @@ function cronOfWords(text: string): string | undefined {
   const [, count, unit] = /^every (\d+) (minute|hour)s?$/.exec(text) ?? [];
   if (unit) return intervalOf(Number(count), unit);
 
-  const [, days = '', hour, minute, half] = /^(?:every )?(.+?) (?:at )?(\d\d?)(?::(\d\d))? ?([ap]m)?$/.exec(text) ?? [];
+  const [, days = '', hour, minute, half] =
+    /^(?:every |each |on )?(.+?) (?:at )?(\d\d?)(?::(\d\d))? ?([ap]m)?$/.exec(text) ?? [];
   const weekdays = days.split(/, ?(?:and )?| and /).map(weekdaysOf);
   // A bare "9" could be morning or evening.
   const isClear = half ? Number(hour) >= 1 && Number(hour) <= 12 : minute !== undefined;

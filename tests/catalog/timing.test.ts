@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { UsageError } from '../../../bot/errors.ts';
-import { lastDueTime, nextTimes, readTiming } from '../../../bot/operations/triggers/timing.ts';
+import { lastDueTime, nextTimes, readTiming } from '../../bot/catalog/config/timing.ts';
+import { UsageError } from '../../bot/errors.ts';
 
 test.each([
   ['0 9 * * 1', '0 9 * * 1'],

@@ -1,0 +1,167 @@
+import { isDeepStrictEqual } from 'node:util';
+import { fileArity, type Input, isRecord, type JsonSchema } from '../../catalog/registry/json-schema.ts';
+import type { Catalog } from '../../catalog/templates/catalog.ts';
+import { findTemplate } from '../../catalog/templates/catalog.ts';
+import { RESERVED } from '../../catalog/templates/compile-template.ts';
+import { referencedSteps } from '../../catalog/templates/expressions.ts';
+import type { FileParameter, FileStep } from '../../catalog/templates/file-schema.ts';
+import { declarationOf } from '../../catalog/templates/parameters.ts';
+import { hasExpressions } from '../../catalog/templates/parse-text.ts';
+import type { CallSpec } from '../../catalog/templates/step-spec.ts';
+import type { Run, Step } from '../../engine/record/run.ts';
+import { holdsSealed, isSealed } from '../../engine/secrets/sealed.ts';
+import { filesIn, isFileRef } from '../../store/files/run-files.ts';
+import { isDistinctive, isProse, namesColumn, referenceTo, wasTyped } from './origins.ts';
+
+export interface Draft {
+  parameters: Parameter[];
+  steps: FileStep[];
+}
+
+type Parameter = Omit<FileParameter, 'type'> & Partial<Pick<FileParameter, 'type'>>;
+
+/** One step's arguments, as they are being saved. */
+interface Saving {
+  draft: Draft;
+  /** The value that each parameter stands for. */
+  values: Map<string, unknown>;
+  step: string;
+  earlier: Step[];
+  /** Those that the planner said it reads. */
+  read: Step[];
+  /** What the requester typed, if a model wrote the arguments. */
+  request?: string;
+}
+
+/** The calls that the planner or the requester chose, as against a template's. */
+export function ownCalls(run: Run): Step[] {
+  const isOwn = ({ spec }: Step): boolean => spec.kind === 'call' && spec.author !== 'template' && !spec.undoes;
+  return [...run.steps.values()].filter((step) => isOwn(step) && step.phase === 'completed');
+}
+
+/** A run's steps, with its values as parameters and its data flow as references. A template in it stays a template. */
+export function draftOf(run: Run, catalog: Catalog, withProject = true): Draft {
+  const draft: Draft = { parameters: [], steps: [] };
+  const values = new Map<string, unknown>();
+  const calls = ownCalls(run);
+  const { ask } = run.request;
+  const request = [ask.kind === 'text' ? ask.text : '', ...run.prompts.map(({ answer }) => answer?.text)].join('\n');
+  const nominations = run.rounds.flatMap((round) => round.nominations);
+
+  for (const [index, { spec, input = {} }] of calls.entries()) {
+    const { name, skill, author, askFor = [], input: given, needs } = spec as CallSpec;
+    const earlier = calls.slice(0, index);
+    const read = earlier.filter((it) => nominations.find(({ step }) => step === name)?.needs.includes(it.spec.name));
+    const saving = { draft, values, step: name, earlier, read, request: author === 'model' ? request : undefined };
+    const names = [...Object.keys(given), ...askFor].filter((it) => it in input);
+    const written = saveInput(saving, input, names, catalog.registry.resolve(skill)?.manifest.input ?? {});
+    const unread = needs.filter(
+      (it) => earlier.some(({ spec }) => spec.name === it) && !referencedSteps(written).includes(it),
+    );
+    draft.steps.push({
+      name,
+      skill: skill.replace(/@(\d+).*/, '@^$1'),
+      needs: unread.length > 0 ? unread : undefined,
+      input: written,
+    });
+  }
+
+  const { project } = run;
+  const schema = project && withProject && (findTemplate(catalog, project.template)?.parameters ?? {});
+  if (schema) {
+    const isModels = run.rounds.at(-1)?.by === 'model';
+    const saving = {
+      draft,
+      values,
+      step: project.template,
+      earlier: calls,
+      read: [],
+      request: isModels ? request : undefined,
+    };
+    const names = Object.keys(schema.properties ?? {}).filter((name) => (project.values[name] ?? null) !== null);
+    const needs = calls.length > 0 ? calls.map(({ spec }) => spec.name) : undefined;
+    draft.steps.push({
+      name: project.template,
+      template: project.template,
+      needs,
+      input: saveInput(saving, project.values, names, schema),
+    });
+  }
+  return draft;
+}
+
+function saveInput(
+  saving: Saving,
+  input: Input,
+  names: string[],
+  { properties = {}, required = [] }: JsonSchema,
+): Input {
+  const save = (name: string): unknown =>
+    savedPart(saving, name, input[name], properties[name] ?? {}, required.includes(name)) ??
+    parameterFor(saving, name, input[name], {
+      ...declarationOf(properties[name] ?? {}, input[name]),
+      default: input[name],
+    });
+  return Object.fromEntries(names.filter((name) => input[name] !== null).map((name) => [name, save(name)]));
+}
+
+/** Undefined for a value that is the same whenever the template runs, and so can be a default. */
+function savedPart(saving: Saving, key: string, value: unknown, schema: JsonSchema, required: boolean): unknown {
+  const { earlier, read, request } = saving;
+  const asked = (more: Partial<Parameter>): string =>
+    parameterFor(saving, key, value, { ...declarationOf(schema, value), required: required || undefined, ...more });
+  if (isSealed(value)) return asked({ type: undefined, required: true, sensitive: true });
+
+  const isFile = isFileRef(value);
+  const isModels = request !== undefined && !wasTyped(value, request) && !schema.enum && !namesColumn(value, earlier);
+  const sources = isModels && isDistinctive(value) ? earlier : read;
+  const reference =
+    (isFile || isModels) && (referenceTo(value, read) ?? referenceTo(value, isFile ? earlier : sources));
+  if (reference && typeof value !== 'boolean') return `{{ ${reference} }}`;
+
+  const isAllGiven =
+    Array.isArray(value) && value.length > 0 && value.every((it) => isFileRef(it) && !referenceTo(it, earlier));
+  const isRows = fileArity(schema) === 'one' && filesIn(value).length === 0;
+  if (isFile || isAllGiven || (isRows && isModels) || (typeof value === 'string' && holdsSealed(value)))
+    return asked({ required: true });
+  if (isModels && isProse(key, value))
+    return asked({ description: 'A model worded this for the saved run. Give your own.' });
+  return savedParts(saving, key, value, schema);
+}
+
+/** A list or a map is kept whole unless some part of it cannot be. */
+function savedParts(saving: Saving, key: string, value: unknown, schema: JsonSchema): unknown {
+  if (!Array.isArray(value) && !isRecord(value)) return undefined;
+  const entries = Object.entries(value).map(([name, item]) => {
+    const [own, shape] = Array.isArray(value) ? [key, schema.items] : [name, schema.properties?.[name]];
+    return { name, own, item, saved: savedPart(saving, own, item, shape ?? {}, true) };
+  });
+  if (entries.every(({ saved }) => saved === undefined)) return undefined;
+  const parts = entries.map(({ name, own, item, saved }) => {
+    const looksWritten = saved === undefined && hasExpressions(JSON.stringify(item));
+    return [
+      name,
+      looksWritten ? parameterFor(saving, own, item, { ...declarationOf({}, item), default: item }) : (saved ?? item),
+    ];
+  });
+  return Array.isArray(value) ? parts.map(([, part]) => part) : Object.fromEntries(parts);
+}
+
+/** One file is one parameter, and so is one value under one name. */
+function parameterFor(
+  { draft, values, step }: Saving,
+  key: string,
+  value: unknown,
+  fields: Omit<Parameter, 'name'>,
+): string {
+  const base = /^[A-Za-z][\w-]{0,29}$/.test(key) && !RESERVED.has(key) ? key : 'value';
+  const same = [...values].find(
+    ([name, known]) => isDeepStrictEqual(known, value) && (name === base || isFileRef(value)),
+  );
+  if (same) return `{{ ${same[0]} }}`;
+  let name = values.has(base) ? `${step.slice(0, 29)}_${base}` : base;
+  for (let count = 2; values.has(name); count++) name = `${base}_${count}`;
+  values.set(name, value);
+  draft.parameters.push({ name, ...fields });
+  return `{{ ${name} }}`;
+}
