@@ -84,7 +84,10 @@ function currentRequest(planning: Planning, room: Room): Prompt {
 }
 
 function messageOf(planning: Planning, entry: Entry, round: number, room: Room, isDropped: boolean): Message {
-  if (entry.role === 'user' || entry.role === 'assistant') return entry;
+  if (entry.role === 'user') return entry;
+  // Reasoning goes last, since its server may refuse the prompt without it.
+  if (entry.role === 'assistant')
+    return room.resultTokens > MIN_RESULT_TOKENS ? entry : { ...entry, reasoning: undefined };
   const answer = (text: string): Message => ({ role: 'tool', callId: entry.callId, text });
   if (entry.role === 'step') {
     const { step } = entry;

@@ -38,7 +38,12 @@ export async function judgeCalls(planning: Planning, completion: Completion, las
   const verdict: JudgedCalls = { nominations: [], rejections: [] };
   const calls = completion.calls.slice(0, MAX_CALLS + 1);
   const { entries } = planning.transcript;
-  entries.push({ role: 'assistant', text: clip(completion.text, 1000), calls: calls.map((it) => echo(planning, it)) });
+  entries.push({
+    role: 'assistant',
+    text: clip(completion.text, 1000),
+    calls: calls.map((it) => echo(planning, it)),
+    reasoning: completion.reasoning,
+  });
   for (const [index, call] of calls.entries()) {
     try {
       if (index === MAX_CALLS) throw new BadCall(`Only the first ${MAX_CALLS} calls were taken. Make the rest next.`);

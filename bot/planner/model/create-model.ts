@@ -3,11 +3,12 @@ import type OpenAI from 'openai';
 import { backoffMs } from '../../backoff.ts';
 import { say } from '../../language/line.ts';
 import { chatCompletions } from './chat-completions.ts';
-import { type Fault, faultOf } from './faults.ts';
+import { type Fault, faultOf, fetchWithPlainErrors } from './faults.ts';
 import { type Completion, estimateTokens, type Model, ModelError, type Picture, type Prompt } from './model.ts';
 import { withPictures } from './pictures.ts';
-import type { Dialect } from './protocol.ts';
+import type { Dialect, RawCompletion } from './protocol.ts';
 import { responses } from './responses.ts';
+import { looksCut, OLLAMA_CONTEXT_TOKENS, ollamaContext } from './silent-cut.ts';
 import { tidyCompletion } from './tidy-completion.ts';
 import { wireParameters } from './wire-schema.ts';
 
@@ -15,7 +16,7 @@ export interface ModelOptions {
   model: string;
   apiKey?: string;
   baseUrl?: string;
-  /** Default: `chat` with a base URL, otherwise `responses`. */
+  /** Default: `chat` with a base URL, until the server asks for `responses`, which is the default without one. */
   protocol?: 'chat' | 'responses';
   /** The most that a prompt and its reply may hold together. */
   contextTokens?: number;
@@ -31,7 +32,10 @@ export interface ModelOptions {
 }
 
 export const DEFAULT_CONTEXT_TOKENS = 128_000;
+const PROTOCOLS = { chat: chatCompletions, responses };
 const MAX_TRIES = 4;
+const MAX_REWORDINGS = 5;
+const RECHECK_MS = 600_000;
 /** Azure refuses a longer one. */
 const MAX_DESCRIPTION = 1024;
 
@@ -44,17 +48,27 @@ export function createModel(options: ModelOptions): Model {
     backoffMs: firstMs = 250,
     takesImages = true,
   } = options;
-  const send = (options.protocol ?? (baseUrl ? 'chat' : 'responses')) === 'chat' ? chatCompletions : responses;
   const replyTokens = options.replyTokens ?? Math.min(8192, Math.floor(contextTokens / 4));
-  const promptTokens = contextTokens - replyTokens;
+  /** A context that the server has said is smaller. It is asked again later, as its operator may raise it. */
+  let served: { tokens: number; until: number } | undefined;
+  const promptTokens = (): number =>
+    Math.min(
+      contextTokens - replyTokens,
+      served && served.until > Date.now() ? Math.floor(served.tokens * 0.75) : Infinity,
+    );
   const limitName = !baseUrl || /^(o\d|gpt-[5-9])/.test(model) ? 'max_completion_tokens' : 'max_tokens';
   // Learns from refusals, so that only the first request pays for one.
-  const dialect: Dialect = { model, replyTokens, limitName, effort: options.effort, takesImages };
+  const dialect: Dialect = {
+    ...{ model, replyTokens, limitName, effort: options.effort, takesImages },
+    protocol: options.protocol ?? (baseUrl ? 'chat' : 'responses'),
+    protocolChoice: options.protocol ? 'fixed' : 'open',
+    returnsReasoning: 'as_given',
+  };
   let client: Promise<OpenAI> | undefined;
 
   async function complete(given: Prompt): Promise<Completion> {
     const prompt = forWire(given);
-    if (estimateTokens(prompt) > promptTokens) {
+    if (estimateTokens(prompt) > promptTokens()) {
       throw new ModelError("the model's context is too small", { tooLong: true });
     }
     client ??= connect(options);
@@ -71,16 +85,19 @@ export function createModel(options: ModelOptions): Model {
     const deadline = performance.now() + limitMs;
     const signal = AbortSignal.timeout(limitMs);
     let showsImages = pictures.length > 0;
-    for (let tries = 1; ; tries += 1) {
+    for (let tries = 1, rewordings = 0; ; ) {
       const sent = { ...dialect, takesImages: showsImages && dialect.takesImages };
       const whole = await withPictures({ ...prompt, pictures }, sent.takesImages);
       try {
-        return tidyCompletion(await send(openai, whole, sent, signal), prompt);
+        const raw = await PROTOCOLS[sent.protocol](openai, whole, sent, signal);
+        await refuseIfCut(raw, prompt);
+        return tidyCompletion(raw, prompt);
       } catch (cause) {
         if (signal.aborted) throw new ModelError(say('noModel.timedOut', { seconds: Math.ceil(limitMs / 1000) }));
         const fault = faultOf(cause, sent, options.apiKey);
         const waitMs = waitAfter(fault, backoffMs({ firstMs }, tries - 1));
-        if (tries === MAX_TRIES || performance.now() + waitMs >= deadline) throw new ModelError(fault.reason, fault);
+        const isSpent = fault.reword ? ++rewordings > MAX_REWORDINGS : tries++ === MAX_TRIES;
+        if (isSpent || performance.now() + waitMs >= deadline) throw new ModelError(fault.reason, fault);
         Object.assign(dialect, fault.reword);
         showsImages &&= !fault.blamesImages;
         await sleep(waitMs);
@@ -88,7 +105,23 @@ export function createModel(options: ModelOptions): Model {
     }
   }
 
-  return { name: model, promptTokens, complete };
+  async function refuseIfCut({ isOllama, tokens }: RawCompletion, prompt: Prompt): Promise<void> {
+    const estimate = estimateTokens(prompt);
+    const mayOverflow = isOllama && baseUrl && estimate > OLLAMA_CONTEXT_TOKENS / 2;
+    const context = mayOverflow ? await ollamaContext(baseUrl, model) : undefined;
+    if (context) served = { tokens: context, until: Date.now() + RECHECK_MS };
+    if (context ? estimate > context : looksCut(tokens.prompt ?? 0, prompt)) {
+      throw new ModelError(`the server read only ${tokens.prompt} tokens of the prompt`, { tooLong: true });
+    }
+  }
+
+  return {
+    name: model,
+    get promptTokens() {
+      return promptTokens();
+    },
+    complete,
+  };
 }
 
 /** Infinite when trying again cannot help. */
@@ -115,5 +148,6 @@ async function connect({ apiKey, baseUrl }: ModelOptions): Promise<OpenAI> {
     // The SDK's own retries obey any Retry-After, past every deadline, and repeat a request that has no credit.
     maxRetries: 0,
     logLevel: 'off',
+    fetch: fetchWithPlainErrors,
   });
 }

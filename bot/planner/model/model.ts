@@ -11,10 +11,18 @@ export interface ToolCall {
   extra?: unknown;
 }
 
+/** What a thinking model attaches to a reply, and demands back with that reply's calls. Nobody is shown it. */
+export interface Reasoning {
+  /** On Chat Completions: `reasoning_content` and `reasoning_details`. */
+  fields?: Record<string, unknown>;
+  /** On Responses: the reply's items in their order, with each call's place. */
+  items?: Record<string, unknown>[];
+}
+
 export type Message =
   /** `images` are data URLs. Only `pictures.ts` sets them, on the way out. */
   | { role: 'user'; text: string; images?: string[] }
-  | { role: 'assistant'; text: string; calls?: ToolCall[] }
+  | { role: 'assistant'; text: string; calls?: ToolCall[]; reasoning?: Reasoning }
   | { role: 'tool'; callId: string; text: string };
 
 export interface FunctionTool {
@@ -45,6 +53,7 @@ export interface Prompt {
 export interface Completion {
   text: string;
   calls: ToolCall[];
+  reasoning?: Reasoning;
   /** The model declined, or a content filter stopped it. */
   refusal?: string;
   /** It ran out of tokens, so the text or the last call is cut off. */

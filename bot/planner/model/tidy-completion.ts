@@ -1,35 +1,38 @@
 import { randomUUID } from 'node:crypto';
 import { parseJson } from '../../catalog/arguments/coerce.ts';
 import { isRecord } from '../../catalog/registry/json-schema.ts';
-import { type Completion, estimateTokens, ModelError, type Prompt, type ToolCall } from './model.ts';
+import { type Completion, estimateTokens, type Prompt, type ToolCall } from './model.ts';
 import type { RawCompletion } from './protocol.ts';
 
-/** Some chat templates supply the opening tag, so that the reply has only the closing one. */
-const REASONING = /^\s*<think>[\s\S]*?(<\/think>|$)|^[\s\S]*?\n<\/think>\n/;
+const TAGS = 'think|thinking|thought|reasoning';
+const CODE = '```[\\s\\S]*?```|`[^`\\n]*`';
+/** A block starts a line, or follows another. */
+const CODE_OR_REASONING = new RegExp(
+  `(${CODE})|(?<=(?:^|\\n|</(?:${TAGS})>) {0,8})<(${TAGS})>[\\s\\S]*?(?:</\\2>|$)`,
+  'gi',
+);
 
 /** Evens out the habits of compatible servers. */
-export function tidyCompletion(raw: RawCompletion, prompt: Prompt): Completion {
-  const estimate = estimateTokens(prompt);
-  if (wasCut(raw.tokens.prompt ?? 0, estimate)) {
-    throw new ModelError(`the server read only ${raw.tokens.prompt} tokens of the prompt`, { tooLong: true });
-  }
-  const text = raw.text.replace(REASONING, '').trim();
+export function tidyCompletion({ isOllama: _, ...raw }: RawCompletion, prompt: Prompt): Completion {
+  const text = withoutReasoning(raw.text);
   const callsAt = raw.calls.length === 0 && prompt.tools?.length ? startOfWrittenCalls(text) : text.length;
   return {
     ...raw,
     text: text.slice(0, callsAt).trim(),
     calls: withUniqueIds([...raw.calls, ...writtenCalls(text.slice(callsAt))], prompt),
     tokens: {
-      prompt: raw.tokens.prompt ?? estimate,
+      prompt: raw.tokens.prompt ?? estimateTokens(prompt),
       completion: raw.tokens.completion ?? estimateTokens([raw.text, raw.calls]),
     },
   };
 }
 
-/** Ollama cuts a prompt to its context without a word. The only sign is a count that stops at a power of two. */
-function wasCut(counted: number, estimate: number): boolean {
-  const context = 2 ** Math.round(Math.log2(counted));
-  return counted >= 2000 && Math.abs(counted - context) <= 4 && estimate > counted * 1.2;
+/** Some chat templates supply the opening tag, so that the reply has only the closing one. A tag in code is a quotation. */
+function withoutReasoning(text: string): string {
+  const answer = text.replace(CODE_OR_REASONING, (whole, code) => (code ? whole : ''));
+  const outsideCode = answer.replace(new RegExp(CODE, 'g'), (code) => ' '.repeat(code.length));
+  const closing = new RegExp(`<(/?)(?:${TAGS})>`, 'i').exec(outsideCode);
+  return (closing?.[1] ? answer.slice(closing.index + closing[0].length) : answer).trim();
 }
 
 /**

@@ -2,11 +2,13 @@ import { parseJson } from '../../catalog/arguments/coerce.ts';
 import { isRecord } from '../../catalog/registry/json-schema.ts';
 import { type ModelRequest, tokensIn } from './model-wire.ts';
 
-/** Why OpenAI, Azure or llama.cpp would answer 400, so that what passes here suits all three. */
+const NOT_PASSED_BACK = 'The `reasoning_content` in the thinking mode must be passed back to the API.';
+
+/** Why OpenAI, Azure, DeepSeek or llama.cpp would answer 400, so that what passes here suits them all. */
 export function refusalOf(request: ModelRequest, contextTokens = 128_000): string | undefined {
   const tokens = tokensIn(request);
   if (tokens > contextTokens) return `This model's maximum context length is ${contextTokens}, but you sent ${tokens}.`;
-  return ofTools(request) ?? ofHistory(request) ?? ofSettings(request);
+  return ofTools(request) ?? ofHistory(request) ?? ofSettings(request) ?? ofThinking(request);
 }
 
 function ofTools({ tools, body, protocol }: ModelRequest): string | undefined {
@@ -53,14 +55,28 @@ function ofHistory({ messages }: ModelRequest): string | undefined {
 
 function ofSettings({ body, protocol, tools }: ModelRequest): string | undefined {
   const model = String(body.model);
-  if (!/^(o\d|gpt-5)/.test(model)) return undefined;
+  if (!/^(o\d|gpt-[56])/.test(model)) return undefined;
   if ('max_tokens' in body) return "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.";
   const reasons = (isRecord(body.reasoning) ? body.reasoning.effort : body.reasoning_effort) !== 'none';
+  if (!reasons && model.startsWith('gpt-6')) return "Unsupported value: 'reasoning_effort' does not support 'none'.";
   if (reasons && ('temperature' in body || 'top_p' in body)) return 'Unsupported parameter: sampling with reasoning.';
-  if (reasons && protocol === 'chat' && tools.length > 0 && /^gpt-5\.[46]/.test(model)) {
+  if (reasons && protocol === 'chat' && tools.length > 0 && /^gpt-(5\.[46]|6)/.test(model)) {
     return `Function tools with reasoning_effort are not supported for ${model} in /v1/chat/completions.`;
   }
   return undefined;
+}
+
+/** DeepSeek wants the field on every message of its own, even one that had no reasoning. */
+function ofThinking({ body, messages, tools }: ModelRequest): string | undefined {
+  const isBare = messages.some(({ role, reasoning }) => role === 'assistant' && !reasoning);
+  return isBare && tools.length > 0 && String(body.model).startsWith('deepseek') ? NOT_PASSED_BACK : undefined;
+}
+
+/** `given` is the reasoning that each call was made with. */
+export function refusalOfReasoning({ messages }: ModelRequest, given: Map<string, string>): string | undefined {
+  const returned = new Set(messages.map(({ reasoning }) => reasoning));
+  const isLost = messages.flatMap(({ calls }) => calls).some(({ id }) => given.has(id) && !returned.has(given.get(id)));
+  return isLost ? NOT_PASSED_BACK : undefined;
 }
 
 function isName(name: string): boolean {

@@ -18,6 +18,9 @@ interface WireMessage {
   /** As data URLs. */
   images?: string[];
   callId?: string;
+  /** What came back of a reply's reasoning. */
+  reasoning?: string;
+  phase?: string;
   calls: { id: string; name: string; arguments: string }[];
 }
 
@@ -25,6 +28,8 @@ export interface ScriptedReply {
   text?: string;
   /** `skill` picks the offered tool whose name ends with it, or else is sent as it is. `arguments` is raw text. */
   calls?: { skill: string; input?: unknown; arguments?: string }[];
+  /** Sent apart from the text, as a thinking model does. The reply's calls are refused if they return without it. */
+  reasoning?: string;
   refusal?: string;
   finish?: 'length' | 'content_filter';
 }
@@ -38,7 +43,7 @@ const tool = z.object({
 const call = z.object({ name: z.string(), arguments: z.string() });
 
 const part = z.union([
-  z.object({ type: z.enum(['text', 'input_text']), text: z.string() }),
+  z.object({ type: z.enum(['text', 'input_text', 'output_text']), text: z.string() }),
   z.object({ type: z.literal('image_url'), image_url: z.object({ url: z.string() }).transform(({ url }) => url) }),
   z.object({ type: z.literal('input_image'), image_url: z.string() }),
 ]);
@@ -58,6 +63,7 @@ const chatRequest = z.looseObject({
       role: z.enum(['system', 'developer', 'user', 'assistant', 'tool']),
       content: content.nullish(),
       tool_call_id: z.string().optional(),
+      reasoning_content: z.string().optional(),
       tool_calls: z
         .array(z.object({ id: z.string(), function: call }))
         .min(1)
@@ -67,6 +73,14 @@ const chatRequest = z.looseObject({
 });
 
 const item = z.union([
+  z.object({ type: z.literal('reasoning'), encrypted_content: z.string() }).transform(
+    ({ encrypted_content }): WireMessage => ({
+      role: 'assistant',
+      text: '',
+      reasoning: encrypted_content,
+      calls: [],
+    }),
+  ),
   call
     .extend({ type: z.literal('function_call'), call_id: z.string() })
     .transform(({ call_id: id, ...made }): WireMessage => ({ role: 'assistant', text: '', calls: [{ id, ...made }] })),
@@ -74,8 +88,8 @@ const item = z.union([
     .object({ type: z.literal('function_call_output'), call_id: z.string(), output: z.string() })
     .transform(({ call_id: callId, output }): WireMessage => ({ role: 'tool', text: output, callId, calls: [] })),
   z
-    .object({ role: z.enum(['system', 'developer', 'user', 'assistant']), content })
-    .transform(({ role, content }): WireMessage => ({ role, ...content, calls: [] })),
+    .object({ role: z.enum(['system', 'developer', 'user', 'assistant']), content, phase: z.string().optional() })
+    .transform(({ role, content, phase }): WireMessage => ({ role, phase, ...content, calls: [] })),
 ]);
 
 const responsesRequest = z.looseObject({
@@ -98,12 +112,15 @@ function readChat(body: unknown): Parts {
   return {
     protocol: 'chat',
     tools: tools.map((offered) => offered.function),
-    messages: messages.map(({ role, content, tool_call_id: callId, tool_calls: calls = [] }) => ({
-      role,
-      ...(content ?? { text: '' }),
-      callId,
-      calls: calls.map((made) => ({ id: made.id, ...made.function })),
-    })),
+    messages: messages.map(
+      ({ role, content, tool_call_id: callId, tool_calls: calls = [], reasoning_content: reasoning }) => ({
+        role,
+        reasoning,
+        ...(content ?? { text: '' }),
+        callId,
+        calls: calls.map((made) => ({ id: made.id, ...made.function })),
+      }),
+    ),
   };
 }
 
@@ -115,36 +132,4 @@ function readResponses(body: unknown): Parts {
 /** Images are left out, as a host does not count them by their length. */
 export function tokensIn({ messages, tools }: ModelRequest): number {
   return estimateTokens([messages.map(({ images: _, ...message }) => message), tools]);
-}
-
-export function writeReply(request: ModelRequest, reply: ScriptedReply, number: number): object {
-  const { text = null, refusal = null, finish } = reply;
-  const calls = (reply.calls ?? []).map(({ skill, input = {}, arguments: json = JSON.stringify(input) }, index) => ({
-    id: `call_${number}_${index}`,
-    name: request.tools.find(({ name }) => `_${name}`.endsWith(`_${skill.replaceAll('.', '_')}`))?.name ?? skill,
-    arguments: json,
-  }));
-  const [read, written] = [tokensIn(request), estimateTokens([text, calls])];
-
-  if (request.protocol === 'chat') {
-    const made = calls.map(({ id, ...rest }) => ({ id, type: 'function', function: rest }));
-    const message = { role: 'assistant', content: text, refusal, tool_calls: made.length > 0 ? made : undefined };
-    return {
-      object: 'chat.completion',
-      choices: [{ index: 0, message, finish_reason: finish ?? (made.length > 0 ? 'tool_calls' : 'stop') }],
-      usage: { prompt_tokens: read, completion_tokens: written },
-    };
-  }
-  const content = [text && { type: 'output_text', text }, refusal && { type: 'refusal', refusal }].filter(Boolean);
-  return {
-    object: 'response',
-    status: finish ? 'incomplete' : 'completed',
-    incomplete_details: finish && { reason: finish === 'length' ? 'max_output_tokens' : finish },
-    output: [
-      { type: 'reasoning', summary: [] },
-      ...(content.length > 0 ? [{ type: 'message', role: 'assistant', content }] : []),
-      ...calls.map(({ id, ...rest }) => ({ type: 'function_call', call_id: id, ...rest })),
-    ],
-    usage: { input_tokens: read, output_tokens: written },
-  };
 }

@@ -4,8 +4,9 @@ import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../errors.ts';
-import { refusalOf } from './model-refusals.ts';
-import { type ModelRequest, readRequest, type ScriptedReply, writeReply } from './model-wire.ts';
+import { refusalOf, refusalOfReasoning } from './model-refusals.ts';
+import { callId, writeReply } from './model-reply.ts';
+import { type ModelRequest, readRequest, type ScriptedReply, tokensIn } from './model-wire.ts';
 
 export interface ScriptedTurn extends ScriptedReply {
   /** An HTTP error in the API's form, with this message and code. */
@@ -37,30 +38,45 @@ export interface ScriptedModel {
   close(): Promise<void>;
 }
 
+interface Limits {
+  contextTokens?: number;
+  /** Past its context it drops the oldest messages without a word, and `/api/ps` gives that context. */
+  ollama?: boolean;
+}
+
 /** An OpenAI-compatible server on loopback that plays a script, over Chat Completions and Responses alike. */
-export async function startScriptedModel(
-  script: Script,
-  limits: { contextTokens?: number } = {},
-): Promise<ScriptedModel> {
+export async function startScriptedModel(script: Script, limits: Limits = {}): Promise<ScriptedModel> {
   const requests: RecordedRequest[] = [];
   const closing = new AbortController();
+  const reasonings = new Map<string, string>();
   let played = 0;
 
   async function turnFor(request: RecordedRequest): Promise<ScriptedTurn> {
-    request.refused = refusalOf(request, limits.contextTokens);
+    request.refused =
+      refusalOf(request, limits.ollama ? Infinity : limits.contextTokens) ?? refusalOfReasoning(request, reasonings);
     if (request.refused) return { status: 400, message: request.refused };
+    if (limits.ollama && !dropOldest(request, limits))
+      return { status: 500, message: 'no user query found in messages' };
     const turn = Array.isArray(script) ? script[played++] : script;
     if (!turn) return { status: 400, message: 'The script has no more turns.' };
     return typeof turn === 'function' ? turn(request) : turn;
   }
 
   const server = createServer(async (incoming, response) => {
+    if (limits.ollama && incoming.url === '/api/ps') {
+      return send(response, {
+        body: { models: [{ model: 'scripted:latest', context_length: limits.contextTokens ?? 4096 }] },
+      });
+    }
     try {
       const request = { ...readRequest(incoming.url ?? '', await json(incoming)), headers: incoming.headers };
       const number = requests.push(request);
       const turn = await turnFor(request);
       if (turn.delayMs) await sleep(turn.delayMs, undefined, { signal: closing.signal });
-      send(response, turn, turn.status ? undefined : writeReply(request, turn, number));
+      for (const index of turn.reasoning ? (turn.calls ?? []).keys() : [])
+        reasonings.set(callId(number, index), String(turn.reasoning));
+      const fingerprint = limits.ollama && { system_fingerprint: 'fp_ollama' };
+      send(response, turn, turn.status ? undefined : { ...writeReply(request, turn, number), ...fingerprint });
     } catch (error) {
       send(response, { status: 400, message: messageOf(error) });
     }
@@ -76,6 +92,12 @@ export async function startScriptedModel(
       await new Promise((resolve) => server.close(resolve));
     },
   };
+}
+
+/** Keeps the system message and the last one. False if no message from the user is left. */
+function dropOldest(request: ModelRequest, { contextTokens = 4096 }: Limits): boolean {
+  while (request.messages.length > 2 && tokensIn(request) > contextTokens) request.messages.splice(1, 1);
+  return request.messages.some(({ role }) => role === 'user');
 }
 
 function send(response: ServerResponse, turn: ScriptedTurn, completion?: object): void {

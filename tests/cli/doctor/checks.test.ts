@@ -55,7 +55,7 @@ test.each<[ScriptedTurn, string, string]>([
   [{ text: 'Let me', finish: 'length' }, 'failed', 'SKILLHAND_MODEL_REPLY_TOKENS'],
   [{ status: 401 }, 'failed', 'Check OPENAI_API_KEY'],
 ])('a model that answers %j is %s', async (turn, status, text) => {
-  const server = await startScriptedModel([turn]);
+  const server = await startScriptedModel([turn, { text: 'It is open.' }]);
   onTestFinished(server.close);
   expect(await checkModel(createModel({ model: 'small', baseUrl: server.url }))).toEqual(saying(status, text));
 });

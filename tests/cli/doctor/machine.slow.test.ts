@@ -34,7 +34,10 @@ test('with nothing set up, no check fails, and health is an audited run', async 
 
 test('each broken link fails by itself, and the others are still checked', async () => {
   const slack = await startFakeSlack();
-  const model = await startScriptedModel([{ calls: [{ skill: 'find_ticket', input: { number: 4172 } }] }]);
+  const model = await startScriptedModel([
+    { calls: [{ skill: 'find_ticket', input: { number: 4172 } }] },
+    { text: 'It is open.' },
+  ]);
   onTestFinished(async () => void (await Promise.all([slack.close(), model.close()])));
   const { status, having, findings } = await machine(
     {

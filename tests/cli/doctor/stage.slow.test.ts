@@ -44,7 +44,7 @@ async function startAccount() {
   const [worker, slack, model] = await Promise.all([
     startWorker(),
     startFakeSlack(),
-    startScriptedModel([{ calls: [{ skill: 'find_ticket', input: { number: 4172 } }] }]),
+    startScriptedModel([{ calls: [{ skill: 'find_ticket', input: { number: 4172 } }] }, { text: 'It is open.' }]),
   ]);
   onTestFinished(async () => void (await Promise.all([slack.close(), model.close()])));
   const filled = { SLACK_BOT_TOKEN: slack.botToken, SLACK_SIGNING_SECRET: slack.signingSecret, OPENAI_API_KEY: 'sk-1' };

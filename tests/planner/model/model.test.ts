@@ -76,8 +76,12 @@ describe.each(['chat', 'responses'])('over %s', (protocol) => {
   });
 });
 
-test('a model that refuses tools with reasoning gets effort none, and is refused only once', async () => {
-  const { model, requests } = await scripted(() => ({ text: 'Ok' }), { model: 'gpt-5.6-luna', effort: 'low' });
+test('a model that is held to chat and refuses tools with reasoning gets effort none, and is refused only once', async () => {
+  const { model, requests } = await scripted(() => ({ text: 'Ok' }), {
+    model: 'gpt-5.6-luna',
+    effort: 'low',
+    protocol: 'chat',
+  });
   await model.complete(withTool);
   await model.complete(withTool);
   expect(requests.map(({ body }) => body.reasoning_effort)).toEqual(['low', 'none', 'none']);
