@@ -44,6 +44,7 @@ export const en = {
   'step.gatheredWithout': '{done} of {all} completed, without {missing}.',
   'step.gathered': '{done} of {all} completed.',
   'step.restored': "The bot's data was restored from an earlier time, and this step may have been done since.",
+  'step.stranded': 'It was not run, as a step that it waited for failed.',
   'step.neverApproved': 'Never approved.',
   'step.claimTooLate': 'The claim was stored too late.',
   'step.noAnswer': 'Nobody answered within {timeout}.',
@@ -104,6 +105,7 @@ export const en = {
   'halt.unasked': 'It needed a person, and nobody had asked the bot.',
   'halt.nothingDone': 'Nothing was done.',
   'halt.declined': 'The approval was declined.',
+  'halt.replaced': 'Your later request replaced this one.',
   'halt.cancelled': 'The run was cancelled.',
 
   'ask.fieldWithChoices': '{name} ({accepts})',
@@ -191,6 +193,7 @@ export const en = {
   'form.yes': 'Yes',
   'form.no': 'No',
 
+  'status.working': 'is working…',
   'status.running': 'running',
   'status.waiting': 'waiting',
   'status.cancelling': 'cancelling',
@@ -263,6 +266,13 @@ export const en = {
   'file.notYetAttached': '{file} is not attached yet. {reason}',
   'file.lacksScope':
     'The Slack app lacks the scope {scope}. An admin can add it under OAuth & Permissions, and reinstall the app.',
+  'file.forwardUnread': 'I could not read the forwarded message {from}.',
+  'file.threadUnread': 'I could not read this thread. {why}',
+  'file.unread': 'I could not read {name}: {why}',
+  'file.tooLarge': 'it is larger than the limit of {most} MB.',
+  'file.elsewhere': 'it is not stored in Slack. Upload the file itself.',
+  'file.withheld': 'Slack would not hand it over. Give the app the files:read scope and reinstall it.',
+  'file.maybeDeleted': 'Slack answered {status}. It may have been deleted.',
   'file.slackSays': 'Slack says {code}.',
   'file.gone': 'It is no longer in the file store.',
   'file.empty': 'It is empty, and Slack takes no empty files.',

@@ -1,5 +1,6 @@
 import type { RemoteFile } from '../engine/record/request.ts';
 import { PermanentError } from '../engine/report/surface.ts';
+import { say, type Words } from '../language/line.ts';
 import type { FileRef } from '../skill-api/protocol.ts';
 import type { Chunks, FileStore } from '../store/files/file-store.ts';
 import { MAX_ATTACHMENT_BYTES, storeFile } from '../store/files/run-files.ts';
@@ -22,13 +23,12 @@ export async function download(
     return storeFile(files, run, remote.name, Buffer.from(remote.content), remote.remote);
   const isHere = (url?: string): url is string => url !== undefined && workspace.trusts(url);
   const { name, url, size, mimetype } = isHere(remote.url) ? remote : await lookUp(workspace, remote);
-  const unreadable = (why: string): Error => new PermanentError(`I could not read ${name}: ${why}`);
+  const unreadable = (why: Words): Error => new PermanentError(say('file.unread', { name, why }));
   const checkSize = (bytes = 0): void => {
-    if (bytes > MAX_ATTACHMENT_BYTES)
-      throw unreadable(`it is larger than the limit of ${MAX_ATTACHMENT_BYTES / 2 ** 20} MB.`);
+    if (bytes > MAX_ATTACHMENT_BYTES) throw unreadable(say('file.tooLarge', { most: MAX_ATTACHMENT_BYTES / 2 ** 20 }));
   };
   checkSize(size);
-  if (!isHere(url)) throw unreadable('it is not stored in Slack. Upload the file itself.');
+  if (!isHere(url)) throw unreadable(say('file.elsewhere'));
 
   async function* contentOf(response: Response): Chunks {
     if (response.status === 429 || response.status >= 500)
@@ -37,7 +37,7 @@ export async function download(
     const isPage = response.headers.get('content-type')?.startsWith('text/html');
     const isSignIn = isPage && mimetype !== 'text/html' && !/\.html?$/i.test(name);
     if (isSignIn || response.status === 401 || response.status === 403) throw unreadable(NEEDS_SCOPE);
-    if (!response.ok) throw unreadable(`Slack answered ${response.status}. It may have been deleted.`);
+    if (!response.ok) throw unreadable(say('file.maybeDeleted', { status: response.status }));
     checkSize(Number(response.headers.get('content-length')));
 
     let received = 0;
@@ -55,7 +55,7 @@ export async function download(
   });
 }
 
-const NEEDS_SCOPE = 'Slack would not hand it over. Give the app the files:read scope and reinstall it.';
+const NEEDS_SCOPE = say('file.withheld');
 
 /** The fields of a Slack file that say how to fetch it. */
 export interface SlackFile {
@@ -78,9 +78,9 @@ async function lookUp(workspace: Workspace, { remote, name }: RemoteFile): Promi
     return remoteFileOf({ id: remote, ...(await workspace.client.files.info({ file: remote })).file });
   } catch (error) {
     const refusal = slackErrorOf(error);
-    if (refusal === 'missing_scope') throw new PermanentError(`I could not read ${name}: ${NEEDS_SCOPE}`);
+    if (refusal === 'missing_scope') throw new PermanentError(say('file.unread', { name, why: NEEDS_SCOPE }));
     throw refusal && /not_found|deleted|not_visible|denied/.test(refusal)
-      ? new PermanentError(`I could not read ${name}: Slack says ${refusal}.`)
+      ? new PermanentError(say('file.unread', { name, why: say('file.slackSays', { code: refusal }) }))
       : error;
   }
 }

@@ -5,6 +5,8 @@ import type { Request } from '../engine/record/request.ts';
 import type { Run } from '../engine/record/run.ts';
 import type { Surface } from '../engine/report/surface.ts';
 import { messageOf } from '../errors.ts';
+import { languageOfText } from '../language/choose.ts';
+import { type Language, say, word } from '../language/line.ts';
 import type { FrontDoor } from '../operations/front-door.ts';
 import { slackErrorOf, unless, type Workspace } from './workspace.ts';
 
@@ -70,7 +72,11 @@ export class Presence {
     } catch (error) {
       if (slackErrorOf(error) !== 'missing_scope') throw error;
       // This needs no further scope, and the bot's next message clears it.
-      await assistant.threads.setStatus({ channel_id: channel, thread_ts: thread, status: 'is working…' });
+      await assistant.threads.setStatus({
+        channel_id: channel,
+        thread_ts: thread,
+        status: word(say('status.working'), languageOf(request)),
+      });
       return false;
     }
   }
@@ -97,4 +103,9 @@ export class Presence {
 
 function isShown({ via, ask, unasked }: Request): boolean {
   return via === 'message' && ask.kind === 'text' && !unasked;
+}
+
+/** The run's own is not chosen yet. */
+function languageOf({ ask }: Request): Language {
+  return (ask.kind === 'text' && languageOfText(ask.text)) || 'en';
 }

@@ -63,7 +63,7 @@ function retryAtOf(run: Run, { key }: Notice): number {
 
 /** A step of a plan whose earlier step has failed fails too, and the planner may then try both again. */
 function planOn(run: Run, work: Step[]): Action[] {
-  const message = 'It was not run, as a step that it waited for failed.';
+  const message = say('step.stranded');
   const stranded = work.filter(({ phase }) => phase === 'pending');
   if (stranded.length === 0) return hasOpenPrompt(run, undefined) ? [] : [chore('plan')];
   return stranded.map(({ spec }) =>

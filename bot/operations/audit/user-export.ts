@@ -62,22 +62,23 @@ export async function exportPart(core: Core, store: FileStore, user: string, fro
   }
 
   const text = (lines: string[]): Uint8Array => Buffer.from(lines.map((line) => `${line}\n`).join(''));
-  const [notes, everyones] = next ? [[], []] : await Promise.all([notesOf(core.state, user), allSchedules(core.state)]);
-  const schedules = conceal(everyones.filter((it) => it.user === user));
+  const schedules = next ? [] : conceal((await allSchedules(core.state)).filter((it) => it.user === user));
   const lists = {
     'runs.jsonl': text(records),
     'events.jsonl': text(events),
-    'notes.jsonl': text(conceal(notes).map(jsonLine)),
     'schedules.jsonl': text(schedules.map(jsonLine)),
-    ...(await tokenList(core, user, next)),
+    ...(await keptLists(core, user, next)),
   };
   return { zip: zipOf(lists, files, store), runs: records.length, next };
 }
 
-/** It goes in the last part, of someone who has any. */
-async function tokenList({ state }: Core, user: string, next?: Bookmark): Promise<Record<string, Uint8Array>> {
-  const lines = (next ? [] : await tokensOf(state, user)).map((token) => `${jsonLine(token)}\n`);
-  return lines.length > 0 ? { 'tokens.jsonl': Buffer.from(lines.join('')) } : {};
+/** These go in the last part, of someone who has any. */
+async function keptLists({ state }: Core, user: string, next?: Bookmark): Promise<Record<string, Uint8Array>> {
+  const lists: Record<string, object[]> = next
+    ? {}
+    : { 'notes.jsonl': await notesOf(state, user), 'tokens.jsonl': await tokensOf(state, user) };
+  const kept = Object.entries(lists).filter(([, items]) => items.length > 0);
+  return Object.fromEntries(kept.map(([name, items]) => [name, Buffer.from(`${items.map(jsonLine).join('\n')}\n`)]));
 }
 
 async function* runsOf(

@@ -1,5 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { checkDocker } from '../../../bot/cli/doctor/account.ts';
+import { examineModel } from '../../../bot/cli/doctor/context-size.ts';
 import { checkApprovers, checkCatalog, checkNode } from '../../../bot/cli/doctor/folder.ts';
 import { checkEmbeddings, checkModel } from '../../../bot/cli/doctor/models.ts';
 import { checkAppToken, checkBotToken } from '../../../bot/cli/doctor/slack.ts';
@@ -40,6 +41,9 @@ test('a Slack token passes only if Slack takes it and it has every scope', async
   const client = (token: string) => new Workspace({ token, apiUrl: slack.apiUrl }).client;
   expect(await checkBotToken(client(slack.botToken))).toEqual(saying('ok', 'every scope'));
   expect(await checkAppToken(client(slack.appToken))).toEqual(saying('ok', 'Socket Mode'));
+  expect(await checkBotToken(client(slack.botToken), true)).toEqual(saying('failed', 'lacks assistant:write'));
+  slack.settings.scopes.delete('channels:manage');
+  expect(await checkBotToken(client(slack.botToken))).toEqual(saying('note', 'lacks channels:manage, for making'));
   expect(await checkBotToken(client('xoxb-wrong'))).toEqual(saying('failed', 'refused SLACK_BOT_TOKEN: invalid_auth'));
   expect(await checkAppToken(client(slack.botToken))).toEqual(saying('failed', 'connections:write'));
 
@@ -58,6 +62,19 @@ test.each<[ScriptedTurn, string, string]>([
   const server = await startScriptedModel([turn, { text: 'It is open.' }]);
   onTestFinished(server.close);
   expect(await checkModel(createModel({ model: 'small', baseUrl: server.url }))).toEqual(saying(status, text));
+});
+
+test.each([
+  ['holds it all', {}, Infinity, 'ok', 'about 120,000 tokens whole'],
+  ['refuses more than 16,384 tokens', { contextTokens: 16_384 }, Infinity, 'failed', 'CONTEXT_TOKENS=16384,'],
+  ['drops old messages in silence', {}, 15_000, 'failed', 'CONTEXT_TOKENS=4096,'],
+])('a server that %s has its context found', async (_, limits, characters, status, text) => {
+  const server = await startScriptedModel(({ messages }) => {
+    const read = JSON.stringify(messages).slice(-characters);
+    return read.includes('4172') ? { calls: [{ skill: 'find_ticket', input: { number: 4172 } }] } : { text: 'Which?' };
+  }, limits);
+  onTestFinished(server.close);
+  expect((await examineModel(createModel({ model: 'any', baseUrl: server.url })))[1]).toEqual(saying(status, text));
 });
 
 test('lexical routing is a note when no model is there, and a failure when the chosen one does not answer', async () => {

@@ -55,6 +55,7 @@ test('a person is exported in private, and then erased from every place that cop
     's00000001',
     () => ({ id: 's00000001', user: 'U0MEMBER', parameters: { a: 'zebra' } }) as never,
   );
+  await bot.press(await bot.command('/skill run memory.remember text=zebra-keeper'), 'Approve');
   const others = (await bot.ask('ping other.example', { user: 'approver', threadTs: first.ts })).run;
   await bot.finished(others);
 
@@ -75,6 +76,7 @@ test('a person is exported in private, and then erased from every place that cop
   expect(Object.fromEntries(archive)).toEqual({
     'runs.jsonl': expect.stringContaining('ping zebra.example'),
     'events.jsonl': expect.not.stringContaining('other.example'),
+    'notes.jsonl': expect.stringContaining('zebra-keeper'),
     'schedules.jsonl': expect.stringContaining('zebra'),
     'files/notes.txt': 'zebra notes',
   });
@@ -83,7 +85,7 @@ test('a person is exported in private, and then erased from every place that cop
   expect(storeFilesWith(bot.env, 'zebra')).not.toEqual([]);
   const erasure = await bot.command('/skill user erase U0MEMBER', admin);
   await bot.press(erasure, 'Approve', 'admin');
-  expect((await bot.finished(erasure)).reply).toBe('Erased for U0MEMBER: 5 runs and 2 files.');
+  expect((await bot.finished(erasure)).reply).toBe('Erased for U0MEMBER: 6 runs and 2 files.');
   await driver.idle();
 
   expect((await everything(engine)).match(/.{0,200}(zebra|member@)/)?.[0]).toBeUndefined();

@@ -1,3 +1,4 @@
+import { say, type Words } from '../../../language/line.ts';
 import { hideTypedSecrets } from '../../../planner/typed-secrets.ts';
 import type { Engine } from '../../engine.ts';
 import type { Person } from '../../people/directory.ts';
@@ -51,7 +52,7 @@ export async function gather(engine: Engine, { request }: Run, person: Person, e
     instructions,
     notes: usableIn(channel, notes).map(({ text }) => text),
     leftOut: others.length - kept.length,
-    fault,
+    fault: fault && String(fault),
   };
   const remarks = sealCredentials(engine.key, user, remarksOf(engine, kept));
   const fetched = Object.assign({}, ...earlier.map((run) => run.fetched));
@@ -59,10 +60,7 @@ export async function gather(engine: Engine, { request }: Run, person: Person, e
     files.flatMap(({ remote }) => (fetched[remote] ? [[remote, fetched[remote]]] : [])),
   );
   const unreadable = [(ask.kind === 'text' && ask.unreadable) || [], ...kept.map((it) => it.unreadable)].flat();
-  const gaps = [
-    ...(fault ? [fault] : []),
-    ...unreadable.map((from) => `I could not read the forwarded message ${from}.`),
-  ];
+  const gaps = [...(fault ? [fault] : []), ...unreadable.map((from) => say('file.forwardUnread', { from }))];
   return [
     { type: 'gathered', context, remarks, attached: late.length > 0 ? late : undefined },
     ...(reused.length > 0 ? [{ type: 'files_fetched', files: Object.fromEntries(reused) } as const] : []),
@@ -74,7 +72,7 @@ export async function gather(engine: Engine, { request }: Run, person: Person, e
 async function listen(
   { conversations }: Engine,
   request: Request,
-): Promise<{ spoken: Spoken[]; late: RemoteFile[]; fault?: string }> {
+): Promise<{ spoken: Spoken[]; late: RemoteFile[]; fault?: Words }> {
   const { thread, ts, mayLackFiles, attachments } = request;
   try {
     const spoken = conversations && thread && thread !== ts ? await conversations.threadOf(request) : [];
@@ -87,7 +85,7 @@ async function listen(
     return {
       spoken: [],
       late: [],
-      fault: thread === ts ? undefined : `I could not read this thread. ${error.message}`,
+      fault: thread === ts ? undefined : say('file.threadUnread', { why: error.words }),
     };
   }
 }

@@ -1,4 +1,5 @@
 import type { CallSpec } from '../../../catalog/templates/step-spec.ts';
+import { say } from '../../../language/line.ts';
 import type { Engine } from '../../engine.ts';
 import { appendTo } from '../../record/open-run.ts';
 import { openApproval, type Run } from '../../record/run.ts';
@@ -20,7 +21,7 @@ export async function withdrawReplaced(engine: Engine, run: Run, calls: CallSpec
       {
         type: 'halted',
         kind: 'cancelled',
-        message: 'Your later request replaced this one.',
+        message: say('halt.replaced'),
         by: user,
         replacedBy: run.id,
       },

@@ -45,6 +45,7 @@ export function MessageRow({ message, inThread }: { message: Message; inThread?:
           <Mrkdwn text={message.text} />
         )}
         {files && <Files files={files} />}
+        {message.reactions && <Mrkdwn text={message.reactions.map((name) => `:${name}:`).join(' ')} />}
         {!inThread && <Replies parent={message} />}
       </div>
       {!message.visibleTo && <MessageTools message={message} inThread={inThread} />}
