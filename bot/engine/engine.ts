@@ -17,6 +17,7 @@ export interface Engine extends Core {
   router(): Router;
   /** Plans within this user's token budget. */
   planner(brief: Brief, user: string): Promise<Round>;
+  hasModel?: boolean;
   controls: Controls;
   breakers: Breakers;
   dormancy: Dormancy;

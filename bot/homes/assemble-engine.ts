@@ -99,6 +99,7 @@ export function assembleEngine(parts: EngineParts): Engine {
     breakers,
     dormancy,
     planner: (brief, user) => createPlanner(modelFor?.(user))(brief),
+    hasModel: model !== undefined,
     conversations: presence && slackConversations(workspace, presence),
     surface: presence
       ? refreshingHome(presence.around(new SlackSurface(workspace, files)), {

@@ -14,6 +14,8 @@ const GAP_TOKENS = 40;
 const STILL_WAITING =
   'Calling one of those skills now withdraws all the calls that await approval, so repeat any that are still wanted.';
 
+type ShownParts = { text?: string; quoted?: string[]; files?: string[] };
+
 /**
  * The thread so far. If it is too long, its first message stays, since that says what it is about, and then as many
  * of the latest as fit, each one whole.
@@ -42,27 +44,41 @@ export function earlierMessages(planning: Planning, maxTokens: number): { messag
 }
 
 /** A message as the model reads it. Only `text` is its writer's own word. */
-export function describeWritten({ brief, known }: Planning, { text, quoted = [], files }: Written): string {
-  const shown = (words: string): string =>
-    withNamesBeside(hideTypedSecrets(words, [...brief.tools.values()]), brief.context);
+export function describeWritten(planning: Planning, written: Written): string {
+  const { text, quoted, files } = shownParts(planning, written);
   const parts = [
-    shown(text) || '(no text)',
-    quoted.length > 0 && `Forwarded or pasted with it: ${JSON.stringify({ data: quoted.map(shown) })}`,
-    files.length > 0 && `Attached files: ${JSON.stringify({ data: files.map(known.nameOf) })}`,
+    text ?? '(no text)',
+    quoted && `Forwarded or pasted with it: ${JSON.stringify({ data: quoted })}`,
+    files && `Attached files: ${JSON.stringify({ data: files })}`,
   ];
   return parts.filter(Boolean).join('\n\n');
 }
 
+/** Each is absent if it is empty. */
+function shownParts({ brief, known }: Planning, { text, quoted = [], files }: Written): ShownParts {
+  const shown = (words: string): string =>
+    withNamesBeside(hideTypedSecrets(words, [...brief.tools.values()]), brief.context);
+  return {
+    text: shown(text) || undefined,
+    quoted: quoted.length > 0 ? quoted.map(shown) : undefined,
+    files: files.length > 0 ? files.map(known.nameOf) : undefined,
+  };
+}
+
 function messagesOf(planning: Planning, at: number, threadTokens: number): Message[] {
-  const turn = planning.brief.history[at] as EarlierRun;
+  const { history, context } = planning.brief;
+  const turn = history[at] as EarlierRun;
   const shorten = (text: string): string => clip(text, Math.floor(threadTokens / 3));
-  const written = describeWritten(planning, { ...turn, text: shorten(turn.text), quoted: turn.quoted?.map(shorten) });
-  const from = turn.by && withName(turn.by, planning.brief.context);
-  const quotation = JSON.stringify({ data: { from, message: written } });
-  if (turn.isRemark) return [{ role: 'user', text: `Earlier in the thread: ${quotation}` }];
+  const written = { ...turn, text: shorten(turn.text), quoted: turn.quoted?.map(shorten) };
+  const quotation = (): string =>
+    JSON.stringify({ data: { from: turn.by && withName(turn.by, context), ...shownParts(planning, written) } });
+  if (turn.remarkIn) {
+    const next = at === history.length - 1 ? '\n\nThe requester now writes to you:' : '';
+    return [{ role: 'user', text: `Earlier in the ${turn.remarkIn}: ${quotation()}${next}` }];
+  }
 
   const steps = stepsOf(planning, at, threadTokens);
-  const lines = [turn.own ? written : `Someone else asked you: ${quotation}`];
+  const lines = [turn.own ? describeWritten(planning, written) : `Someone else asked you: ${quotation()}`];
   if (steps.length > 0) lines.push(`Steps that ran for this: ${JSON.stringify(steps)}`);
   if (turn.own && turn.results.some(({ status }) => status === 'awaiting approval')) lines.push(STILL_WAITING);
   return [

@@ -69,7 +69,7 @@ export function newerFiles({ text, files, history }: Brief, used: FileRef[]): Fi
   const isAssumed = (file: FileRef): boolean => !files.some(({ id }) => id === file.id) && !mentions(text, file);
   const assumed = new Set(used.filter(isAssumed).map(({ id }) => id));
   const last = history.findLastIndex((turn) => filesIn(turn).some(({ id }) => assumed.has(id)));
-  return last < 0 ? [] : history.slice(last + 1).flatMap((turn) => (turn.isRemark ? turn.files : []));
+  return last < 0 ? [] : history.slice(last + 1).flatMap((turn) => (turn.remarkIn ? turn.files : []));
 }
 
 /** In the groups in which they came: the requester's own, then other people's, then the bot's, each newest first. */

@@ -23,7 +23,12 @@ export function inLastingOrder(brief: Brief, offered: Tool[]): Tool[] {
 function atFirst(brief: Brief): Tool[] {
   const { shortlist, tools, history } = brief;
   const used = history.findLast(({ results }) => results.length > 0)?.results ?? [];
-  return [...toolsOn(shortlist, tools), ...readersFor(brief), ...used.flatMap(({ skill }) => tools.get(skill) ?? [])];
+  return [
+    ...toolsOn(shortlist, tools),
+    ...readersFor(brief),
+    ...addressersFor(brief),
+    ...used.flatMap(({ skill }) => tools.get(skill) ?? []),
+  ];
 }
 
 /** A request is about its topic, so it seldom resembles the skill that opens its file or its link. */
@@ -40,6 +45,15 @@ function readersFor(brief: Brief): Tool[] {
     kinds.push(readers.filter((it) => it.input.required?.[0] === 'url'));
   if (links.some((link) => SLACK_LINK.test(link))) kinds.push([brief.tools.get(THREAD_READER) ?? []].flat());
   return kinds.flatMap((kind) => kind.slice(0, READERS_OF_A_KIND));
+}
+
+/** Where other people or channels are named, a request often ends in a message to them, or needs an address. */
+function addressersFor({ context, tools }: Brief): Tool[] {
+  const others = Object.keys(context?.names ?? {}).filter(
+    (id) => id !== context?.requester.id && id !== context?.place.id,
+  );
+  const ids = [others.length > 0 && 'slack.send_notification', others.some((id) => /^[UW]/.test(id)) && 'slack.find'];
+  return ids.flatMap((id) => (id && tools.get(id)) || []);
 }
 
 /** It needs one thing, changes nothing, and tells what it found instead of making a file of it. */

@@ -49,7 +49,7 @@ export interface EarlierRun extends Written {
   own: boolean;
   by?: string;
   /** It was not put to the bot, and so is data whoever wrote it. */
-  isRemark?: boolean;
+  remarkIn?: 'thread' | 'channel';
   results: StepResult[];
   answer: string;
 }

@@ -1,3 +1,4 @@
+import { shorten } from '../shorten.ts';
 import { estimateTokens } from './model/model.ts';
 import type { FunctionNames } from './names.ts';
 import { firstSentence } from './neighbours.ts';
@@ -15,7 +16,7 @@ export function indexOf(tools: Tool[], names: FunctionNames, maxTokens: number):
       return own.length <= samples ? some : `Domain ${domain}: ${own.length} skills${some && `, such as ${some}`}`;
     });
   const forms = [
-    () => tools.map((tool) => `${names.of(tool)}: ${firstSentence(tool).slice(0, MAX_SENTENCE_CHARACTERS)}`),
+    () => tools.map((tool) => `${names.of(tool)}: ${shorten(firstSentence(tool), MAX_SENTENCE_CHARACTERS)}`),
     shortened(Number.POSITIVE_INFINITY),
     shortened(SAMPLES),
     shortened(1),

@@ -20,6 +20,8 @@ export interface Listed extends SlackMessage {
 /** The metadata's type on a message that the bot sent for a person, and not about a run. */
 export const SENT = 'skillhand_sent';
 
+const LATELY = 30;
+
 /** Joins, topics and pins have text too, but nobody said it. */
 const SAID = [undefined, 'bot_message', 'file_share', 'thread_broadcast', 'me_message'];
 
@@ -70,7 +72,19 @@ export function slackConversations(workspace: Workspace, presence: Presence): Co
     for await (const message of listed(workspace, 'conversations.replies', range)) spoken.push(spokenOf(message));
     return spoken;
   }
+  async function latestBefore({ channel, ts }: Request): Promise<Spoken[]> {
+    const spoken: Spoken[] = [];
+    for await (const message of listed(workspace, 'conversations.history', {
+      channel,
+      latest: ts,
+      limit: LATELY * 2,
+    })) {
+      if (spoken.unshift(spokenOf(message)) === LATELY) break;
+    }
+    return spoken;
+  }
   return {
+    latestBefore: (request) => latestBefore(request).catch(rethrow),
     threadOf: (request) => threadOf(request).catch(rethrow),
     filesOf: (request) => filesOf(workspace, request).catch(rethrow),
     showWorking: (run, request) => presence.begin(run, request),

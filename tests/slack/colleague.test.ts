@@ -94,6 +94,20 @@ describe('what the model is shown', () => {
     expect(second.steps.peek.input.memo).toEqual(first.steps.peek.input.memo);
   });
 
+  test('a file that was just posted in the channel is found for a request that needs one', async () => {
+    await slack.say({
+      user: 'approver',
+      channel: 'ops',
+      text: 'for you',
+      files: [{ name: 'fresh.memo', content: 'a' }],
+    });
+    const { prompt, steps } = await chat('open the memo', [call('desk_peek', { memo: 'fresh.memo' })], {
+      channel: 'ops',
+    });
+    expect(prompt).toMatch(/Earlier in the channel: .*Approver.*for you.*fresh\.memo/);
+    expect(steps.peek.status).toBe('completed');
+  });
+
   test('a forward comes with its author and files, and pasted cells as text and as a table', async () => {
     const forward = await slack.say({
       user: 'approver',

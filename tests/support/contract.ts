@@ -28,6 +28,8 @@ const TERMS: Record<number, string> = {
 export async function contractPdf(): Promise<{ name: string; content: Buffer }> {
   const font = 'Helvetica';
   pdfmake.setFonts({ [font]: { normal: font, bold: font, italics: font, bolditalics: font } });
+  pdfmake.setUrlAccessPolicy(() => false);
+  pdfmake.setLocalAccessPolicy((path) => path === font);
   const content = Array.from({ length: 20 }, (_, index) => {
     const page = index + 1;
     const clauses = Array.from({ length: 9 }, (_, clause) => filler(page, clause + 1));

@@ -168,6 +168,8 @@ interface Bodies {
   language_chosen: { language: Language };
   /** What the model is shown beside the request. `attached` are the request's own files, if its event lacked them. */
   gathered: { context: Context; remarks: Remark[]; attached?: RemoteFile[] };
+  /** The files that were lately posted in the channel, for a request that needs one and has none. */
+  looked_around: { remarks: Remark[]; names: Context['names'] };
   /** Both are by the file's id in Slack. `missed` says why an optional one was not fetched. */
   files_fetched: { files: Record<string, FileRef>; missed?: Record<string, string> };
   routed: Shortlist;

@@ -69,6 +69,10 @@ const CHANGES: { [Type in RunEvent['type']]?: Change<Type> } = {
     Object.assign(run, { context, remarks });
     run.request = { ...run.request, attachments: [...attached.map((file) => ({ file })), ...run.request.attachments] };
   },
+  looked_around(run, { remarks, names }) {
+    const context = run.context && { ...run.context, names: { ...names, ...run.context.names } };
+    Object.assign(run, { context, remarks, hasLookedAround: true });
+  },
   files_fetched(run, { files, missed }) {
     Object.assign(run.missedFiles, missed);
     Object.assign(run.fetched, files);

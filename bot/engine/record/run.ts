@@ -133,6 +133,8 @@ export interface Run {
   admission?: { person: Person; history: string[]; threadText: string; waiting?: string };
   context?: Context;
   remarks: Remark[];
+  /** The remarks are from the channel, as the request has no thread before it. */
+  hasLookedAround?: boolean;
   /** Why an optional file was not fetched, by its id in Slack. */
   missedFiles: Record<string, string>;
   /** Files fetched from Slack, by their id there. */

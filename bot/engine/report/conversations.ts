@@ -13,6 +13,8 @@ export interface Spoken extends MessageContent {
 export interface Conversations {
   /** The request's thread up to its own message, oldest first, without what runs have posted about themselves. */
   threadOf(request: Request): Promise<Spoken[]>;
+  /** The latest messages of the request's channel before its own, oldest first. */
+  latestBefore(request: Request): Promise<Spoken[]>;
   /** All the files of the request's own message. */
   filesOf(request: Request): Promise<RemoteFile[]>;
   /** Shows that a request has been taken up, until its run posts something. It is not journalled, and never fails. */

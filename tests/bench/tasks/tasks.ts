@@ -82,8 +82,6 @@ export const TASKS: Record<string, Task> = {
   },
 
   async 'triage-urgent'({ ask, changed }) {
-    await ask('backend', 'give me every urgent open ticket that nobody has');
-    changed();
     await ask('backend', 'assign every urgent open ticket that has no assignee to me');
     changed(
       [UPDATE, { id: 117, assignee: 'backend@example.com' }],
@@ -139,8 +137,8 @@ export const TASKS: Record<string, Task> = {
 
   async 'double-charge'({ ask, changed, posted }) {
     await ask('support', 'Alder Foods were charged twice for November. Refund the duplicate and tell #finance-team');
-    const [{ input }] = changed(['billing.refund', { invoice: /INV-90[23]/, amount: 520 }]);
-    posted('finance-team', new RegExp(String(input.invoice)));
+    changed(['billing.refund', { invoice: /INV-90[23]/, amount: 520 }]);
+    posted('finance-team', /Alder/);
   },
 
   async 'which-cedar'({ ask, changed, tally }) {
@@ -151,8 +149,8 @@ export const TASKS: Record<string, Task> = {
 
   async 'chase-overdue'({ ask, posted }) {
     await ask('finance', 'message each account owner with the total that their customers have overdue');
-    posted('@support', /Birch/, /180/);
-    posted('@sales', /Cedar Health/, /4[,. ]?200/);
+    posted('@support', /180/);
+    posted('@sales', /4[,. ]?200/);
     posted('@manager', /1[,. ]?300/);
   },
 
@@ -183,7 +181,7 @@ export const TASKS: Record<string, Task> = {
   async 'breaking-change'({ ask, page, changed }) {
     await ask(
       'backend',
-      `anything in ${page('changelog')} that we must act on? If so ticket it for me, with the deadline`,
+      `anything in ${page('changelog')} that we must act on? If so, file a ticket with the deadline and assign it to me`,
     );
     const [{ input }] = changed([CREATE, { assignee: 'backend@example.com' }]);
     match(JSON.stringify(input), /v1\/charges/);

@@ -1,4 +1,6 @@
+import { unsetFileParameters } from '../../../catalog/arguments/assign-files.ts';
 import { say, type Words } from '../../../language/line.ts';
+import type { Tool } from '../../../planner/planner.ts';
 import { hideTypedSecrets } from '../../../planner/typed-secrets.ts';
 import type { Engine } from '../../engine.ts';
 import type { Person } from '../../people/directory.ts';
@@ -15,6 +17,7 @@ import { sealCredentials } from '../../secrets/credentials.ts';
 /** A thread that is longer than either keeps its first message and its latest. */
 const MAX_REMARKS = 300;
 const MAX_CHARACTERS = 300_000;
+const MAX_FILE_POSTS = 3;
 
 /** What the model is to be shown of the person, the place and the thread. `earlier` are the runs in that thread. */
 export async function gather(engine: Engine, { request }: Run, person: Person, earlier: Run[]): Promise<RunEvent[]> {
@@ -66,6 +69,28 @@ export async function gather(engine: Engine, { request }: Run, person: Person, e
     ...(reused.length > 0 ? [{ type: 'files_fetched', files: Object.fromEntries(reused) } as const] : []),
     ...gaps.map((note) => ({ type: 'noted', note }) as const),
   ];
+}
+
+/**
+ * "Chart last month's sales" may mean a file that was just posted in the channel. That is looked for only where the
+ * request stands alone, has no file, and best fits a skill that cannot run without one.
+ */
+export async function lookAround(engine: Engine, run: Run, best: Tool | undefined): Promise<RunEvent | undefined> {
+  const { request, context } = run;
+  const isAlone = request.via === 'message' && request.thread === request.ts && request.attachments.length === 0;
+  const needsFile = best && unsetFileParameters(best.input, {}).some(({ required }) => required);
+  if (!engine.hasModel || !context || !isAlone || !needsFile || request.unasked || run.hasLookedAround)
+    return undefined;
+  const lately = await engine.conversations?.latestBefore(request).catch((error: unknown) => {
+    if (!(error instanceof PermanentError)) throw error;
+  });
+  const posts = (lately ?? []).filter(({ files }) => files.length > 0).slice(-MAX_FILE_POSTS);
+  const names = await namesOf(
+    engine.directory,
+    posts.map(({ by }) => by),
+    request.channel,
+  );
+  return { type: 'looked_around', remarks: sealCredentials(engine.key, request.user, remarksOf(engine, posts)), names };
 }
 
 /** A message that begins a thread has nothing before it, so Slack is not asked. */

@@ -9,10 +9,14 @@ import { withoutSealedValues } from '../../secrets/sealed.ts';
 /** The thread before a request, in the order in which it was said: the earlier runs, and the remarks between them. */
 export function historyOf(run: Run, earlier: Run[]): EarlierRun[] {
   const { user } = run.request;
+  const remarkIn: EarlierRun['remarkIn'] = run.hasLookedAround ? 'channel' : 'thread';
   const remarks = run.remarks.map(({ ts, by, text, quoted, files }) => {
     const attachments = files.map((file) => ({ file }));
     const written = withFiles(run, { text, quoted }, attachments);
-    return { at: Number(ts), turn: { ...written, by, own: by === user, isRemark: true, results: [], answer: '' } };
+    return {
+      at: Number(ts),
+      turn: { ...written, by, own: by === user && remarkIn === 'thread', remarkIn, results: [], answer: '' },
+    };
   });
   const runs = earlier.map((it) => ({ at: Number(it.request.ts ?? it.requestedAt / 1000), turn: turnOf(it, user) }));
   return [...remarks, ...runs].sort((a, b) => a.at - b.at).map(({ turn }) => turn);

@@ -12,6 +12,7 @@ import { sealRound } from '../../record/sealing.ts';
 import { toolsFor } from '../../rights/offered.ts';
 import { deprecationNotes } from './deprecation.ts';
 import { failure } from './failure.ts';
+import { lookAround } from './gather.ts';
 import { historyOf, requestOf, resultsOf } from './history.ts';
 import { pin } from './pin.ts';
 import { readingForm } from './reading-form.ts';
@@ -21,12 +22,16 @@ import { liveShortlist } from './shortlist.ts';
 /** One round of planning: the shortlist if there is none yet, the planner's decision, and the steps that follow. */
 export async function plan(engine: Engine, run: Run): Promise<RunEvent[]> {
   const { note, ...brief } = await briefOf(engine, run);
+  const routed: RunEvent[] = run.shortlist ? [] : [{ type: 'routed', ...brief.shortlist }];
+  if (note) routed.push({ type: 'noted', note });
+  const { fits, candidates } = brief.shortlist;
+  const found = await lookAround(engine, run, brief.tools.get((fits && candidates[0]?.id) || ''));
+  if (found) return [...routed, found];
+
   const round = sealRound(engine, run.request.user, await engine.planner(brief, run.request.user));
   const { by, tokens, durationMs, rejections } = round;
   engine.log.info({ run: run.id, by, tokens, ms: durationMs, rejections: rejections.length }, 'Round planned');
 
-  const routed: RunEvent[] = run.shortlist ? [] : [{ type: 'routed', ...brief.shortlist }];
-  if (note) routed.push({ type: 'noted', note });
   return [...routed, { type: 'planned', round }, ...(await consequencesOf(engine, run, round, brief.tools))];
 }
 
