@@ -237,6 +237,7 @@ export const en = {
   'receipt.stoppedBy': 'stopped by {who}',
 
   'answer.moreBelow': '… and {count} more, below.',
+  'answer.cutLists': 'This rests on a list that was cut short, from {steps}.',
   'answer.adminsTold': 'The admins were told of the clean-up that did not go through.',
   'answer.unknown': '{step} may or may not have had its effect: {message}',
   'answer.failed': '{step} failed: {message}',

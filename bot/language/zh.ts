@@ -228,6 +228,7 @@ export const zh: Record<keyof typeof en, string> = {
   'receipt.stoppedBy': '由 {who} 停止',
 
   'answer.moreBelow': '……另有 {count} 项，见下文。',
+  'answer.cutLists': '此结果依据的列表不完整，来自 {steps}。',
   'answer.adminsTold': '已将未完成的清理告知管理员。',
   'answer.unknown': '{step} 可能已生效，也可能没有：{message}',
   'answer.failed': '{step} 失败：{message}',

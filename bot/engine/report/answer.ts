@@ -53,7 +53,13 @@ export function answerOf(run: Run, language: Language = 'en'): RunAnswer {
   const summary = worded(lines);
   const texts = allTexts.filter((text) => !summary.some((line) => line.includes(text)));
   const told = run.told?.length && run.outcome?.status !== 'completed' ? [say('answer.adminsTold')] : [];
-  const notes = run.outcome ? [...new Set(worded([...told, ...sourcesNote(run, wording), ...run.notes, ...more]))] : [];
+  const notes = run.outcome
+    ? [
+        ...new Set(
+          worded([...told, ...cutListsNote(run, summary), ...sourcesNote(run, wording), ...run.notes, ...more]),
+        ),
+      ]
+    : [];
   const text = [...trouble, ...(wording ? [wording] : []), ...summary, ...notes].join('\n');
   const admins = adminsNamedIn(leading);
   return withoutSealed({ trouble, wording, summary, pieces, notes, admins, text, texts, tables, files });
@@ -149,4 +155,13 @@ function sourcesNote(run: Run, wording: string | undefined): Words[] {
 
 export function adminsNamedIn(lines: Words[]): string[] {
   return linesIn(lines).flatMap(({ kind, values }) => (kind === 'rights.askAdmin' ? (values.admins as string[]) : []));
+}
+
+/** A template's reply or the model's wording stands in for the message in which a skill said so. */
+function cutListsNote({ steps }: Run, summary: string[]): Words[] {
+  const cut = [...steps.values()].filter(
+    ({ output, message }) => Object(output).truncated === true && !summary.includes(String(message)),
+  );
+  const names = cut.slice(0, MAX_STEPS_NAMED).map(({ spec }) => spec.name);
+  return names.length > 0 ? [say('answer.cutLists', { steps: names })] : [];
 }

@@ -51,7 +51,29 @@ test('each sample loads, and an image needs no Dockerfile and holds only what th
     packages.push(Object.keys(JSON.parse(readFileSync(join(directory, 'package.json'), 'utf8')).dependencies).sort());
   }
   expect(packages).toEqual([
-    ['@aws-sdk/client-secrets-manager', 'lossless-json', 'mime-types', 'zod'],
-    ['@aws-sdk/client-secrets-manager', 'pg', 'zod'],
+    ['@aws-sdk/client-secrets-manager', 'iconv-lite', 'jschardet', 'lossless-json', 'mime-types', 'zod'],
+    ['@aws-sdk/client-secrets-manager', 'aws-ssl-profiles', 'pg', 'zod'],
   ]);
+});
+
+test("a template's count of a list in pages is whole, or its reply says that the list was cut short", async () => {
+  const api = await serve(({ path }, response) => {
+    const isFirst = !path.includes('page=2');
+    const headers = { 'content-type': 'application/json', ...(isFirst && { link: '<?page=2>; rel="next"' }) };
+    response.writeHead(200, headers).end(JSON.stringify(Array(isFirst ? 17 : 23).fill({ open: true })));
+  });
+  const skill = (more: string) => `version: 1.0.0\ndescription: Lists.\nhttp: { url: "${api.url}/issues"${more} }`;
+  const digest = (name: string) =>
+    `template: ${name}\ndescription: Counts.\nsteps: [{ name: list, skill: desk.${name} }]\nreply: "{{ steps.list.output.result | size }} open."`;
+  const { dir } = userFolder({
+    'skillhand.yaml': 'skills: []',
+    'skills/desk/paged/skill.yaml': skill(', paging: { by: link }'),
+    'skills/desk/unpaged/skill.yaml': skill(''),
+    'templates/paged.yaml': digest('paged'),
+    'templates/unpaged.yaml': digest('unpaged'),
+  });
+  const bot = await startTestBot({ dir });
+  onTestFinished(bot.close);
+  expect((await bot.run('paged')).reply).toBe('40 open.');
+  expect((await bot.run('unpaged')).reply).toBe('17 open.\nThis rests on a list that was cut short, from list.');
 });

@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { chmodSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { expect, test } from 'vitest';
@@ -185,4 +186,12 @@ test('a skill without code gets the same image, with the packages of its kind', 
   const { directory } = await stageImage(skills[0] as Skill, join(dir, 'out'));
   const { dependencies } = JSON.parse(readFileSync(join(directory, 'package.json'), 'utf8'));
   expect(Object.keys(dependencies)).toEqual(['@aws-sdk/client-secrets-manager', 'aws-ssl-profiles', 'pg', 'zod']);
+});
+
+test("an image's entry point gives the heap nine tenths of the function's memory", () => {
+  const dockerfile = readFileSync(join(packageRoot(), 'bot/homes/containers/Dockerfile'), 'utf8');
+  const [shell, flag, line] = JSON.parse(/^ENTRYPOINT (.*)/m.exec(dockerfile)?.[1] ?? '');
+  const probe = line.replace('/var/task/bundle/main.mjs', '-p "process.execArgv[0]"');
+  const env = { PATH: process.env.PATH, AWS_LAMBDA_FUNCTION_MEMORY_SIZE: '2000' };
+  expect(execFileSync(shell, [flag, probe], { env, encoding: 'utf8' })).toBe('--max-old-space-size=1800\n');
 });
