@@ -94,7 +94,9 @@ if (job.side.includes('/')) await import(join(job.side, 'skills/data', job.skill
 const first = await timed(job.small);
 const warm: number[] = [];
 for (let call = 0; call < 7; call++) warm.push((await timed(job.small)).ms);
-const large = job.large ? await timed(job.large) : first;
+const runs = [];
+for (let call = 0; call < (job.large ? 3 : 0); call++) runs.push(await timed(job.large));
+const [large = first] = runs.sort((a, b) => a.ms - b.ms);
 const timing: Timing = {
   ...{ firstMs: first.ms, warmMs: median(warm), largeMs: large.ms, largeCpuMs: large.cpuMs },
   ...{ peakMb: process.resourceUsage().maxRSS / 1024, result: large.result },

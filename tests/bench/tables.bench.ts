@@ -1,5 +1,6 @@
 /**
- * Every data skill on 100 and 1,000,000 rows, clean and messy, against DuckDB alone on the clean file.
+ * Every data skill on 100 and 1,000,000 rows, clean and messy, against DuckDB alone on the clean file. Large
+ * files count their fastest of three runs.
  * `npm run bench -- tables [SKILL...] [CHECKOUT]` runs only some, or also times another checkout's on the small files.
  */
 import { execFileSync } from 'node:child_process';
@@ -52,7 +53,8 @@ function measure(job: Job): Timing {
   const script = fileURLToPath(new URL('tables-sides.ts', import.meta.url));
   // Linux hands a parent's peak on to the process that it starts. With a shell between them, the peak starts afresh.
   const command = ['-c', '"$@"; exit $?', 'sh', process.execPath, ...process.execArgv, script, JSON.stringify(job)];
-  return JSON.parse(execFileSync('sh', command, { encoding: 'utf8', stdio: ['ignore', 'pipe', 'inherit'] }));
+  const cwd = job.side.includes('/') ? job.side : HERE;
+  return JSON.parse(execFileSync('sh', command, { cwd, encoding: 'utf8', stdio: ['ignore', 'pipe', 'inherit'] }));
 }
 
 const small = ({ firstMs, warmMs }: Timing) =>
