@@ -15,6 +15,7 @@ export interface Job {
 export interface Timing {
   firstMs: number;
   warmMs: number;
+  warmCpuMs: number;
   largeMs: number;
   largeCpuMs: number;
   peakMb: number;
@@ -92,13 +93,14 @@ async function timed(path: string) {
 // A skill's process has loaded its declaration before its first call.
 if (job.side.includes('/')) await import(join(job.side, 'skills/data', job.skill, 'skill.ts'));
 const first = await timed(job.small);
-const warm: number[] = [];
-for (let call = 0; call < 7; call++) warm.push((await timed(job.small)).ms);
+const warm = [];
+for (let call = 0; call < 7; call++) warm.push(await timed(job.small));
 const runs = [];
 for (let call = 0; call < (job.large ? 3 : 0); call++) runs.push(await timed(job.large));
 const [large = first] = runs.sort((a, b) => a.ms - b.ms);
 const timing: Timing = {
-  ...{ firstMs: first.ms, warmMs: median(warm), largeMs: large.ms, largeCpuMs: large.cpuMs },
+  ...{ firstMs: first.ms, warmMs: median(warm.map(({ ms }) => ms)), warmCpuMs: median(warm.map(({ cpuMs }) => cpuMs)) },
+  ...{ largeMs: large.ms, largeCpuMs: large.cpuMs },
   ...{ peakMb: process.resourceUsage().maxRSS / 1024, result: large.result },
 };
 console.log(JSON.stringify(timing));

@@ -57,8 +57,8 @@ function measure(job: Job): Timing {
   return JSON.parse(execFileSync('sh', command, { cwd, encoding: 'utf8', stdio: ['ignore', 'pipe', 'inherit'] }));
 }
 
-const small = ({ firstMs, warmMs }: Timing) =>
-  `${SMALL} rows ${firstMs.toFixed(0)} ms first, ${warmMs.toFixed(0)} ms warm`;
+const small = ({ firstMs, warmMs, warmCpuMs }: Timing) =>
+  `${SMALL} rows ${firstMs.toFixed(0)} ms first, ${warmMs.toFixed(0)} ms warm (${warmCpuMs.toFixed(0)} ms of CPU)`;
 const large = ({ largeMs, largeCpuMs, peakMb }: Timing) =>
   `${(largeMs / 1000).toFixed(2)} s (${(largeCpuMs / 1000).toFixed(2)} s of CPU), ${peakMb.toFixed(0)} MB`;
 
