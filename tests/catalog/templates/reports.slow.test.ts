@@ -19,12 +19,18 @@ test('Chinese notes give a Chinese weekly report, and a damaged screenshot is th
   const cut = attach('坏图.png', readFileSync('samples/screenshot-deploy.png').subarray(0, 3000));
   const files = [attach('笔记.md', NOTES), cut, attachFile('samples/screenshot-support.png')];
   const { id } = await bot.chat('生成周报', { files });
-  await bot.press(id, 'Approve');
+  await bot.press(id, '批准');
 
   expect(textOf(await bot.message(id, 'answer'))).toMatch(/^[^\n]*坏图\.png is damaged/);
   const report = uploaded(bot, '周报.html');
   expect(report).toMatch(/<h1>周报<\/h1>.*坏图\.png.*<h2>已完成.*<h2>受阻<\/h2>\s*<ul><li>联调卡住了.*<h2>截图/s);
   expect(report.match(/<img /g)).toHaveLength(1);
+});
+
+test('a CSV is not taken as the notes of a weekly report', async () => {
+  const files = [attachFile('samples/sales.csv')];
+  const { status, reply } = await (await startBot()).chat('write the weekly report from these notes', { files });
+  expect([status, reply]).toEqual(['waiting', expect.stringContaining('cannot take sales.csv')]);
 });
 
 test('with a model, the weekly report opens with its summary', async () => {
