@@ -1,7 +1,7 @@
 import { type Context, TypeGuards, toValue, toValueSync } from 'liquidjs';
 import type { Piece } from '../../skill-api/protocol.ts';
 import { isRecord } from '../registry/json-schema.ts';
-import { contextOf, isTrue } from './language.ts';
+import { contextOf, isTrue } from './liquid.ts';
 import { type Expression, expressionsOf, hasExpressions, type Loop, type Part, parse } from './parse-text.ts';
 
 /** The loops of one value may together go round this often. */

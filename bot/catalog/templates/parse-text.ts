@@ -1,5 +1,5 @@
 import { type ForTag, IfTag, Output, type Template, Value } from 'liquidjs';
-import { liquid } from './language.ts';
+import { liquid } from './liquid.ts';
 
 /** One value with its filters. */
 export interface Expression {

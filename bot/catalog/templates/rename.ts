@@ -1,5 +1,5 @@
 import { isRecord } from '../registry/json-schema.ts';
-import { liquid } from './language.ts';
+import { liquid } from './liquid.ts';
 import { hasExpressions } from './parse-text.ts';
 
 /** What the names in an inner template's expressions become in the template that uses it. */

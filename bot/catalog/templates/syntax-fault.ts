@@ -1,6 +1,6 @@
 import { type Expression, TypeGuards, type Value } from 'liquidjs';
 import { messageOf } from '../../errors.ts';
-import { FILTERS } from './language.ts';
+import { FILTERS } from './liquid.ts';
 import { expressionsOf, parse } from './parse-text.ts';
 import { suggestion } from './suggestion.ts';
 

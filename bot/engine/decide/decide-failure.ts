@@ -5,7 +5,7 @@ import { say, type Words } from '../../language/line.ts';
 import type { Result, RunEvent } from '../record/events.ts';
 import type { Run, Step } from '../record/run.ts';
 import { nextTry } from './decide-waits.ts';
-import { ON_ERROR, PATIENCE } from './failure-policy.ts';
+import { ON_ERROR, PATIENCE, reasonToRepeat } from './failure-policy.ts';
 import { scopeFor } from './scope.ts';
 
 /** What follows a call that did not succeed. With `mayProceed` false the run has halted, and nothing starts again. */
@@ -62,34 +62,6 @@ export function afterOwnFault({ faults }: Run, reason: Words, now: number): RunE
 /** When to try a message again. Undefined once it is given up. */
 export function afterFailedPost(attempts: number, askedMs: number, now: number): number | undefined {
   return attempts < PATIENCE.post.times ? now + Math.max(askedMs, backoffMs(PATIENCE.post, attempts - 1)) : undefined;
-}
-
-/** Why the call may be made again, if it may. Nothing that could have had an effect is, unless it is idempotent. */
-function reasonToRepeat(step: Step, fault: Result): keyof Step['setbacks'] | undefined {
-  const { maxRetries = PATIENCE.retry.times, retryTimeouts = false } = step.spec as CallSpec;
-  const within = (reason: keyof Step['setbacks']): typeof reason | undefined =>
-    step.setbacks[reason] < PATIENCE[reason].times ? reason : undefined;
-  const retryIf = (isSafe: boolean): 'retry' | undefined =>
-    isSafe && step.setbacks.retry < maxRetries ? 'retry' : undefined;
-  const repeatable = step.claim?.repeatable ?? false;
-
-  if (step.handle !== undefined) return fault.kind === 'gone' ? undefined : within('poll');
-  switch (fault.kind) {
-    case 'not_started':
-      return fault.retryAfterMs === undefined ? retryIf(true) : within('capacity');
-    case 'unmet':
-      return retryIf(step.spec.kind === 'ask');
-    case 'lost':
-      if (repeatable && fault.cause === 'worker') return within('recovery');
-      return retryIf(repeatable && (fault.cause !== 'timeout' || retryTimeouts));
-    case 'replied': {
-      const { code } = fault.reply;
-      // A 429 says that this call did nothing. In answer to a poll, the call before it has.
-      return retryIf(repeatable ? code === 429 || code >= 500 : code === 429 && step.claim?.op !== 'poll');
-    }
-    default:
-      return undefined;
-  }
 }
 
 function delayMs({ setbacks }: Step, fault: Result, reason: keyof Step['setbacks']): number {

@@ -1,7 +1,7 @@
 /** What each kind of failure leads to. `decide-failure.ts` applies it. */
 import type { Backoff } from '../../backoff.ts';
-import type { OnError } from '../../catalog/templates/step-spec.ts';
-import type { Halt } from '../record/events.ts';
+import type { CallSpec, OnError } from '../../catalog/templates/step-spec.ts';
+import type { Halt, Result } from '../record/events.ts';
 import type { Step } from '../record/run.ts';
 
 interface Consequence {
@@ -38,3 +38,31 @@ export const PATIENCE: Record<Setback, Backoff & { times: number }> = {
   /** A message did not reach Slack. These come to about a day. */
   post: { times: 150, firstMs: 500, mostMs: 600_000 },
 };
+
+/** Why the call may be made again, if it may. Nothing that could have had an effect is, unless it is idempotent. */
+export function reasonToRepeat(step: Step, fault: Result): keyof Step['setbacks'] | undefined {
+  const { maxRetries = PATIENCE.retry.times, retryTimeouts = false } = step.spec as CallSpec;
+  const within = (reason: keyof Step['setbacks']): typeof reason | undefined =>
+    step.setbacks[reason] < PATIENCE[reason].times ? reason : undefined;
+  const retryIf = (isSafe: boolean): 'retry' | undefined =>
+    isSafe && step.setbacks.retry < maxRetries ? 'retry' : undefined;
+  const repeatable = step.claim?.repeatable ?? false;
+
+  if (step.handle !== undefined) return fault.kind === 'gone' ? undefined : within('poll');
+  switch (fault.kind) {
+    case 'not_started':
+      return fault.retryAfterMs === undefined ? retryIf(true) : within('capacity');
+    case 'unmet':
+      return retryIf(step.spec.kind === 'ask');
+    case 'lost':
+      if (repeatable && fault.cause === 'worker') return within('recovery');
+      return retryIf(repeatable && (fault.cause !== 'timeout' || retryTimeouts));
+    case 'replied': {
+      const { code } = fault.reply;
+      // A 429 says that this call did nothing. In answer to a poll, the call before it has.
+      return retryIf(repeatable ? code === 429 || code >= 500 : code === 429 && step.claim?.op !== 'poll');
+    }
+    default:
+      return undefined;
+  }
+}

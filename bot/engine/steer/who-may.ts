@@ -5,6 +5,7 @@ import type { AskedPrompt, Run } from '../record/run.ts';
 import { isAdmin, isAmong, type Policy } from '../rights/rights.ts';
 import { denied, no, type Ruling, type Steerer } from './steering.ts';
 
+/** Who may cancel, retry, skip, settle or undo a run. */
 export function maySteer(policy: Policy, person: Person, run: Run): boolean {
   return person.id === run.request.user || isAdmin(policy, person);
 }

@@ -19,6 +19,8 @@ import { Pool } from './pool.ts';
 import { Watchdog } from './watchdog.ts';
 
 export const POOL_SIZE = 20;
+/** How long a process with no work stays warm. */
+const IDLE_MS = 300_000;
 
 export interface RunnerOptions {
   /** A data folder that this process owns. */
@@ -40,7 +42,7 @@ export interface Runner {
 }
 
 export async function startRunner(options: RunnerOptions): Promise<Runner> {
-  const { dataDir, settings, log, poolSize = POOL_SIZE, idleMs = 300_000 } = options;
+  const { dataDir, settings, log, poolSize = POOL_SIZE, idleMs = IDLE_MS } = options;
   const homes = join(await prepareDataFolder(dataDir), 'skill-homes');
   await rm(homes, { recursive: true, force: true });
   await mkdir(homes);
