@@ -17,6 +17,8 @@ import { MAX_MESSAGE_BYTES, type Place, transportTo } from './transport.ts';
 const PROGRAM_PROBE_MS = 10_000;
 /** A message that came with the end of its stream is still being read. */
 const LAST_MESSAGE_MS = 500;
+/** A stream can die unnoticed, above all while a Lambda is frozen. */
+const STREAM_TRUST_MS = 30_000;
 const LAST_WORDS_LENGTH = 400;
 
 /** One connection to a server, in either revision of the protocol. It makes one call at a time. */
@@ -27,7 +29,9 @@ export class Session {
   isClosed = false;
 
   readonly #server: Server;
-  #tools?: ToolDefinition[];
+  /** The latest list. It is set before it arrives, so that an announcement meanwhile drops it. */
+  #kept?: { tools?: ToolDefinition[]; at: number };
+  #isListening = false;
   #isFlooded = false;
   #lastWords = '';
   #onStreamEnd?: () => void;
@@ -47,9 +51,7 @@ export class Session {
       'elicitation/create',
       async ({ params }) => this.onQuestion?.(params) ?? { action: 'cancel' },
     );
-    this.client.setNotificationHandler('notifications/tools/list_changed', () => {
-      this.#tools = undefined;
-    });
+    this.client.setNotificationHandler('notifications/tools/list_changed', () => this.#forget());
     this.client.onerror = (error) => {
       this.#isFlooded ||= /exceeded maximum size/i.test(error.message);
     };
@@ -63,10 +65,21 @@ export class Session {
       this.#lastWords = (this.#lastWords + text).slice(-LAST_WORDS_LENGTH);
       log(text);
     };
-    const transport = transportTo(this.#server, access, { dir, log: hear }, () => {
-      this.#isFlooded = true;
-      void this.close();
-    });
+    const transport = transportTo(
+      this.#server,
+      access,
+      { dir, log: hear },
+      {
+        flooded: () => {
+          this.#isFlooded = true;
+          void this.close();
+        },
+        listening: (isOpen) => {
+          this.#isListening = isOpen;
+          this.#forget();
+        },
+      },
+    );
     const send = transport.send.bind(transport);
     transport.send = (message, given) => {
       const isCall = 'method' in message && message.method === 'tools/call';
@@ -77,15 +90,23 @@ export class Session {
 
   /**
    * The server's tools as they are now. Without `fresh`, a list is kept for as long as the server has promised that it
-   * holds: until a program says that it has changed, or for the time that a stateless server gave.
+   * holds: until it announces a change, while we can hear that, or for the time that a stateless server gave.
    */
   async tools(options: RequestOptions, fresh: boolean): Promise<ToolDefinition[]> {
     const announces =
       this.client.getProtocolEra() === 'legacy' && this.client.getServerCapabilities()?.tools?.listChanged;
-    if (!fresh && this.#tools && this.#server.command && announces) return this.#tools;
+    const { tools: kept, at = 0 } = this.#kept ?? {};
+    const wouldHear = this.#server.command || (this.#isListening && Date.now() - at < STREAM_TRUST_MS);
+    if (kept && !fresh && announces && wouldHear) return kept;
+    this.#kept = { at: Date.now() };
+    const keeping = this.#kept;
     const { tools } = await this.client.listTools(undefined, { ...options, cacheMode: fresh ? 'refresh' : 'use' });
-    this.#tools = tools.map((tool) => definitionSchema.parse(tool));
-    return this.#tools;
+    keeping.tools = tools.map((tool) => definitionSchema.parse(tool));
+    return keeping.tools;
+  }
+
+  #forget(): void {
+    this.#kept = undefined;
   }
 
   /** The SDK would wait out its time limit for the answer to a call whose stream has ended without one. */

@@ -16,11 +16,18 @@ export interface Place {
   log(text: string): void;
 }
 
-/** `onFlood` is called when one answer over HTTP passes the limit. A program's is ended by the SDK. */
-export function transportTo(server: Server, access: Access, { dir, log }: Place, onFlood: () => void): Transport {
+/** What happens over HTTP, and the SDK does not tell. */
+export interface Watcher {
+  /** One answer has passed the limit. A program's is ended by the SDK. */
+  flooded(): void;
+  /** The stream on which the server announces things has opened or ended. */
+  listening(isOpen: boolean): void;
+}
+
+export function transportTo(server: Server, access: Access, { dir, log }: Place, watcher: Watcher): Transport {
   if (server.url) {
     const url = new URL(server.url);
-    const options = { requestInit: { headers: access.headers }, fetch: limitedFetch(onFlood) };
+    const options = { requestInit: { headers: access.headers }, fetch: watchedFetch(watcher) };
     return new (/\/sse\/?$/.test(url.pathname) ? SSEClientTransport : StreamableHTTPClientTransport)(url, options);
   }
   const [command = '', ...args] = installed(server.command ?? [], dir);
@@ -50,7 +57,7 @@ function installed(command: string[], dir: string): string[] {
   return [process.execPath, join(dirname(manifest), script), ...wanted.args];
 }
 
-function limitedFetch(onFlood: () => void): (url: string | URL, init?: RequestInit) => Promise<Response> {
+function watchedFetch(watcher: Watcher): (url: string | URL, init?: RequestInit) => Promise<Response> {
   return async (url, init) => {
     const response = await fetch(url, init);
     if (!response.body) return response;
@@ -59,10 +66,14 @@ function limitedFetch(onFlood: () => void): (url: string | URL, init?: RequestIn
       transform(chunk, stream) {
         bytes += chunk.length;
         if (bytes <= MAX_MESSAGE_BYTES) return stream.enqueue(chunk);
-        onFlood();
+        watcher.flooded();
         stream.terminate();
       },
     });
-    return new Response(response.body.pipeThrough(counter), response);
+    const isStream = init?.method === 'GET' && response.ok && !new Headers(init.headers).has('last-event-id');
+    if (isStream) watcher.listening(true);
+    const ended = (): unknown => isStream && watcher.listening(false);
+    response.body.pipeTo(counter.writable).then(ended, ended);
+    return new Response(counter.readable, response);
   };
 }
