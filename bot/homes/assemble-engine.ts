@@ -60,7 +60,7 @@ export function assembleEngine(parts: EngineParts): Engine {
   const invoke = bySource({
     builtin: builtinInvoker(() => services),
     process: parts.invoke,
-    mcp: mcpInvoker(parts.invoke, files, core.key),
+    mcp: mcpInvoker({ invoke: parts.invoke, files, key: core.key, isAlone: poolSize !== undefined }),
   });
   const gate = new Gate({
     registry: () => core.catalog().registry,

@@ -31,6 +31,10 @@ export const toolSchema = declarationSchema
     idempotent: shared.idempotent.unwrap().optional().describe('Whether a call may be repeated.'),
     max_retries: shared.max_retries.unwrap().optional().describe('Default: 1 if a call is safe to repeat.'),
     timeout_ms: shared.timeout_ms.unwrap().default(60_000).describe('How long the server may be silent in a call.'),
+    destinations: shared.destinations
+      .unwrap()
+      .optional()
+      .describe('Default: the parameters that take a URL or an email address.'),
     undo: undoSchema.optional().describe('The call that takes the effect back.'),
     model_written_examples: shared.examples.describe('Requests that a model wrote from the description.'),
     pinned: definitionSchema.describe('The definition, as the server gave it. Only an import should change it.'),

@@ -2,7 +2,7 @@ import { isRecord } from '../../is-record.ts';
 import { startOf } from '../../shorten.ts';
 import { placesIn } from '../declared/check-references.ts';
 import { referencesIn } from '../declared/placeholders.ts';
-import { type JsonSchema, mapSubschemas } from '../registry/json-schema.ts';
+import { formsOf, type JsonSchema, mapSubschemas } from '../registry/json-schema.ts';
 import type { Manifest } from '../registry/manifest.ts';
 import { ManifestError } from '../registry/manifest-error.ts';
 import { parseField } from '../registry/parse-field.ts';
@@ -36,11 +36,22 @@ export function readTool(
     max_retries: effect === 'none' || idempotent ? 1 : 0,
     ...own,
     ...{ effect, idempotent, uses: server.uses, requires: server.requires, memory_mb: server.memory_mb },
+    destinations: own.destinations ?? addressesIn(pinned.inputSchema),
     examples: [...own.examples, ...model_written_examples],
     input: ownDialect(pinned.inputSchema, '#'),
     output: outputOf(pinned.outputSchema),
   });
   return { manifest, tool: { definition: pinned, undo: undo && undoOf(undo, manifest, tools) } };
+}
+
+/** Even a read can carry data out in an address that the model composed. */
+function addressesIn({ properties = {} }: JsonSchema): string[] {
+  const isAddress = (schema: unknown): boolean =>
+    formsOf(Object(schema)).some(({ format }) => /^(uri|url|email)$/.test(format ?? ''));
+  return Object.keys(properties).filter(
+    (name) =>
+      /(^|_)ur[li]s?$|Ur[li]s?$|URL/.test(name) || isAddress(properties[name]) || isAddress(properties[name]?.items),
+  );
 }
 
 function outputOf(structured: JsonSchema | undefined): JsonSchema {

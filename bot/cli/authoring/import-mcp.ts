@@ -1,7 +1,9 @@
+import { existsSync, readFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import pLimit from 'p-limit';
+import semver from 'semver';
 import { discover } from '../../catalog/compile/discover.ts';
-import { isInstalled } from '../../catalog/compile/packages.ts';
+import { packageLocations } from '../../catalog/compile/packages.ts';
 import { npxPackage, type Server } from '../../catalog/mcp/file.ts';
 import { readServer } from '../../catalog/mcp/read-server.ts';
 import { readTool } from '../../catalog/mcp/read-tool.ts';
@@ -99,7 +101,14 @@ function checkedServer(file: PinnedFile, domain: string): Server {
 /** The team's lock file then pins the program, as the import pins its tools. */
 function installProgram({ command = [] }: Server, dir: string): void {
   const wanted = npxPackage(command);
-  if (!wanted || isInstalled(wanted.name, dir)) return;
+  if (!wanted) return;
+  const manifest = packageLocations(wanted.name, dir).find((path) => existsSync(path));
+  const range = semver.validRange(wanted.spec.slice(wanted.name.length + 1)) ?? '*';
+  if (
+    manifest &&
+    semver.satisfies(JSON.parse(readFileSync(manifest, 'utf8')).version, range, { includePrerelease: true })
+  )
+    return;
   tell(`Installing ${wanted.spec}, so that package-lock.json pins it.`);
   if (!npm(['install', '--save-exact', '--prefix', dir, wanted.spec], dir))
     throw new UsageError(`npm could not install ${wanted.spec}.`);

@@ -39,14 +39,16 @@ interface Parts {
   files: FileStore;
   /** The bot's, from which each mailbox gets its own. */
   key: string;
+  /** This one process makes every call, so one that it does not hold has died with an earlier process. */
+  isAlone?: boolean;
   /** The Invokes that this process holds, by mailbox. Any other is known only by its status. */
   held: LRUCache<string, Promise<Invocation>>;
 }
 
 /** Calls a tool in its server's own function. */
-export function mcpInvoker(invoke: Parts['invoke'], files: FileStore, key: string): Invoker<Skill<McpSource>> {
+export function mcpInvoker(parts: Omit<Parts, 'held'>): Invoker<Skill<McpSource>> {
   const held: Parts['held'] = new LRUCache({ ttl: MAX_TIMEOUT_MS * 2, ttlAutopurge: true });
-  return (skill, event) => new ToolOp({ invoke, files, key, held }, skill, event).perform();
+  return (skill, event) => new ToolOp({ ...parts, held }, skill, event).perform();
 }
 
 /** One op on a call, which may begin it, follow it for a while or stop it. */
@@ -127,7 +129,7 @@ class ToolOp {
     const bytes = await files.get(this.#path('status'));
     const status = bytes && disclose<Status>(this.#key, bytes);
     if (status?.outcome) return this.#ended(status.outcome);
-    const isAlive = status && Date.now() - status.at < HEARTBEAT_MS * 4;
+    const isAlive = !this.#parts.isAlone && status && Date.now() - status.at < HEARTBEAT_MS * 4;
     // On AWS a worker's connection ends with its turn, and the function goes on.
     if (back && !(isAlive && back.kind === 'lost' && back.cause === 'connection')) return this.#ended(back);
     if (back) held.delete(this.#handle.box);

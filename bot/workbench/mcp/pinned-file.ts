@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import semver from 'semver';
-import { Document, isMap, isScalar, parseDocument } from 'yaml';
+import { Document, isMap, parseDocument } from 'yaml';
 import { mismatches, withoutRefs } from '../../catalog/compile/schema-mismatches.ts';
 import type { ToolDefinition } from '../../catalog/registry/source.ts';
 import { UsageError } from '../../errors.ts';
@@ -44,9 +44,10 @@ export class PinnedFile {
   }
 
   add(name: string, pinned: ToolDefinition): void {
-    if (!isMap(this.#document.get('tools'))) this.set(['tools'], {});
+    const isFirst = !isMap(this.#document.get('tools'));
+    if (isFirst) this.set(['tools'], {});
     const key = this.#document.createNode(name);
-    if (isScalar(key)) key.spaceBefore = true;
+    key.spaceBefore = !isFirst;
     this.#document.addIn(
       ['tools'],
       this.#document.createPair(key, { version: '1.0.0', pinned }, { aliasDuplicateObjects: false }),

@@ -99,6 +99,29 @@ test('a program gets its own secret and nothing else of the bot, and the secret 
   expect(JSON.stringify(output)).not.toContain('its-own-secret');
 });
 
+test('a handshake server’s call that dies while it asks is unknown, and a retry is given the answer', async () => {
+  const run = await bot.command('/skill run local.trigger_elicitation_request');
+  await bot.press(run, 'Approve');
+  await bot.restart();
+  await bot.reply(run, 'name=Grace');
+  expect(Object.values((await bot.outcome(run)).steps)).toMatchObject([
+    { status: 'unknown', message: expect.stringContaining('cut off') },
+  ]);
+  await bot.command(`/project retry ${run}`);
+  await bot.outcome(run);
+  await bot.press(run, 'Approve');
+  expect(textOf(await bot.message(run, 'answer'))).toContain('Name: Grace');
+});
+
+test('an admin’s health check reaches each server, and an address is a destination', async () => {
+  for (const skill of ['local.echo', 'remote.echo']) {
+    expect((await bot.run('admin.health', { skill })).output.skills).toMatchObject([{ status: 'healthy' }]);
+  }
+  expect(bot.local.engine.catalog().registry.resolve('local.gzip_file_as_resource')?.manifest.destinations).toEqual([
+    'data',
+  ]);
+});
+
 test('a structured result flows through a template, from one server to another', async () => {
   expect((await bot.run('weather')).output).toMatchObject({ text: 'The sum of 36 and 1 is 37.' });
 });

@@ -1,8 +1,10 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { acceptedContent, inputRequired, McpServer } from '@modelcontextprotocol/server';
 import { afterAll, describe, expect, onTestFinished, test } from 'vitest';
 import { parse } from 'yaml';
 import { z } from 'zod';
+import { stageImage } from '../../../bot/homes/containers/stage-image.ts';
 import { textOf } from '../../../bot/workbench/fake-slack/index.ts';
 import { startTestBot } from '../../../bot/workbench/testing/index.ts';
 import { startScriptedModel } from '../../../bot/workbench/testing/scripted-model.ts';
@@ -40,7 +42,20 @@ const stateless = await statelessServer(() => {
 });
 const doomed = await unrulyServer({ send: {} });
 
-const folder = probeFolder();
+const PROGRAM = `
+const send = (id, result) => console.log(JSON.stringify({ jsonrpc: '2.0', id, result }));
+const tools = ['die', 'gush', 'pid'].map((name) => ({ name, inputSchema: { type: 'object' } }));
+require('node:readline').createInterface(process.stdin).on('line', (line) => {
+  const { id, method, params } = JSON.parse(line);
+  const text = params?.name === 'gush' ? 'x'.repeat(33e6) : String(process.pid);
+  if (params?.name === 'die') process.stderr.write('Out of memory.', () => process.exit(1));
+  else if (method === 'tools/call') send(id, { content: [{ type: 'text', text }] });
+  else if (method === 'tools/list') send(id, { tools });
+  else if (method === 'initialize') send(id, { ...params, capabilities: { tools: {} }, serverInfo: params.clientInfo });
+  else if (id !== undefined) console.log(JSON.stringify({ jsonrpc: '2.0', id, error: { code: -32601, message: 'No.' } }));
+});`;
+
+const folder = probeFolder({ files: { 'frail.cjs': PROGRAM } });
 const { dir } = folder;
 const env = { ...folder.env, SKILLHAND_DIR: dir, DESK_TOKEN: 'desk-token-value' };
 const pin = (...args: string[]) => cli(['skill', 'import', ...args], env);
@@ -48,6 +63,7 @@ const [first] = await Promise.all([
   pin('--mcp', unruly.url, '--domain', 'desk', '--secret', 'DESK_TOKEN'),
   pin('--mcp', stateless.url, '--domain', 'rooms'),
   pin('--mcp', doomed.url, '--domain', 'down'),
+  pin('--mcp-command', 'node frail.cjs', '--domain', 'frail'),
 ]);
 await doomed.close();
 const reads = ['flood', 'long', 'quote', 'lie'].map((name) => [`tools.${name}.effect`, 'none']);
@@ -118,6 +134,28 @@ test('long text comes whole as a file, and a huge or misshapen answer fails by n
   expect((await bot.run('desk.long')).files).toMatchObject([{ name: 'long.txt', size: 600_000 }]);
   expect((await stepOf('desk.flood')).message).toMatch(/server desk.*over 32 MB/);
   expect((await stepOf('desk.lie')).message).toMatch(/desk\.lie.*result\.count is required/);
+});
+
+test('a program stays warm, and one that dies or floods is named and started again', async () => {
+  const pid = async () => (await stepOf('frail.pid')).output.text;
+  const warm = await pid();
+  expect(await pid()).toBe(warm);
+  expect(await stepOf('frail.die')).toMatchObject({
+    status: 'unknown',
+    message: expect.stringMatching(/frail.*Out of memory/),
+  });
+  expect((await stepOf('frail.gush')).message).toMatch(/server frail.*over 32 MB/);
+  expect(await pid()).not.toBe(warm);
+});
+
+test('a program that would not be in its image is refused before a deploy', async () => {
+  const { server } = bot.local.engine.catalog().registry.resolve('frail.pid').source;
+  await expect(stageImage(server, join(dir, 'images'))).rejects.toThrow(
+    /would not be in the server's image.*Dockerfile\.extra/,
+  );
+  folder.write('skills/frail/mcp/Dockerfile.extra', 'RUN install-it');
+  const { directory } = await stageImage(server, join(dir, 'images'));
+  expect(readFileSync(join(directory, 'Dockerfile'), 'utf8')).toMatch(/USER root\nRUN install-it\nUSER 65534:65534\n$/);
 });
 
 test('a changed tool is refused until it is imported again, which shows the difference and keeps the edits', async () => {

@@ -76,7 +76,11 @@ test.runIf(named.includes('mcp'))("an MCP server's image holds its program, whic
   const files = await openFolderFiles(join(dir, 'data'));
   onTestFinished(files.close);
 
-  const inImage = mcpInvoker(async (_, event) => ({ kind: 'replied', ...(await invoke(event)) }), files, 'key');
+  const inImage = mcpInvoker({
+    invoke: async (_, event) => ({ kind: 'replied', ...(await invoke(event)) }),
+    files,
+    key: 'key',
+  });
   const call = async (name: string, input: object) => {
     const tool = tools.find(({ manifest }) => manifest.name === name);
     let { reply } = await inImage(tool, { op: 'run', input, context: callContext() });
