@@ -5,6 +5,7 @@ import type { Invocation, Invoker } from '../engine/invoke/invoker.ts';
 import { messageOf } from '../errors.ts';
 import type { Builtin } from '../operations/builtins/builtin.ts';
 import { OPERATION_BUILTINS } from '../operations/builtins/index.ts';
+import { STAND_INS } from '../operations/builtins/stand-ins.ts';
 import { dispatch } from '../skill-api/dispatch.ts';
 import { SLACK_BUILTINS } from '../slack/builtins/index.ts';
 import type { SlackServices } from '../slack/builtins/slack-builtin.ts';
@@ -12,15 +13,15 @@ import type { SlackServices } from '../slack/builtins/slack-builtin.ts';
 const BUILTINS: Builtin<SlackServices>[] = [...SLACK_BUILTINS, ...OPERATION_BUILTINS];
 
 /** What the bot may have been started without. */
-export type Has = Record<'workspace' | 'model', boolean>;
+export type Has = Record<'workspace' | 'model', boolean> & { standIns?: boolean };
 
 /** The skills that need Slack, the model or the bot's own records, as entries of the registry. */
-export function builtinSkills(has: Has): Skill[] {
+export function builtinSkills(has: Has, builtins = BUILTINS): Skill[] {
   const absent: Partial<Record<keyof SlackServices, string>> = {
     ...(!has.workspace && { workspace: 'a Slack workspace (SLACK_BOT_TOKEN)' }),
     ...(!has.model && { modelFor: 'a model (SKILLHAND_MODEL)' }),
   };
-  return BUILTINS.map(({ id, services, definition }) => {
+  return builtins.map(({ id, services, definition }) => {
     const [domain = '', name = ''] = id.split('.');
     const manifest = toManifest(domain, name, declarationOf(definition));
     return {
@@ -32,10 +33,21 @@ export function builtinSkills(has: Has): Skill[] {
   });
 }
 
+/** Half a domain of stand-ins would pretend to undo what a real skill did, so any skill of the team's ends them all. */
+export function standInsBeside(skills: Skill[], has: Has): Skill[] {
+  const domains = new Set(skills.map(({ manifest }) => manifest.domain));
+  return builtinSkills(has, STAND_INS)
+    .filter(({ manifest }) => !domains.has(manifest.domain))
+    .map((skill) => ({
+      ...skill,
+      lacks: has.standIns ? [] : [`a skill ${skill.manifest.id} (the playground has a stand-in)`],
+    }));
+}
+
 /** Runs built-in skills in this process, by the same protocol as any other. One that lacks a service is off. */
 export function builtinInvoker(all: () => Partial<SlackServices>): Invoker {
   return async ({ manifest: { id } }, event) => {
-    const builtin = BUILTINS.find((it) => it.id === id);
+    const builtin = [...BUILTINS, ...STAND_INS].find((it) => it.id === id);
     if (!builtin) return { kind: 'not_started', message: `${id} is not built into this release.` };
     const granted = Object.fromEntries(builtin.services.map((name) => [name, all()[name]]));
 

@@ -5,7 +5,7 @@ import { Registry } from '../catalog/registry/registry.ts';
 import type { Catalog } from '../catalog/templates/catalog.ts';
 import { loadTemplates } from '../catalog/templates/load-templates.ts';
 import { faultsOfConfig } from '../operations/checks/config.ts';
-import { builtinSkills, type Has } from './builtins.ts';
+import { builtinSkills, type Has, standInsBeside } from './builtins.ts';
 
 export interface CatalogSource {
   /** The folder with `skills/` and `templates/`. */
@@ -27,9 +27,11 @@ export async function loadCatalog(
   const loaded = await loadSkills({ dir, cacheDir, settings, builtins: config.skills, otherIds });
   const { skills, problems } = previous ? keepWorking(previous.registry, loaded) : loaded;
   const own = new Set(skills.map(({ manifest }) => manifest.id));
-  const registry = new Registry([...skills, ...builtins.filter(({ manifest }) => !own.has(manifest.id))], problems);
+  const real = [...skills, ...builtins.filter(({ manifest }) => !own.has(manifest.id))];
+  const withStandIns = new Registry([...real, ...standInsBeside(skills, has)], problems);
+  const registry = has.standIns ? withStandIns : new Registry(real, problems);
 
-  const { templates, problems: templateProblems } = await loadTemplates({ dir, registry });
+  const { templates, problems: templateProblems } = await loadTemplates({ dir, registry, withStandIns });
   const brokenFiles = new Set(templateProblems.map(({ file }) => file));
   const kept = previous?.templates.filter(
     ({ file, name }) => brokenFiles.has(file ?? '') && !templates.some((it) => it.name === name),

@@ -2,7 +2,7 @@ import { unacceptedFiles } from '../catalog/arguments/accepted-files.ts';
 import { parameterNamed, type Repair, repairArguments } from '../catalog/arguments/repair.ts';
 import { type Problem, validate } from '../catalog/arguments/validate.ts';
 import type { Input } from '../catalog/registry/json-schema.ts';
-import type { Blank } from '../catalog/templates/step-spec.ts';
+import type { Blank, Reference } from '../catalog/templates/step-spec.ts';
 import { list, say, type Words } from '../language/line.ts';
 import type { Brief, Nomination, Tool } from './planner.ts';
 import { sensitiveToAsk, withoutSensitive } from './sensitive.ts';
@@ -17,6 +17,7 @@ export interface Draft {
   secrets: string[];
   problems: Problem[];
   blanks?: Blank[];
+  references?: Reference[];
 }
 
 /**
@@ -52,12 +53,21 @@ export function draftCall(
 
 /** Undefined when a problem lies outside the parameters, so that no form could solve it. */
 export function nominate(draft: Draft, step: string): Nomination | undefined {
-  const { tool, needs, repairs, secrets, problems } = draft;
+  const { tool, references, needs, repairs, secrets, problems } = draft;
   const unsettled = problems.map(parameterOf);
   if (!unsettled.every((name) => Object.hasOwn(tool.input.properties ?? {}, name))) return undefined;
   const input = Object.fromEntries(Object.entries(draft.input).filter(([name]) => !unsettled.includes(name)));
   const blanks = draft.blanks?.filter(({ at }) => String(at[0]) in input);
-  return { step, tool: tool.id, input, blanks, needs, askFor: [...new Set([...unsettled, ...secrets])], repairs };
+  return {
+    step,
+    tool: tool.id,
+    input,
+    blanks,
+    references,
+    needs,
+    askFor: [...new Set([...unsettled, ...secrets])],
+    repairs,
+  };
 }
 
 export function explain(problems: Problem[]): Words {

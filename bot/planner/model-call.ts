@@ -23,15 +23,16 @@ export function draftModelCall(planning: Planning, tool: Tool, given: Input, pla
   const { [AFTER]: after, ...written } = given;
   // A file's id is all that it takes to read the file, so the model may never spell one out.
   if (filesIn(written).length > 0) throw new BadCall(BY_NAME);
-  const read = new Set<string>();
+  const references: Reference[] = [];
   const marks = new Marks();
   const raw = mapReferences(written, ({ step, path }, text) => {
     const awaited = plannedAs(planning, step, planned);
     if (!awaited && !known.results.has(step) && brief.text.includes(text)) return text;
-    read.add(awaited?.step ?? step);
+    references.push({ step: awaited?.step ?? step, path });
     if (awaited) checkField(brief.tools.get(awaited.tool), { step, path });
     return awaited ? marks.for({ step: awaited.step, path }) : valueAt(known.results, step, path);
   });
+  const read = new Set(references.map(({ step }) => step));
   const withFiles = (input: Input, problems: Problem[]): Input =>
     withModelFiles(brief, tool, input, { known, problems, marks });
   const draft = draftCall(brief, tool, raw as Input, withFiles, (value) => marks.areIn(value));
@@ -47,6 +48,7 @@ export function draftModelCall(planning: Planning, tool: Tool, given: Input, pla
   return {
     ...draft,
     ...(marks.references.length > 0 && marks.settle(tool.input, draft.input)),
+    references: references.length > 0 ? references : undefined,
     needs: [...new Set([...ended, ...awaited])],
     usesPrivate: [...read].some((step) => isPrivate(planning, step, planned)),
   };

@@ -1,7 +1,7 @@
 import type { Repair } from '../catalog/arguments/repair.ts';
 import type { Input, JsonSchema } from '../catalog/registry/json-schema.ts';
 import type { Effect } from '../catalog/registry/manifest.ts';
-import type { Blank } from '../catalog/templates/step-spec.ts';
+import type { Blank, Reference } from '../catalog/templates/step-spec.ts';
 import type { Words } from '../language/line.ts';
 import type { FileRef } from '../skill-api/protocol.ts';
 import type { Context } from './context.ts';
@@ -92,6 +92,8 @@ export interface Nomination {
   input: Input;
   /** The references to earlier steps of the same round. */
   blanks?: Blank[];
+  /** The parts of results that the model referred to, for a template that is made of the run. */
+  references?: Reference[];
   /** The earlier steps that it refers to, or waits for. */
   needs: string[];
   /** Parameters that the requester must give in a form before the call is made. */

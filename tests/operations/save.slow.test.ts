@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
+import { operatorOf } from '../../bot/operations/operator.ts';
 import { textOf } from '../../bot/workbench/fake-slack/index.ts';
 import { attach } from '../../bot/workbench/testing/index.ts';
 import { sharedProbeBot } from '../support/bot.ts';
@@ -84,4 +85,26 @@ test('a run that is out of sight, or that did not complete, is not saved', async
     textOf((await bot.slack.command({ command: '/project', text: `save ${id} mine`, ...place })).body);
   expect(await save({})).toContain(`There is no run ${id} here`);
   expect(await save({ user: 'admin' })).toContain('did not complete');
+});
+
+test("a plan's references are kept, in text too, and so is a value that the model copied from a result", async () => {
+  const run = await worked('read the gauge and tell #ops', [
+    {
+      calls: [
+        { skill: 'probe_read', input: { ms: 1, data: { spare: 3, level: 3, serial: 'SN-4411' } } },
+        { skill: 'slack_send_notification', input: { to: '#ops', text: 'Level: {{ steps.read.output.level }}.' } },
+      ],
+    },
+  ]);
+  const { steps } = parse((await operatorOf(bot.local.engine).save(run, 'gauge')).text);
+  expect(steps[1].input.text).toBe('Level: {{ steps.read.output.level }}.');
+
+  const copying = await worked('look up the sum', [
+    call('data_data_query', { tables: [[{ n: 1 }]], sql: "select 'P-' || (90209 + n) as id from t1" }),
+    call('probe_hasty', { pump: 'P-90210', column: 'id' }),
+  ]);
+  expect(parse((await operatorOf(bot.local.engine).save(copying, 'copied')).text).steps[1].input).toEqual({
+    pump: '{{ steps.data_query.output.preview[0].id }}',
+    column: '{{ column }}',
+  });
 });

@@ -5,7 +5,7 @@ import type { ReadFile } from './read-file.ts';
 import { suggestion } from './suggestion.ts';
 import type { Template } from './template.ts';
 
-export type Source = ReadFile & { name: string; file: string };
+export type Source = ReadFile & { name: string; file: string; registry?: Registry };
 
 /** Compiles each template after those that it uses. What is wrong with one is added to its source's problems. */
 export function compileAll(sources: Map<string, Source>, registry: Registry): Template[] {
@@ -27,7 +27,7 @@ export function compileAll(sources: Map<string, Source>, registry: Registry): Te
   function compile(source: Source): Template | undefined {
     trail.push(source.name);
     try {
-      const template = compileTemplate(source, registry, find);
+      const template = compileTemplate(source, source.registry ?? registry, find);
       return template && { ...template, file: source.file };
     } catch (error) {
       source.problems.push({ file: source.file, message: `The file could not be read: ${messageOf(error)}` });

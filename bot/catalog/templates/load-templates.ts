@@ -18,16 +18,23 @@ export const SHIPPED_TEMPLATES = [
   'answer_from_docs',
   'competitor_report',
   'data_analysis_report',
+  'incident',
   'recurring',
   'release',
+  'temporary_access',
   'thread_to_ticket',
   'weekly_report',
 ];
+
+/** These call skills that each team writes for itself. If a team's do not fit, the template is left out without a word. */
+const EXAMPLES = ['incident', 'temporary_access'];
 
 export interface TemplateOptions {
   /** SKILLHAND_DIR. Its `templates/` is optional. */
   dir: string;
   registry: Registry;
+  /** The registry for the examples, so that they are listed, as off, while their skills are missing. */
+  withStandIns?: Registry;
   /** The names of the shipped templates to load. Default: all. */
   builtins?: string[];
 }
@@ -38,7 +45,12 @@ export interface LoadedTemplates {
 }
 
 /** Loads the user's templates and the shipped ones. A broken template becomes problems, and the others still load. */
-export async function loadTemplates({ dir, registry, builtins }: TemplateOptions): Promise<LoadedTemplates> {
+export async function loadTemplates({
+  dir,
+  registry,
+  withStandIns = registry,
+  builtins,
+}: TemplateOptions): Promise<LoadedTemplates> {
   const shippedFile = (name: string): string => join(packageRoot(), 'templates', `${name}.yaml`);
   const shippedFiles = SHIPPED_TEMPLATES.map(shippedFile);
   const sources = new Map<string, Source>();
@@ -59,11 +71,13 @@ export async function loadTemplates({ dir, registry, builtins }: TemplateOptions
     if (!existsSync(shippedFile(name))) continue;
     const source = await readSource(shippedFile(name));
     const { steps = [], finally: last = [] } = source.content ?? {};
-    if (hasSkills([...steps, ...last], registry)) sources.set(name, source);
+    const skills = EXAMPLES.includes(name) ? withStandIns : registry;
+    if (hasSkills([...steps, ...last], skills)) sources.set(name, { ...source, registry: skills });
   }
 
   const templates = compileAll(sources, registry).sort((a, b) => a.name.localeCompare(b.name));
-  for (const source of new Set([...own, ...sources.values()]))
+  const shipped = [...sources.values()].filter(({ name }) => !EXAMPLES.includes(name));
+  for (const source of new Set([...own, ...shipped]))
     problems.push(...source.problems.sort((a, b) => (a.line ?? 0) - (b.line ?? 0)));
   return { templates, problems };
 }

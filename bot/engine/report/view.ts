@@ -1,5 +1,6 @@
 import type { Input } from '../../catalog/registry/json-schema.ts';
 import type { Effect } from '../../catalog/registry/manifest.ts';
+import { type Outline, outlineOf } from '../../catalog/templates/outline.ts';
 import type { Round } from '../../planner/planner.ts';
 import type { Shortlist } from '../../planner/router/router.ts';
 import { canPlanOn, steerableSteps } from '../decide/steerable.ts';
@@ -13,11 +14,8 @@ import { repairsOf } from './repairs.ts';
 import type { Results } from './results.ts';
 import { type Shortfall, shortfallsOf } from './shortfalls.ts';
 
-export interface StepView {
+export interface StepView extends Outline {
   status: StepStatus;
-  /** `id@version`, or the kind of a step that calls no skill. */
-  skill: string;
-  needs: string[];
   input: Input | null;
   output: unknown;
   code?: number;
@@ -95,8 +93,7 @@ function viewOfStep(run: Run, step: Step): StepView {
   const literalInput = spec.kind === 'call' && spec.author !== 'template' ? spec.input : null;
   return {
     status: stepStatusOf(run, step),
-    skill: spec.kind === 'call' ? spec.skill : spec.kind === 'value' ? 'template' : spec.kind,
-    needs: visibleNeeds(run, spec.needs),
+    ...outlineOf(spec, (name) => run.steps.get(name)?.spec),
     input: withoutSealed(step.input ?? literalInput),
     output: withoutSealed(step.output ?? null),
     code: step.code,
@@ -107,15 +104,6 @@ function viewOfStep(run: Run, step: Step): StepView {
     ended_at: iso(step.endedAt),
     skill_ms: Math.round(step.skillMs),
   };
-}
-
-/** The steps that only carry values into an inner template are not shown, so what they need stands for them. */
-export function visibleNeeds(run: Run, needs: string[]): string[] {
-  const names = needs.flatMap((name) => {
-    const spec = run.steps.get(name)?.spec;
-    return spec?.kind === 'value' && !spec.template ? visibleNeeds(run, spec.needs) : [name];
-  });
-  return [...new Set(names)];
 }
 
 /** A view is plain data, in which each line is its English text. */

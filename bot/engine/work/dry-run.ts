@@ -4,6 +4,7 @@ import { effectOf } from '../../catalog/registry/effect.ts';
 import { type Input, withDefaults } from '../../catalog/registry/json-schema.ts';
 import type { Effect, Manifest } from '../../catalog/registry/manifest.ts';
 import { asText } from '../../catalog/templates/expressions.ts';
+import { type Outline, outlineOf } from '../../catalog/templates/outline.ts';
 import type { CallSpec, StepSpec } from '../../catalog/templates/step-spec.ts';
 import type { Template } from '../../catalog/templates/template.ts';
 import { messageOf, UsageError } from '../../errors.ts';
@@ -19,7 +20,6 @@ import { apply, fold } from '../record/fold.ts';
 import type { Attachment } from '../record/request.ts';
 import { type Run, withAttachments } from '../record/run.ts';
 import { visibleSteps } from '../record/status.ts';
-import { visibleNeeds } from '../report/view.ts';
 import { refusalOfTemplate } from '../rights/offered.ts';
 import { type Asker, approversOf, type Policy, refusalOfSkill } from '../rights/rights.ts';
 import { holdsSealed, withoutSealed } from '../secrets/sealed.ts';
@@ -33,13 +33,9 @@ export interface DryRun {
   steps: DryStep[];
 }
 
-export interface DryStep {
+export interface DryStep extends Outline {
   name: string;
-  /** `id@version`, or the kind of a step that calls no skill. */
-  skill: string;
-  needs: string[];
   runs: 'yes' | 'no' | 'maybe';
-  finally?: boolean;
   /** What is not known yet stands as it is written. */
   input: Input;
   unknown: string[];
@@ -105,10 +101,8 @@ function dryStep(core: Core, trial: Trial, run: Run, spec: StepSpec): DryStep {
   const isSure = spec.kind !== 'each' && isKnown(run, spec.if, each);
   const step: DryStep = {
     name: spec.name,
-    skill: call?.skill ?? (spec.kind === 'value' ? 'template' : spec.kind),
-    needs: visibleNeeds(run, spec.needs),
+    ...outlineOf(spec, (name) => run.steps.get(name)?.spec),
     runs: isRuledOut(run, spec) ? 'no' : isSure ? 'yes' : 'maybe',
-    finally: spec.finally,
     input: {},
     unknown,
   };

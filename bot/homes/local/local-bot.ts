@@ -34,6 +34,8 @@ export interface LocalBotOptions {
   role: 'server' | 'command';
   /** Admins beside those of the configuration. */
   admins?: string[];
+  /** For the playground: skills that only pretend, where the bot has none of its own in their domain. */
+  withStandIns?: boolean;
   /** Lets a caller wrap the parts, to measure them or to make them fail. */
   adapt?(parts: EngineParts): EngineParts;
 }
@@ -59,6 +61,7 @@ export async function openLocalBot({
   log,
   role,
   admins = [],
+  withStandIns,
   adapt = (parts) => parts,
 }: LocalBotOptions): Promise<LocalBot> {
   const { env, dataDir, cacheDir } = settings;
@@ -66,7 +69,11 @@ export async function openLocalBot({
   const trace = tracerFromEnv(env);
   const access = slackAccessOf(env);
   const workspace = access && new Workspace(access);
-  const live = await openCatalog(settings, { workspace: workspace !== undefined, model: model !== undefined });
+  const live = await openCatalog(settings, {
+    workspace: workspace !== undefined,
+    model: model !== undefined,
+    standIns: withStandIns,
+  });
 
   const folder = await openFolder(settings);
   const { store, key, inventory } = folder;

@@ -3,7 +3,7 @@ import { fileArity, type Input, isRecord, type JsonSchema } from '../../catalog/
 import type { Catalog } from '../../catalog/templates/catalog.ts';
 import { findTemplate } from '../../catalog/templates/catalog.ts';
 import { RESERVED } from '../../catalog/templates/compile-template.ts';
-import { referencedSteps } from '../../catalog/templates/expressions.ts';
+import { asText, referencedSteps } from '../../catalog/templates/expressions.ts';
 import type { FileParameter, FileStep } from '../../catalog/templates/file-schema.ts';
 import { declarationOf } from '../../catalog/templates/parameters.ts';
 import { hasExpressions } from '../../catalog/templates/parse-text.ts';
@@ -11,7 +11,16 @@ import type { CallSpec } from '../../catalog/templates/step-spec.ts';
 import type { Run, Step } from '../../engine/record/run.ts';
 import { holdsSealed, isSealed } from '../../engine/secrets/sealed.ts';
 import { filesIn, isFileRef } from '../../store/files/run-files.ts';
-import { isDistinctive, isProse, namesColumn, referenceTo, wasTyped } from './origins.ts';
+import {
+  isDistinctive,
+  isProse,
+  namesColumn,
+  type Referred,
+  referenceTo,
+  referredBy,
+  wasTyped,
+  withReferences,
+} from './origins.ts';
 
 export interface Draft {
   parameters: Parameter[];
@@ -27,8 +36,10 @@ interface Saving {
   values: Map<string, unknown>;
   step: string;
   earlier: Step[];
-  /** Those that the planner said it reads. */
-  read: Step[];
+  /** What the model referred to, as expressions. */
+  referred: Referred[];
+  /** It wrote the call before it had seen any result. */
+  isPlanned: boolean;
   /** What the requester typed, if a model wrote the arguments. */
   request?: string;
 }
@@ -51,8 +62,18 @@ export function draftOf(run: Run, catalog: Catalog, withProject = true): Draft {
   for (const [index, { spec, input = {} }] of calls.entries()) {
     const { name, skill, author, askFor = [], input: given, needs } = spec as CallSpec;
     const earlier = calls.slice(0, index);
-    const read = earlier.filter((it) => nominations.find(({ step }) => step === name)?.needs.includes(it.spec.name));
-    const saving = { draft, values, step: name, earlier, read, request: author === 'model' ? request : undefined };
+    const referred = referredBy(run, nominations.find(({ step }) => step === name)?.references);
+    const isPlanned =
+      run.rounds.find((round) => round.nominations.length > 0)?.nominations.some(({ step }) => step === name) ?? false;
+    const saving = {
+      draft,
+      values,
+      step: name,
+      earlier,
+      referred,
+      isPlanned,
+      request: author === 'model' ? request : undefined,
+    };
     const names = [...Object.keys(given), ...askFor].filter((it) => it in input);
     const written = saveInput(saving, input, names, catalog.registry.resolve(skill)?.manifest.input ?? {});
     const unread = needs.filter(
@@ -75,7 +96,8 @@ export function draftOf(run: Run, catalog: Catalog, withProject = true): Draft {
       values,
       step: project.template,
       earlier: calls,
-      read: [],
+      referred: [],
+      isPlanned: false,
       request: isModels ? request : undefined,
     };
     const names = Object.keys(schema.properties ?? {}).filter((name) => (project.values[name] ?? null) !== null);
@@ -107,26 +129,40 @@ function saveInput(
 
 /** Undefined for a value that is the same whenever the template runs, and so can be a default. */
 function savedPart(saving: Saving, key: string, value: unknown, schema: JsonSchema, required: boolean): unknown {
-  const { earlier, read, request } = saving;
+  const { earlier, request } = saving;
   const asked = (more: Partial<Parameter>): string =>
     parameterFor(saving, key, value, { ...declarationOf(schema, value), required: required || undefined, ...more });
   if (isSealed(value)) return asked({ type: undefined, required: true, sensitive: true });
+  if (typeof value === 'string' && holdsSealed(value)) return asked({ required: true });
 
-  const isFile = isFileRef(value);
   const isModels = request !== undefined && !wasTyped(value, request) && !schema.enum && !namesColumn(value, earlier);
-  const sources = isModels && isDistinctive(value) ? earlier : read;
-  const reference =
-    (isFile || isModels) && (referenceTo(value, read) ?? referenceTo(value, isFile ? earlier : sources));
-  if (reference && typeof value !== 'boolean') return `{{ ${reference} }}`;
+  const flow = flowInto(saving, key, value, isModels);
+  if (flow) return flow;
 
-  const isAllGiven =
-    Array.isArray(value) && value.length > 0 && value.every((it) => isFileRef(it) && !referenceTo(it, earlier));
+  const isGiven = (it: unknown): boolean => isFileRef(it) && !referenceTo(it, earlier);
   const isRows = fileArity(schema) === 'one' && filesIn(value).length === 0;
-  if (isFile || isAllGiven || (isRows && isModels) || (typeof value === 'string' && holdsSealed(value)))
-    return asked({ required: true });
+  const isAllGiven = Array.isArray(value) && value.length > 0 && value.every(isGiven);
+  if (isGiven(value) || isAllGiven || (isRows && isModels)) return asked({ required: true });
   if (isModels && isProse(key, value))
     return asked({ description: 'A model worded this for the saved run. Give your own.' });
   return savedParts(saving, key, value, schema);
+}
+
+/** The expression for a value that came out of earlier steps: by a reference, as a file, or copied by the model. */
+function flowInto(
+  { earlier, referred, isPlanned }: Saving,
+  key: string,
+  value: unknown,
+  isModels: boolean,
+): string | undefined {
+  const isCopy = isFileRef(value) || (isModels && isDistinctive(value));
+  const exact = referred.find((it) => isDeepStrictEqual(it.value, value) || (isModels && asText(it.value) === value));
+  const path = exact?.path ?? (isCopy ? referenceTo(value, earlier) : undefined);
+  if (path) return `{{ ${path} }}`;
+  // Words around a reference may say what the result was, unless they were written before there was one.
+  return isModels && typeof value === 'string' && (isPlanned || !isProse(key, value))
+    ? withReferences(value, referred)
+    : undefined;
 }
 
 /** A list or a map is kept whole unless some part of it cannot be. */

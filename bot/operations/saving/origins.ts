@@ -1,7 +1,10 @@
 /** Where each value of a finished run came from, which decides what it becomes in a template. */
 import { isDeepStrictEqual } from 'node:util';
 import { isRecord } from '../../catalog/registry/json-schema.ts';
-import type { Step } from '../../engine/record/run.ts';
+import { asText } from '../../catalog/templates/expressions.ts';
+import type { Reference } from '../../catalog/templates/step-spec.ts';
+import type { Run, Step } from '../../engine/record/run.ts';
+import { keysOf, partOf } from '../../planner/references.ts';
 import { isFileRef } from '../../store/files/run-files.ts';
 
 /** Parameters that hold words for people. What a model wrote there was about that run's data. */
@@ -10,6 +13,39 @@ const PROSE =
 /** And those that say what to do, in however many words. */
 const ORDERS = /(^|_)(sql|query|instruction|question|expression|pattern|filter|where|command)$/;
 const WORDS_OF_PROSE = 8;
+
+export interface Referred {
+  /** As an expression reads it. */
+  path: string;
+  value: unknown;
+}
+
+export function referredBy(run: Run, references: Reference[] = []): Referred[] {
+  return references.flatMap(({ step, path }) => {
+    const keys = keysOf(path).map((key) => keyText(/^\d+$/.test(key) ? Number(key) : key));
+    const { phase, output } = run.steps.get(step) ?? {};
+    return phase === 'completed'
+      ? [{ path: `steps.${step}.output${keys.join('')}`, value: partOf(output, { step, path }, true) }]
+      : [];
+  });
+}
+
+/** A text with its references put back, if it had any. Its other words become an author's, so they may hold no markup. */
+export function withReferences(text: string, referred: Referred[]): string | undefined {
+  let parts: (string | Referred)[] = [text];
+  for (const reference of referred.toSorted((a, b) => asText(b.value).length - asText(a.value).length)) {
+    const shown = asText(reference.value);
+    parts = parts.flatMap((part) => {
+      const at = typeof part === 'string' ? indexOfWord(part, shown) : -1;
+      return typeof part === 'string' && at >= 0
+        ? [part.slice(0, at), reference, part.slice(at + shown.length)]
+        : [part];
+    });
+  }
+  if (parts.length === 1 || parts.some((part) => typeof part === 'string' && /<[!@#a-z]|\{[{%]|\{$/.test(part)))
+    return undefined;
+  return parts.map((part) => (typeof part === 'string' ? part : `{{ ${part.path} }}`)).join('');
+}
 
 /** The expression for the part of an earlier step's output that is this value. A later step's comes first. */
 export function referenceTo(value: unknown, earlier: Step[]): string | undefined {
@@ -57,12 +93,15 @@ export function isDistinctive(value: unknown): boolean {
 }
 
 export function wasTyped(value: unknown, request: string): boolean {
-  if (typeof value !== 'string' && typeof value !== 'number') return false;
-  const text = String(value)
-    .trim()
-    .toLowerCase()
-    .replace(/[^\p{L}\p{N}\s]/gu, (mark) => `\\u{${mark.codePointAt(0)?.toString(16)}}`);
-  return text !== '' && new RegExp(`(?<![a-z\\d])${text}(?![a-z\\d])`, 'u').test(request.toLowerCase());
+  const isPlain = typeof value === 'string' || typeof value === 'number';
+  return isPlain && indexOfWord(request.toLowerCase(), String(value).trim().toLowerCase()) >= 0;
+}
+
+function indexOfWord(text: string, word: string): number {
+  const isInWord = (at: number): boolean => /[a-z\d]/i.test(text[at] ?? '');
+  let at = word ? text.indexOf(word) : -1;
+  while (at >= 0 && (isInWord(at - 1) || isInWord(at + word.length))) at = text.indexOf(word, at + 1);
+  return at;
 }
 
 export function isProse(key: string, value: unknown): boolean {

@@ -32,7 +32,10 @@ export function streamSnapshots(options: PlaygroundOptions, me: User, response: 
   send();
 }
 
-function snapshotFor({ slack, suggestions, commands = [], shortcuts = [] }: PlaygroundOptions, me: User): Snapshot {
+function snapshotFor(
+  { slack, suggestions, commands = [], shortcuts = [], templates }: PlaygroundOptions,
+  me: User,
+): Snapshot {
   // Opening the DM puts it among the channels.
   slack.dm(me);
   const channels = slack.workspace.channels.filter(({ members }) => members.includes(me.id));
@@ -55,5 +58,6 @@ function snapshotFor({ slack, suggestions, commands = [], shortcuts = [] }: Play
     })),
     commands,
     shortcuts,
+    templates: templates?.() ?? [],
   };
 }

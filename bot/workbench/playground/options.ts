@@ -1,7 +1,7 @@
 import type { RequestListener } from 'node:http';
 import type { RunView } from '../../engine/report/view.ts';
 import type { FakeSlack } from '../fake-slack/index.ts';
-import type { CommandHint, MessageShortcut } from './protocol.ts';
+import type { CommandHint, MessageShortcut, TemplateCard } from './protocol.ts';
 
 /** A first request that takes one click. */
 export interface Suggestion {
@@ -19,10 +19,12 @@ export interface PlaygroundOptions {
   /** Default: 127.0.0.1. Whoever can reach the page can act as any user. */
   host?: string;
   suggestions: Suggestion[];
-  /** Feeds the run panel. The only way that the page reaches the bot other than through Slack. */
+  /** Feeds the run panel. Beside `templates`, the only way that the page reaches the bot other than through Slack. */
   inspect(runId: string): Promise<RunView | undefined>;
   /** Served at `/mcp`, so that an editor can be tried against the page's address. */
   mcp?: RequestListener;
+  /** Those that are on, as they now are. */
+  templates?(): TemplateCard[];
   commands?: CommandHint[];
   shortcuts?: MessageShortcut[];
 }

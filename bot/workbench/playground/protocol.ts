@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { StepView } from '../../engine/report/view.ts';
 import type { Channel, Message, User, View } from '../fake-slack/model.ts';
 
 /* What the page and its server say to each other. The page imports only the types. */
@@ -16,6 +17,15 @@ export interface MessageShortcut {
   callbackId: string;
 }
 
+/** A step of a run, or of a template that has not been started. */
+export type GraphStep = Pick<StepView, 'skill' | 'needs' | 'finally'> & Partial<Pick<StepView, 'status' | 'message'>>;
+
+export interface TemplateCard {
+  name: string;
+  description: string;
+  steps: Record<string, GraphStep>;
+}
+
 /** The workspace as one user sees it. */
 export interface Snapshot {
   workspace: string;
@@ -29,6 +39,7 @@ export interface Snapshot {
   suggestions: { label: string; text: string; fileNames: string[] }[];
   commands: CommandHint[];
   shortcuts: MessageShortcut[];
+  templates: TemplateCard[];
 }
 
 const message = z.object({ channel: z.string(), ts: z.string() });

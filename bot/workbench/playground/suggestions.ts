@@ -28,5 +28,17 @@ export const SUGGESTIONS: (Suggestion & { shows?: string })[] = [
     ],
     shows: 'project.weekly_report',
   },
+  {
+    label: 'Declare an incident',
+    text: '/project run incident service=checkout summary="Card payments fail" answer_within=30s',
+    files: [],
+    shows: 'project.incident',
+  },
+  {
+    label: 'Ask for temporary access',
+    text: '/project run temporary_access role=db-admin reason="The orders table is locked" minutes=1',
+    files: [],
+    shows: 'project.temporary_access',
+  },
   { label: 'See what it can do', text: 'what can you do?', files: [] },
 ];

@@ -5,15 +5,16 @@ import { describeProblem, Registry } from '../../../bot/catalog/registry/registr
 import { compileTemplate } from '../../../bot/catalog/templates/compile-template.ts';
 import { loadTemplates, SHIPPED_TEMPLATES } from '../../../bot/catalog/templates/load-templates.ts';
 import { readTemplateFile } from '../../../bot/catalog/templates/read-file.ts';
-import { builtinSkills } from '../../../bot/homes/builtins.ts';
+import { builtinSkills, standInsBeside } from '../../../bot/homes/builtins.ts';
 import { packageRoot } from '../../../bot/package-root.ts';
 import { loadShippedSkills } from '../../support/shipped-skills.ts';
 
 const { skills } = await loadShippedSkills();
 const registry = new Registry([...skills, ...builtinSkills({ workspace: false, model: false })]);
+const withStandIns = new Registry([...registry.skills, ...standInsBeside(skills, { workspace: false, model: false })]);
 
 test('every shipped template fits the shipped skills, and five are on with no account or model', async () => {
-  const { templates, problems } = await loadTemplates({ dir: import.meta.dirname, registry });
+  const { templates, problems } = await loadTemplates({ dir: import.meta.dirname, registry, withStandIns });
   expect(problems).toEqual([]);
   expect(templates.map(({ name }) => name)).toEqual(SHIPPED_TEMPLATES);
   const on = templates.filter(({ lacks }) => lacks.length === 0).map(({ name }) => name);

@@ -8,6 +8,7 @@ import { RunPanel } from './run-panel.tsx';
 import { sendAction, useSnapshot } from './server.ts';
 import { runOf, type Screen, type Session, SessionContext } from './session.ts';
 import { Sidebar } from './sidebar.tsx';
+import { TemplatePane } from './template-pane.tsx';
 
 const NOTICE_MS = 7000;
 
@@ -32,6 +33,7 @@ function Workspace({ snapshot, onSwitch }: { snapshot: Snapshot; onSwitch(user: 
   const { channels, messages, modal } = snapshot;
   // What one person opened is not shown to the next, unless they can see where it came from.
   const runId = messages.some((message) => runOf(message) === screen.runId) ? screen.runId : undefined;
+  const template = snapshot.templates.find(({ name }) => name === screen.template);
   const picture = messages.flatMap(({ files = [] }) => files).find(({ id }) => id === screen.picture?.id);
   const channel = screen.place === 'home' ? undefined : (channels.find(({ id }) => id === screen.place) ?? channels[0]);
   const inChannel = messages.filter((message) => message.channel === channel?.id);
@@ -40,7 +42,8 @@ function Workspace({ snapshot, onSwitch }: { snapshot: Snapshot; onSwitch(user: 
   const session: Session = {
     ...snapshot,
     screen: { ...screen, runId, picture, place: channel?.id ?? 'home' },
-    show: (changes) => setScreen((current) => ({ ...current, ...changes })),
+    show: (changes) =>
+      setScreen((current) => ({ ...current, ...(changes.runId && { template: undefined }), ...changes })),
     visit: (place) => setScreen({ place }),
     async act(action, form) {
       const outcome = await sendAction(snapshot.me.id, action, form);
@@ -64,7 +67,8 @@ function Workspace({ snapshot, onSwitch }: { snapshot: Snapshot; onSwitch(user: 
         <main class="panes">
           {channel ? <ChannelPane key={channel.id} channel={channel} /> : <HomePane />}
           {channel && parent && <ThreadPane key={parent.ts} channel={channel} parent={parent} />}
-          {runId && <RunPanel key={runId} id={runId} />}
+          {runId && !template && <RunPanel key={runId} id={runId} />}
+          {template && <TemplatePane key={template.name} template={template} channel={channel?.id} />}
         </main>
       </div>
       {modal && <Modal key={modal.id} view={modal} />}

@@ -2,9 +2,10 @@ import type { JSX } from 'preact';
 import type { RunView } from '../../../engine/report/view.ts';
 import type { Shortlist } from '../../../planner/router/router.ts';
 import { clockOf, durationOf } from './format.ts';
+import { Graph } from './graph.tsx';
 import { IconButton } from './icons.tsx';
 import { PaneHeader } from './panes.tsx';
-import { Status, Steps } from './run-steps.tsx';
+import { openStep, Status, Steps } from './run-steps.tsx';
 import { useRun } from './server.ts';
 import { useSession } from './session.ts';
 
@@ -41,6 +42,11 @@ function Report({ run }: { run: RunView }): JSX.Element {
         <Status status={run.status} />
         <small>{facts.filter(Boolean).join(' · ')}</small>
       </header>
+      {(run.template || Object.values(run.steps).some(({ needs }) => needs.length > 0)) && (
+        <section aria-label="Graph">
+          <Graph steps={run.steps} onPick={openStep} />
+        </section>
+      )}
       {run.shortlist && <Candidates shortlist={run.shortlist} run={run} />}
       {run.rounds.length > 0 && (
         <section aria-label="Plan">

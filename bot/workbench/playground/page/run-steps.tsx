@@ -36,6 +36,12 @@ export function Steps({ run }: { run: RunView }): JSX.Element {
   );
 }
 
+export function openStep(name: string): void {
+  const row = document.getElementById(`step-${name}`);
+  row?.setAttribute('open', '');
+  row?.scrollIntoView({ block: 'nearest', behavior: 'smooth' });
+}
+
 function StepRow({ name, step, timeline }: { name: string; step: StepView; timeline: Timeline }): JSX.Element {
   const startMs = step.started_at ? Date.parse(step.started_at) : undefined;
   const endMs = step.ended_at ? Date.parse(step.ended_at) : timeline.endMs;
@@ -48,7 +54,7 @@ function StepRow({ name, step, timeline }: { name: string; step: StepView; timel
     step.needs.length > 0 && `after ${step.needs.join(', ')}`,
   ];
   return (
-    <details class="step" data-status={step.status}>
+    <details class="step" id={`step-${name}`} data-status={step.status}>
       <summary>
         <span class="name">{name}</span>
         <span class="track">

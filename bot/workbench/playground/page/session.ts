@@ -9,6 +9,7 @@ export interface Screen {
   place?: string;
   threadTs?: string;
   runId?: string;
+  template?: string;
   picture?: SlackFile;
   /** When the user last made a request. Its thread opens as soon as it has a reply. */
   followFrom?: string;

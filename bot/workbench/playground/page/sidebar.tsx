@@ -13,7 +13,7 @@ const ROLES: Record<User['role'], string> = {
 };
 
 export function Sidebar({ onSwitch }: { onSwitch(user: string): void }): JSX.Element {
-  const { workspace, channels, users, me, bot } = useSession();
+  const { workspace, channels, users, me, bot, templates, screen, show } = useSession();
   const unreadIn = useUnread();
   const link = (channel: Channel): JSX.Element => (
     <PlaceLink
@@ -39,6 +39,24 @@ export function Sidebar({ onSwitch }: { onSwitch(user: string): void }): JSX.Ele
         <h2>{bot.realName}</h2>
         {channels.filter(({ kind }) => kind === 'dm').map(link)}
         <PlaceLink place="home" icon="home" label="App Home" unread={0} />
+        {templates.length > 0 && (
+          <details>
+            <summary>
+              <h2>Templates</h2>
+            </summary>
+            {templates.map(({ name }) => (
+              <button
+                key={name}
+                type="button"
+                aria-pressed={screen.template === name}
+                onClick={() => show({ template: name })}
+              >
+                <Icon name="join" />
+                <span>{name}</span>
+              </button>
+            ))}
+          </details>
+        )}
       </nav>
       <fieldset class="people">
         <legend>Act as</legend>
