@@ -75,14 +75,18 @@ steps:
       thread: "{{ steps.announce.output.ts }}"
       text: "{{ steps.page.by | default: steps.escalate.by | default: run.user }} is leading this."
 
-  - name: outcome
+  # A button, so that no passing remark in the thread can end the incident.
+  - name: over
     needs: [taken]
     ask:
-      question: When the incident is over, say here what fixed it.
-      type: text
+      question: Tell me when the incident is over.
+      enum: [It is resolved]
       to: "{{ steps.page.by | default: steps.escalate.by | default: run.user }}"
       timeout: 3d
     on_error: pause
+
+  - name: cause
+    ask: { question: What fixed it?, type: text, to: "{{ steps.over.by | default: run.user }}" }
 
   - name: resolved
     skill: slack.send_notification@^1
@@ -90,10 +94,10 @@ steps:
     input:
       to: "{{ steps.channel.output.channel }}"
       thread: "{{ steps.announce.output.ts }}"
-      text: ":white_check_mark: *Resolved* by {{ steps.outcome.by }}: {{ steps.outcome.output.value }}"
+      text: ":white_check_mark: *Resolved* by {{ steps.cause.by }}: {{ steps.cause.output.value }}"
 
   - name: headline
-    needs: [outcome]
+    needs: [over]
     skill: slack.update_message@^1
     preapproved: true
     input:

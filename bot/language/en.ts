@@ -181,7 +181,7 @@ export const en = {
   'steer.nothingTo': 'There is nothing to {choice, select, retry {retry} skip {skip} other {settle}}.',
   'steer.knownToHaveFailed': '{step} is known to have failed. Retry or skip it.',
   'steer.notAnOutput': 'That is not an output of {step}.',
-  'steer.onlyAsked': 'Only {people} can answer this.',
+  'steer.onlyAsked': 'Only those whom this question was put to can answer it.',
 
   'form.noParameter': 'There is no parameter "{name}". The parameters are: {known}.',
   'form.noFileParameter': 'There is no file parameter "{name}". {known}',

@@ -174,7 +174,7 @@ export const zh: Record<keyof typeof en, string> = {
   'steer.nothingTo': '没有可以{choice, select, retry {重试} skip {跳过} other {确认完成}}的步骤。',
   'steer.knownToHaveFailed': '{step} 已确定失败。请重试或跳过。',
   'steer.notAnOutput': '这不是 {step} 的有效输出。',
-  'steer.onlyAsked': '只有 {people} 可以回答。',
+  'steer.onlyAsked': '只有被问到的人才能回答这个问题。',
 
   'form.noParameter': '没有参数“{name}”。可用的参数：{known}。',
   'form.noFileParameter': '没有文件参数“{name}”。{known}',

@@ -12,7 +12,7 @@ import { bundledCli } from '../support/bundled-cli.ts';
 import { cli } from '../support/cli.ts';
 import { servedBot } from '../support/served.ts';
 import { smallDisk } from '../support/small-disk.ts';
-import { after, chain, workload } from './crash/workload.ts';
+import { after, templates, workload } from './crash/workload.ts';
 
 /** `npm run test:crash` sets 1,000 and 100. */
 const KILLS = Number(process.env.KILLS ?? 12);
@@ -30,7 +30,7 @@ const between = (min: number, max: number) => Math.floor(min + random() * (max -
 const oneOf = <T>(choices: T[]) => choices[between(0, choices.length)];
 
 async function busyBot(name: string) {
-  const bot = await servedBot({ templates: { chain }, entry, env: { SKILLHAND_DATA_DIR: join(disk.path, name) } });
+  const bot = await servedBot({ templates, entry, env: { SKILLHAND_DATA_DIR: join(disk.path, name) } });
   onTestFinished(async () => {
     disk.free();
     await bot.close();

@@ -67,7 +67,7 @@ test('an incident opens a channel, asks on-call, escalates when they do not answ
   await thread.getByRole('button', { name: 'Inspect run' }).first().click();
   await node('page', 'waiting');
   await press('I am on it');
-  await thread.getByText('Only U0APPROVER can answer this.').waitFor();
+  await thread.getByText('Only those whom this question was put to').waitFor();
   pass(6);
   await node('page', 'skipped');
   await node('escalate', 'waiting');
@@ -75,7 +75,8 @@ test('an incident opens a channel, asks on-call, escalates when they do not answ
 
   await actAs('Admin');
   await press('I am on it');
-  await thread.getByText('say here what fixed it').waitFor();
+  await press('It is resolved');
+  await thread.getByText('What fixed it?').waitFor();
   await thread.getByRole('textbox').fill('Rolled back the gateway');
   await page.keyboard.press('Enter');
   await thread.getByText('Its story is in').waitFor();

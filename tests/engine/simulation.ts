@@ -27,7 +27,7 @@ export const FATES = ['ok', 'poll', 'rejected', 'broken', 'throttled', 'lost_bef
 /** The template's reply. */
 export const SUCCESS = 'All is well.';
 
-const registry = new Registry(
+export const registry = new Registry(
   Object.entries(KINDS).map(([name, fields]) => ({
     manifest: toManifest('sim', name, {
       version: '1.0.0',
@@ -46,11 +46,13 @@ const config = configSchema.parse({});
 /**
  * Drives one project through the real engine and a real store, on a clock of its own. Skills are simulated. Each round
  * starts one or two workers, of which one may freeze at a write, and thaw after its lease has gone, or never.
- * `choices` are what a person does, in turn, each time that the run has failed.
+ * `choices` are what a person does, in turn, each time that the run has failed. `answers` say in turn whether they
+ * answer an open question, and `readiness` what each read finds.
  */
-export async function simulate({ store, files }, { steps, fates, rounds = [], cancelAt, choices = [], confirmed }) {
+export async function simulate({ store, files }, world) {
+  const { steps, fates, rounds = [], cancelAt, choices = [], readiness = [], answers = [], confirmed } = world;
   const id = newRunId();
-  const template = {
+  const template = world.template ?? {
     name: 'sim',
     description: '',
     digest: '',
@@ -65,11 +67,12 @@ export async function simulate({ store, files }, { steps, fates, rounds = [], ca
   const calls = [];
   const fateOf = fates[Symbol.iterator]();
   const choiceOf = choices[Symbol.iterator]();
+  const [isReadyNext, answersNext] = [readiness.values(), answers.values()];
   /** What the person chose, and had accepted. */
   const chosen = [];
   let now = Date.now();
 
-  async function invoke(_skill, { op, context }) {
+  async function invoke(skill, { op, context }) {
     const fate = op === 'cancel' ? 'ok' : (fateOf.next().value ?? 'ok');
     const acted = (op === 'run' || op === 'undo') && ['ok', 'poll', 'lost_after'].includes(fate);
     if (fate === 'throttled') return { kind: 'not_started', message: 'Throttled.', retryAfterMs: 100 };
@@ -80,7 +83,12 @@ export async function simulate({ store, files }, { steps, fates, rounds = [], ca
     if (fate.startsWith('lost')) return { kind: 'lost', cause: 'crash', message: 'Crashed.' };
     // Work that was accepted does not fail later here, so that "failed" always means "had no effect".
     const code = op === 'poll' ? 200 : ({ poll: 202, rejected: 400, broken: 500 }[fate] ?? 200);
-    return { kind: 'replied', durationMs: 1, reply: { code, message: fate, data: { handle: 'h' } } };
+    if (code === 200 && skill.manifest.name === 'read') call.isReady = isReadyNext.next().value ?? false;
+    return {
+      kind: 'replied',
+      durationMs: 1,
+      reply: { code, message: fate, data: { handle: 'h', isReady: call.isReady } },
+    };
   }
 
   const engine = assembleEngine({
@@ -128,15 +136,19 @@ export async function simulate({ store, files }, { steps, fates, rounds = [], ca
 
   /** A careful person: approves, and looks at the world before deciding an unknown outcome. */
   async function actAsPerson(run) {
-    for (const { id: prompt, prompt: asked } of openPrompts(run)) {
-      const own = calls.filter((call) => call.step === asked.step);
-      const didAct = own.some((call) => call.acted && call.key === own.at(-1).key);
-      const choice = asked.unknown ? (didAct ? 'settle' : 'retry') : 'skip';
-      await choose(asked.kind === 'approval' ? { do: 'approve', prompt } : { do: choice, step: asked.step, prompt });
-    }
+    for (const { id, prompt } of openPrompts(run)) await attend(id, prompt);
     const [step] = run.outcome ? steerableSteps(run) : [];
     const choice = step && choiceOf.next().value;
     if (choice) await choose({ do: choice, step });
+  }
+
+  async function attend(prompt, asked) {
+    if (asked.kind === 'approval') return choose({ do: 'approve', prompt });
+    if (asked.kind === 'question')
+      return answersNext.next().value && choose({ do: 'reply', prompt, text: 'yes', attachments: [] });
+    const own = calls.filter((call) => call.step === asked.step);
+    const didAct = own.some((call) => call.acted && call.key === own.at(-1).key);
+    return choose({ do: asked.unknown ? (didAct ? 'settle' : 'retry') : 'skip', step: asked.step, prompt });
   }
 
   async function choose(steering) {

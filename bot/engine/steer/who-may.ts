@@ -22,9 +22,7 @@ export function refusalToDecide(policy: Policy, person: Person, run: Run, prompt
       : say('steer.onlyApprovers', { approvers: list('or', prompt.party) });
   }
   if (prompt.kind === 'question' && prompt.party) {
-    return isAmong(policy, person, prompt.party)
-      ? undefined
-      : say('steer.onlyAsked', { people: list('or', prompt.party) });
+    return isAmong(policy, person, prompt.party) ? undefined : say('steer.onlyAsked');
   }
   const standsIn = !isSlackUser(user) && isAdmin(policy, person);
   return person.id === user || standsIn ? undefined : say('steer.onlyRequester');

@@ -128,8 +128,8 @@ function buttonsOf(t: Translate, run: Run, { id, prompt }: AskedPrompt): Button[
       button(t('button.decline'), 'decline', click, 'danger'),
     ];
   if (prompt.kind === 'question') {
-    const choices = choicesIn(t, prompt).map(([label, value], index) =>
-      button(label, `choose:${index}`, { ...click, values: { value } }),
+    const choices = choicesIn(t, prompt).map(([label, value], index, all) =>
+      button(label, `choose:${index}`, { ...click, values: { value } }, all.length === 1 ? 'primary' : undefined),
     );
     const runIt = prompt.reading?.isReady ? [button(t('button.runIt'), 'run_reading', click, 'primary')] : [];
     const form = button(
