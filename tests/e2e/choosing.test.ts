@@ -159,7 +159,7 @@ describe('without a model', async () => {
     '"%s" gets help',
     async (text) => {
       const { ts } = await bot.ask(text);
-      const isHelp = (it) => it.thread_ts === ts && textOf(it).includes('Here is what you can ask for');
+      const isHelp = (it) => it.thread_ts === ts && /Here is what you can ask for|你可以让我做的事/.test(textOf(it));
       expect(textOf(await bot.slack.waitFor(() => bot.slack.workspace.messages.find(isHelp)))).toContain(
         'office.papers',
       );

@@ -12,6 +12,8 @@ export interface SiteSettings {
   scopes: Set<string>;
   ackTimeoutMs: number;
   triggerLifeMs: number;
+  /** How long each Web API call waits before it is carried out. */
+  latencyMs: number;
   /** The wait before each retry of an unacknowledged event. Slack's own are 0, 1 and 5 minutes. */
   retryDelaysMs: number[];
   /** Whether the bot's own posts come back to it as events, as they do in Slack. */
@@ -39,6 +41,7 @@ export function defaultSettings(): SiteSettings {
     scopes: new Set(SCOPES.split(/\s+/)),
     ackTimeoutMs: 3000,
     triggerLifeMs: 3000,
+    latencyMs: 0,
     retryDelaysMs: [0, 500, 2500],
     echo: true,
   };

@@ -46,6 +46,9 @@ export function webApi(site: Site, faults: Faults, calls: ApiCall[]): Router {
   const router = Router();
   const bodies = [express.urlencoded({ limit: '4mb' }), express.json({ limit: '4mb' })];
 
+  router.use('/api', (_, __, next) =>
+    site.settings.latencyMs > 0 ? setTimeout(next, site.settings.latencyMs) : next(),
+  );
   router.all('/api/:method', bodies, (request: express.Request<{ method: string }>, response: Response) => {
     const { method } = request.params;
     const { token: tokenArgument, ...args } = readArguments({ ...request.query, ...request.body });

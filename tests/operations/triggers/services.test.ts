@@ -91,7 +91,7 @@ describe('a webhook', () => {
     const told = await bot.slack.waitFor(() => bot.slack.workspace.messages.find(isNotice));
     ops.members = members;
     expect(told.channel).toBe(bot.slack.dm('admin').id);
-    expect(textOf(told)).toMatch(/service:ungranted.*failed.*C0OPS.*Invite me/);
+    expect(textOf(told)).toMatch(/service:ungranted.*failed.*#ops.*Invite me/);
   });
 
   const good = { team: 'db' };
