@@ -1,6 +1,7 @@
 import type { Brief, Round } from '../planner/planner.ts';
 import type { Router } from '../planner/router/router.ts';
 import type { FileStore } from '../store/files/file-store.ts';
+import type { Tallies } from '../store/state/tallies.ts';
 import type { Core } from './core.ts';
 import type { Gate } from './gate/gate.ts';
 import type { Breakers } from './gate/guards/breakers/breakers.ts';
@@ -13,6 +14,7 @@ import type { Surface } from './report/surface.ts';
 /** What it takes to advance runs. */
 export interface Engine extends Core {
   files: FileStore;
+  tallies: Tallies;
   gate: Gate;
   router(): Router;
   /** Plans within this user's token budget. */

@@ -27,6 +27,7 @@ import { refreshingHome } from '../slack/listeners/home.ts';
 import { Presence } from '../slack/presence.ts';
 import { SlackSurface } from '../slack/surface.ts';
 import { unless, type Workspace } from '../slack/workspace.ts';
+import type { Tallies } from '../store/state/tallies.ts';
 import { assembleCore, type CoreParts, noWorkspace } from './assemble-core.ts';
 import { builtinInvoker } from './builtins.ts';
 
@@ -42,6 +43,8 @@ export interface EngineParts
   embedder?: Embedder;
   /** Set where this one process makes every call: the most processes that it starts for one skill. */
   poolSize?: number;
+  /** Default: the state table itself. */
+  tallies?: Tallies;
   /** Aborted once the home is ending the calls in flight. */
   closing?: AbortSignal;
   createRouter(tools: Routable[]): Router;
@@ -53,10 +56,11 @@ const UNREACHABLE = ['user_not_found', 'user_not_visible', 'user_disabled', 'can
 export function assembleEngine(parts: EngineParts): Engine {
   const { files, workspace, model, scheduler, keeper, grantStorage, secretsOf, poolSize, closing } = parts;
   const core = assembleCore(parts);
+  const { tallies = core.state } = parts;
   const breakers = new Breakers({ ...core, isAlone: poolSize !== undefined });
   const capacity = new Capacity({ ...core, poolSize, call: waiterCaller(core) });
   const dormancy = new Dormancy(core);
-  const modelFor = model && ((user: string): Model => withinBudget(core, model, user));
+  const modelFor = model && ((user: string): Model => withinBudget(core, tallies, model, user));
   const invoke = bySource({
     builtin: builtinInvoker(() => services),
     process: parts.invoke,
@@ -93,6 +97,7 @@ export function assembleEngine(parts: EngineParts): Engine {
   return {
     ...core,
     files,
+    tallies,
     gate,
     restoredAt: parts.restoredAt,
     trace: parts.trace,

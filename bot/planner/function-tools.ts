@@ -5,7 +5,15 @@ import type { FunctionTool } from './model/model.ts';
 import { AFTER, ASK, type FunctionNames, READ, SEARCH } from './names.ts';
 import type { Tool } from './planner.ts';
 
+const described = new WeakMap<Tool, Omit<FunctionTool, 'name'>>();
+
 export function asFunction(tool: Tool, names: FunctionNames): FunctionTool {
+  const description = described.get(tool) ?? describe(tool);
+  described.set(tool, description);
+  return { name: names.of(tool), ...description };
+}
+
+function describe(tool: Tool): Omit<FunctionTool, 'name'> {
   const isOpen = (name: string): boolean => !tool.sensitive?.includes(name);
   const parameters = withFilesAsNames({
     ...tool.input,
@@ -24,7 +32,7 @@ export function asFunction(tool: Tool, names: FunctionNames): FunctionTool {
     tool.sensitive?.length && 'Its secrets are asked for in a form, so never ask for them.',
     fields.length > 0 && `Output: ${fields.join(', ')}.`,
   ];
-  return { name: names.of(tool), description: sentences.filter(Boolean).join(' '), parameters };
+  return { description: sentences.filter(Boolean).join(' '), parameters };
 }
 
 function withFilesAsNames(schema: JsonSchema): JsonSchema {

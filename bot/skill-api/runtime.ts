@@ -10,10 +10,11 @@ import { withoutFetchedSecrets } from './secrets.ts';
 const ORPHAN_GRACE_MS = 5_000;
 
 /**
- * The wait for the next event has no end, and `fetch` would put a time limit on it. Each request has its own
- * connection, since one that sat idle through a long call may be closed just as the reply is sent.
+ * The wait for the next event has no end, and `fetch` would put a time limit on it. On Lambda each request has its own
+ * connection, since one that sat idle through a long call may be closed just as the reply is sent. One machine closes
+ * none, and checks who owns each new one, which takes longer than a call.
  */
-const agent = new Agent({ keepAlive: false });
+const agent = new Agent({ keepAlive: !process.env.AWS_LAMBDA_INITIALIZATION_TYPE });
 
 /** The whole life of a skill's process, on one machine and in an image: a client of the Lambda Runtime API. */
 export async function serveSkill(skill: SkillDefinition): Promise<never> {

@@ -3,7 +3,16 @@ import { spawnSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 
-const NEEDS_ARGUMENTS = ['peer', 'examples', 'tables-workbooks', 'knowledge', 'real-model', 'repair', 'prompt-tokens', 'tasks'];
+const NEEDS_ARGUMENTS = [
+  'peer',
+  'examples',
+  'tables-workbooks',
+  'knowledge',
+  'real-model',
+  'repair',
+  'prompt-tokens',
+  'tasks',
+];
 
 const [only, ...args] = process.argv.slice(2);
 const known = readdirSync(new URL('.', import.meta.url)).flatMap((file) => /^(.+)\.bench\.ts$/.exec(file)?.[1] ?? []);

@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import { startFakeSlack, textOf } from '../../bot/workbench/fake-slack/index.ts';
-import { writeReply } from '../../bot/workbench/testing/model-wire.ts';
+import { writeReply } from '../../bot/workbench/testing/model-reply.ts';
 import { startScriptedModel } from '../../bot/workbench/testing/scripted-model.ts';
 import { against, median, timeMs } from './figures.ts';
 import { eveSide, type Side, skillhandSide } from './peer-sides.ts';

@@ -29,10 +29,13 @@ export function resolveDateTime(text: string, clock: Clock): string | undefined 
   return instant === undefined ? undefined : `${new Date(instant).toISOString().slice(0, 19)}Z`;
 }
 
+/** Making a format costs far more than using one. */
+const clocks = new Map<string, Intl.DateTimeFormat>();
+
 /** Such as `Thursday 2026-12-31 19:23`. */
 export function describeNow({ now, timezone }: Clock): string {
   const wall = wallTime(now, timezone);
-  const weekday = new Date(wall).toLocaleDateString('en-US', { weekday: 'long', timeZone: 'UTC' });
+  const weekday = WEEKDAYS[(new Date(wall).getUTCDay() + 6) % 7]?.replace(/^./, (first) => first.toUpperCase());
   return `${weekday} ${new Date(wall).toISOString().slice(0, 16).replace('T', ' ')}`;
 }
 
@@ -93,5 +96,8 @@ function writtenDay(words: string): number | undefined {
 
 export function wallTime(instant: number, timeZone: string): number {
   // Swedish writes dates in ISO order.
-  return Date.parse(`${new Date(instant).toLocaleString('sv-SE', { timeZone }).replace(' ', 'T')}Z`);
+  const clock =
+    clocks.get(timeZone) ?? new Intl.DateTimeFormat('sv-SE', { timeZone, dateStyle: 'short', timeStyle: 'medium' });
+  clocks.set(timeZone, clock);
+  return Date.parse(`${clock.format(instant).replace(' ', 'T')}Z`);
 }

@@ -1,3 +1,5 @@
+import Module from 'node:module';
+import { join } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { afterHandover } from '../../homes/local/handover.ts';
 import type { Serving } from '../../homes/local/serve.ts';
@@ -13,6 +15,7 @@ setFlagsFromString('--heap-growing-percent=20');
 
 export async function dev(): Promise<number> {
   const settings = readSettings(process.env);
+  cacheCompiledCode(settings.cacheDir);
   const { dev: start } = await import('../../workbench/dev.ts');
   return untilStopped(() => start({ settings, log: commandLog(settings.env, 'warn') }), greet);
 }
@@ -36,12 +39,18 @@ function greet(serving: Serving): void {
 export async function serve(): Promise<number> {
   const settings = readSettings(process.env);
   const log = serverLog(settings.env);
+  cacheCompiledCode(settings.cacheDir);
   const { serve: start } = await import('../../homes/local/serve.ts');
   const mode = settings.env.SLACK_APP_TOKEN ? 'socket' : 'http';
   return untilStopped(
     () => start({ settings, log }),
     ({ url, bot }) => log.info({ url, mode, model: bot.modelName ?? null }, 'Skillhand is serving'),
   );
+}
+
+/** From Node 22, the next start need not compile the bot's modules again. */
+function cacheCompiledCode(cacheDir: string): void {
+  Reflect.get(Module, 'enableCompileCache')?.(join(cacheDir, 'compiled-code'));
 }
 
 /** Serves until a signal comes. For a restore it stops, and then starts again on the restored data. */

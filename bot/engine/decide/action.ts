@@ -20,8 +20,9 @@ export interface Moment {
   busy: ReadonlySet<string>;
 }
 
-/** A lane holds one action at a time. Each step has its own, the chores share one, and so do the posts. */
+/** A lane holds one action at a time. Each step has its own, the chores share one, and so do new messages. */
 export function laneOf(action: Action): string {
+  if (action.do === 'post') return action.notice.kind === 'final_receipt' ? 'post:receipt' : 'post';
   return action.do === 'call' ? `call:${action.step}` : action.do;
 }
 

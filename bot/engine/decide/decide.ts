@@ -1,6 +1,6 @@
 import { say } from '../../language/line.ts';
 import type { Halt } from '../record/events.ts';
-import { type Notice, nextNotice } from '../record/notices.ts';
+import { type Notice, nextNotices } from '../record/notices.ts';
 import { followsItsTemplate, hasOpenPrompt, openPrompts, type Run, type Step, unfetchedFiles } from '../record/run.ts';
 import { keepsFollowersWaiting } from '../record/status.ts';
 import { type Action, type Chore, laneOf, type Moment, record } from './action.ts';
@@ -14,9 +14,9 @@ const MAX_EVENTS = 20_000;
 
 /** What to do next. Pure: the same run and moment always give the same actions. */
 export function decide(run: Run, moment: Moment): Action[] {
-  const notice = nextNotice(run);
-  const post: Action[] = notice && retryAtOf(run, notice) <= moment.now ? [{ do: 'post', notice }] : [];
-  return [...movesOf(run, moment), ...post].filter((action) => !moment.busy.has(laneOf(action)));
+  const due = nextNotices(run).filter((notice) => retryAtOf(run, notice) <= moment.now);
+  const posts = due.map((notice): Action => ({ do: 'post', notice }));
+  return [...movesOf(run, moment), ...posts].filter((action) => !moment.busy.has(laneOf(action)));
 }
 
 function movesOf(run: Run, moment: Moment): Action[] {
@@ -43,8 +43,7 @@ function movesOf(run: Run, moment: Moment): Action[] {
 
 /** The next time at which `decide` may have something new to say. Undefined if only a person can move the run. */
 export function nextDueAt(run: Run, now: number): number | undefined {
-  const notice = nextNotice(run);
-  const times = [notice && retryAtOf(run, notice), ...(run.outcome ? [] : timersOf(run))];
+  const times = [...nextNotices(run).map((notice) => retryAtOf(run, notice)), ...(run.outcome ? [] : timersOf(run))];
   const ahead = times.filter((time): time is number => time !== undefined && time > now);
   return ahead.length > 0 ? Math.min(...ahead) : undefined;
 }

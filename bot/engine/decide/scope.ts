@@ -1,3 +1,4 @@
+import { wallTime } from '../../catalog/arguments/dates.ts';
 import type { Input } from '../../catalog/registry/json-schema.ts';
 import { evaluate, referencedSteps } from '../../catalog/templates/expressions.ts';
 import type { CallSpec, Reference } from '../../catalog/templates/step-spec.ts';
@@ -37,12 +38,8 @@ export function inputOf(run: Run, spec: CallSpec): Input {
   return spec.askFor ? { ...input, ...answeredValues(run, spec.name) } : input;
 }
 
-const dateFormats = new Map<string, Intl.DateTimeFormat>();
-
 export function runFacts(run: Run): Record<string, unknown> {
   const timezone = run.admission?.person.timezone ?? 'UTC';
-  const format = dateFormats.get(timezone) ?? new Intl.DateTimeFormat('sv-SE', { timeZone: timezone });
-  dateFormats.set(timezone, format);
   const { user, channel, thread } = run.request;
   return {
     id: run.id,
@@ -50,7 +47,7 @@ export function runFacts(run: Run): Record<string, unknown> {
     channel,
     thread: thread ?? null,
     timezone,
-    date: format.format(run.requestedAt),
+    date: new Date(wallTime(run.requestedAt, timezone)).toISOString().slice(0, 10),
     started_at: new Date(run.requestedAt).toISOString(),
     // It looks at every step, so it is worked out only for an expression that reads it.
     get ok() {

@@ -20,17 +20,23 @@ export const RECEIPT = 'receipt';
 /** Uploads can fail while messages work, so a message waits only this many attempts for a file. */
 const FILE_ATTEMPTS = 3;
 
-/** The first notice that is neither delivered nor given up. They go out in order. */
-export function nextNotice(run: Run): Notice | undefined {
-  return audibleNotices(run).find(({ key }) => {
+/** The notices that are neither delivered nor given up, in the order in which they go out. */
+function owedNotices(run: Run): Notice[] {
+  return audibleNotices(run).filter(({ key }) => {
     const delivery = run.deliveries.get(key);
     return !delivery?.posted && (delivery?.failure === undefined || delivery.retryAt !== undefined);
   });
 }
 
+/** Each waits for the one before it, except that nothing waits for the last edit of the receipt. */
+export function nextNotices(run: Run): Notice[] {
+  const owed = owedNotices(run);
+  return owed.slice(0, owed[0]?.kind === 'final_receipt' ? 2 : 1);
+}
+
 /** The run has ended and owes nothing more. */
 export function isSettled(run: Run): boolean {
-  return run.outcome !== undefined && run.followers.length === 0 && !nextNotice(run);
+  return run.outcome !== undefined && run.followers.length === 0 && owedNotices(run).length === 0;
 }
 
 /** Where the run's messages go: the thread that asked, or else the one that its receipt began. */

@@ -7,8 +7,17 @@ import { type Asker, type Policy, permissionOf, refusalOfSkill, refusalToStart }
 
 export const BY_COMMAND = ['schedule', 'audit'];
 
+/** A catalog is replaced whole, and never changed. */
+const toolsOf = new WeakMap<Catalog, Tool[]>();
+
 /** All that the router indexes. Administration and scheduling are done by command, and are never put to the model. */
-export function allTools({ registry, templates }: Catalog): Tool[] {
+export function allTools(catalog: Catalog): Tool[] {
+  const tools = toolsOf.get(catalog) ?? listTools(catalog);
+  toolsOf.set(catalog, tools);
+  return tools;
+}
+
+function listTools({ registry, templates }: Catalog): Tool[] {
   const skills = registry
     .defaults()
     .filter(

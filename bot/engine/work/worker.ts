@@ -140,7 +140,7 @@ export class Worker {
       this.#bell.ring();
     };
     // An update that is still on its way must not land on top of the final receipt.
-    const ready = lane === 'post' ? this.#receipt.landed() : Promise.resolve();
+    const ready = lane.startsWith('post') ? this.#receipt.landed() : Promise.resolve();
     this.#inFlight.set(lane, ready.then(() => run?.()).then(finish));
   }
 

@@ -5,7 +5,7 @@
 import type { Core } from '../../engine/core.ts';
 import { CLI_CHANNEL } from '../../engine/people/directory.ts';
 import type { RunEvent } from '../../engine/record/events.ts';
-import { isSettled, nextNotice, placeOf } from '../../engine/record/notices.ts';
+import { isSettled, nextNotices, placeOf } from '../../engine/record/notices.ts';
 import { appendTo } from '../../engine/record/open-run.ts';
 import type { Run } from '../../engine/record/run.ts';
 import { say, word } from '../../language/line.ts';
@@ -64,9 +64,9 @@ export async function reportStuck(
 
 /** Nothing, once there is nothing left to give up, so that a run which dies even in its clean-up waits for the next day. */
 function givingUp(run: Run): RunEvent[] {
-  const key = nextNotice(run)?.key;
   const message = say('stuck.cause');
   const events: RunEvent[] = run.outcome || run.halt ? [] : [{ type: 'halted', kind: 'failed', message }];
-  if (key && run.deliveries.get(key)?.attempts) events.push({ type: 'post_failed', key, message: String(message) });
+  for (const { key } of nextNotices(run))
+    if (run.deliveries.get(key)?.attempts) events.push({ type: 'post_failed', key, message: String(message) });
   return events;
 }

@@ -1,9 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import type { ReadStream } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { mkdir, open, readdir, readFile, rm, unlink } from 'node:fs/promises';
 import type { ServerResponse } from 'node:http';
 import { dirname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
+import { LRUCache } from 'lru-cache';
 import type { FileStore } from '../../store/files/file-store.ts';
 import { prepareDataFolder, scratchFolder } from './data-folder.ts';
 import { makeFolderDurably, writeDurably } from './durable-file.ts';
@@ -29,8 +31,17 @@ export async function openFolderFiles(
   await mkdir(unfinished);
 
   const pathOf = (key: string): string => join(folder, 'files', checkedKey(key));
+  const durable = new LRUCache<string, true>({ max: 2_000 });
+  /** A folder whose name is known to be on disk needs no further sync. */
+  async function makeFolder(path: string): Promise<void> {
+    if (path === folder || (durable.has(path) && existsSync(path))) return;
+    await makeFolder(dirname(path));
+    await makeFolderDurably(dirname(path), path);
+    durable.set(path, true);
+  }
+
   async function write(key: string, content: Uint8Array | AsyncIterable<Uint8Array>): Promise<void> {
-    await makeFolderDurably(folder, dirname(pathOf(key)));
+    await makeFolder(dirname(pathOf(key)));
     await inventory.write(key, () => writeDurably(pathOf(key), join(unfinished, randomUUID()), content));
   }
 

@@ -14,6 +14,7 @@ import { modelFromEnv } from '../../planner/model/model-from-env.ts';
 import { createRouter } from '../../planner/router/create-router.ts';
 import { Workspace } from '../../slack/workspace.ts';
 import { StateStore } from '../../store/state/state-store.ts';
+import { LocalTallies } from '../../store/state/tallies.ts';
 import { assembleEngine, type EngineParts } from '../assemble-engine.ts';
 import { tracerFromEnv } from '../traces.ts';
 import { type Displacement, type Keeping, keepingOf } from './backup/keeping.ts';
@@ -22,7 +23,7 @@ import { type OpenFolder, openFolder } from './folder/open-folder.ts';
 import { openFolderFiles } from './folder-files.ts';
 import { lastingFolders } from './lasting-storage.ts';
 import { openCatalog, reportProblems } from './live-catalog.ts';
-import { lull } from './lull.ts';
+import { Lull } from './lull.ts';
 import { POOL_SIZE, startRunner } from './runner/index.ts';
 import { LocalScheduler } from './scheduler.ts';
 import { type Settings, slackAccessOf } from './settings.ts';
@@ -45,6 +46,7 @@ export interface LocalBot {
   workspace?: Workspace;
   modelName?: string;
   driver: LocalDriver;
+  lull: Lull;
   folder: OpenFolder;
   keeping: Keeping;
   displaced: Promise<Displacement>;
@@ -53,6 +55,8 @@ export interface LocalBot {
 }
 
 const DRAIN_MS = 10_000;
+/** The embedding model takes a core for seconds to load, so the first requests go before it. */
+const WARM_AFTER_MS = 1_000;
 const HOUR_MS = 3_600_000;
 
 /** The one-machine home. Throws `FolderInUseError` if another process owns the data folder. */
@@ -84,15 +88,19 @@ export async function openLocalBot({
       env,
       cacheDir,
       download: role === 'server' ? 'background' : 'never',
+      staysWarm: role === 'server',
       notify: (note) => log.info(note),
     }),
   ]);
 
   const onFallback = (error: unknown): void => log.info({ reason: messageOf(error) }, 'A request was routed lexically');
+  const lull = new Lull();
+  const state = new StateStore(store.client, store.tables.state, Date.now);
+  const tallies = new LocalTallies(state, (err) => log.warn({ err }, 'A count was not stored'));
   const driver = new LocalDriver(
     (run, options) => advance(engine, run, options),
     log,
-    role === 'server' ? lull() : undefined,
+    () => lull.wait(),
   );
   const closing = new AbortController();
   const scheduler = new LocalScheduler();
@@ -112,7 +120,8 @@ export async function openLocalBot({
       config: (): Config => ({ ...live.config, admins: [...live.config.admins, ...admins] }),
       wake: async (run) => driver.wake(run),
       invoke: runner.invoke,
-      restoredAt: await lastRestore(new StateStore(store.client, store.tables.state, Date.now)),
+      restoredAt: await lastRestore(state),
+      tallies,
       poolSize: POOL_SIZE,
       closing: closing.signal,
       scheduler,
@@ -121,7 +130,8 @@ export async function openLocalBot({
         if (removed.runs + removed.files > 0) await folder.compact();
         return removed;
       },
-      createRouter: (tools) => createRouter(tools, { embedder: embeddings.embedder, onFallback }),
+      createRouter: (tools) =>
+        createRouter(tools, { embedder: embeddings.embedder, onFallback, waitsWhenCold: role !== 'server' }),
       secretsOf: ({ uses }) => uses.secrets.flatMap((name) => live.skillSettings[name] ?? []),
       grantStorage: async ({ domain, uses }, channel) => ({
         kind: 'folder',
@@ -141,6 +151,8 @@ export async function openLocalBot({
     stops.push(await live.watch(log, onReload));
     await scheduler.start(engine);
     stops.push(() => scheduler.stop(), keepTidy(engine, storage));
+    const warming = setTimeout(() => embeddings.embedder?.isCold && engine.router().warm(), WARM_AFTER_MS);
+    stops.push(() => clearTimeout(warming));
     for await (const run of openRuns(engine.state)) driver.wake(run);
   }
 
@@ -152,10 +164,11 @@ export async function openLocalBot({
     }, DRAIN_MS);
     await driver.stop();
     clearTimeout(impatience);
+    await tallies.save();
     await runner.close();
     await Promise.all([files.close(), folder.close()]);
   }
-  return { engine, workspace, modelName: model?.name, driver, folder, ...keepingOf(folder), close };
+  return { engine, workspace, modelName: model?.name, driver, lull, folder, ...keepingOf(folder), close };
 }
 
 /** Does what DynamoDB's TTL and a daily rule do on AWS. Returns the function that stops it. */

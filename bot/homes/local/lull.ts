@@ -1,30 +1,36 @@
-const QUIET_MS = 20;
+import { setImmediate as nextTurn } from 'node:timers/promises';
+
 const MAX_WAIT_MS = 400;
 
 /**
- * Returns a function that resolves once nobody has called it for a moment. The ingress and the workers share one
- * thread, so in a burst of requests the work waits until all of them have been acknowledged.
+ * The ingress and the workers share one thread. So work waits while requests are being acknowledged, which in a burst
+ * lets all of them be acknowledged first, and costs a lone request nothing.
  */
-export function lull(): () => Promise<void> {
-  let waiting: { done: Promise<void>; quiet: NodeJS.Timeout } | undefined;
-  return () => {
-    if (waiting) {
-      waiting.quiet.refresh();
-      return waiting.done;
-    }
-    let release = (): void => {};
-    const done = new Promise<void>((resolve) => {
-      release = resolve;
+export class Lull {
+  readonly #acknowledging = new Set<Promise<unknown>>();
+  #waiting?: Promise<void>;
+
+  during<Value>(request: Promise<Value>): Promise<Value> {
+    const settled = request.catch(() => {}).finally(() => this.#acknowledging.delete(settled));
+    this.#acknowledging.add(settled);
+    return request;
+  }
+
+  wait(): Promise<void> {
+    this.#waiting ??= this.#untilQuiet().finally(() => {
+      this.#waiting = undefined;
     });
-    const end = (): void => {
-      clearTimeout(quiet);
-      clearTimeout(limit);
-      waiting = undefined;
-      release();
-    };
-    const quiet = setTimeout(end, QUIET_MS);
-    const limit = setTimeout(end, MAX_WAIT_MS);
-    waiting = { done, quiet };
-    return done;
-  };
+    return this.#waiting;
+  }
+
+  async #untilQuiet(): Promise<void> {
+    const limit = AbortSignal.timeout(MAX_WAIT_MS);
+    const overdue = new Promise((resolve) => limit.addEventListener('abort', resolve));
+    do {
+      await Promise.race([Promise.all(this.#acknowledging), overdue]);
+      // A new connection is accepted in one turn of the event loop, and read in the next.
+      await nextTurn();
+      await nextTurn();
+    } while (this.#acknowledging.size > 0 && !limit.aborted);
+  }
 }

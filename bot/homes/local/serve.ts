@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { RequestListener, Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { buffer } from 'node:stream/consumers';
+import type { Receiver } from '@slack/bolt';
 import { type CustomRoute, HTTPReceiver, LogLevel, SocketModeReceiver } from '@slack/bolt';
 import type { Core } from '../../engine/core.ts';
 import { messageOf, UsageError } from '../../errors.ts';
@@ -39,6 +40,11 @@ export async function serve(options: Omit<LocalBotOptions, 'role'>): Promise<Ser
   const edge = { door: frontDoor(bot.engine), workspace: bot.workspace ?? workspace };
   const mcp = mcpListener(edge);
   const logger = boltLogger(options.log);
+  const listenOn = (receiver: Receiver): void => {
+    const app = createSlackApp(edge, receiver);
+    const processEvent = app.processEvent.bind(app);
+    app.processEvent = (event) => bot.lull.during(processEvent(event));
+  };
   const stops: (() => Promise<unknown>)[] = [bot.close];
   const close = async (): Promise<void> => {
     for (const stop of stops.splice(0).reverse()) await stop();
@@ -57,7 +63,7 @@ export async function serve(options: Omit<LocalBotOptions, 'role'>): Promise<Ser
       ],
       logger,
     });
-    createSlackApp(edge, http);
+    listenOn(http);
     const server = (await http.start({ port, host }).catch(explainListenFault)) as Server;
     stops.push(() => Promise.all([http.stop(), server.closeIdleConnections()]));
 
@@ -69,7 +75,7 @@ export async function serve(options: Omit<LocalBotOptions, 'role'>): Promise<Ser
         logLevel: LogLevel.INFO,
         installerOptions: { clientOptions },
       });
-      createSlackApp(edge, socket);
+      listenOn(socket);
       await socket.start().catch((error: unknown) => {
         throw new UsageError(
           `SLACK_APP_TOKEN was refused (${messageOf(error)}). Make one with the connections:write scope.`,

@@ -16,6 +16,8 @@ export interface EmbeddingOptions {
   cacheDir?: string;
   /** What to do if the local model is missing. In the `background`, routing is lexical until it has arrived. */
   download: 'wait' | 'background' | 'never';
+  /** Keeps the local model in memory once it is loaded. Otherwise its process ends after two idle minutes. */
+  staysWarm?: boolean;
   /** Told when a download starts, fails or would be of no use. */
   notify?: (message: string) => void;
 }
@@ -81,7 +83,10 @@ function fromEndpoint(env: NodeJS.ProcessEnv, cacheDir: string): Embeddings {
   return fixed({ state: 'endpoint', message: `Routing uses ${embedder.model}.` }, withDiskCache(embedder, cacheDir));
 }
 
-async function fromLocalModel({ env, download, notify }: EmbeddingOptions, cacheDir: string): Promise<Embeddings> {
+async function fromLocalModel(
+  { env, download, staysWarm, notify }: EmbeddingOptions,
+  cacheDir: string,
+): Promise<Embeddings> {
   const folder = env.SKILLHAND_EMBEDDINGS_DIR || join(cacheDir, 'models', LOCAL_NAME);
   const ready: EmbeddingStatus = { state: 'local', message: `Routing uses ${LOCAL_NAME}, from ${folder}.` };
   const missing = (cause: string): EmbeddingStatus => ({
@@ -106,9 +111,10 @@ async function fromLocalModel({ env, download, notify }: EmbeddingOptions, cache
   if (status !== ready && download === 'background') void fetchModel();
   if (status.state === 'missing') return fixed(status);
 
-  const local = localEmbedder({ model: LOCAL_NAME, folder });
+  const local = localEmbedder({ model: LOCAL_NAME, folder, idleMs: staysWarm ? Infinity : undefined });
   const onceReady: Embedder = {
     model: local.model,
+    isCold: local.isCold,
     embed: (texts, purpose) =>
       status === ready ? local.embed(texts, purpose) : Promise.reject(new Error(status.message)),
   };

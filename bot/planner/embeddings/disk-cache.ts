@@ -25,7 +25,7 @@ export function withDiskCache(embedder: Embedder, cacheDir: string): Embedder {
   };
 
   return {
-    model: embedder.model,
+    ...embedder,
     async embed(texts, purpose) {
       if (purpose === 'request') return embedder.embed(texts, purpose);
       const cached = await Promise.all(texts.map(load));

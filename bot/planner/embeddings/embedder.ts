@@ -4,6 +4,8 @@ import { createHash } from 'node:crypto';
 export interface Embedder {
   /** Names the model and its revision. Vectors of different models are never compared. */
   model: string;
+  /** The next text would wait for the model to load. */
+  isCold?(): boolean;
   /** One vector for each text, in order. Only the vectors of a `catalog` may be kept, never those of a `request`. */
   embed(texts: string[], purpose: 'catalog' | 'request'): Promise<Float32Array[]>;
 }

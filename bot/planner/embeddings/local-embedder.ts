@@ -20,32 +20,36 @@ export interface LocalOptions {
 
 const BATCH_TIMEOUT_MS = 120_000;
 
-/** Runs the model in a child process that starts on demand and ends when idle, so an idle bot holds none of it. */
+/** Runs the model in a child process that starts on demand, and ends after `idleMs` without work. */
 export function localEmbedder({ model, folder, idleMs = 120_000 }: LocalOptions): LocalEmbedder {
   const oneAtATime = pLimit(1);
   let child: ChildProcess | undefined;
   let timer: NodeJS.Timeout | undefined;
   let closed = false;
+  let isLoaded = false;
 
   const stop = (): void => {
     clearTimeout(timer);
     child?.kill();
     child = undefined;
+    isLoaded = false;
   };
-  const stopAfter = (ms: number): NodeJS.Timeout => {
+  const stopAfter = (ms: number): NodeJS.Timeout | undefined => {
     clearTimeout(timer);
-    timer = setTimeout(stop, ms);
+    timer = ms === Infinity ? undefined : setTimeout(stop, ms);
     return timer;
   };
 
   const embed = async (texts: string[]): Promise<Float32Array[]> => {
     if (closed) throw new Error('The embedding model has been closed.');
+    isLoaded &&= child?.connected === true;
     if (!child?.connected) child = startProcess(folder);
     // This timer is also what keeps our own process alive until the answer comes.
     stopAfter(BATCH_TIMEOUT_MS);
     try {
       const vectors = await ask(child, texts);
-      stopAfter(idleMs).unref();
+      isLoaded = true;
+      stopAfter(idleMs)?.unref();
       return vectors;
     } catch (error) {
       stop();
@@ -55,6 +59,7 @@ export function localEmbedder({ model, folder, idleMs = 120_000 }: LocalOptions)
 
   return {
     model,
+    isCold: () => !(isLoaded && child?.connected),
     async embed(texts) {
       // Each text queues by itself, so that routing never waits for more than one passage of a long document.
       const vectors: Float32Array[] = [];

@@ -35,14 +35,15 @@ export function createRouter(catalog: Routable[], options: MeaningOptions = {}):
     readWords: indexWords(catalog),
     endings: catalog.map(acceptedEndings),
   };
-  const readMeanings = meaningReader(catalog, options);
+  const reader = meaningReader(catalog, options);
 
   return {
+    warm: reader.warm,
     async shortlist(query) {
       const thread = (query.history ?? []).slice(-THREAD_TURNS).reverse().join('\n').trim();
       const intents = intentsOf(query.text);
       const texts = [query.text, ...intents, ...(thread ? [thread] : [])];
-      const meanings = query.text.trim() ? await readMeanings(texts) : undefined;
+      const meanings = query.text.trim() ? await reader.read(texts) : undefined;
       const passages = texts.map((text, place) => ({ text, semantic: meanings?.[place] }));
       return rank(index, query, {
         request: passages[0] as Passage,

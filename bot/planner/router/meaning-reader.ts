@@ -10,16 +10,24 @@ export interface MeaningOptions {
   vectors?: SkillVectors;
   /** How long a request waits for vectors before it is routed lexically. Default: 15 s. May be `Infinity`. */
   waitMs?: number;
+  /** Default: true. Otherwise a request is routed lexically until the model has loaded and the catalog is first indexed. */
+  waitsWhenCold?: boolean;
   /** Told why, each time that a request is routed lexically although there is an embedder. */
   onFallback?: (error: unknown) => void;
 }
 
-/** Scores each text against the catalog, or gives nothing if that cannot be done in time. Never rejects. */
-export type MeaningReader = (texts: string[]) => Promise<SemanticScores[] | undefined>;
+interface MeaningReader {
+  /** Scores each text against the catalog, or gives nothing if that cannot be done in time. Never rejects. */
+  read(texts: string[]): Promise<SemanticScores[] | undefined>;
+  warm(): void;
+}
+
+/** The embedders that have served a whole catalog. After that, a reload has only a few texts to embed. */
+const seasoned = new WeakSet<Embedder>();
 
 export function meaningReader(catalog: Routable[], options: MeaningOptions): MeaningReader {
-  const { embedder, vectors, waitMs = 15_000, onFallback } = options;
-  if (!embedder || catalog.length === 0) return async () => undefined;
+  const { embedder, vectors, waitMs = 15_000, waitsWhenCold = true, onFallback } = options;
+  if (!embedder || catalog.length === 0) return { read: async () => undefined, warm() {} };
 
   // Indexing goes on after a request has stopped waiting for it, and starts again after a failure.
   let indexing: Promise<SemanticIndex> | undefined;
@@ -38,12 +46,28 @@ export function meaningReader(catalog: Routable[], options: MeaningOptions): Mea
     return (await embedder.embed(texts, 'request')).map(index);
   };
 
-  return async (texts) => {
+  let isWarming = false;
+  const warm = (): void => {
+    if (isWarming) return;
+    isWarming = true;
+    read(['warm'])
+      .then(() => seasoned.add(embedder), onFallback)
+      .finally(() => {
+        isWarming = false;
+      });
+  };
+
+  const readInTime: MeaningReader['read'] = async (texts) => {
     try {
+      if (!waitsWhenCold && embedder.isCold && (embedder.isCold() || !seasoned.has(embedder))) {
+        warm();
+        throw new Error('The embedding model is still loading.');
+      }
       return await within(waitMs, read(texts));
     } catch (error) {
       onFallback?.(error);
       return undefined;
     }
   };
+  return { read: readInTime, warm };
 }

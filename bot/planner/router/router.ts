@@ -45,4 +45,6 @@ export interface Shortlist {
 
 export interface Router {
   shortlist(query: Query): Promise<Shortlist>;
+  /** Loads the embedding model and indexes the catalog, in the background. */
+  warm(): void;
 }

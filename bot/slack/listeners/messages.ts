@@ -91,7 +91,9 @@ async function takeUp(edge: Edge, actor: Actor, message: Addressed): Promise<voi
 
   const owner = await operations.giveMessage(asking ?? id);
   if (owner === id)
-    return operations.ask({ id, files: remote.map((file) => ({ file })), mayLackFiles }, text, accompaniment);
+    return withTwin(door, id, () =>
+      operations.ask({ id, files: remote.map((file) => ({ file })), mayLackFiles }, text, accompaniment),
+    );
   return once(door, id, async () => {
     const { quoted } = accompaniment;
     const { ok, message } = await operations.steer(owner, {
@@ -122,6 +124,24 @@ async function reply({ workspace }: Edge, { channel, thread }: Actor, message: R
     text: message.text,
     blocks: message.blocks,
   });
+}
+
+const TWIN_MS = 2_000;
+const opening = new WeakMap<FrontDoor, Map<string, Promise<void>>>();
+
+/** Slack sends a mention as two events at once. The second shares the first one's writes, and its failure. */
+function withTwin(door: FrontDoor, id: string, open: () => Promise<void>): Promise<void> {
+  const runs = opening.get(door) ?? new Map<string, Promise<void>>();
+  opening.set(door, runs);
+  const twin = runs.get(id);
+  if (twin) return twin.finally(() => runs.delete(id));
+  const opened = open();
+  runs.set(id, opened);
+  opened.then(
+    () => setTimeout(() => runs.delete(id), TWIN_MS).unref(),
+    () => runs.delete(id),
+  );
+  return opened;
 }
 
 const DONE = 'done';

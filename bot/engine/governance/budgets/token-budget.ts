@@ -1,5 +1,6 @@
 import { say } from '../../../language/line.ts';
 import { type Model, ModelError } from '../../../planner/model/model.ts';
+import type { Tallies } from '../../../store/state/tallies.ts';
 import type { Core } from '../../core.ts';
 import { OPERATOR } from '../../people/directory.ts';
 
@@ -11,8 +12,13 @@ export class BudgetError extends ModelError {}
  * The model as one person may use it. Each call is checked first and charged after, in the state table under
  * `tokens#DAY`, so calls that are under way together can pass a budget by their own size.
  */
-export function withinBudget(core: Pick<Core, 'state' | 'config' | 'now' | 'log'>, model: Model, user: string): Model {
-  const { state, config, now, log } = core;
+export function withinBudget(
+  core: Pick<Core, 'config' | 'now' | 'log'>,
+  tallies: Tallies,
+  model: Model,
+  user: string,
+): Model {
+  const { config, now, log } = core;
   return {
     name: model.name,
     promptTokens: model.promptTokens,
@@ -23,7 +29,7 @@ export function withinBudget(core: Pick<Core, 'state' | 'config' | 'now' | 'log'
         { key: 'workspace', whose: 'workspace', most: workspace_tokens_per_day },
         ...(user === OPERATOR ? [] : [{ key: `user#${user}`, whose: 'user', most: user_tokens_per_day }]),
       ];
-      const spent = await Promise.all(budgets.map(({ key }) => state.get<number>(day, key)));
+      const spent = await Promise.all(budgets.map(({ key }) => tallies.get<number>(day, key)));
       const empty = budgets.find(({ most }, index) => (spent[index] ?? 0) >= most);
       if (empty) {
         throw new BudgetError(say('limit.tokens', { whose: empty.whose, most: empty.most.toLocaleString('en') }));
@@ -31,7 +37,7 @@ export function withinBudget(core: Pick<Core, 'state' | 'config' | 'now' | 'log'
 
       const completion = await model.complete(prompt);
       const charge = (total = 0): number => total + completion.tokens.prompt + completion.tokens.completion;
-      const charges = budgets.map(({ key }) => state.update(day, key, charge, { expiresAt: now() + DAY_MS }));
+      const charges = budgets.map(({ key }) => tallies.update(day, key, charge, { expiresAt: now() + DAY_MS }));
       // The reply is paid for, and throwing it away would only buy another.
       await Promise.all(charges).catch((err: unknown) => log.warn({ err, user }, 'Tokens were not counted'));
       return completion;

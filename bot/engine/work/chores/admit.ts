@@ -20,8 +20,9 @@ const FOLLOW_UP_WAIT_MS = 60_000;
 export async function admit(engine: Engine, run: Run): Promise<RunEvent[]> {
   const { user, ts, ask } = run.request;
   engine.conversations?.showWorking(run.id, run.request);
-  const person = await engine.directory.person(user);
-  const policy = await engine.policy();
+  // The channel is needed soon, and after a lull Slack has to be asked about both.
+  engine.directory.channel(run.request.channel).catch(() => {});
+  const [person, policy] = await Promise.all([engine.directory.person(user), engine.policy()]);
   const turnAway = (refusal: Words): RunEvent[] => [...chooseLanguage(run, person), ...failure(refusal)];
   const refusal = refusalOfPerson(policy, person);
   if (refusal) return turnAway(refusal);
@@ -33,7 +34,8 @@ export async function admit(engine: Engine, run: Run): Promise<RunEvent[]> {
   const isUnasked = user === SKILLHAND_ITSELF || run.request.via === 'schedule';
   const isCounted = person.kind !== 'operator' && !isUnasked && !isAdministration;
   const denial =
-    (isCounted && (await refusalOfRate(engine, user))) || (await refusalOfNamed(engine, policy, run.request));
+    (isCounted && (await refusalOfRate(engine, engine.tallies, user))) ||
+    (await refusalOfNamed(engine, policy, run.request));
   if (denial) return turnAway(denial);
 
   const earlier = (await Promise.all(ids.map((id) => loadRun(engine.journal, id)))).flatMap((it) =>

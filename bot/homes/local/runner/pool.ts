@@ -22,6 +22,8 @@ export class Pool {
   readonly #laggards = new WeakSet<SkillProcess>();
   #queue: Call[] = [];
   #lastCallMs = 0;
+  /** How long this thread had been idle when each process took its latest call. */
+  readonly #idleAtCall = new WeakMap<SkillProcess, number>();
   #timer?: NodeJS.Timeout;
 
   constructor(options: PoolOptions) {
@@ -75,6 +77,7 @@ export class Pool {
     for (const process of ready.sort((a, b) => b.since - a.since)) {
       const call = this.#queue.shift();
       if (!call) return;
+      this.#idleAtCall.set(process, idleTimeMs());
       process.take(call);
     }
   }
@@ -95,7 +98,10 @@ export class Pool {
     if (!first) return;
     const occupied = this.#inPhase('idle', 'busy', 'returning');
     const calls = this.#queue.length + occupied.length;
-    const callMs = Math.max(this.#lastCallMs, occupied.length > 0 ? Math.min(...occupied.map(ageMs)) : 0);
+    const callMs = Math.max(
+      this.#lastCallMs,
+      occupied.length > 0 ? Math.min(...occupied.map((it) => this.#waitedMs(it))) : 0,
+    );
     const wanted = Math.min(calls, Math.ceil((calls * callMs) / TOLERABLE_WAIT_MS) || 1);
 
     const coming = this.#inPhase('starting').filter((process) => !this.#laggards.has(process));
@@ -103,16 +109,21 @@ export class Pool {
     for (let count = 0; count < missing; count++) this.#start(first.runId);
   }
 
+  /** How long the bot has had nothing to do during a call. While the bot itself is behind, more processes cannot help. */
+  #waitedMs(process: SkillProcess): number {
+    return Math.min(ageMs(process), idleTimeMs() - (this.#idleAtCall.get(process) ?? 0));
+  }
+
   #start(runId: string): void {
     const listener = {
       changed: () => this.#review(),
-      replied: (durationMs: number) => {
-        this.#lastCallMs = durationMs;
+      replied: () => {
+        this.#lastCallMs = this.#waitedMs(process);
       },
       // Each failed start costs one call, so a broken skill is never restarted in a loop.
       failedToStart: (reason: string) => this.#refuse(this.#queue.slice(0, 1), reason),
     };
-    const process = new SkillProcess(this.#options, listener, runId);
+    const process: SkillProcess = new SkillProcess(this.#options, listener, runId);
     this.#processes.add(process);
     process.gone.then(() => this.#processes.delete(process));
   }
@@ -133,4 +144,8 @@ export class Pool {
 
 function ageMs({ since }: SkillProcess): number {
   return performance.now() - since;
+}
+
+function idleTimeMs(): number {
+  return performance.eventLoopUtilization().idle;
 }

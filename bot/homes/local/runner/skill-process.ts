@@ -26,7 +26,7 @@ export interface ProcessOptions {
 
 export interface ProcessListener {
   changed(): void;
-  replied(durationMs: number): void;
+  replied(): void;
   failedToStart(reason: string): void;
 }
 
@@ -89,7 +89,7 @@ export class SkillProcess {
       polled: (poll) => this.#polled(poll),
       holds: (callId) => this.call?.id === callId,
       reported: (result) => {
-        this.#listener.replied(performance.now() - this.since);
+        this.#listener.replied();
         this.#finishCall(result);
         this.#enter('returning');
       },

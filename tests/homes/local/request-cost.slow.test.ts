@@ -1,0 +1,82 @@
+import { expect, test } from 'vitest';
+import { Lull } from '../../../bot/homes/local/lull.ts';
+import { createRouter } from '../../../bot/planner/router/create-router.ts';
+import { sharedProbeBot } from '../../support/bot.ts';
+
+const operations: string[] = [];
+const bot = await sharedProbeBot({
+  model: ({ results }) => (results.length > 0 ? { text: 'Read.' } : { calls: [{ skill: 'probe_read' }] }),
+  adapt(parts) {
+    const send = parts.dynamo.send.bind(parts.dynamo);
+    parts.dynamo.send = (command, ...rest) => {
+      const { TableName = 'state', Key, Item } = command.input;
+      const types = Item?.entries ? JSON.parse(Item.entries.S).map(({ type }) => type) : '';
+      operations.push(`${command.constructor.name} ${TableName} ${(Key ?? Item)?.pk?.S ?? types}`);
+      return send(command, ...rest);
+    };
+    return parts;
+  },
+});
+
+async function ask() {
+  const { run } = await bot.ask('read the gauge');
+  await bot.finished(run);
+  await bot.local.driver.idle();
+  return run;
+}
+
+test('a request is stored once, though Slack sends it twice', async () => {
+  await ask();
+  operations.length = 0;
+  await ask();
+  expect(operations.filter((it) => it === 'PutItemCommand journal requested')).toHaveLength(1);
+  expect(operations.filter((it) => it === 'PutItemCommand state open')).toHaveLength(1);
+});
+
+test('the tokens that were counted in memory are all stored by a restart', async () => {
+  const tokensOf = async (run) =>
+    (await bot.view(run)).rounds.reduce((sum, it) => sum + it.tokens.prompt + it.tokens.completion, 0);
+  const stored = async () => {
+    await bot.restart();
+    return bot.local.engine.state.get(`tokens#${new Date().toISOString().slice(0, 10)}`, 'workspace');
+  };
+  const before = (await stored()) ?? 0;
+  const spent = await Promise.all(Array.from({ length: 5 }, () => ask().then(tokensOf)));
+  expect(await stored()).toBe(before + spent.reduce((a, b) => a + b));
+});
+
+test('the answer does not wait for the last edit of the receipt', async () => {
+  bot.slack.failNext('chat.update', { retryAfter: 3_600, times: 100 });
+  const { run } = await bot.ask('read the gauge');
+  expect((await bot.finished(run)).reply).toBe('Read.');
+  bot.slack.clearFaults();
+});
+
+test('work waits for the requests that are being acknowledged, and for nothing else', async () => {
+  const lull = new Lull();
+  const order = [];
+  let acknowledge;
+  lull.during(new Promise((resolve) => (acknowledge = resolve))).then(() => order.push('acknowledged'));
+  const waiting = lull.wait().then(() => order.push('worked'));
+  await new Lull().wait();
+  acknowledge();
+  await waiting;
+  expect(order).toEqual(['acknowledged', 'worked']);
+});
+
+test("a server's request is routed by its words while the embedding model loads, and by meaning from then on", async () => {
+  let load;
+  let isCold = true;
+  const loaded = new Promise((resolve) => (load = resolve)).then(() => (isCold = false));
+  const embed = (texts) =>
+    loaded.then(() => texts.map(({ length }) => Float32Array.of(Math.cos(length), Math.sin(length))));
+  const embedder = { model: 'test', isCold: () => isCold, embed };
+  const router = createRouter([{ id: 'a.read', domain: 'a', description: 'Reads.' }], {
+    embedder,
+    waitsWhenCold: false,
+  });
+  const method = async () => (await router.shortlist({ text: 'read' })).method;
+  expect(await method()).toBe('lexical');
+  load();
+  await expect.poll(method).toBe('hybrid');
+});
