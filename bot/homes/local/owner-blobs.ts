@@ -46,9 +46,9 @@ export async function spooled<Result>(
   }
 }
 
-function replacing(value: unknown, replace: (value: unknown) => unknown): unknown {
+export function replacing(value: unknown, replace: (value: unknown) => unknown): unknown {
   const replaced = replace(value);
-  if (replaced) return replaced;
+  if (replaced !== undefined) return replaced;
   if (Array.isArray(value)) return value.map((item) => replacing(item, replace));
   if (!isRecord(value) || Object.getPrototypeOf(value) !== Object.prototype) return value;
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, replacing(item, replace)]));

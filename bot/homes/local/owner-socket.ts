@@ -8,8 +8,9 @@ import { buffer } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
 import { deserialize, serialize } from 'node:v8';
 import { messageOf, UsageError } from '../../errors.ts';
+import { Line } from '../../language/line.ts';
 import { FolderInUseError, prepareDataFolder, scratchFolder } from './data-folder.ts';
-import { attachBlobs, detachBlobs, spooled } from './owner-blobs.ts';
+import { attachBlobs, detachBlobs, replacing, spooled } from './owner-blobs.ts';
 
 /** Async functions, whose arguments and results can be structured-cloned. Files go in as blobs, and come out as chunks. */
 export type OwnerApi<Api> = { [Name in keyof Api]: (...args: never[]) => Promise<unknown> };
@@ -43,7 +44,7 @@ export async function serveOwner<Api extends OwnerApi<Api>>(
       .then((value) =>
         isChunks(value)
           ? pipeline(value, response.setHeader('content-type', CHUNKS), { end: false }).then(() => undefined)
-          : serialize({ value } satisfies Answer),
+          : serialize({ value: replacing(value, inEnglish) } satisfies Answer),
       )
       .catch((error: unknown) => {
         incoming.resume();
@@ -97,6 +98,11 @@ async function carryOut(api: object, dataDir: string, incoming: IncomingMessage)
     const { name, args } = deserialize(await buffer(body.slice(0, callBytes).stream()));
     return apply({ name, args: attachBlobs(args, body.slice(callBytes)) });
   });
+}
+
+/** A clone of a line would lose its class, and with that its wording. */
+function inEnglish(value: unknown): string | undefined {
+  return value instanceof Line ? String(value) : undefined;
 }
 
 function isChunks(value: unknown): value is AsyncIterable<Uint8Array> {

@@ -5,12 +5,14 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { UsageError } from '../../../bot/errors.ts';
 import { FolderInUseError } from '../../../bot/homes/local/data-folder.ts';
 import { connectOwner, OwnerGoneError, serveOwner } from '../../../bot/homes/local/owner-socket.ts';
+import { list } from '../../../bot/language/line.ts';
 import { scratchFolder } from './scratch-folder.ts';
 
 async function own(dir = scratchFolder()) {
   const api = {
     echo: async (...args: unknown[]) => args,
     refuse: (): Promise<void> => Promise.reject(new UsageError('No such run.')),
+    worded: async () => ({ outcome: { errors: [{ message: list('sentences', ['No.', 'Sorry.']) }] } }),
     fail: (): Promise<void> => Promise.reject(new TypeError('A bug.')),
     uncloneable: async () => () => {},
     hang: vi.fn((): Promise<void> => new Promise(() => {})),
@@ -29,6 +31,11 @@ test('arguments and results keep their types, while another call is in progress'
   expect(await client.echo(...values)).toStrictEqual(values);
   const large = Buffer.alloc(5_000_000, 7);
   expect(large.equals((await client.echo(large))[0] as Buffer)).toBe(true);
+});
+
+test("the bot's own words arrive as text, wherever they stand in a result", async () => {
+  const { client } = await own();
+  expect(await client.worded()).toStrictEqual({ outcome: { errors: [{ message: 'No. Sorry.' }] } });
 });
 
 test('a usage error arrives as one, and other failures as plain errors', async () => {
