@@ -3,9 +3,9 @@ import { startTestBot } from '../../bot/workbench/testing/index.ts';
 import { everythingOverHttp, linkPackages, review } from '../catalog/mcp/servers.ts';
 import { cli } from '../support/cli.ts';
 import { probeFolder } from '../support/probes.ts';
-import { median, timeMs } from './figures.ts';
+import { percentile, timeMs } from './figures.ts';
 
-const ROUNDS = 400;
+const ROUNDS = 600;
 const TARGET_MS = 5;
 const ECHO = `import { defineSkill, z } from 'skillhand/skill';
 export default defineSkill({
@@ -46,13 +46,16 @@ async function call(domain: string): Promise<number> {
 
 const times = new Map(['own', ...Object.keys(servers)].map((domain) => [domain, [] as number[]]));
 for (let round = 0; round < ROUNDS; round++) for (const [domain, own] of times) own.push(await call(domain));
-const warmMs = (domain: string) => median(times.get(domain)?.slice(ROUNDS / 2) ?? []);
-console.log(`own skill: ${warmMs('own').toFixed(1)} ms`);
-for (const domain of Object.keys(servers)) {
-  const moreMs = warmMs(domain) - warmMs('own');
-  console.log(
-    `${domain}: ${moreMs.toFixed(1)} ms more (target ${TARGET_MS}: ${moreMs <= TARGET_MS ? 'met' : 'MISSED'})`,
-  );
+// A call wakes more processes than a skill's does, so on a busy machine the median mostly shows the scheduler.
+for (const share of [0.5, 0.1]) {
+  const warmMs = (domain: string) => percentile(times.get(domain)?.slice(ROUNDS / 2) ?? [], share);
+  console.log(`p${share * 100}, own skill: ${warmMs('own').toFixed(1)} ms`);
+  for (const domain of Object.keys(servers)) {
+    const moreMs = warmMs(domain) - warmMs('own');
+    console.log(
+      `  ${domain}: ${moreMs.toFixed(1)} ms more (target ${TARGET_MS}: ${moreMs <= TARGET_MS ? 'met' : 'MISSED'})`,
+    );
+  }
 }
 await bot.close();
 await http.close();
