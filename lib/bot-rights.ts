@@ -31,11 +31,15 @@ export function botRights(plan: Plan, data: Data, places: Places): Record<BotFun
   const waking = allow(['states:StartExecution'], [stateMachineArn]);
 
   return {
-    ingress: [...recording, waking, ...data.readingSecrets([JOURNAL_KEY, ...SLACK_SECRETS, ...plan.webhookSecrets])],
+    ingress: [
+      ...recording,
+      waking,
+      ...data.readingSecrets([JOURNAL_KEY, ...SLACK_SECRETS, ...plan.webhookSecrets, ...plan.clientSecrets]),
+    ],
     worker: [
       ...recording,
       waking,
-      ...data.readingSecrets([JOURNAL_KEY, 'SLACK_BOT_TOKEN', ...WORKER_SECRETS]),
+      ...data.readingSecrets([JOURNAL_KEY, 'SLACK_BOT_TOKEN', ...WORKER_SECRETS, ...plan.clientSecrets]),
       allow(['lambda:InvokeFunction'], ['skill-*', 'keeper', 'embedder'].map(functionArn)),
       allow(['sts:AssumeRole'], [`arn:${Aws.PARTITION}:iam::${Aws.ACCOUNT_ID}:role${storageRolePath(plan.stage)}*`]),
       allow(

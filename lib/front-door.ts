@@ -44,6 +44,7 @@ export class FrontDoor extends Construct {
     this.api.addRoutes({ path: '/hooks/{name}', methods: [HttpMethod.POST], integration });
     // A client asks for a stream or the end of a session too, and must be told that there is none.
     this.api.addRoutes({ path: '/mcp', methods: [HttpMethod.POST, HttpMethod.GET, HttpMethod.DELETE], integration });
+    this.api.addRoutes({ path: '/connect/{name}', methods: [HttpMethod.GET], integration });
     this.api.addRoutes({ path: '/health', methods: [HttpMethod.GET], integration });
     acknowledge(
       this.api,

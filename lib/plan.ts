@@ -23,6 +23,8 @@ export interface Plan {
   /** The function of every version that is on, and of every MCP server. */
   skills: ProcessSkill[];
   webhookSecrets: string[];
+  /** Those of the connections' apps. */
+  clientSecrets: string[];
   /** For the person who deploys. */
   notes: string[];
 }
@@ -51,10 +53,11 @@ export async function planStage(options: { stage: string; dir?: string; hasVpc: 
   const all = catalog.registry.skills;
   const skills = functionsOf(all.filter(({ lacks }) => lacks.length === 0));
   const webhookSecrets = [...new Set(Object.values(config.webhooks).map(({ secret }) => secret))];
+  const clientSecrets = [...new Set(Object.values(config.connections).flatMap(({ secret }) => secret ?? []))];
   const skillSecrets = all.flatMap(({ manifest }) => manifest.uses.secrets);
   refuse([
     ...catalog.problems,
-    ...settingProblems(dir, settings, [...skillSecrets, ...webhookSecrets]),
+    ...settingProblems(dir, settings, [...skillSecrets, ...webhookSecrets, ...clientSecrets]),
     ...secretProblems(dir, settings, config, skillSecrets),
     ...skills.flatMap((skill) => skillProblems(skill, settings.env, options.hasVpc || Boolean(settings.vpc))),
     ...(skills.length > MAX_SKILLS
@@ -68,21 +71,23 @@ export async function planStage(options: { stage: string; dir?: string; hasVpc: 
     config: { ...config, env: {}, aws: undefined, timezone: config.timezone ?? 'UTC' },
     ...withoutPaths(catalog),
     env: settings.bot_env,
-    secrets: [...new Set([...SLACK_SECRETS, ...webhookSecrets, ...settings.secrets])],
+    secrets: [...new Set([...SLACK_SECRETS, ...webhookSecrets, ...clientSecrets, ...settings.secrets])],
     embeddingModel: model,
   };
   const allNotes = [...offNotes(all), ...memoryNotes(skills), ...notes];
-  return { stage, settings, release, vectors, skills, webhookSecrets, notes: allNotes };
+  return { stage, settings, release, vectors, skills, webhookSecrets, clientSecrets, notes: allNotes };
 }
 
 function secretProblems(
   dir: string,
   { secrets }: ResolvedStage,
-  { webhooks }: Config,
+  { webhooks, connections }: Config,
   skillSecrets: string[],
 ): Problem[] {
   const botSecrets = [...SLACK_SECRETS, ...WORKER_SECRETS];
-  const hooks = Object.entries(webhooks);
+  const hooks = Object.entries({ webhooks, connections }).flatMap(([part, entries]) =>
+    Object.entries(entries).flatMap(([name, { secret }]) => (secret ? [[`${part}.${name}`, { secret }] as const] : [])),
+  );
   const known = [...botSecrets, ...skillSecrets, ...hooks.map(([, { secret }]) => secret)];
   const unused = secrets
     .filter((name) => !known.includes(name))
@@ -90,7 +95,7 @@ function secretProblems(
   const shared = hooks
     .filter(([, { secret }]) => !/^\w+$/.test(secret) || [...botSecrets, JOURNAL_KEY, ...skillSecrets].includes(secret))
     .map(([name]) =>
-      configProblem(dir, `webhooks.${name}.secret`, 'needs a name that nothing else uses, such as DEPLOY_HOOK_SECRET.'),
+      configProblem(dir, `${name}.secret`, 'needs a name that nothing else uses, such as DEPLOY_HOOK_SECRET.'),
     );
   return [...unused, ...shared];
 }

@@ -11,7 +11,8 @@ import { modelFromEnv } from '../bot/planner/model/model-from-env.ts';
 export type ResolvedStage = Required<Omit<StageSettings, 'kms_key' | 'vpc'>> & Pick<StageSettings, 'kms_key' | 'vpc'>;
 
 const USUAL_STAGES = ['staging', 'prod'];
-const BOT_VARIABLE = /^(SKILLHAND_(MODEL|EMBEDDINGS)\w*|OTEL_\w+|OPENAI_BASE_URL|SLACK_API_URL|HF_ENDPOINT)$/;
+const BOT_VARIABLE =
+  /^(SKILLHAND_(MODEL|EMBEDDINGS)\w*|SKILLHAND_PUBLIC_URL|OTEL_\w+|OPENAI_BASE_URL|SLACK_API_URL|HF_ENDPOINT)$/;
 
 export function refuse(problems: Problem[]): void {
   if (problems.length > 0) throw new UsageError(problems.map(describeProblem).join('\n'));

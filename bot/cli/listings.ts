@@ -59,6 +59,7 @@ export function skillText({ manifest, lacks }: Skill): string {
   ]);
   const reach = [
     `network ${uses.network}`,
+    ...(uses.connection ? [`the requester's account on ${uses.connection}`] : []),
     ...uses.secrets,
     ...uses.env,
     ...uses.iam.flatMap(({ actions }) => actions),

@@ -43,6 +43,7 @@ export function whyText(view: RunView): string {
 
 /** What waits, and the command that settles it. */
 function advice(id: string, prompt: Prompt): string {
+  if (prompt.kind === 'question' && prompt.connection) return 'Only its requester can sign in, from Slack.';
   if (prompt.kind === 'question' && prompt.reading) {
     const resume = `skillhand project resume ${id}`;
     const correct = `To correct it: ${resume} ${prompt.fields ? '--param NAME=VALUE, or ' : ''}--answer TEXT`;

@@ -1,5 +1,6 @@
 import type { Logger } from 'pino';
 import type { Config } from '../catalog/config/config.ts';
+import type { Connection } from '../catalog/config/connections.ts';
 import type { Catalog } from '../catalog/templates/catalog.ts';
 import type { Journal } from '../store/journal/journal.ts';
 import type { StateStore } from '../store/state/state-store.ts';
@@ -18,6 +19,8 @@ export interface Core {
   wake(run: string, length: number): Promise<void>;
   /** Seals sensitive values. */
   key: string;
+  /** The client secret of a connection's app. */
+  clientSecret(connection: Connection): Promise<string | undefined>;
   now(): number;
   log: Logger;
 }

@@ -22,6 +22,8 @@ export interface CoreParts {
   catalog(): Catalog;
   config(): Config;
   wake: Core['wake'];
+  /** Reads a secret that the configuration names. */
+  secret?(name: string): Promise<string | undefined>;
   log: Logger;
   now?(): number;
 }
@@ -55,6 +57,7 @@ export function assembleCore(parts: CoreParts): Core & { controls: Controls } {
     config,
     wake,
     key,
+    clientSecret: async ({ secret }) => secret && parts.secret?.(secret),
     now,
     log,
   };

@@ -1,5 +1,6 @@
 import type { ProcessSkill } from '../catalog/registry/source.ts';
 import type { Catalog } from '../catalog/templates/catalog.ts';
+import { accessOf, doubtAccess } from '../engine/connections/grants.ts';
 import type { Engine } from '../engine/engine.ts';
 import type { DispatchParts } from '../engine/gate/dispatch-call.ts';
 import { Gate } from '../engine/gate/gate.ts';
@@ -72,6 +73,7 @@ export function assembleEngine(parts: EngineParts): Engine {
     directory: core.directory,
     channels: () => core.config().channels,
     rollouts: async () => (await core.controls.read()).rollouts,
+    connections: { accessOf: accessOf.bind(null, core), doubtAccess: doubtAccess.bind(null, core) },
     guards: [breakers.guard.bind(breakers), capacity.guard.bind(capacity), canaryGuard(core, core.controls)],
     closing,
     invoke: withVectors(invoke, parts.embedder, core.log),

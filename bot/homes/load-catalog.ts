@@ -1,6 +1,7 @@
 import { keepWorking, loadSkills } from '../catalog/compile/index.ts';
 import type { Config } from '../catalog/config/config.ts';
 import { configProblems } from '../catalog/config/load-config.ts';
+import { withConnection } from '../catalog/registry/connections.ts';
 import { Registry } from '../catalog/registry/registry.ts';
 import type { Catalog } from '../catalog/templates/catalog.ts';
 import { loadTemplates } from '../catalog/templates/load-templates.ts';
@@ -25,6 +26,7 @@ export async function loadCatalog(
   const builtins = builtinSkills(has);
   const otherIds = builtins.map(({ manifest }) => manifest.id);
   const loaded = await loadSkills({ dir, cacheDir, settings, builtins: config.skills, otherIds });
+  loaded.skills = loaded.skills.map((skill) => withConnection(skill, Object.keys(config.connections)));
   const { skills, problems } = previous ? keepWorking(previous.registry, loaded) : loaded;
   const own = new Set(skills.map(({ manifest }) => manifest.id));
   const real = [...skills, ...builtins.filter(({ manifest }) => !own.has(manifest.id))];

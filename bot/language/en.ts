@@ -278,6 +278,9 @@ export const en = {
   'file.gone': 'It is no longer in the file store.',
   'file.empty': 'It is empty, and Slack takes no empty files.',
 
+  'button.signIn': 'Sign in',
+  'button.disconnect': 'Disconnect',
+  'button.connect': 'Connect',
   'button.why': 'Why this skill?',
   'button.skipStep': 'Skip {step}',
   'button.cancel': 'Cancel run',
@@ -314,6 +317,7 @@ export const en = {
   'effect.irreversible': 'cannot be undone',
   'effect.ofSkill': '{effect, select, none {It} other {What it does}} {phrase}.',
 
+  'closed.connected': 'Connected by {who}',
   'closed.approved': 'Approved by {who}',
   'closed.answered': 'Answered by {who}',
   'closed.retry': 'Retried by {who}',
@@ -324,6 +328,8 @@ export const en = {
   'closed.cancelled': 'Run cancelled by {who}',
   'closed.dropped': 'No longer open',
 
+  'prompt.asPersonShown': 'acts as {requester} on {name}, and *everyone here will see the result*',
+  'prompt.asPerson': 'acts as {requester} on {name}',
   'prompt.replyOrCorrect':
     'Reply here with name=value or in other words{form, plural, =0 {} other {, or use the form}}.',
   'prompt.reply': 'Reply here{form, plural, =0 {} other {, or use the form}}.',
@@ -486,6 +492,8 @@ export const en = {
   'help.aboutSkills': '`/skill show ID` tells more.',
   'help.intro': 'Mention me with a request, and attach any files that it needs. Here is what you can ask for.',
 
+  'home.connectedSince': '*{name}* · connected {time}',
+  'home.connections': 'Your accounts',
   'home.failed': 'I could not load this page. Open it again in a moment.',
   'home.more': '{unread, plural, =0 {} other {Up to }}{left} more will show as you decide these.',
   'home.tooLongDirect': 'It is too long to show here. Decide on {run} in our messages.',
@@ -552,6 +560,31 @@ export const en = {
   'invalid.twice': '{meant} is given twice, once as {name}.',
   'invalid.noField': 'There is no field {name}.',
   'invalid.noParameter': 'There is no parameter {name}. The parameters are: {known}.',
+
+  'connect.needed': 'This acts as you on {name}, so you need to sign in there first.',
+  'connect.inMessages': 'The button is in our direct messages.',
+  'connect.onlyPeople': '{skill} acts as a person on {name}, so only a person in Slack can use it.',
+  'connect.unknown': 'There is no connection {name} in skillhand.yaml.',
+  'connect.lost': 'The requester is no longer connected to {name}.',
+  'connect.refreshing': 'Waiting for a fresh token from {name}.',
+  'connect.notRefreshed': '{name} did not renew your sign-in ({reason}). Nothing was called.',
+  'connect.title': 'Connect {name}',
+  'connect.first': '*1.* Sign in to {name}, in your browser.',
+  'connect.code': '2. If the page then shows a code, type it here',
+  'connect.ownCodeOnly': 'Type only a code that your own browser showed you. The link works for 15 minutes.',
+  'connect.finish': 'Finish',
+  'connect.wrongCode': 'That is not the code. Sign in first, or press Connect again for a new link.',
+  'connect.typeCode': 'To finish connecting {name}, go back to Slack and type this code in the form.',
+  'connect.keepCode':
+    'Tell it to nobody. If someone sent you this link, close the page: the code would let them act as you.',
+  'connect.done': '{name} is connected, and your request goes on in Slack. You can close this page.',
+  'connect.already': '{name} is connected already, so your request goes on.',
+  'connect.spent': 'This link has been used, or has expired. In Slack, press Connect again.',
+  'connect.refused': 'The sign-in to {name} was refused ({reason}).',
+  'connect.unreachable': 'The sign-in to {name} could not be made: {reason}. In Slack, press Connect to try again.',
+  'connect.revoked': '{name} is disconnected, and has revoked my access.',
+  'connect.forgotten':
+    'I have deleted your tokens for {name}. It did not revoke them, so also remove the app in your settings there.',
 
   'token.made': 'Here is your token.',
   'token.use':

@@ -2,10 +2,12 @@
 import type { Core } from '../engine/core.ts';
 import { type Acting, type Actor, language } from './actor.ts';
 import { dryRun, save } from './authoring.ts';
+import { confirmConnection, connect, disconnect } from './connecting.ts';
 import { form, offered, skill, tools } from './offering.ts';
 import { forgetNote, overview } from './overview.ts';
 import { checkSchedule, schedules, terms } from './scheduling.ts';
 import { exportSearch, follow, latestInThread, list, madeFile, progress, search, show, steerable } from './showing.ts';
+import { type BrowserStep, visitSignIn } from './sign-in.ts';
 import { spending } from './spending.ts';
 import { ask, giveMessage, start, turnAway } from './starting.ts';
 import { awaitingReply, openInThread, question, refusal, steer, undo } from './steering.ts';
@@ -17,6 +19,7 @@ const OPERATIONS = {
   ...{ steer, undo, refusal, question, awaitingReply, openInThread },
   ...{ show, progress, follow, madeFile, steerable, latestInThread, list, search, exportSearch, overview, forgetNote },
   ...{ offered, skill, form, tools, language },
+  ...{ connect, confirmConnection, disconnect },
   ...{ createToken, tokens, revokeToken },
   ...{ save, dryRun },
   ...{ schedules, checkSchedule, terms },
@@ -35,6 +38,8 @@ export interface FrontDoor extends Pick<Core, 'catalog' | 'config' | 'state' | '
   as(actor: Actor): Operations;
   /** Whose token it is, unless it has expired or been revoked. */
   identify(token: string): Promise<TokenView | undefined>;
+  /** For a browser in the middle of a sign-in. Nobody knows yet whose it is. */
+  visitSignIn(name: string, query: URLSearchParams): Promise<BrowserStep>;
   /** Starts a trigger's template as its service, in the thread of the message that set it off. */
   trigger(occurrence: Occurrence, ts: string): Promise<void>;
 }
@@ -51,6 +56,7 @@ export function frontDoor(core: Acting['core']): FrontDoor {
         ]),
       ) as Operations,
     identify: (token) => findToken(state, token),
+    visitSignIn: (name, query) => visitSignIn(core, name, query),
     trigger: (occurrence, ts) => startUnderMessage(core, occurrence, ts),
   };
 }

@@ -1,3 +1,4 @@
+import { grantsOf } from '../engine/connections/grants.ts';
 import { changeNotes, type Note, notesOf } from '../engine/people/notes.ts';
 import { listRuns } from '../engine/record/list-runs.ts';
 import { type AskedPrompt, openPrompts, type Run } from '../engine/record/run.ts';
@@ -23,6 +24,7 @@ export interface Overview extends Offer {
   runs: RunSummary[];
   schedules: ScheduleView[];
   notes: Note[];
+  connections: { name: string; connectedAt: number }[];
   /** For an admin: everyone's, over the last week. */
   spending?: Spending;
 }
@@ -39,12 +41,13 @@ export async function overview(acting: Acting, joinedChannels: () => Promise<Set
   if (refusal) throw new UsageError(refusal);
 
   const weekStart = new Date(core.now() - SIX_DAYS_MS).toISOString().slice(0, 10);
-  const [joined, waits, runs, schedules, notes, spent] = await Promise.all([
+  const [joined, waits, runs, schedules, notes, connections, spent] = await Promise.all([
     joinedChannels(),
     allWaits(core),
     listRuns(core, { user }, RUNS_LISTED),
     allSchedules(core.state),
     notesOf(core.state, user),
+    grantsOf(core, user),
     isAdmin(policy, person) ? spending(acting, weekStart) : undefined,
   ]);
   // Slack does not list a person's direct messages to a bot, but nobody can leave one that they have spoken in.
@@ -67,6 +70,7 @@ export async function overview(acting: Acting, joinedChannels: () => Promise<Set
     // What is started from here goes on in direct messages, so no channel's rules apply.
     ...offeredTo(core.catalog(), policy, { person, channel: { id: user, shared: false } }),
     notes,
+    connections,
     waiting,
     unread: theirs.length,
     spending: spent,

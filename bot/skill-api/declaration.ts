@@ -18,6 +18,8 @@ const uses = z.strictObject({
   storage: z.enum(['read', 'write']).optional(),
   shared_knowledge: z.boolean().optional(),
   embeddings: z.boolean().optional(),
+  connection: z.string().min(1).optional(),
+  instead_of: z.string().optional(),
 });
 
 /** What an author declares, under the same names in `defineSkill` and in `skill.yaml`. */

@@ -47,6 +47,8 @@ export interface CallContext {
   user: { id: string; email: string | null; groups: string[] };
   channel: string;
   timezone: string;
+  /** With `uses.connection`: the requester's own current token. In a health check it is empty. */
+  connection?: { name: string; access_token: string };
   uploads?: UploadSlot[];
   /** For a skill built into the bot: what each parameter that a template wrote for people is made of. */
   pieces?: Record<string, Piece[]>;

@@ -4,7 +4,8 @@ import { messageOf } from '../errors.ts';
 import { removeOldScratch } from './call.ts';
 import type { SkillDefinition } from './define-skill.ts';
 import { dispatch } from './dispatch.ts';
-import { withoutFetchedSecrets } from './secrets.ts';
+import type { SkillEvent } from './protocol.ts';
+import { hideInOutput, withoutFetchedSecrets } from './secrets.ts';
 
 /** Whoever runs the skill kills it at the deadline. If that did not happen, it is gone, and the skill ends itself. */
 const ORPHAN_GRACE_MS = 5_000;
@@ -58,9 +59,11 @@ async function serveNext(skill: SkillDefinition, invocations: string): Promise<v
   await exchange(`${invocation}/${outcome}`, payload);
 }
 
-async function handle(skill: SkillDefinition, event: string): Promise<['response' | 'error', string]> {
+async function handle(skill: SkillDefinition, body: string): Promise<['response' | 'error', string]> {
   try {
-    const reply = await dispatch(skill, JSON.parse(event), process.env);
+    const event: SkillEvent = JSON.parse(body);
+    hideInOutput(event.context?.connection?.access_token);
+    const reply = await dispatch(skill, event, process.env);
     return [
       'response',
       JSON.stringify(reply, (_, value) => (typeof value === 'string' ? withoutFetchedSecrets(value) : value)),

@@ -2,11 +2,19 @@ import { SkillError } from './define-skill.ts';
 import { redactor } from './redact.ts';
 
 /** The bot never learns what this process has fetched, so it cannot hide it. */
-const fetched = new Set<string>();
+let fetched: string[] = [];
+/** People's tokens keep changing, so only the latest are hidden. */
+const MAX_HIDDEN = 100;
 let hide = redactor([]);
 
 export function withoutFetchedSecrets<Value>(value: Value): Value {
   return hide(value);
+}
+
+export function hideInOutput(secret: string | undefined): void {
+  if (!secret) return;
+  fetched = [...fetched.filter((it) => it !== secret), secret].slice(-MAX_HIDDEN);
+  hide = redactor(fetched);
 }
 
 /** A secret is the variable `NAME` on one machine. On AWS, `NAME_ARN` names it in Secrets Manager. */
@@ -30,7 +38,7 @@ async function fetchSecret(arn: string, abortSignal: AbortSignal): Promise<strin
     const { SecretString } = await client.getSecretValue({ SecretId: arn }, { abortSignal });
     // A secret that was stored from a file ends with that file's line break.
     const value = SecretString?.trim();
-    if (value) hide = redactor([...fetched.add(value)]);
+    hideInOutput(value);
     return value;
   } catch (error) {
     if (error instanceof ResourceNotFoundException) return undefined;

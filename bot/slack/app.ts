@@ -11,6 +11,7 @@ import { runIdOf } from '../engine/record/request.ts';
 import { SHORTCUT } from './app-manifest.ts';
 import { boltLogger } from './bolt-logger.ts';
 import { runCommand } from './commands/dispatch.ts';
+import { CONNECT_FORM, onConnectSubmit } from './connect-form.ts';
 import type { Edge } from './edge.ts';
 import { onBotMessage } from './listeners/bots.ts';
 import { onClick } from './listeners/clicks.ts';
@@ -67,6 +68,7 @@ export function createSlackApp(edge: Edge, receiver: Receiver): App {
   );
   app.view<ViewSubmitAction>(PICKER, async ({ body, ack }) => ack(await onPick(edge, body)));
   app.view<ViewSubmitAction>(MESSAGE_FORM, async ({ body, ack }) => ack(await onMessageFormSubmit(edge, body)));
+  app.view<ViewSubmitAction>(CONNECT_FORM, async ({ body, ack }) => ack(await onConnectSubmit(edge, body)));
   app.view<ViewSubmitAction>(FORM, async ({ body, ack }) => ack(await onSubmit(edge, body)));
 
   // A second bot in one workspace needs names of its own, such as /project-staging.

@@ -5,4 +5,6 @@ import type { Workspace } from './workspace.ts';
 export interface Edge {
   door: FrontDoor;
   workspace: Workspace;
+  /** Where a browser reaches the bot, with no slash at its end. The home sets it once it listens. */
+  origin?: string;
 }

@@ -9,7 +9,7 @@ import type { EngineParts } from '../homes/assemble-engine.ts';
 import { scratchFolder } from '../homes/local/data-folder.ts';
 import type { LocalBotOptions } from '../homes/local/local-bot.ts';
 import { type Serving, serve } from '../homes/local/serve.ts';
-import { explainListenFault, portOf } from '../homes/local/settings.ts';
+import { explainListenFault, portOf, publicUrlOf } from '../homes/local/settings.ts';
 import { packageRoot } from '../package-root.ts';
 import { SHORTCUT } from '../slack/app-manifest.ts';
 import { type FakeSlack, startFakeSlack } from './fake-slack/index.ts';
@@ -48,7 +48,8 @@ export async function dev({
     const {
       bot,
       url,
-      mcp,
+      edge,
+      routes,
       close: stopServing,
     } = await serve({
       settings: { ...settings, env },
@@ -63,7 +64,7 @@ export async function dev({
     const tools = new Set(allTools(bot.engine.catalog()).map(({ id }) => id));
     const playground = await startPlayground({
       slack,
-      mcp,
+      routes,
       port,
       host: settings.env.HOST || '127.0.0.1',
       suggestions: SUGGESTIONS.filter(({ shows }) => !shows || tools.has(shows)).map(({ label, text, files }) => ({
@@ -83,7 +84,8 @@ export async function dev({
       },
     }).catch(explainListenFault);
     stops.push(playground.close);
-    return { bot, slack, mcp, url: playground.url, close };
+    edge.origin = publicUrlOf(env) ?? playground.url;
+    return { bot, slack, edge, routes, url: playground.url, close };
   } catch (error) {
     await close();
     throw error;

@@ -16,6 +16,8 @@ export const VARIABLES: Record<string, Record<string, string>> = {
       "The secret behind the journal's hash chain. Default: a random one, kept in the data folder, where whoever can edit the journal can read it.",
     PORT: 'Where `dev` and `serve` listen. Default: 3000.',
     HOST: 'The address that they listen on. Default: 127.0.0.1.',
+    SKILLHAND_PUBLIC_URL:
+      'Where browsers reach the bot to [sign in](sign-in.md), if a proxy or a domain is in front of it.',
     SKILLHAND_LOG: '`debug`, `info`, `warn`, `error` or `silent`. Setting it also makes a command log JSON.',
     NO_COLOR: 'Turns colour off.',
     PATH: "Where a skill's `command` is looked up.",

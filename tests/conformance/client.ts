@@ -8,14 +8,38 @@ const SAMPLES = { string: 'text', number: 2, integer: 2, boolean: true };
 const requiredOf = ({ properties = {}, required = [] }) =>
   Object.fromEntries(required.map((name) => [name, SAMPLES[properties[name]?.type] ?? {}]));
 
+const {
+  toolCalls,
+  client_id: clientId,
+  client_secret: SUITE_SECRET,
+} = JSON.parse(process.env.MCP_CONFORMANCE_CONTEXT ?? '{}');
+
+/** A member asks, signs in by the link, types the code, and approves. The suite's servers show no page of their own. */
+async function callAsPerson(bot, skill: string) {
+  const run = await bot.command(`/skill run ${skill}`, { channel: bot.slack.dm('member').id });
+  await bot.press(run, 'Connect');
+  const page = await (await fetch(bot.slack.modal().blocks[0].accessory.url)).text();
+  await bot.slack.submit({ view: bot.slack.modal(), values: { code: />(\d{6})</.exec(page)[1] } });
+  await bot.local.driver.idle();
+  await bot.press(run, 'Approve');
+  console.log(`As a person: ${(await bot.outcome(run)).status}`);
+}
+
 const folder = probeFolder();
+if (SUITE_SECRET) Object.assign(folder.env, { SUITE_SECRET });
 Object.assign(process.env, folder.env, { SKILLHAND_DIR: folder.dir });
 try {
-  await importMcp({ mcp: process.argv.at(-1), domain: 'suite' });
+  await importMcp(
+    { mcp: process.argv.at(-1), domain: 'suite', clientId, clientSecret: SUITE_SECRET && 'SUITE_SECRET' },
+    (url) => fetch(url).catch(() => {}),
+  );
   const bot = await startTestBot({ dir: folder.dir, env: folder.env });
   const tools = bot.local.engine.catalog().registry.skills.filter(({ source }) => source.kind === 'mcp');
-  const { toolCalls } = JSON.parse(process.env.MCP_CONFORMANCE_CONTEXT ?? '{}');
   for (const { manifest, source } of tools) {
+    if (manifest.uses.connection) {
+      await callAsPerson(bot, manifest.id);
+      continue;
+    }
     const wanted = toolCalls?.filter(({ name }) => name === source.tool.definition.name).map((it) => it.arguments);
     for (const input of wanted ?? [requiredOf(manifest.input)]) {
       let outcome = await bot.run(manifest.id, input);

@@ -1,3 +1,5 @@
+import { text } from 'node:stream/consumers';
+import { serveLoopback } from '../../bot/homes/local/loopback-server.ts';
 import { type Received, serve } from './loopback-server.ts';
 
 const TOKEN = 'github-token-for-tests';
@@ -106,4 +108,23 @@ export async function startGitHub() {
     finish: (index: number, conclusion: string) =>
       Object.assign(runs[index] as Run, { status: 'completed', conclusion }),
   };
+}
+
+/** GitHub's OAuth for a person who has allowed the app already. Its secret is `shh`, and it refuses with status 200. */
+export async function startGitHubSignIn(token: string) {
+  const { host, close } = await serveLoopback(async (request, response) => {
+    const { pathname, searchParams: query } = new URL(String(request.url), 'http://127.0.0.1');
+    const back = `${query.get('redirect_uri')}?code=good&state=${query.get('state')}`;
+    if (pathname === '/authorize') return void response.writeHead(302, { location: back }).end();
+    if (pathname === '/user')
+      return void response.writeHead(request.headers.authorization === `Bearer ${token}` ? 200 : 401).end('ann');
+    const isGood = new URLSearchParams(await text(request)).get('client_secret') === 'shh';
+    const answer = isGood
+      ? { access_token: token, token_type: 'bearer', scope: 'repo' }
+      : { error: 'incorrect_client_credentials' };
+    response.setHeader('content-type', 'application/json').end(JSON.stringify(answer));
+  });
+  const url = `http://${host}`;
+  const app = { client_id: 'abc', secret: 'GITHUB_CLIENT_SECRET', scopes: ['repo'] };
+  return { url, close, connection: { authorize_url: `${url}/authorize`, token_url: `${url}/token`, ...app } };
 }

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { awsSettings } from './aws.ts';
 import { channelSettings } from './channels.ts';
+import { connectionSettings } from './connections.ts';
 import { limitSettings } from './limits.ts';
 import { retentionSettings } from './retention.ts';
 import { isTimeZone } from './time-zone.ts';
@@ -57,6 +58,7 @@ export const configSchema = z.strictObject({
   approval_hours: z.number().positive().default(24).describe('How long an approval or a question stays open.'),
 
   ...channelSettings,
+  ...connectionSettings,
   ...limitSettings,
   ...triggerSettings,
   ...retentionSettings,

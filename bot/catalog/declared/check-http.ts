@@ -12,14 +12,15 @@ const BODIES = ['body', 'form', 'multipart'] as const;
 const LOOPBACK = /^http:\/\/(localhost|127(\.\d+){3}|\[::1\])(:\d+)?$/;
 
 /** Checks an `http:` block, and returns the texts in it that may hold placeholders. */
-export function checkHttp(http: HttpFields, isInVpc: boolean): Place[] {
+export function checkHttp(http: HttpFields, isInVpc: boolean, actsAsPerson = false): Place[] {
   const { undo, message } = http;
   const auths = authsOf(http);
   const [auth] = auths;
   const base = checkRequest('http', http, auths);
-  if (auth && base.startsWith('http:') && !LOOPBACK.test(base) && !isInVpc) {
+  if (actsAsPerson && auth) throw new ManifestError('http.auth', 'cannot go with uses.connection. Remove one.');
+  if ((auth || actsAsPerson) && base.startsWith('http:') && !LOOPBACK.test(base) && !isInVpc) {
     const fix = 'Use https://, or set uses.network to vpc if the host is on your own network.';
-    throw new ManifestError('http.url', `would send ${auth.secret} unencrypted. ${fix}`);
+    throw new ManifestError('http.url', `would send ${auth?.secret ?? "a person's token"} unencrypted. ${fix}`);
   }
   for (const each of auths) if (each.type === 'header') checkHeader('http.auth.name', each.name, each.prefix ?? '');
   if (undo && checkRequest('http.undo', undo, auths) !== base) {

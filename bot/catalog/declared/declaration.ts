@@ -40,7 +40,10 @@ export function toDeclared({ http, sql, ...given }: Fields): Declared {
 function httpSkill(http: HttpFields, given: Fields): Declared {
   const input = inputOf(given);
   const isInVpc = isRecord(given.uses) && given.uses.network === 'vpc';
-  const settings = checkReferences(checkHttp(http, isInVpc), input);
+  const settings = checkReferences(
+    checkHttp(http, isInVpc, isRecord(given.uses) && given.uses.connection !== undefined),
+    input,
+  );
   const secrets = authsOf(http).map(({ secret }) => secret);
   const reach = reachOf(given, 'internet', secrets, settings);
   return {

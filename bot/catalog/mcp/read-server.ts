@@ -23,9 +23,12 @@ export function readServer(domain: string, { tools: _, ...given }: Record<string
   if (Boolean(url) === command.length > 0) throw new ManifestError('url', 'Give either a url or a command.');
   if (auth && !url) throw new ManifestError('auth', 'is for a url. A program gets uses.secrets as variables.');
 
+  if (uses.connection && (auth || uses.instead_of))
+    throw new ManifestError('uses.connection', 'cannot go with auth or instead_of. Remove one.');
+
   const secrets = [...new Set([...uses.secrets, ...(auth ? [auth.secret] : [])])];
   const isStated = isRecord(given.uses) && given.uses.network !== undefined;
-  const network = isStated || !(url || secrets.length > 0) ? uses.network : 'internet';
+  const network = isStated || !(url || uses.connection || secrets.length > 0) ? uses.network : 'internet';
   if (url && network === 'none')
     throw new ManifestError('uses.network', 'is none, but the server is remote. Remove it.');
   const named = command.flatMap((word) => /^(?:\.\/)?node_modules\/((?:@[^/]+\/)?[^/.][^/]*)\//.exec(word)?.[1] ?? []);

@@ -38,6 +38,9 @@ function checkUses({ domain, uses, requires = [] }: Manifest): void {
   if (uses.network === 'none' && (uses.secrets.length > 0 || uses.iam.length > 0)) {
     throw new ManifestError('uses.network', 'secrets and iam need a network. Set it to internet or vpc.');
   }
+  if (uses.instead_of && !(uses.connection && uses.secrets.includes(uses.instead_of))) {
+    throw new ManifestError('uses.instead_of', 'names one of uses.secrets, which uses.connection takes the place of.');
+  }
   if (uses.shared_knowledge && !(domain === 'knowledge' && uses.storage)) {
     throw new ManifestError(
       'uses.shared_knowledge',

@@ -44,6 +44,9 @@ export function addAuthoring(program: Command): void {
     .option('--secret <name...>', "a remote server's token, or a program's secret variables")
     .option('--header <name>', 'the header for that token (default: Authorization, as a bearer token)')
     .option('--env <name...>', "a program's other variables")
+    .option('--connection <name>', 'each person uses the server as themselves, by this connection in skillhand.yaml')
+    .option('--client-id <id>', 'your app with a server that asks for a sign-in (default: the bot registers itself)')
+    .option('--client-secret <name>', "the secret that holds that app's client secret")
     .option('--examples', 'have the model write example requests for each tool')
     .addHelpText(
       'after',

@@ -4,6 +4,8 @@ import pLimit from 'p-limit';
 import semver from 'semver';
 import { discover } from '../../catalog/compile/discover.ts';
 import { packageLocations } from '../../catalog/compile/packages.ts';
+import type { Connection } from '../../catalog/config/connections.ts';
+import { loadConfig } from '../../catalog/config/load-config.ts';
 import { npxPackage, type Server } from '../../catalog/mcp/file.ts';
 import { readServer } from '../../catalog/mcp/read-server.ts';
 import { readTool } from '../../catalog/mcp/read-tool.ts';
@@ -11,14 +13,15 @@ import { ManifestError } from '../../catalog/registry/manifest-error.ts';
 import { toManifest } from '../../catalog/registry/to-manifest.ts';
 import { messageOf, UsageError } from '../../errors.ts';
 import { builtinSkills } from '../../homes/builtins.ts';
-import { readSettings } from '../../homes/local/settings.ts';
+import { readSettings, type Settings } from '../../homes/local/settings.ts';
 import type { Model } from '../../planner/model/model.ts';
 import { modelFromEnv } from '../../planner/model/model-from-env.ts';
 import { npm } from '../../workbench/authoring/npm.ts';
 import { type Address, setAddress } from '../../workbench/mcp/address.ts';
-import { listTools } from '../../workbench/mcp/list-tools.ts';
+import { type Listing, ListRefusedError, listTools } from '../../workbench/mcp/list-tools.ts';
 import { type Change, pinTools } from '../../workbench/mcp/pin-tools.ts';
 import { PinnedFile } from '../../workbench/mcp/pinned-file.ts';
+import { discoverConnection, saveConnection, signInHere } from '../../workbench/mcp/sign-in.ts';
 import { writeExamples } from '../../workbench/mcp/write-examples.ts';
 import { EXIT, print, tell } from '../output.ts';
 
@@ -26,6 +29,8 @@ export interface McpOptions extends Address {
   domain?: string;
   tool?: string[];
   examples?: boolean;
+  clientId?: string;
+  clientSecret?: string;
 }
 
 const REQUESTS_AT_ONCE = 4;
@@ -40,7 +45,7 @@ const SAYS: Record<Exclude<Change['kind'], 'same'>, (id: string, name: string) =
 };
 
 /** Pins a server's tools, or pins them again. Nothing is written unless the server has listed them. */
-export async function importMcp(options: McpOptions): Promise<number> {
+export async function importMcp(options: McpOptions, open = askToOpen): Promise<number> {
   const { domain = '' } = options;
   const settings = readSettings(process.env);
   const { dir } = settings;
@@ -56,9 +61,10 @@ export async function importMcp(options: McpOptions): Promise<number> {
   if (options.examples && !model) throw new UsageError('--examples needs a model. Set SKILLHAND_MODEL and its key.');
 
   setAddress(file, options, dir);
+  installProgram(checkedServer(file, domain), dir);
+  const { tools, protocol, found } = await listSigningIn(checkedServer(file, domain), settings, options, open);
+  if (found) file.set(['uses', 'connection'], found.name);
   const server = checkedServer(file, domain);
-  installProgram(server, dir);
-  const { tools, protocol } = await listTools(server, settings);
   if (tools.length === 0) throw new UsageError('The server has no tools, so nothing was written.');
   if (server.offered?.length && !tools.some(({ name }) => server.offered?.includes(name))) {
     throw new UsageError(
@@ -70,7 +76,9 @@ export async function importMcp(options: McpOptions): Promise<number> {
   report(file, server, changes);
   if (Object.keys(file.tools).length === 0) throw new UsageError('No tool could be pinned, so nothing was written.');
   const isWhole = !model || (await addExamples(file, model));
+  if (found) saveConnection(dir, found.name, found.connection);
   file.save();
+  if (found) print(`Added the connection ${found.name} to skillhand.yaml. Each person signs in at their first use.`);
 
   print(`Wrote ${relative('.', file.path)}.`);
   if (file.isNew)
@@ -78,6 +86,37 @@ export async function importMcp(options: McpOptions): Promise<number> {
       'Review it: give each tool its effect, examples and undo. A tool with an effect needs approval for every call.',
     );
   return isWhole ? EXIT.ok : EXIT.failed;
+}
+
+function askToOpen(url: string): unknown {
+  return tell(`The server asks for a sign-in. Open this in a browser on this machine:\n  ${url}`);
+}
+
+/** `found` is a connection that the server described, and that skillhand.yaml lacks. */
+async function listSigningIn(
+  server: Server,
+  settings: Settings,
+  { connection: given, secret: [secret] = [], clientId, clientSecret }: McpOptions,
+  open: typeof askToOpen,
+): Promise<Listing & { found?: { name: string; connection: Connection } }> {
+  const name = server.uses.connection ?? server.domain;
+  const { connections } = loadConfig(settings.dir);
+  const known = Object.hasOwn(connections, name) ? connections[name] : undefined;
+  if (given && !known) throw new UsageError(`There is no connection ${given} in skillhand.yaml.`);
+  try {
+    return await listTools(server, settings, given && secret && settings.env[secret]);
+  } catch (error) {
+    if (!(error instanceof ListRefusedError) || !server.url || server.auth || secret) throw error;
+    // Another server's tokens must not go to this one only because the names are alike.
+    if (known && !server.uses.connection)
+      throw new UsageError(
+        `The server asks for a sign-in. If the connection ${name} is its own, add --connection ${name}.`,
+      );
+    const connection = known ?? (await discoverConnection(server.url, { client_id: clientId, secret: clientSecret }));
+    if (!connection) throw error;
+    const listing = await listTools(server, settings, await signInHere(name, connection, settings.env, open));
+    return { ...listing, found: known ? undefined : { name, connection } };
+  }
 }
 
 function checkedServer(file: PinnedFile, domain: string): Server {

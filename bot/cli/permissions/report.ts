@@ -21,6 +21,7 @@ const entrySchema = z.object({
   storage: z.string().nullable(),
   shared_knowledge: z.boolean().optional(),
   embeddings: z.boolean().optional(),
+  connection: z.string().optional(),
   iam: z.array(z.object({ actions: names, resources: names })),
 });
 const reportSchema = z.object({ version: z.literal(FORMAT_VERSION), skills: z.array(entrySchema) });
@@ -32,9 +33,9 @@ export type Report = z.output<typeof reportSchema>;
 export function reportOf(skills: Skill[]): Report {
   const entries = skills.map(({ manifest, source }): Entry => {
     const { id, version, effect, uses } = manifest;
-    const { network, secrets, env, storage = null, shared_knowledge, embeddings, iam } = uses;
+    const { network, secrets, env, storage = null, shared_knowledge, embeddings, connection, iam } = uses;
     const permission = permissionOf(manifest);
-    const reach = { network, secrets, env, storage, shared_knowledge, embeddings, iam };
+    const reach = { network, secrets, env, storage, shared_knowledge, embeddings, connection, iam };
     return { id, version, built_in: source.kind === 'builtin', effect, permission, ...reach };
   });
   const order = ({ id, version }: Entry): string => `${id} ${version}`;
@@ -43,12 +44,13 @@ export function reportOf(skills: Skill[]): Report {
 
 /** One line for each thing that the skill can reach. */
 export function reachOf(entry: Entry): string[] {
-  const { id, built_in, network, secrets, env, storage, shared_knowledge, embeddings, iam } = entry;
+  const { id, built_in, network, secrets, env, storage, shared_knowledge, embeddings, connection, iam } = entry;
   const [domain] = id.split('.');
   return [
     ...(built_in ? ["the bot's own rights"] : []),
     ...(network === 'none' ? [] : [`network: ${network}`]),
     ...secrets.map((name) => `secret: ${name}`),
+    ...(connection ? [`the requester's account: ${connection}`] : []),
     ...env.map((name) => `setting: ${name}`),
     ...(storage ? [`storage: read ${domain}`] : []),
     ...(storage === 'write' ? [`storage: write ${domain}`] : []),

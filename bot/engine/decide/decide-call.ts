@@ -10,8 +10,9 @@ import { wordsOf } from '../../errors.ts';
 import { list, say } from '../../language/line.ts';
 import type { Op } from '../../skill-api/protocol.ts';
 import type { Clearance, GateCall, Verdict } from '../gate/gate.ts';
+import type { Refusal } from '../gate/guard.ts';
 import type { EventOf, Result, RunEvent } from '../record/events.ts';
-import { answeredValues, openPrompts, type Run, type Step, stepNamed } from '../record/run.ts';
+import { answeredValues, openPrompts, openSignIn, type Run, type Step, stepNamed } from '../record/run.ts';
 import type { Moment } from './action.ts';
 import { gateCallOf } from './gate-call.ts';
 import { inputOf } from './scope.ts';
@@ -80,7 +81,7 @@ export function afterObjection(
   run: Run,
   call: GateCall,
   manifest: Manifest | undefined,
-  verdict: Exclude<Verdict, { kind: 'cleared' | 'unapproved' }>,
+  verdict: Exclude<Verdict, { kind: 'cleared' | 'unapproved' | 'unconnected' }>,
   seal: (input: Input) => Input,
 ): RunEvent {
   const returned = {
@@ -102,6 +103,22 @@ export function withoutApproval(run: Run, step: string): 'ask' | 'wait' | RunEve
   if (run.cancelled)
     return { type: 'step_closed', step, status: 'skipped', message: say('step.neverApproved'), cause: 'unapproved' };
   return openPrompts(run).some(({ prompt }) => prompt.kind === 'approval') ? 'wait' : 'ask';
+}
+
+/** Work that is under way and clean-up do not wait for a person, who may be gone. */
+export function withoutConnection(
+  run: Run,
+  call: GateCall,
+  name: string,
+  { now, promptMs }: Moment,
+): RunEvent | Refusal | 'wait' {
+  const { step, op, user, channel } = call;
+  if (op === 'poll' || op === 'cancel' || stepNamed(run, step).isCleanup)
+    return { kind: 'refused', code: 401, message: say('connect.lost', { name }) };
+  if (openSignIn(run)) return 'wait';
+  const to = { notify: [user], away: channel.startsWith('D') ? [] : [user] };
+  const text = say('connect.needed', { name });
+  return { type: 'prompted', kind: 'question', connection: name, step, text, ...to, expiresAt: now + promptMs };
 }
 
 function askFor({ name, askFor: missing = [] }: CallSpec, manifest: Manifest, { now, promptMs }: Moment): RunEvent {

@@ -29,6 +29,8 @@ export interface Dispatch {
   store?: string;
   /** Set by the gate: the channels whose knowledge the person may read from here. */
   sharing?: string[];
+  /** Set by the gate. */
+  connection?: CallContext['connection'];
   input: Input;
   pieces?: CallContext['pieces'];
   output?: unknown;
@@ -83,11 +85,12 @@ export async function dispatchCall(
   return fault ? garbage(manifest, fault) : { ...invocation, reply };
 }
 
-/** What lets its holder reach a call's files and storage. A skill may echo one, in an error above all. */
+/** What lets its holder reach a call's files, storage and account. A skill may echo one, in an error above all. */
 function passesOf({ input, output, context }: SkillEvent): string[] {
   const urls = [...filesIn([input, output]), ...(context.uploads ?? [])].map((it) => String(Reflect.get(it, 'url')));
   const grants = [context.storage, ...Object.values(context.shared_knowledge ?? {})];
   return [
+    ...(context.connection ? [context.connection.access_token] : []),
     ...urls.flatMap((url) => /signature=(\w+)/i.exec(url)?.[1] ?? []),
     ...grants.flatMap((it) => (it?.kind === 's3' ? [it.credentials.secretAccessKey, it.credentials.sessionToken] : [])),
   ];
@@ -140,6 +143,7 @@ async function eventFor(
       channel: call.channel,
       timezone,
       pieces: call.pieces,
+      connection: call.connection,
       uploads: returnsFiles ? await Promise.all(Array.from({ length: manifest.max_files }, newSlot)) : undefined,
       ...(manifest.uses.storage && (await grantsFor(parts, manifest, call))),
     },

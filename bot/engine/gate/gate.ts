@@ -9,7 +9,7 @@ import { list, say, type Words } from '../../language/line.ts';
 import type { Invocation } from '../invoke/invoker.ts';
 import type { Directory } from '../people/directory.ts';
 import { judgedBy } from '../rights/authority.ts';
-import { missingParty, type Party } from '../rights/consent.ts';
+import { missingParty, type Party, showsOwnResult } from '../rights/consent.ts';
 import {
   type Asker,
   approversOf,
@@ -22,6 +22,7 @@ import {
 } from '../rights/rights.ts';
 import { sharedChannels } from '../rights/shared-knowledge.ts';
 import { holdsSealed } from '../secrets/sealed.ts';
+import { afterReply, type Connections, connectionFor, type Unconnected } from './as-person.ts';
 import { type DispatchParts, dispatchCall } from './dispatch-call.ts';
 import { type Busy, type GateCall, type Guard, type Permit, type Refusal, refused } from './guard.ts';
 import { completeInput, openCall } from './input.ts';
@@ -39,7 +40,7 @@ export interface Clearance {
 }
 
 export type Verdict =
-  Clearance | Refusal | Busy | { kind: 'gone'; message: Words } | { kind: 'unapproved'; party: Party };
+  Clearance | Refusal | Busy | Unconnected | { kind: 'gone'; message: Words } | { kind: 'unapproved'; party: Party };
 
 export interface GateParts extends DispatchParts {
   registry(): Registry;
@@ -47,6 +48,7 @@ export interface GateParts extends DispatchParts {
   directory: Directory;
   channels(): Config['channels'];
   rollouts(): Promise<Record<string, Rollout>>;
+  connections: Connections;
   guards: Guard[];
   /** Aborted once the home is ending the calls in flight, which says nothing about their skills. */
   closing?: AbortSignal;
@@ -69,7 +71,7 @@ export class Gate {
     return chooseVersion(await this.#parts.rollouts(), this.#parts.registry(), spec, run);
   }
 
-  /** Exists, permitted, valid, approved, healthy, has capacity. */
+  /** Exists, permitted, valid, connected, approved, healthy, has capacity. */
   async check(call: GateCall): Promise<Verdict> {
     const skill = this.#parts.registry().resolve(call.skill);
     if (!skill) return { kind: 'gone', message: say('gate.gone', { skill: call.skill }) };
@@ -85,6 +87,10 @@ export class Gate {
     const objection = isNewWork
       ? await this.#objection(manifest, { ...call, input }, asker, opened.value.input)
       : undefined;
+    if (objection && objection.kind !== 'unapproved') return objection;
+    // A sign-in comes before an approval, so that nobody approves what cannot be done.
+    const connection = await connectionFor(this.#parts.connections, manifest, call);
+    if (connection && 'kind' in connection) return connection;
     if (objection) return objection;
 
     const permits: Permit[] = [];
@@ -104,10 +110,10 @@ export class Gate {
 
     const invoke = async (deadline: number): Promise<Invocation> => {
       const sharing = sharedChannels(this.#parts.channels(), asker);
-      const sent = { ...call, ...opened.value, sharing };
+      const sent = { ...call, ...opened.value, sharing, connection };
       const invocation = await dispatchCall(this.#parts, skill, sent, asker.person, deadline);
       await release(this.#parts.closing?.aborted ? undefined : invocation);
-      return opened.reseal(invocation);
+      return opened.reseal(await afterReply(this.#parts.connections, manifest, sent, invocation));
     };
     return { kind: 'cleared', manifest, input, invoke, abandon: release };
   }
@@ -121,7 +127,7 @@ export class Gate {
     const { policy } = judgedBy({ policy: await this.#parts.policy(), asker }, call.authority, manifest, plain);
     const fromTemplate = (effectOf(manifest, input) !== 'none' && call.approvers) || [];
     const approvers = [...fromTemplate, ...approversOf(policy, asker, manifest, plain)];
-    return missingParty(manifest, input, provenance, approvers);
+    return missingParty(manifest, input, provenance, approvers, showsOwnResult(manifest, call.channel));
   }
 
   async #objection(manifest: Manifest, call: GateCall, asker: Asker, plain: Input): Promise<Verdict | undefined> {

@@ -77,6 +77,8 @@ export interface Preview {
   missingResults?: string[];
   /** The names of the people and channels whose ids are among the arguments. */
   names?: Record<string, string>;
+  /** The connection by which it acts as the requester, and whether others will see what comes of it. */
+  asPerson?: { connection: string; isShown: boolean };
   effect: Effect;
   op: 'run' | 'undo';
   /** Whether approving covers it. If not, it is put to the party again once its arguments are known. */
@@ -98,6 +100,8 @@ export type Prompt =
       midCall?: string;
       fields?: JsonSchema;
       reading?: Prefilled;
+      /** It takes no answer, but a sign-in to this. */
+      connection?: string;
       expiresAt: number;
     } & Asking)
   | { kind: 'trouble'; step: string; unknown: boolean; message: Words };
@@ -224,6 +228,7 @@ interface Bodies {
   /** `prompt` is the `seq` of the `prompted` event. `source` names the message that answered, against redelivery. */
   approved: { prompt: number; by: string };
   answered: { prompt: number; by: string; source?: string } & Answer;
+  signed_in: { prompt: number; by: string };
   confirmed: { by: string };
   /** The requester's rights as the run was approved, which its `finally` steps keep. */
   authority_kept: Authority;

@@ -189,6 +189,9 @@ const CHANGES: { [Type in RunEvent['type']]?: Change<Type> } = {
   answered(run, { type: _, prompt, by, ...answer }, at) {
     close(run, prompt, { how: 'answered', by, at }).answer = answer;
   },
+  signed_in(run, { prompt, by }, at) {
+    close(run, prompt, { how: 'connected', by, at });
+  },
   confirmed(run) {
     run.confirmed = true;
     run.isConfirmationSpent = false;

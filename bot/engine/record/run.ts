@@ -98,7 +98,17 @@ export interface AskedPrompt {
   /** How many planner rounds there had been. */
   rounds: number;
   closed?: {
-    how: 'approved' | 'declined' | 'answered' | 'retry' | 'skip' | 'settle' | 'cancelled' | 'replaced' | 'dropped';
+    how:
+      | 'approved'
+      | 'declined'
+      | 'answered'
+      | 'connected'
+      | 'retry'
+      | 'skip'
+      | 'settle'
+      | 'cancelled'
+      | 'replaced'
+      | 'dropped';
     by?: string;
     at: number;
   };
@@ -219,12 +229,23 @@ export function openPrompts(run: Run): AskedPrompt[] {
   return run.prompts.filter((asked) => !asked.closed);
 }
 
+/** A sign-in is stored as a question, but no reply or form closes it. */
+export function takesAnswer(prompt: Prompt): prompt is Extract<Prompt, { kind: 'question' }> {
+  return prompt.kind === 'question' && !prompt.connection;
+}
+
 /** The open question that is put to this person, if there is one. The operator may answer any. */
 export function questionFor(run: Run, user: string): AskedPrompt | undefined {
   return openPrompts(run).find(
-    ({ prompt }) =>
-      prompt.kind === 'question' && (user === OPERATOR || (prompt.notify ?? [run.request.user]).includes(user)),
+    ({ prompt }) => takesAnswer(prompt) && (user === OPERATOR || (prompt.notify ?? [run.request.user]).includes(user)),
   );
+}
+
+/** The sign-in that a run waits for. It has one at a time. */
+export function openSignIn(run: Run): { id: number; connection: string } | undefined {
+  return openPrompts(run).flatMap(({ id, prompt }) =>
+    prompt.kind === 'question' && prompt.connection ? { id, connection: prompt.connection } : [],
+  )[0];
 }
 
 /** A run has one at a time. */

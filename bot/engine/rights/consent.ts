@@ -58,19 +58,25 @@ export function modelDestinations(manifest: Manifest, input: Input, provenance: 
   );
 }
 
+/** It would fetch as its requester where others read the answer. That takes their word, even with no effect. */
+export function showsOwnResult({ uses }: Manifest, channel: string): boolean {
+  return uses.connection !== undefined && !channel.startsWith('D');
+}
+
 /** The first party whose approval this call still lacks. */
 export function missingParty(
   manifest: Manifest,
   input: Input,
   provenance: Provenance,
   approvers: string[][],
+  isPersonal = false,
 ): Party | undefined {
   const effect = effectOf(manifest, input);
   // Neither such a destination nor such a blank is approved in advance: somebody must have seen the very value.
   const writesBlank = effect !== 'none' && (provenance.missingResults ?? []).length > 0;
   const chosen = modelDestinations(manifest, input, provenance);
   const mustBeSeen = writesBlank || chosen.length > 0;
-  const needsRequester = mustBeSeen || (effect !== 'none' && !provenance.confirmed);
+  const needsRequester = mustBeSeen || ((effect !== 'none' || isPersonal) && !provenance.confirmed);
   const parties: Party[] = needsRequester ? ['requester', ...approvers] : approvers;
 
   const covers = (consent: Consent): boolean =>

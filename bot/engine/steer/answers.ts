@@ -4,7 +4,7 @@ import { list, say } from '../../language/line.ts';
 import { isNo } from '../../planner/stock-phrases.ts';
 import { hideTypedSecrets } from '../../planner/typed-secrets.ts';
 import type { Attachment } from '../record/request.ts';
-import { type AskedPrompt, openPrompts, questionFor, type Run } from '../record/run.ts';
+import { type AskedPrompt, openPrompts, questionFor, type Run, takesAnswer } from '../record/run.ts';
 import { allTools } from '../rights/offered.ts';
 import { type Filled, fillForm, type Given } from './form.ts';
 import { no, type Ruling, type Steerer, type Steering, yes } from './steering.ts';
@@ -21,7 +21,7 @@ export function answer(steerer: Steerer, steering: Answering): Ruling {
   const id = steering.prompt ?? (questionFor(run, person.id) ?? openQuestion(run))?.id;
 
   return onPrompt(steerer, id, ({ id: prompt, prompt: question }) => {
-    if (question.kind !== 'question') return no(say('steer.notAQuestion'));
+    if (!takesAnswer(question)) return no(say('steer.notAQuestion'));
     const { fields, reading } = question;
     const answered = { type: 'answered', prompt, by: person.id, source } as const;
     if (steering.do === 'reply' && (reading || !fields)) {
@@ -52,7 +52,7 @@ function fill({ core, run, person }: Steerer, fields: JsonSchema, prefilled: Inp
 }
 
 function openQuestion(run: Run): AskedPrompt | undefined {
-  return openPrompts(run).find(({ prompt }) => prompt.kind === 'question');
+  return openPrompts(run).find(({ prompt }) => takesAnswer(prompt));
 }
 
 /** A typed reply is `name=value` pairs or, where one value is wanted, that value. */

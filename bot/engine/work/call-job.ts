@@ -1,7 +1,14 @@
 import type { CallSpec } from '../../catalog/templates/step-spec.ts';
 import { say } from '../../language/line.ts';
 import type { Action, Moment } from '../decide/action.ts';
-import { afterObjection, beforeGate, CLAIM_GRACE_MS, claimOf, withoutApproval } from '../decide/decide-call.ts';
+import {
+  afterObjection,
+  beforeGate,
+  CLAIM_GRACE_MS,
+  claimOf,
+  withoutApproval,
+  withoutConnection,
+} from '../decide/decide-call.ts';
 import type { Engine } from '../engine.ts';
 import type { Clearance, GateCall } from '../gate/gate.ts';
 import { type Refusal, refused } from '../gate/guard.ts';
@@ -31,9 +38,14 @@ export async function callJob(
 
   const verdict = await engine.gate.check(call);
   if (verdict.kind === 'cleared') return invokeJob(engine, run, call, verdict);
-  const turnedBack = (objection: Exclude<typeof verdict, { kind: 'unapproved' }> | Refusal): Job => ({
+  const turnedBack = (objection: Exclude<typeof verdict, { kind: 'unapproved' | 'unconnected' }> | Refusal): Job => ({
     before: [afterObjection(run, call, manifest, objection, (input) => sealCredentials(engine.key, call.user, input))],
   });
+  if (verdict.kind === 'unconnected') {
+    const next = withoutConnection(run, call, verdict.connection, moment);
+    if (next === 'wait') return undefined;
+    return 'type' in next ? { before: [next] } : turnedBack(next);
+  }
   if (verdict.kind !== 'unapproved') return turnedBack(verdict);
 
   const next = withoutApproval(run, name);

@@ -4,7 +4,7 @@ import type { Engine } from '../engine.ts';
 import type { RunEvent } from '../record/events.ts';
 import { type Notice, placeAfter, placeOf } from '../record/notices.ts';
 import type { Request } from '../record/request.ts';
-import type { Run } from '../record/run.ts';
+import { type Run, takesAnswer } from '../record/run.ts';
 import { expectReply, linkToThread } from '../record/threads.ts';
 import { tellOfUnheard } from '../report/admins.ts';
 import { PermanentError } from '../report/surface.ts';
@@ -26,7 +26,7 @@ async function post(engine: Engine, run: Run, notice: Notice): Promise<RunEvent>
   const { key } = notice;
   const attempts = run.deliveries.get(key)?.attempts ?? 1;
   try {
-    const question = 'asked' in notice && notice.asked.prompt.kind === 'question' ? notice.asked.prompt : undefined;
+    const question = 'asked' in notice && takesAnswer(notice.asked.prompt) ? notice.asked.prompt : undefined;
     if (question && notice.kind === 'prompt') {
       await expectReply(engine.state, placeOf(run), run.id, question.notify ?? [run.request.user]);
     }

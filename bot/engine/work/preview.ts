@@ -16,7 +16,7 @@ import type { Preview } from '../record/events.ts';
 import { newStep } from '../record/fold-step.ts';
 import { answeredValues, isOver, type Run, type Step, stepNamed } from '../record/run.ts';
 import { withNames } from '../report/shown-arguments.ts';
-import { isSameParty, modelDestinations, type Party } from '../rights/consent.ts';
+import { isSameParty, modelDestinations, type Party, showsOwnResult } from '../rights/consent.ts';
 import { type Policy, refusalOfSwitch } from '../rights/rights.ts';
 
 /**
@@ -53,7 +53,13 @@ function isOff(policy: Policy, { manifest, lacks }: Skill): boolean {
   return lacks.length > 0 || refusalOfSwitch(policy, manifest) !== undefined;
 }
 
-function describe(spec: CallSpec, manifest: Manifest, { input, provenance }: GateCall, unknown: string[]): Preview {
+function describe(
+  spec: CallSpec,
+  manifest: Manifest,
+  { input, provenance, channel }: GateCall,
+  unknown: string[],
+): Preview {
+  const { connection } = manifest.uses;
   const isEffectKnown = !unknown.some((name) => name in (manifest.no_effect_when ?? {}));
   const effect = isEffectKnown ? effectOf(manifest, input) : manifest.effect;
   const missingResults = effect !== 'none' && provenance.missingResults?.length ? provenance.missingResults : undefined;
@@ -65,6 +71,7 @@ function describe(spec: CallSpec, manifest: Manifest, { input, provenance }: Gat
     unknown,
     chosenByModel: modelDestinations(manifest, input, provenance),
     missingResults,
+    asPerson: connection ? { connection, isShown: showsOwnResult(manifest, channel) } : undefined,
     effect,
     covered: unknown.length === 0 || (!missingResults && (spec.preapproved === true || spec.finally === true)),
   };

@@ -3,12 +3,14 @@ import { UsageError } from '../../errors.ts';
 import { frontDoor } from '../../operations/front-door.ts';
 import { createSlackApp } from '../../slack/app.ts';
 import { boltLogger } from '../../slack/bolt-logger.ts';
+import { connectPage } from '../../slack/connect-page.ts';
 import type { Stage } from './stage.ts';
 
 /** What an HTTP API sends, in payload format 2.0. Header names are in lower case. */
 export interface HttpRequest {
   rawPath: string;
-  requestContext?: { http?: { method?: string } };
+  rawQueryString?: string;
+  requestContext?: { domainName?: string; http?: { method?: string } };
   headers?: Record<string, string | undefined>;
   body?: string;
   isBase64Encoded?: boolean;
@@ -27,9 +29,13 @@ export async function answerRequest(stage: Stage, request: HttpRequest): Promise
   const { rawPath: path, headers = {} } = request;
   const body = Buffer.from(request.body ?? '', request.isBase64Encoded ? 'base64' : 'utf8');
   try {
-    if (path === '/slack/events') return await answerSlack(stage, headers, body.toString());
+    if (path === '/slack/events') return await answerSlack(stage, request, body.toString());
     if (path.startsWith('/hooks/')) return await answerWebhook(stage, path.slice('/hooks/'.length), headers, body);
     if (path === '/mcp') return await answerAgent(stage, request, body);
+    if (path.startsWith('/connect/')) {
+      const door = frontDoor(await stage.core(await stage.workspace()));
+      return await connectPage(door, path.slice('/connect/'.length), new URLSearchParams(request.rawQueryString));
+    }
     return path === '/health' ? json(200, '{"ok":true}') : { statusCode: 404, body: '' };
   } catch (error) {
     if (!(error instanceof UsageError)) throw error;
@@ -38,7 +44,11 @@ export async function answerRequest(stage: Stage, request: HttpRequest): Promise
   }
 }
 
-async function answerSlack(stage: Stage, headers: HttpRequest['headers'] = {}, body: string): Promise<HttpResponse> {
+async function answerSlack(
+  stage: Stage,
+  { headers = {}, requestContext }: HttpRequest,
+  body: string,
+): Promise<HttpResponse> {
   // A cold start counts against Slack's three seconds, so the secrets are fetched together.
   const [signingSecret, workspace] = await Promise.all([
     stage.secrets.requireSigning('SLACK_SIGNING_SECRET'),
@@ -50,7 +60,8 @@ async function answerSlack(stage: Stage, headers: HttpRequest['headers'] = {}, b
   if (!workspace) throw stage.secrets.unfilled('SLACK_BOT_TOKEN');
 
   const receiver = new AwsLambdaReceiver({ signingSecret, logger: boltLogger(stage.log) });
-  createSlackApp({ door: frontDoor(await stage.core(workspace)), workspace }, receiver);
+  const origin = stage.release.env.SKILLHAND_PUBLIC_URL?.replace(/\/+$/, '') ?? `https://${requestContext?.domainName}`;
+  createSlackApp({ door: frontDoor(await stage.core(workspace)), workspace, origin }, receiver);
   // It would also decode base64 as ASCII, so it is given text.
   const event = { rawPath: '/slack/events', headers, body, isBase64Encoded: false } as BoltEvent;
   return receiver.toHandler()(event, {});

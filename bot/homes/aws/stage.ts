@@ -62,6 +62,7 @@ export class Stage {
       workspace,
       catalog: () => this.catalog,
       config: () => this.release.config,
+      secret: (name) => this.secrets.find(name),
       wake: (run, length) => this.executions.wake(run, length),
       log: this.log,
     };

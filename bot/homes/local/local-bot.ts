@@ -118,6 +118,7 @@ export async function openLocalBot({
       log,
       catalog: () => live.catalog,
       config: (): Config => ({ ...live.config, admins: [...live.config.admins, ...admins] }),
+      secret: async (name) => env[name]?.trim(),
       wake: async (run) => driver.wake(run),
       invoke: runner.invoke,
       restoredAt: await lastRestore(state),

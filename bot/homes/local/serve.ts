@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { RequestListener, Server } from 'node:http';
+import type { Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { buffer } from 'node:stream/consumers';
 import type { Receiver } from '@slack/bolt';
@@ -10,20 +10,22 @@ import { frontDoor } from '../../operations/front-door.ts';
 import { handleWebhook, MAX_WEBHOOK_BYTES, type WebhookReply } from '../../operations/triggers/webhook.ts';
 import { createSlackApp } from '../../slack/app.ts';
 import { boltLogger } from '../../slack/bolt-logger.ts';
+import type { Edge } from '../../slack/edge.ts';
 import { slackErrorOf, Workspace } from '../../slack/workspace.ts';
 import { type LocalBot, type LocalBotOptions, openLocalBot } from './local-bot.ts';
 import { HttpError, limitedBody } from './loopback-server.ts';
-import { mcpListener } from './mcp-route.ts';
+import { openRoutes } from './open-routes.ts';
 import { ownerApiOf } from './owner-api.ts';
 import { serveOwner } from './owner-socket.ts';
-import { type Env, explainListenFault, portOf, slackAccessOf } from './settings.ts';
+import { type Env, explainListenFault, portOf, publicUrlOf, slackAccessOf } from './settings.ts';
 
 export interface Serving {
   bot: LocalBot;
   /** Where `/slack/events`, `/hooks/NAME`, `/mcp` and `/health` are. */
   url: string;
-  /** Answers `/mcp`, for the playground to serve too. */
-  mcp: RequestListener;
+  /** For the playground, which serves these at its own address. */
+  edge: Edge;
+  routes: CustomRoute[];
   close(): Promise<void>;
 }
 
@@ -37,8 +39,8 @@ export async function serve(options: Omit<LocalBotOptions, 'role'>): Promise<Ser
   const workspace = await checkedWorkspace(env);
 
   const bot = await openLocalBot({ ...options, role: 'server' });
-  const edge = { door: frontDoor(bot.engine), workspace: bot.workspace ?? workspace };
-  const mcp = mcpListener(edge);
+  const edge: Edge = { door: frontDoor(bot.engine), workspace: bot.workspace ?? workspace };
+  const routes = openRoutes(edge);
   const logger = boltLogger(options.log);
   const listenOn = (receiver: Receiver): void => {
     const app = createSlackApp(edge, receiver);
@@ -56,11 +58,7 @@ export async function serve(options: Omit<LocalBotOptions, 'role'>): Promise<Ser
     const http = new HTTPReceiver({
       signingSecret: signingSecret || randomUUID(),
       endpoints: signingSecret ? ['/slack/events'] : [],
-      customRoutes: [
-        healthRoute(bot),
-        webhookRoute(bot.engine, env),
-        { path: '/mcp', method: ['POST', 'GET', 'DELETE'], handler: mcp },
-      ],
+      customRoutes: [healthRoute(bot), webhookRoute(bot.engine, env), ...routes],
       logger,
     });
     listenOn(http);
@@ -83,12 +81,9 @@ export async function serve(options: Omit<LocalBotOptions, 'role'>): Promise<Ser
       });
       stops.push(() => socket.stop());
     }
-    return {
-      bot,
-      mcp,
-      url: `http://${host.includes(':') ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`,
-      close,
-    };
+    const url = `http://${host.includes(':') ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`;
+    edge.origin = publicUrlOf(env) ?? url;
+    return { bot, edge, routes, url, close };
   } catch (error) {
     await close();
     throw error;

@@ -53,3 +53,10 @@ export function explainListenFault(error: NodeJS.ErrnoException & { port?: numbe
   if (error.syscall !== 'listen' && error.syscall !== 'getaddrinfo') throw error;
   throw new UsageError(`HOST is not an address of this machine (${error.message}). Set it to one, such as 127.0.0.1.`);
 }
+
+/** Where browsers reach the bot, if that is not where it listens. */
+export function publicUrlOf({ SKILLHAND_PUBLIC_URL: url }: Env): string | undefined {
+  if (url && !/^https?:$/.test(URL.parse(url)?.protocol ?? ''))
+    throw new UsageError(`SKILLHAND_PUBLIC_URL is "${url}". Give an address such as https://bot.example.`);
+  return url?.replace(/\/+$/, '') || undefined;
+}

@@ -1,5 +1,6 @@
 import { Zip, ZipPassThrough } from 'fflate';
 import { isRecord } from '../../catalog/registry/json-schema.ts';
+import { grantsOf } from '../../engine/connections/grants.ts';
 import type { Core } from '../../engine/core.ts';
 import { notesOf } from '../../engine/people/notes.ts';
 import { exportedBy } from '../../engine/record/others.ts';
@@ -73,10 +74,15 @@ export async function exportPart(core: Core, store: FileStore, user: string, fro
 }
 
 /** These go in the last part, of someone who has any. */
-async function keptLists({ state }: Core, user: string, next?: Bookmark): Promise<Record<string, Uint8Array>> {
+async function keptLists(core: Core, user: string, next?: Bookmark): Promise<Record<string, Uint8Array>> {
+  const { state } = core;
   const lists: Record<string, object[]> = next
     ? {}
-    : { 'notes.jsonl': await notesOf(state, user), 'tokens.jsonl': await tokensOf(state, user) };
+    : {
+        'notes.jsonl': await notesOf(state, user),
+        'tokens.jsonl': await tokensOf(state, user),
+        'connections.jsonl': await grantsOf(core, user),
+      };
   const kept = Object.entries(lists).filter(([, items]) => items.length > 0);
   return Object.fromEntries(kept.map(([name, items]) => [name, Buffer.from(`${items.map(jsonLine).join('\n')}\n`)]));
 }

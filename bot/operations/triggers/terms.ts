@@ -87,10 +87,12 @@ function effectsOf(registry: Registry, template: Template, call: CallSpec): stri
   }
   return attempts.flatMap(({ label, skill, input }) => {
     const manifest = registry.resolve(skill)?.manifest;
-    if (!manifest || effectOf(manifest, input) === 'none') return [];
+    const connection = manifest?.uses.connection;
+    const asYou = connection ? [`${label}: acts as you on ${connection}, and its result is shown here`] : [];
+    if (!manifest || effectOf(manifest, input) === 'none') return asYou;
     const consequence = effectInCapitals(manifest.effect);
     const values = Object.entries(input).map(([name, value]) => `${name}=${asLine(value)}`);
-    return [`${label}: ${manifest.id} (${consequence}) ${values.join(', ')}`.trim()];
+    return [`${label}: ${manifest.id} (${consequence}) ${values.join(', ')}`.trim(), ...asYou];
   });
 }
 

@@ -5,6 +5,7 @@ import { wordsFor } from '../../errors.ts';
 import { type Translate, translator } from '../../language/line.ts';
 import type { Actor } from '../../operations/actor.ts';
 import type { Operations } from '../../operations/front-door.ts';
+import { connectForm } from '../connect-form.ts';
 import type { Edge } from '../edge.ts';
 import { formModal } from '../modal.ts';
 import { type Click, plainMessage, type Rendered } from '../render/blocks.ts';
@@ -12,7 +13,9 @@ import { renderWhy } from '../render/listings.ts';
 import { sendSaved } from '../saved-template.ts';
 import { openStartForm } from '../start-form.ts';
 
-interface Clicked extends Required<Pick<Click, 'run' | 'prompt' | 'step'>>, Pick<Click, 'starts' | 'values' | 'note'> {
+interface Clicked
+  extends Required<Pick<Click, 'run' | 'prompt' | 'step'>>,
+    Pick<Click, 'starts' | 'values' | 'note' | 'connection'> {
   t: Translate;
   actor: Actor;
   operations: Operations;
@@ -45,6 +48,15 @@ const HANDLERS: Record<string, Handler> = {
 
   // The App Home is drawn again without the note, which is answer enough.
   forget: async (_, { operations, note = '' }) => void (await operations.forgetNote(note)),
+
+  async connect({ workspace, origin = '' }, { t, operations, run, triggerId }) {
+    const { name, link } = await operations.connect(run, origin);
+    if (!link) return plainMessage(t('connect.already', { name }));
+    await workspace.client.views.open({ trigger_id: triggerId, view: connectForm(t, run, name, link) });
+    return undefined;
+  },
+  disconnect: async (_, { t, operations, connection = '' }) =>
+    plainMessage(t.word(await operations.disconnect(connection))),
 
   async open_form({ workspace }, { t, operations, run, prompt, triggerId }) {
     const { text, fields, reading } = await operations.question(run, prompt);

@@ -26,6 +26,7 @@ export interface Click {
   starts?: Named;
   values?: Input;
   note?: string;
+  connection?: string;
 }
 
 export const SECTION_LIMIT = 3_000;

@@ -9,7 +9,7 @@ import { placeName } from './schedules.ts';
 export function renderCopy(run: Run, asked: AskedPrompt, language: Language): Rendered {
   const t = translator(language);
   const { user, channel } = run.request;
-  const original = renderPrompt(run, asked, language);
+  const original = renderPrompt(run, asked, language, true);
   const what = run.project ? `*${plain(run.project.template)}*` : t('prompt.aRequest');
   return {
     ...original,

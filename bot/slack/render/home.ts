@@ -3,7 +3,7 @@ import { titleOf } from '../../engine/record/status.ts';
 import type { Translate } from '../../language/line.ts';
 import type { Overview } from '../../operations/overview.ts';
 import { code, plain } from '../markup.ts';
-import { button, context, label, section } from './blocks.ts';
+import { button, context, label, localTime, section } from './blocks.ts';
 import { renderCopy } from './copy.ts';
 import { renderRuns, renderSkills, renderTemplates } from './listings.ts';
 import { renderPrompt } from './prompt.ts';
@@ -21,6 +21,7 @@ export function renderHome(t: Translate, home: Overview): KnownBlock[] {
     ...(schedules.length > 0 ? part(t('home.schedules'), renderSchedules(t, schedules, schedules.length).blocks) : []),
     ...(home.notes.length > 0 ? part(t('home.notes'), noteBlocks(t, home)) : []),
     ...(home.spending ? part(t('spending.title'), renderSpending(t, home.spending).blocks) : []),
+    ...(home.connections.length > 0 ? part(t('home.connections'), connectionBlocks(t, home)) : []),
     ...(templates.length > 0 ? part(t('home.templates'), renderTemplates(t, templates).blocks) : []),
     ...part(t('home.skills'), renderSkills(t, skills).blocks),
   ];
@@ -32,6 +33,15 @@ export function renderHome(t: Translate, home: Overview): KnownBlock[] {
 
 function part(title: string, blocks: KnownBlock[]): KnownBlock[] {
   return [{ type: 'header', text: label(title, 150) }, { type: 'divider' }, ...blocks];
+}
+
+function connectionBlocks(t: Translate, { connections }: Overview): KnownBlock[] {
+  return connections.map(({ name, connectedAt }) =>
+    section(
+      t('home.connectedSince', { name: plain(name), time: localTime(t, connectedAt) }),
+      button(t('button.disconnect'), 'disconnect', { connection: name }),
+    ),
+  );
 }
 
 function noteBlocks(t: Translate, { notes }: Overview): KnownBlock[] {

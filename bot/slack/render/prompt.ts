@@ -29,17 +29,27 @@ const MAX_VALUE_LENGTH = 500;
 /** Slack takes about 12,000 characters in all, and a message whose blocks it refuses is left without its buttons. */
 const CALLS_LIMIT = 9_000;
 
-/** What a run needs from a person. Once that is decided, the buttons give way to who decided it. */
-export function renderPrompt(run: Run, asked: AskedPrompt, language: Language = run.language): Rendered {
+/**
+ * What a run needs from a person. Once that is decided, the buttons give way to who decided it. `isDirect` says that it
+ * goes in someone's direct messages.
+ */
+export function renderPrompt(
+  run: Run,
+  asked: AskedPrompt,
+  language: Language = run.language,
+  isDirect = run.request.channel.startsWith('D'),
+): Rendered {
   const t = translator(language);
   const name = t('run.id', { run: code(run.id) });
   const { prompt, closed } = asked;
   const body =
-    prompt.kind === 'approval' ? approvalBody(t, run, asked.id, prompt) : { blocks: sections(linesOf(t, run, prompt)) };
+    prompt.kind === 'approval'
+      ? approvalBody(t, run, asked.id, prompt)
+      : { blocks: sections(linesOf(t, run, prompt, isDirect)) };
   const expiry = prompt.kind === 'trouble' ? '' : ` · ${t('prompt.expires', { time: localTime(t, prompt.expiresAt) })}`;
   const footer = closed
     ? [context(`${closing(t, closed)} · ${name}`)]
-    : [...actions(buttonsOf(t, run, asked)), context(name + expiry)];
+    : [...actions(buttonsOf(t, run, asked, isDirect)), context(name + expiry)];
   return {
     ...body,
     text: fallbackText(t.word(describePrompt(prompt)), t('run.suffix', { run: run.id })),
@@ -47,8 +57,10 @@ export function renderPrompt(run: Run, asked: AskedPrompt, language: Language = 
   };
 }
 
-function linesOf(t: Translate, run: Run, prompt: Exclude<Prompt, { kind: 'approval' }>): string[] {
+function linesOf(t: Translate, run: Run, prompt: Exclude<Prompt, { kind: 'approval' }>, isDirect: boolean): string[] {
   const requester = who(run.request.user);
+  if (prompt.kind === 'question' && prompt.connection)
+    return [`${requester} ${plain(t.word(prompt.text))}`, ...(isDirect ? [] : [`_${t('connect.inMessages')}_`])];
   if (prompt.kind === 'question') {
     const fields = Object.values(prompt.fields?.properties ?? {});
     const form = fields.length;
@@ -106,6 +118,12 @@ function callText(t: Translate, run: Run, call: Preview, valueLimit: number): st
   const facts = [
     ...(isUndo ? [t('prompt.undoCall', { name })] : [name, call.effect === 'irreversible' ? `*${effect}*` : effect]),
     call.chosenByModel.length > 0 ? t('prompt.modelChose', { names: call.chosenByModel.map(code) }) : '',
+    call.asPerson
+      ? t(call.asPerson.isShown ? 'prompt.asPersonShown' : 'prompt.asPerson', {
+          name: call.asPerson.connection,
+          requester: who(run.request.user),
+        })
+      : '',
     call.missingResults ? t('prompt.lacksResult', { steps: call.missingResults.map(plain) }) : '',
   ];
   return [facts.filter(Boolean).join(' · '), ...(lines.length > 0 ? [codeBlock(lines.join('\n'))] : [])].join('\n');
@@ -119,7 +137,7 @@ function argumentLines(name: string, value: unknown, limit: number): string[] {
   return isProse ? [`${name}:`, ...value.map((item) => `  ${show(item)}`)] : [`${name}: ${show(value)}`];
 }
 
-function buttonsOf(t: Translate, run: Run, { id, prompt }: AskedPrompt): Button[] {
+function buttonsOf(t: Translate, run: Run, { id, prompt }: AskedPrompt, isDirect: boolean): Button[] {
   const click = { run: run.id, prompt: id };
   const cancel = button(t('button.cancel'), 'cancel', click);
   if (prompt.kind === 'approval')
@@ -127,6 +145,8 @@ function buttonsOf(t: Translate, run: Run, { id, prompt }: AskedPrompt): Button[
       button(t('button.approve'), 'approve', click, 'primary'),
       button(t('button.decline'), 'decline', click, 'danger'),
     ];
+  if (prompt.kind === 'question' && prompt.connection)
+    return isDirect ? [button(t('button.connect'), 'connect', click, 'primary'), cancel] : [cancel];
   if (prompt.kind === 'question') {
     const choices = choicesIn(t, prompt).map(([label, value], index, all) =>
       button(label, `choose:${index}`, { ...click, values: { value } }, all.length === 1 ? 'primary' : undefined),

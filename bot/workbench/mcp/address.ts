@@ -11,11 +11,13 @@ export interface Address {
   header?: string;
   env?: string[];
   trustHints?: boolean;
+  /** With it, `secret` is only for this import. */
+  connection?: string;
 }
 
 export function setAddress(
   file: PinnedFile,
-  { mcp, mcpCommand, secret = [], header, env = [], trustHints }: Address,
+  { mcp, mcpCommand, secret = [], header, env = [], trustHints, connection }: Address,
   dir: string,
 ): void {
   if (mcp && mcpCommand) throw new UsageError('Give either --mcp or --mcp-command.');
@@ -30,8 +32,9 @@ export function setAddress(
   if (url && (secret.length > 1 || env.length > 0))
     throw new UsageError('A remote server takes one --secret, and no --env.');
   if (header && !(url && secret[0])) throw new UsageError('--header says where a remote server takes its --secret.');
-  if (url && secret[0]) file.set(['auth'], { secret: secret[0], header });
-  else addTo('secrets', secret);
+  if (connection) file.set(['uses', 'connection'], connection);
+  if (url && secret[0] && !connection) file.set(['auth'], { secret: secret[0], header });
+  else if (!url) addTo('secrets', secret);
   addTo('env', env);
   if (trustHints || file.isNew) file.set(['trust_hints'], Boolean(trustHints));
 }

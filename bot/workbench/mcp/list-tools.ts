@@ -13,11 +13,21 @@ export interface Listing {
   protocol: Server['protocol'];
 }
 
+export class ListRefusedError extends UsageError {}
+
 /** Asks a server for its tools. It is given what its calls will be given, so what it lacks shows now. */
-export async function listTools(server: Server, { dir, env }: Pick<Settings, 'dir' | 'env'>): Promise<Listing> {
+export async function listTools(
+  server: Server,
+  { dir, env }: Pick<Settings, 'dir' | 'env'>,
+  token?: string,
+): Promise<Listing> {
   const unset = (server.requires ?? server.uses.secrets).find((name) => !env[name]);
   if (unset) throw new UsageError(`${unset} is not set. Set it in .env, and import again.`);
-  const access = await accessOf(server, { secret: async (name) => env[name] ?? '', setting: (name) => env[name] });
+  const access = await accessOf(server, {
+    secret: async (name) => env[name] ?? '',
+    setting: (name) => env[name],
+    context: { connection: token ? { name: '', access_token: token } : undefined },
+  });
   const session = new Session({ ...server, protocol: 'auto' });
   const options = { signal: AbortSignal.timeout(LIMIT_MS), timeout: LIMIT_MS };
   try {
@@ -27,7 +37,7 @@ export async function listTools(server: Server, { dir, env }: Pick<Settings, 'di
   } catch (error) {
     const which = `The MCP server ${server.url ?? `\`${server.command?.join(' ')}\``}`;
     const fix = server.auth ? `Check ${server.auth.secret}.` : 'Put a token in .env, and name it with --secret NAME.';
-    if ([401, 403].includes(statusOf(error))) throw new UsageError(`${which} refused to list its tools. ${fix}`);
+    if ([401, 403].includes(statusOf(error))) throw new ListRefusedError(`${which} refused to list its tools. ${fix}`);
     throw new UsageError(`${which} could not list its tools, so nothing was written: ${session.explain(error)}.`);
   } finally {
     await session.close();

@@ -1,3 +1,4 @@
+import type { RequestListener } from 'node:http';
 import express, { type ErrorRequestHandler, Router } from 'express';
 import { messageOf } from '../../errors.ts';
 import { listen } from '../fake-slack/listen.ts';
@@ -22,8 +23,7 @@ export async function startPlayground(options: PlaygroundOptions): Promise<Playg
   const { port = 0, host = '127.0.0.1' } = options;
   const { server, origin, close } = await listen(port, host);
   const app = express();
-  // It is for programs, and has a check of its own.
-  if (options.mcp) app.all('/mcp', options.mcp);
+  for (const { path, handler } of options.routes ?? []) app.all(path, handler as RequestListener);
   server.on('request', app.use(ownOriginOnly(host), assetRoutes(), workspaceRoutes(options), explain));
   return { url: origin, close };
 }

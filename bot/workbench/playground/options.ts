@@ -1,4 +1,4 @@
-import type { RequestListener } from 'node:http';
+import type { CustomRoute } from '@slack/bolt';
 import type { RunView } from '../../engine/report/view.ts';
 import type { FakeSlack } from '../fake-slack/index.ts';
 import type { CommandHint, MessageShortcut, TemplateCard } from './protocol.ts';
@@ -21,8 +21,8 @@ export interface PlaygroundOptions {
   suggestions: Suggestion[];
   /** Feeds the run panel. Beside `templates`, the only way that the page reaches the bot other than through Slack. */
   inspect(runId: string): Promise<RunView | undefined>;
-  /** Served at `/mcp`, so that an editor can be tried against the page's address. */
-  mcp?: RequestListener;
+  /** The bot's own routes for editors and for sign-in, which have checks of their own. */
+  routes?: CustomRoute[];
   /** Those that are on, as they now are. */
   templates?(): TemplateCard[];
   commands?: CommandHint[];

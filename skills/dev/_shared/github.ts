@@ -8,6 +8,8 @@ const MAX_ANSWER_BYTES = 2_000_000;
 export const githubUses = {
   network: 'internet' as const,
   secrets: ['GITHUB_TOKEN'],
+  connection: 'github',
+  instead_of: 'GITHUB_TOKEN',
   env: ['GITHUB_REPOS', 'GITHUB_API_URL'],
 };
 export const githubRequires = ['GITHUB_TOKEN', 'GITHUB_REPOS'];
@@ -25,6 +27,8 @@ const refusal = z.object({
 export interface Repository {
   /** `owner/name` */
   name: string;
+  /** What it is reached with, for a message. */
+  credential: string;
   /** The path is below `/repos/owner/name`. After a write that may have happened, throws a plain Error. */
   request(method: 'GET' | 'POST' | 'PATCH', path: string, body?: object): Promise<unknown>;
 }
@@ -33,14 +37,17 @@ export interface Repository {
 export async function openRepository(wanted: string | undefined, call: Call): Promise<Repository> {
   const name = chooseRepository(wanted, listIn(requiredSetting(call, 'GITHUB_REPOS')));
   const api = (call.setting('GITHUB_API_URL') || 'https://api.github.com').replace(/\/$/, '');
+  const own = call.context.connection?.access_token;
+  const credential = own ? 'your account' : 'GITHUB_TOKEN';
   const headers = {
     accept: 'application/vnd.github+json',
-    authorization: `Bearer ${(await call.secret('GITHUB_TOKEN')).trim()}`,
+    authorization: `Bearer ${own ?? (await call.secret('GITHUB_TOKEN')).trim()}`,
     'content-type': 'application/json',
     'x-github-api-version': '2022-11-28',
   };
   return {
     name,
+    credential,
     async request(method, path, body) {
       const url = parseWebUrl(`${api}/repos/${name}${path}`);
       const writes = method !== 'GET';
@@ -48,7 +55,7 @@ export async function openRepository(wanted: string | undefined, call: Call): Pr
       const response = await sendGuarded(request, [hostAndPort(url)]);
       const { status } = response;
       const answer = await readJson(response);
-      if (status >= 300 && status < 500) throw explainRefusal(response, answer, name);
+      if (status >= 300 && status < 500) throw explainRefusal(response, answer, name, credential);
       if (status < 300 && answer !== undefined) return answer;
       if (writes) throw new Error(`GitHub answered ${status} with no result, and may have acted. Check ${name}.`);
       throw new SkillError(502, `GitHub answered ${status} with no result. Try again shortly.`);
@@ -57,6 +64,8 @@ export async function openRepository(wanted: string | undefined, call: Call): Pr
 }
 
 export async function checkGitHub(call: Call): Promise<void> {
+  // Where people sign in, a health check has nobody's token to try.
+  if (call.context.connection) return;
   const repository = await openRepository(undefined, call);
   await repository.request('GET', '');
 }
@@ -85,14 +94,23 @@ async function readJson(response: HttpResponse): Promise<unknown> {
   }
 }
 
-function explainRefusal({ status, headers }: HttpResponse, answer: unknown, name: string): SkillError {
+function explainRefusal(
+  { status, headers }: HttpResponse,
+  answer: unknown,
+  name: string,
+  credential: string,
+): SkillError {
   if (status === 429 || headers['x-ratelimit-remaining'] === '0' || headers['retry-after']) {
     return new SkillError(429, "GitHub's rate limit is used up. Try again later.");
   }
   if (status < 400) return new SkillError(412, `${name} has moved. Ask the operator to update GITHUB_REPOS.`);
-  if (status === 401) return new SkillError(401, 'GitHub rejected GITHUB_TOKEN. Ask the operator to renew it.');
+  if (status === 401)
+    return new SkillError(
+      401,
+      `GitHub rejected ${credential}. ${credential === 'GITHUB_TOKEN' ? 'Ask the operator to renew it.' : 'Try again to sign in anew.'}`,
+    );
   const { message = `status ${status}`, errors = [] } = refusal.safeParse(answer).data ?? {};
   const details = errors.map(({ field = 'request', code }) => ` (${field}: ${code})`).join('');
-  const advice = status === 403 || status === 404 ? ` Check the name, and what GITHUB_TOKEN may do in ${name}.` : '';
+  const advice = status === 403 || status === 404 ? ` Check the name, and what ${credential} may do in ${name}.` : '';
   return new SkillError(codeForStatus(status), `GitHub refused: ${excerpt(message + details)}.${advice}`);
 }

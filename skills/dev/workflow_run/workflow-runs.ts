@@ -21,7 +21,7 @@ export interface Dispatch {
 export async function checkExists(repository: Repository, workflow: string): Promise<void> {
   await repository.request('GET', `/actions/workflows/${workflow}`).catch((error: unknown) => {
     if (!(error instanceof SkillError) || error.code !== 404) throw error;
-    throw new SkillError(404, `GITHUB_TOKEN finds no workflow named ${workflow} in ${repository.name}.`);
+    throw new SkillError(404, `${repository.credential} finds no workflow named ${workflow} in ${repository.name}.`);
   });
 }
 

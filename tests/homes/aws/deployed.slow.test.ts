@@ -19,6 +19,7 @@ import { type ScriptedModel, startScriptedModel } from '../../../bot/workbench/t
 import { LOG_METRICS, type LogMetric } from '../../../lib/monitoring.ts';
 import { linkPackages } from '../../catalog/mcp/servers.ts';
 import { cli } from '../../support/cli.ts';
+import { startGitHubSignIn } from '../../support/github.ts';
 import { mcpClient } from '../../support/mcp-client.ts';
 import { deploy } from './deploy.ts';
 import { modelFolder } from './embedder-bundle.ts';
@@ -38,6 +39,9 @@ const TEMPLATES = {
   },
   shelf: { steps: [{ name: 'look', skill: 'files.file_list', input: {} }] },
 };
+
+const signIn = await startGitHubSignIn('a-persons-own-token');
+afterAll(signIn.close);
 
 let aws: Emulator;
 let slack: FakeSlack;
@@ -64,6 +68,7 @@ async function botFolder() {
   const dir = join(aws.home, 'bot');
   const config = {
     skills: ['data.data_stats', 'files.file_write', 'files.file_list'],
+    connections: { github: signIn.connection },
     webhooks: { inventory: { template: 'shelf', channel: 'cli', secret: 'HOOK_SECRET' } },
     aws: {
       secrets: ['OPENAI_API_KEY'],
@@ -75,6 +80,12 @@ async function botFolder() {
       },
     },
   };
+  const me = { version: '1.0.0', description: 'Says whose account it is.', uses: { connection: 'github' } };
+  mkdirSync(join(dir, 'skills/account/me'), { recursive: true });
+  writeFileSync(
+    join(dir, 'skills/account/me/skill.yaml'),
+    stringify({ ...me, http: { method: 'GET', url: `${signIn.url}/user` } }),
+  );
   mkdirSync(join(dir, 'templates'), { recursive: true });
   writeFileSync(join(dir, 'skillhand.yaml'), stringify(config));
   for (const [template, body] of Object.entries(TEMPLATES)) {
@@ -140,6 +151,7 @@ test('once the secrets are stored, a signed request is answered and any other ge
   await store('SLACK_BOT_TOKEN', slack.botToken);
   await store('OPENAI_API_KEY', 'model-key');
   await store('HOOK_SECRET', HOOK_SECRET);
+  await store('GITHUB_CLIENT_SECRET', 'shh');
   expect(await (await post(slack.signingSecret)).json()).toEqual({ challenge: 'été 夏' });
   for (const body of [challenge, '', '{']) expect((await post(randomUUID(), body)).status).toBe(401);
 });
@@ -258,6 +270,24 @@ test('the official MCP client reads with a token, and its effect waits for appro
   expect((await toEnd(run)).status).toBe('completed');
   await operator('token', 'revoke', id);
   await expect(client.listTools()).rejects.toThrow(/401|revoked/);
+});
+
+test('a person signs in through the ingress, and the skill acts as them', async () => {
+  const { payload } = await slack.command({
+    command: '/skill',
+    text: 'run account.me',
+    channel: slack.dm('member').id,
+  });
+  const run = runIdOf(String(payload.trigger_id));
+  await slack.click({ message: await messageOf(run, 'prompt'), label: 'Connect' });
+  // The emulator serves the API under a path, and not at the name that it gives the ingress.
+  const hop = (url: string) => fetch(url.replace(/^https:.*?(?=\/connect)/, stage.url), { redirect: 'manual' });
+  let page = await hop(slack.modal().blocks[0].accessory.url);
+  while (page.status === 302) page = await hop(page.headers.get('location'));
+  await slack.submit({ view: slack.modal(), values: { code: />(\d{6})</.exec(await page.text())[1] } });
+  await messageOf(run, 'answer');
+  const { status, steps } = (await operator('project', 'status', run)).json();
+  expect([status, JSON.stringify(steps.me.output)]).toEqual(['completed', expect.stringContaining('ann')]);
 });
 
 test("a request that was stored but never woken is woken by the journal's stream", async () => {

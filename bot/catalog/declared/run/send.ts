@@ -27,6 +27,8 @@ export async function send(request: Outgoing, scope: Scope, call: Call): Promise
   const upload = await bindUpload(request, request.files, scope, call);
   const credential: Credential = { headers: {}, query: {} };
   const secrets: string[] = [];
+  const { connection } = call.context;
+  if (connection) credential.headers.authorization = `Bearer ${connection.access_token}`;
   for (const auth of request.auths) {
     const secret = (await call.secret(auth.secret)).trim();
     authenticate(credential, auth, secret);

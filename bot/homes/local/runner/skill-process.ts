@@ -7,6 +7,8 @@ import type { Logger } from 'pino';
 import type { Manifest } from '../../../catalog/registry/manifest.ts';
 import type { ProcessSource } from '../../../catalog/registry/source.ts';
 import { messageOf } from '../../../errors.ts';
+import type { SkillEvent } from '../../../skill-api/protocol.ts';
+import { redactor } from '../../../skill-api/redact.ts';
 import type { Call, CallResult } from './call.ts';
 import { secretRedactor, skillEnvironment, type Variables } from './environment.ts';
 import { LAUNCH_FAULTS, launchOf } from './launch.ts';
@@ -50,18 +52,20 @@ export class SkillProcess {
 
   readonly #options: ProcessOptions;
   readonly #listener: ProcessListener;
-  readonly #redact: (text: string) => string;
+  readonly #redactSecrets: (text: string) => string;
   #poll?: Poll;
   #pid?: number;
   /** Outlasts the call, since output can arrive after the reply. */
   #runId: string;
   #errorLines: string[] = [];
+  /** People's tokens, of this call and the one before, whose output may be late. */
+  #tokens: string[] = [];
 
   constructor(options: ProcessOptions, listener: ProcessListener, runId: string) {
     this.#options = options;
     this.#listener = listener;
     this.#runId = runId;
-    this.#redact = secretRedactor(options.manifest, options.settings);
+    this.#redactSecrets = secretRedactor(options.manifest, options.settings);
     this.gone = this.#live().catch((error: unknown) => this.#fail(messageOf(error)));
   }
 
@@ -73,6 +77,10 @@ export class SkillProcess {
     this.call = call;
     this.#runId = call.runId;
     this.#errorLines = [];
+    if (this.#options.manifest.uses.connection) {
+      const { context }: SkillEvent = JSON.parse(String(call.payload));
+      this.#tokens = [...this.#tokens.slice(-1), context.connection?.access_token ?? ''];
+    }
     this.#enter('busy');
     this.#poll?.answer(call);
   }
@@ -169,6 +177,10 @@ export class SkillProcess {
       result.kind === 'error' ? { ...result, errorMessage: this.#redact(result.errorMessage) } : result,
     );
     this.call = undefined;
+  }
+
+  #redact(text: string): string {
+    return redactor(this.#tokens)(this.#redactSecrets(text));
   }
 
   #enter(phase: Phase): void {

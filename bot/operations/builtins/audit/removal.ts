@@ -6,6 +6,7 @@ import { type Erasure, openRunsOf } from '../../audit/erasure.ts';
 import type { Keeper, Removal } from '../../audit/keeper.ts';
 import { RETENTION, USER_ERASE } from '../../audit/people.ts';
 import { personSchema } from '../../audit/search-filter.ts';
+import { disconnectAll } from '../../connecting.ts';
 import { revokeTokensOf } from '../../tokens.ts';
 import { allSchedules } from '../../triggers/schedules.ts';
 import { builtin, type CallWith } from '../builtin.ts';
@@ -34,7 +35,7 @@ type Erasing = CallWith<(typeof ERASING)[number]>;
 export const userErase = builtin(USER_ERASE, [...ERASING], {
   ...COMMON,
   description:
-    "Deletes a person's tokens and schedules, cancels their open runs, and erases their runs and what is stored in their direct messages.",
+    "Deletes a person's tokens, connections and schedules, cancels their open runs, and erases their runs and what is stored in their direct messages.",
   input: z.object({ user: personSchema.describe('The Slack user id of the person') }),
   run: ({ user }, call) => erase(user, call),
   poll: ({ user }, handle, call) => erase(user, call, handle),
@@ -60,7 +61,10 @@ async function erase(user: string, call: Erasing, handle?: string): Promise<Done
   const messages = await call.directMessagesOf(user);
   const erasure: Erasure = { run: call.context.run_id, kind: 'erasure', user, messages };
   await stopWorkOf(call, erasure);
-  return remove(call.keeper, erasure, handle);
+  const progress = await remove(call.keeper, erasure, handle);
+  // These go last, as the clean-up of a run that was cancelled may need one.
+  if ('data' in progress) await disconnectAll(call.core, user);
+  return progress;
 }
 
 /** Tokens and schedules go first, as they would start more. A settled run is woken in case a crash has left it marked open. */

@@ -1,0 +1,145 @@
+/**
+ * People's own OAuth grants. In the state table:
+ *
+ *   connection#USER   NAME   a `Grant`
+ *
+ * A refresh token may work only once, so the one worker that sets `refreshing` uses it, and the others wait.
+ */
+import { randomUUID } from 'node:crypto';
+import type { Connection } from '../../catalog/config/connections.ts';
+import { WordedError } from '../../errors.ts';
+import { say } from '../../language/line.ts';
+import { sha256 } from '../../store/files/run-files.ts';
+import type { Core } from '../core.ts';
+import { openValue, type Sealed, sealValue } from '../secrets/sealed.ts';
+import type { App, Tokens } from './oauth.ts';
+
+interface Grant {
+  id: string;
+  /** The settings that it was given under. Under others it is void, so no token goes to another server. */
+  terms: string;
+  connectedAt: number;
+  /** From then on its access token is not handed out. */
+  staleAt?: number;
+  refreshing?: { by: string; until: number };
+  sealed: Sealed;
+}
+
+/** `app` is kept only if it was registered for this sign-in. */
+export type Held = Tokens & { app?: App };
+
+export type Access = { token: string } | 'unconnected' | 'refreshing';
+
+const MARGIN_MS = 60_000;
+const REFRESH_MS = 30_000;
+
+export const loadOAuth = (): Promise<typeof import('./oauth.ts')> => import('./oauth.ts');
+
+export function connectionNamed({ config }: Core, name: string): Connection {
+  const { connections = {} } = config();
+  if (!Object.hasOwn(connections, name)) throw new WordedError(say('connect.unknown', { name }));
+  return connections[name] as Connection;
+}
+
+export async function configuredApp(core: Core, connection: Connection): Promise<App> {
+  const { client_id: id = '', secret } = connection;
+  const value = await core.clientSecret(connection);
+  if (secret && !value) throw new Error(`the secret ${secret} has no value yet`);
+  return { client_id: id, client_secret: value };
+}
+
+export async function keepGrant(core: Core, user: string, name: string, held: Held): Promise<void> {
+  const terms = termsOf(connectionNamed(core, name));
+  await core.state.put(keyOf(user), name, {
+    id: randomUUID(),
+    terms,
+    connectedAt: core.now(),
+    ...sealed(core, user, held),
+  });
+}
+
+/** A current access token. Throws if the service cannot be reached to refresh it. */
+export async function accessOf(core: Core, user: string, name: string): Promise<Access> {
+  const connection = connectionNamed(core, name);
+  const mine = { by: randomUUID(), until: core.now() + REFRESH_MS };
+  const isStale = ({ staleAt = Infinity }: Grant): boolean => staleAt <= core.now();
+  const grant = await core.state.update<Grant>(keyOf(user), name, (it) =>
+    it && isStale(it) && (it.refreshing?.until ?? 0) <= core.now() ? { ...it, refreshing: mine } : it,
+  );
+  if (grant?.terms !== termsOf(connection)) return 'unconnected';
+  const held = opened(core, grant);
+  if (grant.refreshing?.by !== mine.by) return isStale(grant) ? 'refreshing' : { token: held.access };
+
+  // Whoever has disconnected or signed in again meanwhile is not overwritten.
+  const finish = (next: Grant | undefined): Promise<Grant | undefined> =>
+    core.state.update<Grant>(keyOf(user), name, (it) => (it?.id === grant.id ? next : it));
+  const { refresh, explain } = await loadOAuth();
+  let tokens: Tokens | undefined;
+  try {
+    if (held.refresh)
+      tokens = await refresh(connection, held.app ?? (await configuredApp(core, connection)), held.refresh);
+  } catch (error) {
+    const { code = '', reason } = explain(error);
+    const isRevoked = ['invalid_grant', 'bad_refresh_token'].includes(code) || (held.app && code === 'invalid_client');
+    if (!isRevoked) {
+      await finish({ ...grant, refreshing: undefined });
+      throw new WordedError(say('connect.notRefreshed', { name, reason }));
+    }
+  }
+  const next = tokens && { ...held, ...tokens, refresh: tokens.refresh ?? held.refresh };
+  const kept = await finish(next && { ...grant, refreshing: undefined, ...sealed(core, user, next) });
+  return kept ? { token: opened(core, kept).access } : 'unconnected';
+}
+
+/** The service has turned this token down, so the next call refreshes it, or asks for a sign-in. */
+export async function doubtAccess(core: Core, user: string, name: string, token: string): Promise<void> {
+  await core.state.update<Grant>(keyOf(user), name, (it) =>
+    it && opened(core, it).access === token ? { ...it, staleAt: 0 } : it,
+  );
+}
+
+export async function grantsOf(core: Core, user: string): Promise<{ name: string; connectedAt: number }[]> {
+  const found = [];
+  for await (const { sk, value } of core.state.query<Grant>(keyOf(user)))
+    found.push({ name: sk, connectedAt: value.connectedAt });
+  return found;
+}
+
+/** Forgets a grant, whatever its service says. Returns whether the service has revoked it too. */
+export async function dropGrant(core: Core, user: string, name: string): Promise<boolean> {
+  const grant = await core.state.get<Grant>(keyOf(user), name);
+  await core.state.delete(keyOf(user), name);
+  const { revoke, explain } = await loadOAuth();
+  try {
+    const connection = connectionNamed(core, name);
+    if (grant?.terms !== termsOf(connection)) return false;
+    const { app, access, refresh = access } = opened(core, grant);
+    return await revoke(connection, app ?? (await configuredApp(core, connection)), refresh);
+  } catch (error) {
+    core.log.warn({ user, connection: name, reason: explain(error).reason }, 'A grant was forgotten, but not revoked');
+    return false;
+  }
+}
+
+export function termsOf({ issuer, token_url, client_id, scopes, resource }: Connection): string {
+  return sha256(JSON.stringify([issuer, token_url, client_id, scopes.toSorted(), resource]));
+}
+
+function sealed(
+  core: Core,
+  user: string,
+  { access, refresh, app, lifetimeMs }: Held,
+): Pick<Grant, 'sealed' | 'staleAt'> {
+  return {
+    sealed: sealValue(core.key, keyOf(user), { access, refresh, app }),
+    staleAt: lifetimeMs && core.now() + lifetimeMs - Math.min(MARGIN_MS, lifetimeMs / 2),
+  };
+}
+
+function opened({ key }: Core, grant: Grant): Held {
+  return openValue(key, grant.sealed) as Held;
+}
+
+function keyOf(user: string): string {
+  return `connection#${user}`;
+}

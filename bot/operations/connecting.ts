@@ -1,0 +1,55 @@
+/** The operations on a person's own accounts. Nobody does these for another, not even an admin. */
+import { accessOf, dropGrant, grantsOf } from '../engine/connections/grants.ts';
+import type { Core } from '../engine/core.ts';
+import { openSignIn } from '../engine/record/run.ts';
+import { loadRun } from '../engine/record/run-log.ts';
+import { refuseOnRecord } from '../engine/steer/refusals.ts';
+import { UsageError } from '../errors.ts';
+import { say, type Words } from '../language/line.ts';
+import type { Acting } from './actor.ts';
+import { beginSignIn, confirmSignIn, dropSignIns, resumeRuns } from './sign-in.ts';
+
+/** The link that signs the actor in for a run of theirs. There is none if they are connected by now, and the run goes on. */
+export async function connect(
+  { core, actor: { user } }: Acting,
+  id: string,
+  origin: string,
+): Promise<{ name: string; link?: string }> {
+  const run = await loadRun(core.journal, id);
+  const name = run && openSignIn(run)?.connection;
+  if (!name) throw new UsageError(say('steer.closed'));
+  if (run.request.user !== user)
+    throw new UsageError(
+      (await refuseOnRecord(core, id, { by: user, action: 'connect', reason: say('steer.onlyRequester') })).message,
+    );
+  if (await resumeIfConnected(core, user, name, id)) return { name };
+  return { name, link: await beginSignIn(core, { user, name, run: id, language: run.language }, origin) };
+}
+
+/** No code is needed by someone whom the service and Slack know by one address. */
+export async function confirmConnection(
+  { core, actor: { user } }: Acting,
+  run: string,
+  name: string,
+  code: string,
+): Promise<void> {
+  if (!(await resumeIfConnected(core, user, name, run))) await confirmSignIn(core, user, name, code);
+}
+
+export async function disconnect({ core, actor: { user } }: Acting, name: string): Promise<Words> {
+  await dropSignIns(core, user, name);
+  const isRevoked = await dropGrant(core, user, name);
+  core.log.info({ user, connection: name, revoked: isRevoked }, 'Account disconnected');
+  return say(isRevoked ? 'connect.revoked' : 'connect.forgotten', { name });
+}
+
+export async function disconnectAll(core: Core, user: string): Promise<void> {
+  await dropSignIns(core, user);
+  for (const { name } of await grantsOf(core, user)) await dropGrant(core, user, name);
+}
+
+async function resumeIfConnected(core: Core, user: string, name: string, run: string): Promise<boolean> {
+  const isConnected = (await accessOf(core, user, name).catch(() => 'unconnected')) !== 'unconnected';
+  if (isConnected) await resumeRuns(core, user, name, run);
+  return isConnected;
+}
