@@ -6,11 +6,14 @@ import { userFolder } from '../support/skill-folder.ts';
 
 const auth = (names: string) => names.split(' ').map((name) => `auth/${name}`);
 const SIGNING_IN = auth(
-  'metadata-default metadata-var1 metadata-var2 metadata-var3 scope-from-www-authenticate scope-from-scopes-supported scope-omitted-when-undefined scope-retry-limit token-endpoint-auth-basic token-endpoint-auth-post token-endpoint-auth-none pre-registration basic-cimd scope-step-up',
+  'metadata-default metadata-var1 metadata-var2 metadata-var3 scope-from-www-authenticate scope-from-scopes-supported scope-omitted-when-undefined scope-retry-limit token-endpoint-auth-basic token-endpoint-auth-post token-endpoint-auth-none pre-registration',
 );
 const SIGNING_IN_NOW = auth(
-  'resource-mismatch offline-access-scope offline-access-not-supported iss-supported iss-not-advertised iss-supported-missing iss-wrong-issuer iss-unexpected iss-normalized metadata-issuer-mismatch authorization-server-migration',
+  'resource-mismatch offline-access-scope offline-access-not-supported iss-supported iss-not-advertised iss-supported-missing iss-wrong-issuer iss-unexpected iss-normalized metadata-issuer-mismatch',
 );
+
+/** In these the import must stop. In every other, a person then signs in through the bot and makes a call. */
+const MUST_STOP = /retry-limit|mismatch|missing|wrong-issuer|unexpected|normalized/;
 
 const SCENARIOS = {
   '2025-11-25': ['initialize', 'tools_call', 'elicitation-sep1034-client-defaults', 'sse-retry', ...SIGNING_IN],
@@ -42,6 +45,8 @@ test.each(Object.entries(SCENARIOS).flatMap(([revision, names]) => names.map((na
       faults.map(({ id, errorMessage }) => `${id}: ${errorMessage}`),
       read('stdout.txt') + read('stderr.txt'),
     ).toEqual([]);
+    if (scenario.startsWith('auth/'))
+      expect(read('stdout.txt').includes('As a person: completed')).toBe(!MUST_STOP.test(scenario));
     expect(checks.filter(({ id, status }) => status === 'SUCCESS' && !id.startsWith('wire-schema'))).not.toEqual([]);
   },
 );

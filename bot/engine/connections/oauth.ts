@@ -38,8 +38,13 @@ export async function register(connection: Connection, redirectUri: string): Pro
       ['none', 'client_secret_post'].find((it) => methods.includes(it)) ?? 'client_secret_basic',
   };
   const response = await oauth.dynamicClientRegistrationRequest(server, metadata, optionsFor(connection));
-  const { client_id, client_secret } = await oauth.processDynamicClientRegistrationResponse(response);
-  return { client_id, client_secret: client_secret?.toString() };
+  // Many servers leave out when the secret expires, which the library insists on.
+  const body = { client_secret_expires_at: 0, ...(await bodyOf(response)) };
+  const app = await oauth.processDynamicClientRegistrationResponse(
+    Response.json(body, { status: response.ok ? 201 : response.status }),
+  );
+  const isPublic = app.token_endpoint_auth_method === 'none';
+  return { client_id: app.client_id, client_secret: isPublic ? undefined : app.client_secret?.toString() };
 }
 
 export async function signInUrl(
@@ -154,9 +159,10 @@ function authOf(
 ): oauth.ClientAuth {
   if (!app.client_secret) return oauth.None();
   const takesBody = !issuer || server.token_endpoint_auth_methods_supported?.includes('client_secret_post');
-  return (isBasic ?? !takesBody)
-    ? oauth.ClientSecretBasic(app.client_secret)
-    : oauth.ClientSecretPost(app.client_secret);
+  if (!(isBasic ?? !takesBody)) return oauth.ClientSecretPost(app.client_secret);
+  // The library would also encode a hyphen, and many servers decode nothing here.
+  const pair = [app.client_id, app.client_secret].map(encodeURIComponent).join(':');
+  return (_server, _client, _body, headers) => headers.set('authorization', `Basic ${btoa(pair)}`);
 }
 
 /** The configuration allows plain HTTP only on loopback. */
@@ -175,8 +181,12 @@ function resourceOf({ resource }: Connection): { resource?: string } {
 /** GitHub, among others, refuses with status 200. An ID token cannot be checked without an issuer, and is not read. */
 async function asStandard({ issuer }: Connection, response: Response): Promise<Response> {
   if (response.status !== 200) return response;
-  const body = (await response.json().catch(() => ({}))) as Record<string, unknown>;
+  const body = await bodyOf(response);
   return Response.json(issuer ? body : { ...body, id_token: undefined }, { status: body.error ? 400 : 200 });
+}
+
+async function bodyOf(response: Response): Promise<Record<string, unknown>> {
+  return Object(await response.json().catch(() => ({})));
 }
 
 function tokensOf(result: oauth.TokenEndpointResponse): Tokens {
