@@ -5,6 +5,7 @@ keywords: [every day, every week, every Monday, recurring, regularly, 每天, �
 patterns:
   - '^(?:do|run|repeat|send|post|schedule) (?:this|that|it)(?: again)? (?<when>(?:every|each|daily|hourly|weekdays|weekends)\b.*)$'
   - '^(?:run|start|schedule) (?!(?:this|that|it) )(?<template>[\w-]+) (?<when>(?:every|each|daily|hourly|weekdays|weekends)\b.*)$'
+  - '^(?<when>(?:every|each) [^,]+?),? (?:run|start) (?!(?:this|that|it)$)(?<template>[\w-]+)$'
 examples:
   - do this every Monday at 9am
   - run alert_triage every weekday at 09:00

@@ -18,8 +18,12 @@ export function readRequest(brief: Brief, before: Previous | undefined): Reading
 
   const named = byName(text, tools);
   const asNamed = named && readAs(brief, named, previous);
-  if (named?.isFirst) return asNamed;
-  const matched = read(byPatterns(text, tools));
+  const choices = byPatterns(text, tools);
+  // In "run weekly_report every Monday", the name is another tool's argument.
+  const { template } = named?.tool ?? {};
+  const isArgument = template && choices.some(({ values }) => Object.values(values).includes(template));
+  if (named?.isFirst && !isArgument) return asNamed;
+  const matched = read(choices);
   const repeated = read([previous && byFollowUp(text, previous)]);
   const kinds = [matched, asNamed ? [asNamed] : [], repeated, read(byOwnWords(text, listed))];
   // What only changes the previous call is no new request, even if it sounds like one.

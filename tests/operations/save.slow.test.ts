@@ -108,3 +108,26 @@ test("a plan's references are kept, in text too, and so is a value that the mode
     column: '{{ column }}',
   });
 });
+
+test('a model can do a thing and schedule it in one request, but its prose is not repeated', async () => {
+  const script = (first: object) => [first, call('project_recurring', { when: '0 9 * * 1' })];
+  turns = script(call('probe_ping', { host: 'db1' }));
+  const { waiting_for } = await bot.chat('ping db1, now and every Monday at 9');
+  expect(waiting_for).toMatchObject([{ calls: [{ input: { cron: '0 9 * * 1', parameters: { host: 'db1' } } }] }]);
+
+  turns = script(call('probe_read', { summary: 'All is quiet today.' }));
+  expect((await bot.chat('note the state, now and every Monday at 9')).reply).toContain(
+    'summary was written for that run alone',
+  );
+});
+
+test('the command line shows a dry run by the running bot, and fails where the run would be refused', async () => {
+  const { status, stdout } = await cli(
+    ['project', 'dry-run', 'incident', '--param', 'service=a', '--param', 'summary=b'],
+    bot.env,
+  );
+  expect([status, stdout]).toEqual([
+    1,
+    expect.stringContaining('It would not start: It is off, as it lacks a skill oncall.lookup'),
+  ]);
+});

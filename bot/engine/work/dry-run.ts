@@ -3,8 +3,8 @@ import { validate } from '../../catalog/arguments/validate.ts';
 import { effectOf } from '../../catalog/registry/effect.ts';
 import { type Input, withDefaults } from '../../catalog/registry/json-schema.ts';
 import type { Effect, Manifest } from '../../catalog/registry/manifest.ts';
-import { asText } from '../../catalog/templates/expressions.ts';
-import { type Outline, outlineOf } from '../../catalog/templates/outline.ts';
+import { asText, referencedSteps } from '../../catalog/templates/expressions.ts';
+import { isHidden, type Outline, outlineOf } from '../../catalog/templates/outline.ts';
 import type { CallSpec, StepSpec } from '../../catalog/templates/step-spec.ts';
 import type { Template } from '../../catalog/templates/template.ts';
 import { messageOf, UsageError } from '../../errors.ts';
@@ -112,12 +112,22 @@ function dryStep(core: Core, trial: Trial, run: Run, spec: StepSpec): DryStep {
       written.flatMap(([name, it]) => (unknown.includes(name) ? [] : [[name, evaluateIn(run, it, each)]])),
     );
     const verdict = call ? judged(core, trial, call, known, unknown) : { input: known };
-    const later = Object.fromEntries(written.filter(([name]) => unknown.includes(name)));
+    const later = Object.fromEntries(
+      written.flatMap(([name, it]) => (unknown.includes(name) ? [[name, asGiven(run, it)]] : [])),
+    );
     const input = withoutSealed(mapFiles({ ...verdict.input, ...later }, ({ name }) => name)) as Input;
     return { ...step, ...verdict, input };
   } catch (error) {
     return { ...step, refusal: messageOf(error) };
   }
+}
+
+/** An inner template's parameter is shown as what the outer one gives it. */
+function asGiven(run: Run, written: unknown): unknown {
+  const [name] = referencedSteps(written);
+  const spec = run.steps.get(name ?? '')?.spec;
+  const isHandedOn = spec?.kind === 'value' && written === `{{ steps['${name}'].output }}` && isHidden(spec);
+  return isHandedOn ? asGiven(run, spec.value) : written;
 }
 
 function partsOf(spec: StepSpec): Input {

@@ -1,4 +1,5 @@
 import { UsageError } from '../../errors.ts';
+import { Line } from '../../language/line.ts';
 import { type Operator, operatorOf } from '../../operations/operator.ts';
 import type { Keeping } from './backup/keeping.ts';
 import type { LocalBot } from './local-bot.ts';
@@ -13,7 +14,15 @@ export function ownerApiOf({ engine, keeping, folder }: LocalBot): Operator & Ke
   }
   const operations = Object.entries(operatorOf(engine)).map(([name, operation]) => [
     name,
-    async (...args: unknown[]) => Promise.resolve(operation(...args)).catch(explain),
+    async (...args: unknown[]) => Promise.resolve(operation(...args)).then(inEnglish, explain),
   ]);
   return { ...Object.fromEntries(operations), ...keeping };
+}
+
+/** The socket carries plain data, in which a line would lose its words. The command line speaks English. */
+function inEnglish(value: unknown): unknown {
+  if (value instanceof Line) return String(value);
+  if (Array.isArray(value)) return value.map(inEnglish);
+  if (typeof value !== 'object' || value === null || Object.getPrototypeOf(value) !== Object.prototype) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, inEnglish(item)]));
 }

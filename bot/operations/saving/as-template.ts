@@ -143,8 +143,14 @@ function savedPart(saving: Saving, key: string, value: unknown, schema: JsonSche
   const isRows = fileArity(schema) === 'one' && filesIn(value).length === 0;
   const isAllGiven = Array.isArray(value) && value.length > 0 && value.every(isGiven);
   if (isGiven(value) || isAllGiven || (isRows && isModels)) return asked({ required: true });
-  if (isModels && isProse(key, value))
-    return asked({ description: 'A model worded this for the saved run. Give your own.' });
+  if (isModels && isProse(key, value)) {
+    // A result is the same without its title, but not without its text.
+    const isNeeded = required || !/(title|caption)$/.test(key);
+    return asked({
+      required: isNeeded || undefined,
+      description: 'A model worded this for the saved run. Give your own.',
+    });
+  }
   return savedParts(saving, key, value, schema);
 }
 

@@ -16,6 +16,7 @@ const now = () => Date.now() + offsetMs;
 const bot = await sharedProbeBot({
   adapt: (parts) => ({ ...parts, now }),
   templates: {
+    two_words: 'steps: [{ name: look, skill: probe.read }]',
     digest:
       'parameters: [{ name: day, type: date }]\nsteps: [{ name: post, skill: probe.write, input: { day: "{{ day }}" } }]',
   },
@@ -74,7 +75,16 @@ test('a template is scheduled in plain words, once its terms are confirmed', asy
   expect((await bot.finished(id)).reply).toMatch(/will first start digest on Mon .* 09:00 \(America\/New_York\)/);
 });
 
-test('so is a request that has just worked, which then runs with the same values and no planner', async () => {
+test.for([
+  'run two_words every weekday at 9am',
+  'schedule two_words weekdays 09:00',
+  'Every weekday at 9am, run two_words',
+])('"%s" asks to schedule the template, and does not run it', async (text) => {
+  const { waiting_for } = await bot.chat(text);
+  expect(waiting_for).toMatchObject([{ calls: [{ input: { cron: '0 9 * * 1,2,3,4,5', template: 'two_words' } }] }]);
+});
+
+test('a request that has just worked is scheduled too, and then runs with the same values and no planner', async () => {
   const { threadTs } = await bot.chat('ping db1');
   const { id } = await bot.chat('do this every weekday at 08:30', { threadTs });
   await bot.press(id, 'Approve');
@@ -87,4 +97,16 @@ test('so is a request that has just worked, which then runs with the same values
     steps: { ping: { input: { host: 'db1' } } },
   });
   expect((await bot.chat('do this every weekday at 08:30')).reply).toContain('Nothing has run here to repeat');
+});
+
+test('an edit to the file adds and removes schedules while the bot runs', async () => {
+  bot.folder.write(
+    'skillhand.yaml',
+    stringify({ skills: [], schedules: { fresh: { ...digest, template: 'two_words', when: 'hourly' } } }),
+  );
+  await bot.slack.waitFor(() => core().state.get('declared-schedules', 'fresh'));
+  offsetMs += 7 * 86_400_000;
+  const run = await bot.slack.waitFor(async () => (await findDeclared(core(), 'fresh'))?.lastRun);
+  expect((await bot.finished(run)).user).toBe('service:fresh');
+  expect(await fireSchedule(core(), 'weekly', now())).toBeUndefined();
 });
