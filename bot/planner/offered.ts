@@ -1,10 +1,12 @@
 import { endingsOf, isAccepted } from '../catalog/arguments/accepted-files.ts';
 import { fileArity } from '../catalog/registry/json-schema.ts';
+import { estimateTokens } from './model/model.ts';
 import { toolsOn } from './neighbours.ts';
 import type { Brief, Tool } from './planner.ts';
 import { type Planning, transcriptOf } from './transcript.ts';
 
 const MAX_TOOLS = 32;
+const LARGE = { tools: 200, alwaysOffered: 3, tokens: 3_400 };
 const READERS_OF_A_KIND = 2;
 const THREAD_READER = 'slack.read_thread';
 const SLACK_LINK = /\/archives\/\w+\/p\d+/;
@@ -21,14 +23,23 @@ export function inLastingOrder(brief: Brief, offered: Tool[]): Tool[] {
 }
 
 function atFirst(brief: Brief): Tool[] {
-  const { shortlist, tools, history } = brief;
+  const { tools, history } = brief;
   const used = history.findLast(({ results }) => results.length > 0)?.results ?? [];
   return [
-    ...toolsOn(shortlist, tools),
+    ...shortlisted(brief),
     ...readersFor(brief),
     ...addressersFor(brief),
     ...used.flatMap(({ skill }) => tools.get(skill) ?? []),
   ];
+}
+
+/** A large catalog has a long index and many near misses, so there the least likely wait for a search. */
+function shortlisted({ shortlist, tools }: Brief): Tool[] {
+  let tokens = 0;
+  return toolsOn(shortlist, tools).filter(({ description, input }, place) => {
+    tokens += estimateTokens([description, input]);
+    return tools.size < LARGE.tools || place < LARGE.alwaysOffered || tokens <= LARGE.tokens;
+  });
 }
 
 /** A request is about its topic, so it seldom resembles the skill that opens its file or its link. */

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
+import { startScriptedModel } from '../../bot/workbench/testing/index.ts';
 import { dropFile, launchBrowser, openPage, screenshot } from '../support/browser.ts';
 import { root, startServer } from '../support/cli.ts';
 import { type ProbeFolderOptions, probeFolder } from '../support/probes.ts';
@@ -9,10 +10,10 @@ const browser = await launchBrowser();
 afterAll(() => browser.close());
 
 /** Runs `skillhand dev`, on the probe skills or else on the shipped ones alone, and opens its page. */
-async function openPlayground(options?: ProbeFolderOptions) {
+async function openPlayground(options?: ProbeFolderOptions, env = {}) {
   const folder = probeFolder(options);
   const own = options ? { ...folder.env, SKILLHAND_DIR: folder.dir } : {};
-  const server = await startServer('dev', { ...own, SKILLHAND_DATA_DIR: join(folder.dir, 'data') });
+  const server = await startServer('dev', { ...own, ...env, SKILLHAND_DATA_DIR: join(folder.dir, 'data') });
   onTestFinished(() => server.stop().then(folder.remove));
   const page = await openPage(browser, server.url);
   page.setDefaultTimeout(90_000);
@@ -87,4 +88,41 @@ steps:
   expect(await thread.innerText()).toMatch(/Rolled back[\s\S]*verify failed: It broke with 503/);
   expect(folder.calls().slice(3)).toEqual(['undo deploy', 'undo migrate']);
   await screenshot(page, 'rollback');
+});
+
+test('under a colleague’s message, a plan that ends in a note takes one approval, and the App Home lists the note', async () => {
+  const model = await startScriptedModel([
+    async ({ messages }) => {
+      const title = /the \w+ is down/.exec(messages[1].text)[0];
+      const calls = [
+        ['probe_write', { title }],
+        ['slack_send_notification', { to: 'C0OPS', text: 'Filed: {{ steps.write.output.title }}' }],
+        ['memory_remember', { text: 'I am on Billing' }],
+      ];
+      return { calls: calls.map(([skill, input]) => ({ skill, input })) };
+    },
+    { text: 'Filed it for U0APPROVER, and told C0OPS.' },
+  ]);
+  onTestFinished(model.close);
+  const { page, thread } = await openPlayground({}, { OPENAI_BASE_URL: model.url, SKILLHAND_MODEL: 'scripted' });
+  await page.getByRole('button', { name: 'Act as Approver' }).click();
+  await page.getByText('Mention Skillhand').click();
+  await page.getByRole('textbox', { name: 'Message #general' }).fill('the portal is down');
+  await page.keyboard.press('Enter');
+  await page.getByRole('button', { name: 'Act as Member' }).click();
+  await page.getByRole('article', { name: 'Message from Approver' }).hover();
+  await page.getByRole('button', { name: 'Open thread' }).click();
+  await page
+    .getByRole('textbox', { name: 'Reply in thread' })
+    .fill('@skillhand file this, tell ops, and remember my team');
+  await page.keyboard.press('Enter');
+
+  await thread.getByText('title: "the portal is down"').waitFor();
+  await screenshot(page, 'plan');
+  await thread.getByRole('button', { name: 'Approve', exact: true }).click();
+  await thread.getByText('Filed it for Approver, and told #ops.').waitFor();
+  expect(await thread.innerText()).toMatch(/Completed[\s\S]*approved by @Member/);
+  await page.getByRole('button', { name: 'App Home' }).click();
+  await page.getByRole('button', { name: 'Forget' }).waitFor();
+  await screenshot(page, 'notes');
 });

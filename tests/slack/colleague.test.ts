@@ -193,6 +193,13 @@ describe('what it says', () => {
     expect([others, mentionsIn(answer), (await bot.view(id)).status]).toEqual([[], [], 'completed']);
   });
 
+  test('a name cannot be made into a ping', async () => {
+    const { id } = slack.addUser({ name: 'trick', realName: 'Trick <' });
+    const { ts } = await chat('who?', [{ text: `${id}!channel>` }]);
+    expect(textOf(slack.thread('general', ts)[0])).toContain('Trick');
+    expect(mentionsIn(slack.thread('general', ts)[0])).toEqual([]);
+  });
+
   test.each([
     ['North has 1,250.', 0],
     ['| a | b |\n| --- | --- |\n| x | y |', 0],

@@ -25,7 +25,8 @@ const SOURCES = /^(slack|memory|knowledge|web\.search)\b/;
 /** With a model's `wording`, only what it could not see is added, and the last step's tables if it does not use them. */
 export function resultsOf(run: Run, wording: string | undefined): Results {
   const all = shownSteps(run);
-  const shown = wording ? all.filter(({ claim }) => claim?.private) : all;
+  const isPassedOn = ({ spec }: Step): boolean => all.some(({ needs }) => needs.includes(spec.name));
+  const shown = wording ? all.filter((step) => step.claim?.private && !isPassedOn(step)) : all;
   const dataOf = ({ output }: Step): Row => (isRecord(output) ? output : {});
   const last = all
     .slice(-1)

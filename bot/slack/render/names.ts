@@ -28,7 +28,7 @@ export function withNames(message: Rendered, names: Record<string, string>): Ren
       return name ? inert(name) : piece;
     });
   const blocks = message.blocks.map((block): KnownBlock => {
-    if (block.type === 'markdown') return { ...block, text: named(block.text, inertMarkdown) };
+    if (block.type === 'markdown') return { ...block, text: inertMarkdown(named(block.text, String)) };
     if (block.type !== 'section' || !block.text) return block;
     return { ...block, text: { ...block.text, text: cut(named(block.text.text, plain), SECTION_LIMIT) } };
   });
