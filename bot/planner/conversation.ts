@@ -21,6 +21,7 @@ interface Room {
   resultTokens: number;
   pageTokens: number;
   indexTokens: number;
+  isTerse?: boolean;
 }
 
 export interface Fitted {
@@ -32,7 +33,8 @@ export interface Fitted {
 
 /**
  * The prompt that fits the budget, or undefined if not even the request does. It gives up the middle of the thread,
- * then the detail of results, then the index and the least likely skills, which a search brings back.
+ * then the detail of results, then the index and the least likely skills, which a search brings back, and last all
+ * but the gist of the rules.
  */
 export function buildPrompt(planning: Planning): Fitted | undefined {
   const { budgetTokens } = planning;
@@ -62,6 +64,7 @@ function* roomsFor(tools: Tool[], budgetTokens: number): Iterable<Room> {
     const index = count > 1 ? indexTokens : 0;
     yield { tools: tools.slice(0, count), resultTokens: MIN_RESULT_TOKENS, pageTokens, indexTokens: index };
   }
+  yield { tools: tools.slice(0, 1), resultTokens: MIN_RESULT_TOKENS, pageTokens, indexTokens: 0, isTerse: true };
 }
 
 function currentRequest(planning: Planning, room: Room): Prompt {
@@ -77,7 +80,7 @@ function currentRequest(planning: Planning, room: Room): Prompt {
   const offered = inLastingOrder(brief, room.tools);
   const functions = [...offered.map((tool) => asFunction(tool, names)), ...OWN_FUNCTIONS];
   return {
-    system: instructions(planning, offered, room.indexTokens),
+    system: instructions(planning, offered, room),
     messages: [{ role: 'user', text: describeWritten(planning, brief) }, ...exchanges],
     tools: functions.map((it) => ({ ...it, parameters: wireParameters(it.parameters) })),
   };
