@@ -33,6 +33,7 @@ steps:
     on_error: skip
 
 show: []
+# A model's answer draws on every passage. With none, only the first is quoted, and only it is cited.
 reply: |-
   {{ steps.search.output.match | remove: 'good' | remove: 'none'
      | replace: 'weak', 'The documents do not say so directly. This comes nearest: '
@@ -42,4 +43,6 @@ reply: |-
      | default: 'The documents do not say: they hold nothing on that. Add one, or give a url to read.'
      | truncate: 2500 }}
 
-  Sources: {{ steps.search.output.passages | map: 'source' | uniq | join: ', ' | default: steps.page.output.url | default: 'none' }}
+  Sources: {% if steps.answer.output.text != empty
+  %}{{ steps.search.output.passages | map: 'source' | uniq | join: ', ' | default: steps.page.output.url }}{% else
+  %}{{ steps.search.output.passages.first.source | default: steps.page.output.url | default: 'none' }}{% endif %}

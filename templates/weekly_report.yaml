@@ -1,5 +1,5 @@
 template: weekly_report
-description: Builds the week's report from a notes file, screenshots and a git log, and stores it in the channel. 生成周报。
+description: Builds the week's report from notes, screenshots and a git log, and stores it in the channel. 生成周报。
 keywords: [weekly report, status report, week in review, 周报]
 patterns:
   - '^(?:please )?(?:(?:make|write|build|create|generate) )?(?:me )?(?:(?:a|the|my|our) )?weekly report\b(?: from (?:these|my) notes(?: and screenshots)?)?'
@@ -11,7 +11,8 @@ examples:
 parameters:
   - {
       name: notes,
-      type: file,
+      type: files,
+      max: 20,
       required: true,
       accept: [md, markdown, txt],
       description: "The week's notes, one item a line.",
@@ -38,7 +39,7 @@ steps:
     parallel:
       - name: notes
         skill: docs.text_parse@^1
-        input: { notes: "{{ notes }}", encoding: "{{ encoding }}" }
+        input: { notes: "{{ notes.first }}", more_notes: "{{ notes | slice: 1, 20 }}", encoding: "{{ encoding }}" }
         on_error: fail
       - name: screenshots
         skill: docs.image_ocr@^1

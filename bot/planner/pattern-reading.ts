@@ -11,7 +11,7 @@ const JOINT =
 const OPENER = /[:：\n"“'‘`《]$/;
 
 export interface PatternReading {
-  /** A group that is written empty, `(?<name>)`, gives true. */
+  /** A group that is written empty, `(?<name>)`, gives true, and `(?<name__value>)` gives that value. */
   values: Input;
   /** What the groups captured. */
   captured: Span[];
@@ -45,7 +45,8 @@ function read(expression: RegExp, text: string): PatternReading | undefined {
   const isSwitch = (name: string): boolean => match.groups?.[name] === '' && expression.source.includes(`(?<${name}>)`);
   const switches = Object.keys(match.groups ?? {})
     .filter(isSwitch)
-    .map((name) => [name, true]);
+    .map((name) => name.split('__'))
+    .map(([name, value = true]) => [name, value]);
   return {
     values: Object.fromEntries([
       ...groups.map(([name]) => [name, withoutCodeMarks(match.groups?.[name] ?? '')]),

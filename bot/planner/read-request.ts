@@ -30,6 +30,14 @@ export function readRequest(brief: Brief, before: Previous | undefined): Reading
   const whole = [repeated, ...kinds].map((kind) => kind.filter(isWhole)).find((kind) => kind.length > 0);
   if (whole) return soleOf(whole, brief);
 
+  const spelledOut = withFileNamed(brief);
+  const asSpelled =
+    spelledOut &&
+    byPatterns(spelledOut.text, tools)
+      .map((it) => readingOf(spelledOut, it))
+      .filter(isWhole);
+  if (asSpelled?.length) return soleOf(asSpelled, brief);
+
   const waiting = previous?.isWaiting && isCorrection(text) ? [asChangeOf(text, previous)] : [];
   const partial = [...kinds, read(waiting)].map(mostRead).find(Boolean);
   const [best] = listed;
@@ -48,6 +56,13 @@ export function readAs(brief: Brief, named: Choice, previous?: Previous): Readin
   ];
   const readings = choices.map((choice) => readingOf(brief, carriedOn(choice, previous)));
   return readings.find(isWhole) ?? (mostRead(readings) as Reading);
+}
+
+/** With one attachment, "summarise this" says as much as "summarise sales.xlsx", which a pattern can tell from a PDF. */
+function withFileNamed(brief: Brief): Brief | undefined {
+  const [file, another] = brief.files;
+  const text = file && !another && brief.text.replace(/\bthis(?: file)?(?=[.?!]?$)/i, () => file.name);
+  return text && text !== brief.text ? { ...brief, text } : undefined;
 }
 
 function asChangeOf(text: string, { tool, inputs }: Previous): Choice {

@@ -44,7 +44,7 @@ test.each(examples)(
   'with no model, the example "%s" calls its own skill or says that it needs a model',
   async (text, tool) => {
     const round = await plan(text, filesFor(tool, text));
-    if (round.nominations.length === 0) expect(round.question ?? round.failure).toContain('needs a model');
+    if (round.nominations.length === 0) expect(String(round.question ?? round.failure)).toContain('needs a model');
     else expect(round.nominations).toMatchObject([{ tool: tool.id }]);
   },
 );
@@ -54,6 +54,9 @@ const png = ['a.png'];
 const pdf = ['a.pdf'];
 
 test.each([
+  ['summarise this', ['a.xlsx'], 'data_stats', { table: 'a.xlsx' }],
+  ['upload this file to https://a.example/in', pdf, 'http_request', { method: 'POST', files: pdf }],
+  ['write the weekly report', ['a.md', 'b.txt'], 'weekly_report', { notes: ['a.md', 'b.txt'] }],
   ['clean up this csv', csv, 'data_clean', { table: 'sales.csv' }],
   ['merge these csv files', [...csv, 'b.csv'], 'data_merge', { tables: ['sales.csv', 'b.csv'] }],
   ['make a report titled "Q3" as markdown', [], 'report_format', { title: 'Q3' }],

@@ -107,7 +107,8 @@ function checkPatterns(manifest: Manifest): void {
     }
     // An empty alternative always matches, and a match lists every named group.
     const groups = new RegExp(`|${pattern}`).exec('')?.groups ?? {};
-    requireParameters(manifest, field, Object.keys(groups));
+    const names = Object.keys(groups).map((name) => name.replace(/__.*/, ''));
+    requireParameters(manifest, field, names);
   }
 }
 

@@ -3,6 +3,7 @@ import { fromHtml } from 'hast-util-from-html';
 import { toMdast } from 'hast-util-to-mdast';
 import { gfmToMarkdown } from 'mdast-util-gfm';
 import { type Options, toMarkdown } from 'mdast-util-to-markdown';
+import { inScript } from '../scripts.ts';
 import { checkDepth } from './nesting.ts';
 
 const MAX_COLUMN_SPAN = 50;
@@ -47,9 +48,20 @@ function tidy(parent: Root | Element, inCell: boolean): void {
     if (tagName === 'a' && !/^(https?|mailto):/i.test(String(properties.href))) node.tagName = 'span';
     const caption = tagName === 'table' ? shapeTable(node) : [];
     tidy(node, inCell || /^t[dh]$/.test(node.tagName));
+    markScript(node);
     if (inCell && BLOCK.test(node.tagName)) return [{ type: 'text', value: ' ' }, ...node.children];
     return [...caption, node];
   });
+}
+
+function markScript(node: Element): void {
+  const found = /^su[pb]$/.exec(node.tagName) ?? /(?<=vertical-align: ?)su[pb]/.exec(String(node.properties.style));
+  if (!found) return;
+  const script = found[0] === 'sup' ? 'sup' : 'sub';
+  const textOf = (one: RootContent): string =>
+    one.type === 'element' ? one.children.map(textOf).join('') : 'value' in one ? one.value : '';
+  const text = textOf(node).trim();
+  if (inScript(text, script) !== text) node.children = [{ type: 'text', value: inScript(text, script) }];
 }
 
 /** A table that only lays out a page becomes blocks. Any other gets its first row as a header. Returns its caption. */

@@ -2,6 +2,7 @@ import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { getDocument, type PDFDocumentProxy, type PDFPageProxy, Util } from 'pdfjs-dist/legacy/build/pdf.mjs';
 import { SkillError } from 'skillhand/skill';
+import { inScript } from '../scripts.ts';
 import { withFormValues } from './pdf-form.ts';
 
 const PACKAGE = dirname(createRequire(import.meta.url).resolve('pdfjs-dist/package.json'));
@@ -52,5 +53,14 @@ export async function piecesOf(page: PDFPageProxy): Promise<Piece[]> {
     const text = item.str.replace(LOOK_ALIKES, (character) => character.normalize('NFKC'));
     return [{ text, x, y, width: item.width, size: Math.hypot(skew, height) }];
   });
+  for (const [at, piece] of pieces.entries()) ontoLine(piece, pieces[at - 1]);
   return withFormValues(pieces, await page.getAnnotations(), viewport);
+}
+
+/** Small text that touches the piece before it, a little above or below, belongs to that line as a script. */
+function ontoLine(piece: Piece, before: Piece | undefined): void {
+  if (!before || piece.size > 0.9 * before.size) return;
+  const [gapEms, riseEms] = [(piece.x - before.x - before.width) / before.size, (before.y - piece.y) / before.size];
+  if (Math.abs(gapEms) > 0.3 || Math.abs(riseEms) < 0.07 || Math.abs(riseEms) > 0.7) return;
+  Object.assign(piece, { text: inScript(piece.text, riseEms > 0 ? 'sup' : 'sub'), y: before.y, size: before.size });
 }

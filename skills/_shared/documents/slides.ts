@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { DomUtils, parseDocument } from 'htmlparser2';
+import { inScript } from '../scripts.ts';
 import { element, htmlToMarkdown, tableOf } from './html.ts';
 import { damaged, xmlParts } from './office-file.ts';
 import { type PageRange, pageNumbers } from './page-range.ts';
@@ -87,15 +88,31 @@ function shapeHtml(shape: Node, slide: DeckPart): string {
 /** A chart keeps a copy of the figures that it shows. */
 function chartHtml(chart: Node): string {
   function points(series: Node | undefined, ...tags: string[]): Map<string | undefined, string> {
-    const found = tags.flatMap((tag) => all('c:pt', all(tag, series)[0]));
-    return new Map(found.map((point) => [point.attribs.idx, DomUtils.textContent(point).trim()]));
+    const cache = tags.flatMap((tag) => all(tag, series))[0];
+    const format = DomUtils.textContent(all('c:formatCode', cache));
+    const shown = (point: Node): string =>
+      figure(DomUtils.textContent(point).trim(), point.attribs.formatCode ?? format, isFrom1904);
+    return new Map(all('c:pt', cache).map((point) => [point.attribs.idx, shown(point)]));
   }
+  const isFrom1904 = all('c:date1904', chart).some(({ attribs }) => !/0|false/.test(attribs.val ?? ''));
   const series = all('c:ser', chart);
   const names = series.map((one) => DomUtils.textContent(all('c:v', all('c:tx', one)[0])));
   const values = series.map((one) => points(one, 'c:val', 'c:yVal'));
   const labels = points(series[0], 'c:cat', 'c:xVal');
   const rows = [...(values[0]?.keys() ?? [])].map((at) => [labels, ...values].map((column) => column.get(at) ?? ''));
   return element('p', textOf(chart)) + tableOf([['', ...names], ...rows]);
+}
+
+/** A chart stores a date as a count of days, and a percentage as a fraction. */
+function figure(stored: string, format: string, isFrom1904: boolean): string {
+  const codes = format.replace(/"[^"]*"|[\\_*].|\[[^\]]*\]|general/gi, '');
+  const value = Number.parseFloat(stored);
+  if (Number.isNaN(value)) return stored;
+  if (codes.includes('%')) return `${Number((value * 100).toPrecision(15))}%`;
+  if (!/[ymdhs]/i.test(codes)) return stored;
+  const moment = new Date(Date.UTC(1899, 11, isFrom1904 ? 1492 : 30, 0, 0, Math.round(value * 86_400))).toJSON();
+  const parts = [value >= 1 ? moment?.slice(0, 10) : '', /[hs]/i.test(codes) ? moment?.slice(11, 19) : ''];
+  return parts.join(' ').trim() || stored;
 }
 
 /** The kind of placeholder that a shape fills, if any. */
@@ -106,7 +123,11 @@ function roleOf(shape: Node): string | undefined {
 
 function textOf(node: Node): string {
   const pieces = DomUtils.findAll(({ name }) => /^a:(t|br|p)$/.test(name), node.children);
-  const text = pieces.map((piece) => (piece.name === 'a:t' ? DomUtils.textContent(piece) : ' '));
+  const text = pieces.map((piece) => {
+    if (piece.name !== 'a:t') return ' ';
+    const rise = Number.parseInt(DomUtils.prevElementSibling(piece)?.attribs.baseline ?? '', 10);
+    return rise ? inScript(DomUtils.textContent(piece), rise > 0 ? 'sup' : 'sub') : DomUtils.textContent(piece);
+  });
   return text.join('').trim();
 }
 

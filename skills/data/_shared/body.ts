@@ -3,33 +3,62 @@ import { type Database, isAmong, literal, matches } from './database.ts';
 import { filledCells, type Header, kindOf, rawRow, WRAPPING } from './header.ts';
 import type { ReadOptions } from './options.ts';
 import { BLANKS, type RawRow, type Source } from './source.ts';
+import { settleStacked } from './stacked.ts';
 import { type Suspect, suspectOf, TOTAL_WORD } from './totals.ts';
 
 const FOOTER_ROWS = 30;
 const MAX_ODD_ROWS = 200_000;
+const ANY_BLANK = new RegExp(`[${BLANKS}]`, 'g');
 
 /** The lines that were left out although they held something, and those that only their sums can settle. */
 interface Trimmed {
   totals: number[];
   remarks: number[];
+  repeats: number[];
   suspects: Suspect[];
+  notes: string[];
+  rowCount: number;
 }
+
+/** The number of rows, and the first and last rowid. */
+type Extent = [count: number, first: number, last: number];
 
 /** Deletes all but the rows of data: titles, empty rows, repeated headers, plain totals and closing remarks. */
 export async function trimToBody(db: Database, source: Source, header: Header, options: ReadOptions): Promise<Trimmed> {
-  const summaries = new Set(
-    options.totals === 'keep' ? [] : source.summaries?.filter((line) => line > header.lastLine),
+  const trimmed: Trimmed = { totals: [], remarks: [], repeats: [], suspects: [], notes: [], rowCount: 0 };
+  if (source.header)
+    return { ...trimmed, rowCount: (await db.row<[number]>(`SELECT count(*)::INT FROM ${source.table}`))[0] };
+  const [count, first, last] = await deleteFiller(db, source, header);
+  const odd = await oddRows(db, source, header, last, options);
+  const repeats = odd.filter(({ cells }) => squeeze(cells) === squeeze(header.written)).map(({ line }) => line);
+  const isUnbroken = repeats.length === 0 && count === last - first + 1;
+  const cut = isUnbroken ? { titles: [], notes: [] } : await settleStacked(db, source, header, repeats, options);
+  const { end = Number.POSITIVE_INFINITY } = cut;
+  const isRead = (line: number): boolean => line > header.lastLine && line < end;
+  trimmed.repeats = repeats.filter(isRead);
+  if (options.totals !== 'keep') trimmed.totals = source.summaries?.filter(isRead) ?? [];
+  const settled = new Set([...trimmed.totals, ...trimmed.repeats, ...cut.titles]);
+  const footer = sortRows(
+    odd.filter(({ line }) => isRead(line) && !settled.has(line)),
+    trimmed,
+    source,
+    header,
+    options,
   );
-  const trimmed: Trimmed = { totals: [...summaries], remarks: [], suspects: [] };
-  if (source.header) return trimmed;
+  const beyond = cut.end ? Number(await db.row(`DELETE FROM ${source.table} WHERE ${source.line} >= ${end}`)) : 0;
+  const deleted = await deleteLines(db, source, [...settled, ...trimmed.totals, ...footer]);
+  return { ...trimmed, notes: cut.notes, rowCount: count - beyond - deleted };
+}
+
+/** Adds the totals, suspects and remarks among the rows to `trimmed`, and gives the lines of the footer. */
+function sortRows(rows: RawRow[], trimmed: Trimmed, source: Source, header: Header, options: ReadOptions): number[] {
   let footer: RawRow[] = [];
   let lastDataLine = header.lastLine;
-  for (const row of await oddRows(db, source, header, options)) {
-    if (summaries.has(row.line)) continue;
+  for (const row of rows) {
     const followsTotal = [trimmed.totals.at(-1), trimmed.suspects.at(-1)?.line].includes(row.line - 1);
     const suspect = options.totals === 'keep' ? undefined : suspectOf(row, header, followsTotal);
     const isFooter = WRAPPING.test(row.cells.join('')) || (row.line > lastDataLine + 1 && isRemark(row, header));
-    if (suspect?.isSure || (suspect?.isBare && options.totals === 'skip')) trimmed.totals.push(row.line);
+    if (suspect?.isSure) trimmed.totals.push(row.line);
     else if (suspect) trimmed.suspects.push(suspect);
     else if (isFooter) footer.push(row);
     else {
@@ -38,26 +67,41 @@ export async function trimToBody(db: Database, source: Source, header: Header, o
     }
   }
   trimmed.remarks = footer.filter((row) => isRemark(row, header)).map(({ line }) => line);
-  await deleteLines(db, source, [...trimmed.totals, ...footer.map(({ line }) => line)]);
-  return trimmed;
+  return footer.map(({ line }) => line);
 }
 
-export async function deleteLines(db: Database, { table, line }: Source, lines: number[]): Promise<void> {
-  if (lines.length > 0) await db.rows(`DELETE FROM ${table} WHERE ${isAmong(`(${line})`, lines)}`);
+export async function deleteLines(db: Database, { table, line }: Source, lines: number[]): Promise<number> {
+  return lines.length > 0 ? Number(await db.row(`DELETE FROM ${table} WHERE ${isAmong(`(${line})`, lines)}`)) : 0;
 }
 
-/** Deletes the filler, and gives the few rows that take judgement: the last ones, wide ones and possible totals. */
-async function oddRows(db: Database, source: Source, header: Header, { totals }: ReadOptions): Promise<RawRow[]> {
+function squeezed(cells: string[]): string {
+  return `nfc_normalize(regexp_replace(concat(${cells}), '[${BLANKS}]', '', 'g'))`;
+}
+
+function squeeze(cells: string[]): string {
+  return cells.join('').replace(ANY_BLANK, '');
+}
+
+/** Deletes the header, what is above it and the empty rows. One cell tells nearly every row from those, cheaply. */
+function deleteFiller(db: Database, { table, cells, line }: Source, header: Header): Promise<Extent> {
+  const cell = cells[Math.max(0, header.written.findIndex(Boolean))];
+  return db.row(`DELETE FROM ${table} WHERE CASE WHEN ${line} <= ${header.lastLine} THEN true
+      WHEN ${cell} >= '!' AND ${cell} < '~' THEN false ELSE ${squeezed(cells)} = '' END;
+    SELECT count(*)::INT, coalesce(min(rowid), 0)::INT, coalesce(max(rowid), -1)::INT FROM ${table}`);
+}
+
+/** The few rows that take judgement: the last ones, wide ones, repeated headers and possible totals. */
+async function oddRows(
+  db: Database,
+  source: Source,
+  header: Header,
+  last: number,
+  { totals }: ReadOptions,
+): Promise<RawRow[]> {
   const { table, cells, line } = source;
-  const squeezed = (some: string[]): string => `nfc_normalize(regexp_replace(concat(${some}), '[${BLANKS}]', '', 'g'))`;
-  const squeeze = (text: string): string => literal(text.replace(new RegExp(`[${BLANKS}]`, 'g'), ''));
-  // One cell tells nearly every row from filler, at a fraction of the cost of all.
   const at = Math.max(0, header.written.findIndex(Boolean));
-  const [cell, name] = [cells[at], literal(header.written[at]?.slice(0, 12) || '\n')];
-  await db.rows(`DELETE FROM ${table} WHERE CASE WHEN ${line} <= ${header.lastLine} THEN true
-    WHEN ${cell} >= '!' AND ${cell} < '~' AND NOT ${cell} ^@ ${name} THEN false
-    ELSE ${squeezed(cells)} IN ('', ${squeeze(header.written.join(''))}) END`);
-
+  const name = literal(header.written[at]?.split(/\s/)[0] || '\n');
+  const isRepeat = `if(contains(${cells[at]}, ${name}), ${squeezed(cells)} = ${literal(squeeze(header.written))}, false)`;
   const spare = cells.slice(header.names.length);
   // A total's label is its first cell. It may stand further right in a row with gaps, or in a table of few labels.
   const labels = cells.filter((_, column) => header.sample.some((row) => /label|date/.test(kindOf(row.cells[column]))));
@@ -65,7 +109,7 @@ async function oddRows(db: Database, source: Source, header: Header, { totals }:
   const label = `if(${hasRoom}, concat_ws(chr(10), ${[...new Set([cells[0], ...labels])]}), ${cells[0]})`;
   const isWide = spare.length > 0 && `(coalesce(${spare}) IS NOT NULL AND ${squeezed(spare)} <> '')`;
   const rows = await db.rows<[number, ...string[]]>(`SELECT (${line})::INT, ${cells} FROM ${table}
-    WHERE rowid > (SELECT max(rowid) FROM ${table}) - ${FOOTER_ROWS} OR ${isWide} OR ${totals !== 'keep' && matches(label, TOTAL_WORD)} LIMIT ${MAX_ODD_ROWS}`);
+    WHERE rowid > ${last - FOOTER_ROWS} OR ${isRepeat} OR ${isWide} OR ${totals !== 'keep' && matches(label, TOTAL_WORD)} LIMIT ${MAX_ODD_ROWS}`);
   const odd = rows.map(([at, ...texts]) => rawRow(at, texts)).sort((a, b) => a.line - b.line);
   if (odd.length < MAX_ODD_ROWS) return odd;
   for (const row of odd) checkWidth(row, header, source);

@@ -1,5 +1,6 @@
 import { quoted } from '../../_shared/wording.ts';
 import { formValue, type Reading } from './convert.ts';
+import { DURATION } from './durations.ts';
 import type { ReadOptions } from './options.ts';
 import { type Source, shown } from './source.ts';
 import type { Form, Survey } from './survey.ts';
@@ -38,6 +39,7 @@ export interface Surroundings {
 const DATE_NAME = /(?:^|[\s_])date(?:$|[\s_])|日期/i;
 /** Spreadsheet day counts from 1954 to 2119. */
 const SERIALS = { least: 20_000, most: 80_000 };
+const CLOCK_NAME = /^time$|start|end|open|clos|arriv|depart|[\s_]at$|时间|时刻/i;
 const ZONED = /:.*[Z+-]/i;
 
 export function settleColumn(name: string, { forms }: Survey, around: Surroundings): Settled {
@@ -49,6 +51,11 @@ export function settleColumn(name: string, { forms }: Survey, around: Surroundin
     return { type: 'text', reading: 'text', doubt: about && { about, message } };
   };
   if (count('identifier') > 0) return asText();
+  const spans = forms.filter(({ text }) => DURATION.test(text));
+  const span = spans.find(({ text }) => !CLOCK_NAME.test(name) || Number.parseInt(text, 10) > 24);
+  if (span && spans.length === forms.filter(({ kind }) => kind !== 'missing').length) {
+    return asText('values', span, 'was read as text. If it is hours and minutes, set durations=hours to add it up.');
+  }
   if (dates > numbers && dates >= others) return dateColumn(forms, around, asText);
   return numbers > 0 && numbers >= others + dates ? numberColumn(name, forms, around, asText) : asText();
 }

@@ -1,6 +1,7 @@
 import { type Database, listOf, literal, matches } from './database.ts';
 import { CLOCK } from './dates.ts';
 import { unguardedSql } from './formula-guard.ts';
+import { powerOf } from './numbers.ts';
 import { type Source, shown, TYPED, tidySql } from './source.ts';
 import type { Form, Survey } from './survey.ts';
 
@@ -61,6 +62,9 @@ function numberWays({ cell: given, forms }: Survey, mark: 'point' | 'comma'): st
     }
     const kept = text.endsWith(TYPED) || !number.comma || (number.point && mark === 'point') ? '.' : ',';
     const bare = dress.reduce((sql, one) => (one === kept ? sql : `replace(${sql}, ${literal(one)}, '')`), cell);
-    return `${sign}${/^\D*[.,]/.test(text) ? "'0' || " : ''}${kept === ',' ? `replace(${bare}, ',', '.')` : bare}`;
+    const digits = `${/^\D*[.,]/.test(text) ? "'0' || " : ''}${kept === ',' ? `replace(${bare}, ',', '.')` : bare}`;
+    if (!powerOf(text)) return sign + digits;
+    const places = (kept === ',' ? number.comma : number.point)?.split('.')[1]?.length ?? 0;
+    return `${sign}TRY_CAST(${digits} || 'e${powerOf(text)}' AS DECIMAL(38, ${Math.min(places, 20)}))::VARCHAR`;
   });
 }

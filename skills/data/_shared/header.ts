@@ -16,6 +16,8 @@ export interface Header {
   names: string[];
   /** The names as their row has them, without those of any groups above it. */
   written: string[];
+  /** Where the names are, or 0. */
+  line: number;
   /** The data starts after this line. */
   lastLine: number;
   /** The first rows of data. */
@@ -36,7 +38,7 @@ export async function findHeader(db: Database, source: Source, headerRow?: numbe
     .map(([position, at, ...texts]) => rawRow(at, texts.slice(0, source.widths?.[position])))
     .filter((row) => filledCells(row).length > 0 && !WRAPPING.test(row.cells.join('')))
     .slice(0, SAMPLE_ROWS);
-  if (header) return { names: header, written: header, lastLine: 0, sample: rows };
+  if (header) return { names: header, written: header, line: 0, lastLine: 0, sample: rows };
   const index = headerRow === undefined ? headerIndex(rows) : 0;
   const [row, next] = rows.slice(index);
   if (!row || (headerRow && row.line !== headerRow)) {
@@ -48,12 +50,20 @@ export async function findHeader(db: Database, source: Source, headerRow?: numbe
   if (headerRow === 0 || (headerRow === undefined && next && isData(row, next))) {
     const note = `${label} has no column names; if ${place} holds them, set header_row=${row.line}.`;
     const names = row.cells.map(() => '');
-    return { names, written: names, lastLine: row.line - 1, sample: rows, note: headerRow === 0 ? undefined : note };
+    return {
+      names,
+      written: names,
+      line: 0,
+      lastLine: row.line - 1,
+      sample: rows,
+      note: headerRow === 0 ? undefined : note,
+    };
   }
   const lastLine = next && holdsUnits(next, rows[index + 2]) ? next.line : row.line;
   return {
     names: rows.slice(Math.max(0, index - 3), index).reduceRight(withGroups, row).cells,
     written: row.cells,
+    line: row.line,
     lastLine,
     sample: rows.filter((it) => it.line > lastLine),
     note: index > 0 ? `The table in ${label} starts at ${place} (header_row changes that).` : undefined,
@@ -122,7 +132,7 @@ function areDetails(pairs: RawRow[], header: RawRow): boolean {
   );
 }
 
-function isAllLabels(row: RawRow): boolean {
+export function isAllLabels(row: RawRow): boolean {
   return filledCells(row).every((cell) => kindOf(cell) === 'label');
 }
 

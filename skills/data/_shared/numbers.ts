@@ -14,7 +14,8 @@ const CURRENCY = '[A-Z]{0,2}\\p{Sc}|USD|EUR|GBP|CNY|RMB|JPY|CHF|CAD|AUD|INR|HKD'
 const MEASURE = '%|元|万元|件|个|kr|zł|kg|mg|g|lbs?|km|cm|mm|m|ml|L|pcs|ms|s|min|h|[KMGT]B|kWh|°[CF]';
 const DRESSED = new RegExp(
   `^(?<sign>[-+]?)\\s?(?<before>${CURRENCY})?\\s?(?<innerSign>-?)(?<digits>[\\d.,](?:[\\d.,'’ ]*\\d)?)` +
-    `(?<exponent>[eE](?:[-+]\\d{1,3}|\\d{1,2}))?\\s?(?<after>${CURRENCY}|${MEASURE})?(?<lastSign>-?)$`,
+    `(?<exponent>[eE](?:[-+]\\d{1,3}|\\d{1,2}))?(?:\\s?(?:万(?!元)|亿))?` +
+    `(?<trailingSign>-?)\\s?(?<after>${CURRENCY}|${MEASURE})?(?<lastSign>-?)$`,
   'u',
 );
 /** Holds for every number that `readNumber` takes, and for little else. */
@@ -25,10 +26,17 @@ export const NUMBER_LIKE = new RegExp(
 const UNIT = new RegExp(`^(?:${CURRENCY}|${MEASURE}|[(\\[].*[)\\]])$`, 'u');
 const WITH_POINT = /^(0|[1-9]\d*|[1-9]\d{0,2}(?:[,'’ ]\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})?(?:\.(\d+))?$/;
 const WITH_COMMA = /^(0|[1-9]\d*|[1-9]\d{0,2}(?:[.'’ ]\d{3})+)?(?:,(\d+))?$/;
+/** The Chinese words for large numbers, as powers of ten. */
+const POWERS: Record<string, number> = { 万: 4, 亿: 8 };
 const MAX_NUMBER_LENGTH = 60;
 
 export function isIdentifier(text: string): boolean {
   return IDENTIFIER.test(text);
+}
+
+/** 4 for 1.2万. In 万元 it is part of the unit. */
+export function powerOf(text: string): number | undefined {
+  return POWERS[/万(?!元)|亿/.exec(text)?.[0] ?? ''];
 }
 
 export function isUnit(text: string): boolean {
@@ -58,13 +66,17 @@ function readDressed(cell: string): NumberReading | undefined {
   const parts = DRESSED.exec(inBrackets ?? text)?.groups;
   if (!parts?.digits) return undefined;
   const { digits, exponent } = parts;
-  const isNegative = inBrackets !== undefined || [parts.sign, parts.innerSign, parts.lastSign].includes('-');
+  const isNegative =
+    inBrackets !== undefined || [parts.sign, parts.innerSign, parts.trailingSign, parts.lastSign].includes('-');
 
   const under = (notation: RegExp): string | undefined => {
     const match = notation.exec(digits);
     if (!match) return undefined;
     const [, whole = '0', fraction] = match;
     const plain = `${isNegative ? '-' : ''}${whole.replace(/\D/g, '')}${fraction ? `.${fraction}` : ''}`;
+    const power = powerOf(text);
+    if (power)
+      return exponent ? undefined : new Big(`${plain}e${power}`).toFixed(Math.max(0, (fraction?.length ?? 0) - power));
     if (!exponent) return plain;
     // Nobody groups the thousands of a number with an exponent.
     if (/\D/.test(whole) || !Number.isFinite(Number(plain + exponent))) return undefined;

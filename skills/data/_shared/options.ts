@@ -38,6 +38,8 @@ export const readOptions = z.object({
   decimal_mark: z.enum(['point', 'comma']).optional().describe('How to read 1.234. Set only if the user said.'),
   non_numbers: z.enum(['skip']).optional().describe('Counts stray text in a column of numbers as missing.'),
   totals: z.enum(['keep', 'skip']).optional().describe('Whether rows labelled "Total" are data. Default: detected.'),
+  stacked: z.enum(['join']).optional().describe('Reads tables that stand one below another as one.'),
+  durations: z.enum(['hours', 'minutes', 'seconds']).optional().describe('Reads 37:30:00 as a number of these.'),
   hidden_rows: z.enum(['keep']).optional().describe("Reads a sheet's hidden and filtered-out rows too."),
   encoding: z.string().optional().describe('The text encoding, such as gbk. Default: detected.'),
 });

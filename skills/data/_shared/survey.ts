@@ -5,7 +5,7 @@ import { isIdentifier, NUMBER_LIKE, type NumberReading, readNumber, usualNumbers
 import { BLANKS, type RawRow, type Source, tidy, tidySql } from './source.ts';
 
 /** These mean "no value" among numbers and dates. Among text, NA may well be North America. */
-const NO_VALUE = /^(?:n\/?a|n\.a\.|nan|null|none|nil|[-–—]+|\\N|#[A-Z/0]+[!?]?|无|)$/i;
+export const NO_VALUE = /^(?:n\/?a|n\.a\.|nan|null|none|nil|[-–—]+|\\N|#[A-Z/0]+[!?]?|无|)$/i;
 /** A column with more different values than this, in a sample of ten times as many, is surveyed by their forms. */
 const FEW_VALUES = 2000;
 

@@ -3,9 +3,11 @@ import { deleteLines, trimToBody } from './body.ts';
 import { type Column, settleColumn } from './column.ts';
 import { serialsSql, valuesSql } from './convert.ts';
 import type { Database } from './database.ts';
+import { countDurations } from './durations.ts';
 import { isPlainText } from './formula-guard.ts';
-import { findHeader } from './header.ts';
+import { findHeader, type Header } from './header.ts';
 import { MAX_ROWS, type ReadOptions } from './options.ts';
+import { MAX_STATEMENT_ROWS, RESULT_WORD, resultRows } from './results.ts';
 import { type Source, shown, tidy, tooLarge } from './source.ts';
 import { surveyColumns } from './survey.ts';
 import { provenTotals } from './totals.ts';
@@ -24,13 +26,48 @@ export interface Table {
   notes: string[];
 }
 
-/** Finds the table in a grid. Only a whole column can say how its values are written, so each is surveyed first. */
+/** Finds the table in a grid. */
 export async function toTable(db: Database, source: Source, options: ReadOptions): Promise<Table> {
+  await countDurations(db, source, options);
   const header = await findHeader(db, source, options.header_row);
-  const { totals, remarks, suspects } = await trimToBody(db, source, header, options);
-  const [rowCount] = await db.row<[number]>(`SELECT count(*)::INT FROM ${source.table}`);
+  const { totals, remarks, repeats, suspects, rowCount, notes } = await trimToBody(db, source, header, options);
   if (rowCount > MAX_ROWS) throw tooLarge(source.label, MAX_ROWS, 'rows');
+  const typed = async (): Promise<Table> => ({ ...(await typeColumns(db, source, header, options)), rowCount });
+  let table = await typed();
 
+  const lines = suspects.length > 0 ? await provenTotals(db, table, source, suspects, options) : [];
+  const hasResults =
+    lines.length + totals.length > 0 || header.sample.some(({ cells }) => cells.some((it) => RESULT_WORD.test(it)));
+  if (hasResults && rowCount <= MAX_STATEMENT_ROWS && options.totals !== 'keep' && !source.header) {
+    lines.push(...(await resultRows(db, table, source, [...totals, ...lines], options)));
+  }
+  await deleteLines(db, source, lines);
+  // A total's label may be all that kept a column from being dates or numbers.
+  if (lines.length > 0 && table.columns.some(({ doubt }) => doubt)) table = await typed();
+
+  const leftOut = (some: number[], noun: string, more = ''): string[] => {
+    const place = `${source.lineWord} ${listed(some.sort((a, b) => a - b).map(String), 3)} of ${source.label}`;
+    return some.length > 0 ? [`Left out ${counted(some.length, noun)} at ${place}${more}.`] : [];
+  };
+  const said = [
+    ...source.notes,
+    header.note ?? [],
+    notes,
+    leftOut(repeats, 'repeated header'),
+    leftOut([...totals, ...lines], 'totals row', ' (totals=keep reads them)'),
+    leftOut(remarks, 'closing remark'),
+    table.notes,
+  ];
+  return { ...table, rowCount: rowCount - lines.length, notes: said.flat() };
+}
+
+/** Only a whole column can say how its values are written, so each is surveyed first. */
+async function typeColumns(
+  db: Database,
+  source: Source,
+  header: Header,
+  options: ReadOptions,
+): Promise<Omit<Table, 'rowCount'>> {
   const names = uniqueNames(header.names);
   const surveys = await surveyColumns(db, source, names.length, header.sample);
   const [columns, selected, lookalikes]: [Column[], string[], string[]] = [[], [], []];
@@ -47,22 +84,7 @@ export async function toTable(db: Database, source: Source, options: ReadOptions
     if (column.type === 'text') lookalikes.push(...lookalikesNote(name, texts));
   }
   const sql = `(SELECT ${source.line} AS line, ${selected} FROM ${source.table})`;
-  const table = { label: source.label, sheet: source.sheet, sql, columns, rowCount, notes: [] };
-
-  const lines = suspects.length > 0 ? await provenTotals(db, table, source, suspects) : [];
-  await deleteLines(db, source, lines);
-  const leftOut = (some: number[], noun: string, more = ''): string[] => {
-    const place = `${source.lineWord} ${listed(some.sort((a, b) => a - b).map(String), 3)} of ${source.label}`;
-    return some.length > 0 ? [`Left out ${counted(some.length, noun)} at ${place}${more}.`] : [];
-  };
-  const notes = [
-    ...source.notes,
-    header.note ?? [],
-    leftOut([...totals, ...lines], 'totals row', ' (totals=keep reads them)'),
-    leftOut(remarks, 'closing remark'),
-    lookalikes.slice(0, 3),
-  ];
-  return { ...table, rowCount: rowCount - lines.length, notes: notes.flat() };
+  return { label: source.label, sheet: source.sheet, sql, columns, notes: lookalikes.slice(0, 3) };
 }
 
 /** Gives every column a name that no other has in any letter case. */

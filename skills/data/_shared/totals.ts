@@ -3,6 +3,7 @@ import { quoted } from '../../_shared/wording.ts';
 import { isMeasure, isRatio } from './column-role.ts';
 import { type Database, isAmong } from './database.ts';
 import { filledCells, type Header, kindOf } from './header.ts';
+import type { ReadOptions } from './options.ts';
 import type { RawRow, Source } from './source.ts';
 import { meansNoValue } from './survey.ts';
 import type { Table } from './table.ts';
@@ -41,7 +42,13 @@ export function suspectOf(row: RawRow, { names, sample }: Header, followsTotal: 
 type Tally = number[];
 
 /** The suspects that add up the rows above or below them. One that looks like a total but does not is asked about. */
-export async function provenTotals(db: Database, table: Table, source: Source, suspects: Suspect[]): Promise<number[]> {
+export async function provenTotals(
+  db: Database,
+  table: Table,
+  source: Source,
+  suspects: Suspect[],
+  options: ReadOptions,
+): Promise<number[]> {
   const amounts = table.columns.filter((it) => isMeasure(it) && !isRatio(it));
   const measures = ['1', ...amounts.map(({ sql }) => `${sql}::DOUBLE`)];
   const lines = suspects.map(({ line }) => line);
@@ -73,7 +80,8 @@ export async function provenTotals(db: Database, table: Table, source: Source, s
     const addsUp = [...runs, minus(rows[at + 1]?.[1] ?? all, above), all].some((run) => isSumOf(own, run, suspect));
     const [count = 0, ...sumsAbove] = runs[0] ?? [];
     const isLarge = sumsAbove.some((sum, column) => Math.abs(own[column + 1] ?? 0) * count >= Math.abs(sum) * 1.5);
-    if (addsUp || (isBare && ONLY_THE_WORD.test(label) && above[0] === all[0])) {
+    const isTaken = options.totals === 'skip' || (ONLY_THE_WORD.test(label) && above[0] === all[0]);
+    if (addsUp || (isBare && isTaken)) {
       found.push(line);
       starts.unshift(here);
     } else if (

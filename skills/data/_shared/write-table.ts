@@ -49,8 +49,9 @@ export function stem(fileName: string): string {
 }
 
 /** Numbers are written bare so that they can be added up, and the message must then say what they count. */
-export function unitsNote(columns: Column[]): string[] {
-  const units = columns.flatMap(({ name, unit }) => (unit ? `${name} in ${unit}` : []));
+export function unitsNote(columns: Column[], format: OutputTable['format']): string[] {
+  const isBare = ({ unit }: Column): unknown => unit && (unit !== '%' || format === 'csv');
+  const units = columns.filter(isBare).map(({ name, unit }) => `${name} in ${unit}`);
   return units.length > 0 ? [`Written as bare numbers: ${listed(units, 5)}.`] : [];
 }
 
@@ -96,8 +97,12 @@ async function writeXlsx(db: Database, path: string, table: OutputTable): Promis
 }
 
 /** A cell of type String is text whatever it starts with. */
-function sheetCell(value: string | null, { type }: Column): Cell {
+function sheetCell(value: string | null, { type, unit, extent }: Column): Cell {
   if (value === null) return null;
+  if (type === 'number' && unit === '%' && fitsFloat(value)) {
+    const format = `${(0).toFixed(Math.min(extent?.decimals ?? 0, 6))}%`;
+    return { type: Number, value: Number(new Big(value).times('0.01')), format };
+  }
   if (type === 'number' && fitsFloat(value)) return { type: Number, value: Number(value) };
   const moment = type === 'date' && /^(?:19|2\d)\d\d-\d\d-\d\d( \d\d:\d\d:\d\d)?$/.exec(value);
   if (!moment) return { type: String, value };

@@ -40,7 +40,7 @@ export async function clean(input: Input, db: Database): Promise<Done<Output>> {
     duplicates > 0 ? repeatsNote : [],
     dropped > 0 ? `Removed ${counted(dropped, 'row')} with missing values.` : [],
     filled > 0 ? `Filled ${counted(filled, 'empty cell')}.` : [],
-    unitsNote(columns),
+    unitsNote(columns, input.format),
     remarks([table]),
   ];
   return { message: message.flat().join(' '), data: { ...written, duplicates } };

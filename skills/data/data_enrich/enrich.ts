@@ -48,7 +48,7 @@ export async function enrich(input: Input, db: Database): Promise<Done<Output>> 
   const message = [
     `${grouped(matched)} of ${counted(written.rows, 'row')} in ${table.label} matched ${lookup.label} on ${key.name}${misses}.`,
     `The columns are now ${listed(names)}.`,
-    ...unitsNote(columns),
+    ...unitsNote(columns, input.format),
     ...remarks([table, lookup]),
   ];
   return { message: message.join(' '), data: { ...written, matched, unmatched } };

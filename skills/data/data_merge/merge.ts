@@ -31,7 +31,7 @@ export async function merge(input: Input, db: Database): Promise<Done<Output>> {
   const removal = input.keep === 'all' ? '' : `, after removing ${counted(duplicates, 'duplicate')}${rule}`;
   const message = [
     `Merged ${all.label} into ${counted(written.rows, 'row')}${removal}. The columns are ${columnNames(all)}.`,
-    ...unitsNote(columns),
+    ...unitsNote(columns, input.format),
     ...remarks([all, ...tables]),
   ];
   return { message: message.join(' '), data: { ...written, duplicates } };

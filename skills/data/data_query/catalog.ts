@@ -26,7 +26,10 @@ export async function readCatalog(input: Input, db: Database): Promise<NamedTabl
   const aliasAt = (at: number): string | undefined => (names.includes(`t${at + 1}`) ? undefined : `t${at + 1}`);
   const tables = found.map((table, at) => ({ ...table, name: names[at] ?? table.name, alias: aliasAt(at) }));
   const views = tables.flatMap(({ name, alias, columns, sql }) => {
-    const typed = columns.map((column) => `${column.sql}::${sqlType(column)} AS ${identifier(column.name)}`);
+    const typed = columns.map((column) => {
+      const scale = column.unit === '%' && input.percent === 'fraction' ? ' * 0.01' : '';
+      return `${column.sql}::${sqlType(column)}${scale} AS ${identifier(column.name)}`;
+    });
     return [name, alias ?? []].flat().map((view) => `CREATE VIEW ${identifier(view)} AS SELECT ${typed} FROM ${sql}`);
   });
   await db.rows(views.join(';'));

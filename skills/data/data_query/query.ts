@@ -8,6 +8,7 @@ import { refuseOversized } from '../_shared/read-table.ts';
 import { remarks, uniqueNames } from '../_shared/table.ts';
 import { RESULT_CSV, type WrittenTable, writeTable } from '../_shared/write-table.ts';
 import { describeCatalog, type NamedTable, readCatalog } from './catalog.ts';
+import { percentagesNote } from './percentages.ts';
 import type { Input, Output } from './skill.ts';
 
 const PREVIEW_ROWS = 20;
@@ -23,6 +24,7 @@ export async function query(input: Input, db: Database): Promise<Done<Output>> {
     refuseOpenNumbers(table);
     table.columns.filter(({ name }) => sql.toLowerCase().includes(name.toLowerCase())).forEach(refuseIfAmbiguous);
   }
+  const percentages = percentagesNote(tables, input);
   // From here on no network, extension or file is in reach, but for the result, which does not exist yet.
   await db.rows(`SET TimeZone = ${literal(db.call.context.timezone)}; SET allowed_paths = [${literal(db.path(RESULT_CSV))}];
     SET enable_external_access = false; SET lock_configuration = true`);
@@ -30,7 +32,7 @@ export async function query(input: Input, db: Database): Promise<Done<Output>> {
   const written = await writeTable(db, { ...result, name: 'query-result', format: input.format }, PREVIEW_ROWS);
   const message = [
     `${headline(written)} from: ${shortened(sql, 1500)}`,
-    [describeCatalog(tables), ...remarks(tables)].join(' '),
+    [describeCatalog(tables), ...percentages, ...remarks(tables)].join(' '),
   ];
   return { message: message.join('\n'), data: { ...written, sql } };
 }

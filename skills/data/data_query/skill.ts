@@ -5,6 +5,7 @@ import { TABLE } from '../_shared/table-words.ts';
 const input = z.object({
   tables: z.array(tableFile('A table to query.')).min(1).max(10).describe('The files that the SQL reads.'),
   sql: z.string().min(1).max(20_000).describe('One DuckDB SELECT. The tables are t1, t2, ... in the order given.'),
+  percent: z.enum(['points', 'fraction']).optional().describe('Whether the SQL sees 7% as 7, the default, or as 0.07.'),
   ...writeOptions,
 });
 

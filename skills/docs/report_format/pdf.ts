@@ -1,14 +1,26 @@
 import { createRequire } from 'node:module';
-import { type Block, columnShares, dataUrl, fitted, type Report, type Span, type Table } from './blocks.ts';
+import {
+  type Block,
+  columnShares,
+  dataUrl,
+  fitted,
+  needsLandscape,
+  type Report,
+  type Span,
+  type Table,
+  tablePoints,
+} from './blocks.ts';
 import { FONTS, inFonts } from './pdf-fonts.ts';
 import { COLOURS } from './style.ts';
 
 type Content = object;
+/** What lies between the margins, in points. */
+type Page = typeof PORTRAIT;
 
 const MARGIN_POINTS = 54;
 /** Of A4. */
-const WIDTH_POINTS = 595 - 2 * MARGIN_POINTS;
-const HEIGHT_POINTS = 842 - 2 * MARGIN_POINTS;
+const PORTRAIT = { width: 595 - 2 * MARGIN_POINTS, height: 842 - 2 * MARGIN_POINTS };
+const LANDSCAPE = { width: PORTRAIT.height, height: PORTRAIT.width };
 
 const RULED = {
   hLineWidth: (line: number) => (line === 0 ? 0 : 0.5),
@@ -35,18 +47,20 @@ export function toPdf({ title, subtitle, language, caveats, figures, blocks }: R
     { ...words(label), fontSize: 8.5, color: COLOURS.soft },
     { ...words(value), fontSize: 17, bold: true },
   ]);
+  const page = needsLandscape(blocks, PORTRAIT.width) ? LANDSCAPE : PORTRAIT;
   const content: Content[] = [
     { ...words(title), fontSize: 23, bold: true, lineHeight: 1 },
     { ...words(subtitle), fontSize: 11.5, color: COLOURS.soft, margin: [0, 4, 0, 14] },
     caveats.length > 0 ? shaded([caveats.map(words)], COLOURS.warning) : [],
     tiles.length > 0 ? shaded(tiles, COLOURS.tint) : [],
-    ...blocks.map(blockContent),
+    ...blocks.map((block, at) => blockContent(block, at, blocks, page)),
   ];
   const document = pdfmake.createPdf({
     content,
     language,
     info: { title },
     pageSize: 'A4',
+    pageOrientation: page === LANDSCAPE ? 'landscape' : 'portrait',
     pageMargins: MARGIN_POINTS,
     defaultStyle: { font: 'latin', fontSize: 10.5, lineHeight: 1.2, color: COLOURS.ink },
     pageBreakBefore: (node: { headlineLevel?: number; startPosition: { verticalRatio: number } }) =>
@@ -63,45 +77,45 @@ export function toPdf({ title, subtitle, language, caveats, figures, blocks }: R
 }
 
 /** A heading goes to the next page with its picture, and also if too little room is left for any text below it. */
-function blockContent(block: Block, at: number, blocks: Block[]): Content {
+function blockContent(block: Block, at: number, blocks: Block[], page: Page): Content {
   const next = blocks[at + 1];
   if (block.kind === 'heading' && next?.kind === 'image')
-    return { stack: [contentOf(block), contentOf(next)], unbreakable: true };
-  if (block.kind === 'heading') return { ...contentOf(block), headlineLevel: 1 };
-  return block.kind === 'image' && blocks[at - 1]?.kind === 'heading' ? [] : contentOf(block);
+    return { stack: [contentOf(block, page), contentOf(next, page)], unbreakable: true };
+  if (block.kind === 'heading') return { ...contentOf(block, page), headlineLevel: 1 };
+  return block.kind === 'image' && blocks[at - 1]?.kind === 'heading' ? [] : contentOf(block, page);
 }
 
-function contentOf(block: Block): Content {
+function contentOf(block: Block, page: Page): Content {
   switch (block.kind) {
     case 'heading':
       return { ...inline(block.spans), bold: true, fontSize: block.level === 2 ? 14 : 11.5, margin: [0, 12, 0, 5] };
     case 'paragraph':
       return { ...inline(block.spans), marginBottom: 5 };
     case 'quote':
-      return { stack: block.blocks.map(contentOf), color: COLOURS.soft, marginLeft: 16 };
+      return { stack: block.blocks.map((inner) => contentOf(inner, page)), color: COLOURS.soft, marginLeft: 16 };
     case 'code':
       return shaded([[{ ...words(block.text), fontSize: 9, preserveLeadingSpaces: true }]], COLOURS.tint);
     case 'rule':
       return {
-        canvas: [{ type: 'line', x1: 0, y1: 0, x2: WIDTH_POINTS, y2: 0, lineColor: COLOURS.line }],
+        canvas: [{ type: 'line', x1: 0, y1: 0, x2: page.width, y2: 0, lineColor: COLOURS.line }],
         margin: [0, 6],
       };
     case 'image':
       return {
         image: dataUrl(block.image),
-        ...fitted(block.image, WIDTH_POINTS, 0.6 * HEIGHT_POINTS),
+        ...fitted(block.image, page.width, 0.6 * page.height),
         marginBottom: 10,
       };
     case 'table':
-      return tableContent(block);
+      return tableContent(block, page);
     case 'list': {
-      const items = block.items.map((item) => ({ stack: item.map(contentOf) }));
+      const items = block.items.map((item) => ({ stack: item.map((inner) => contentOf(inner, page)) }));
       return block.start === undefined ? { ul: items, markerColor: COLOURS.accent } : { ol: items, start: block.start };
     }
   }
 }
 
-function tableContent(table: Table): Content {
+function tableContent(table: Table, page: Page): Content {
   const body = table.rows.map((row, line) =>
     row.map((cell, column) => ({
       ...inline(cell),
@@ -110,7 +124,7 @@ function tableContent(table: Table): Content {
     })),
   );
   const widths = columnShares(table).map((share) => `${100 * share}%`);
-  const fontSize = Math.min(9.5, Math.max(5, 70 / widths.length));
+  const fontSize = tablePoints(table, page.width);
   return { table: { headerRows: 1, widths, body }, layout: RULED, fontSize, margin: [0, 3, 0, 10] };
 }
 

@@ -54,7 +54,7 @@ export function parseNotes(notes: string, settings: Settings): { items: Item[]; 
     const level = headingLevel(entry, scopes, find);
     if (level !== undefined) scopes = scopes.filter((scope) => scope.level < level);
     const scope = scopes.at(-1) ?? { level: 0 };
-    const status = entry.status ?? labelledStatus(entry.text).status ?? scope.status ?? impliedStatus(entry.text);
+    const status = entry.status ?? labelledStatus(entry.text).status ?? impliedStatus(entry.text, scope.status);
     // "3 March" takes its year from the heading before it, but "Yesterday" does not count from there.
     const followsHeading = level !== undefined && /\d/.test(entry.text);
     const found = find(entry, followsHeading ? { level, day: scope.day ?? lastHeadingDay } : scope, status);
@@ -104,7 +104,7 @@ function itemOf(entry: Entry, scope: Scope, found?: FoundDate): Item {
   return {
     date: (found ? found.day : scope.day)?.toISODate() ?? null,
     time: found?.time ?? null,
-    status: entry.status ?? status ?? scope.status ?? impliedStatus(text) ?? 'note',
+    status: entry.status ?? status ?? impliedStatus(text, scope.status) ?? 'note',
     text,
     section: scope.section ?? null,
   };

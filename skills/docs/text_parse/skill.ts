@@ -4,6 +4,7 @@ import { counted } from '../../_shared/wording.ts';
 import { dateOrder, type Item, item, type Status, status } from './items.ts';
 
 const MAX_KB = 500;
+const ENDINGS = ['md', 'markdown', 'txt', 'text', 'log'];
 
 const texts = z.array(z.string());
 
@@ -35,7 +36,8 @@ export default defineSkill({
   limits: `${MAX_KB} KB of plain text or Markdown, with dates in English, Chinese or numbers.`,
   input: z.object({
     text: z.string().optional().describe('The notes, as text.'),
-    notes: file('The notes, as a file.', ['md', 'markdown', 'txt', 'text', 'log']).optional(),
+    notes: file('The notes, as a file.', ENDINGS).optional(),
+    more_notes: z.array(file('More notes.', ENDINGS)).max(20).default([]).describe('Further files, read after it.'),
     today: z.iso.date().optional().describe('The day that words such as "yesterday" count from. Default: today.'),
     date_order: dateOrder.optional().describe('How to read 03/04/2026. Default: as other dates in the notes show.'),
     encoding: z.string().optional().describe('Of the file, such as gbk. Default: detected.'),
@@ -54,10 +56,12 @@ export default defineSkill({
   max_files: 0,
   packages: ['chrono-node', 'luxon', 'jschardet', 'iconv-lite'],
   async run(input, call) {
-    const text = await notesOf(input, call);
+    const documents = await notesOf(input, call);
     const { parseNotes } = await import('./parse-notes.ts');
     const { timezone } = call.context;
-    const { items, unclear } = parseNotes(text, { timezone, today: input.today, order: input.date_order });
+    // Each is parsed alone, so that the last heading of one does not reach into the next.
+    const parsed = documents.map((text) => parseNotes(text, { timezone, today: input.today, order: input.date_order }));
+    const [items, unclear] = [parsed.flatMap((it) => it.items), parsed.flatMap((it) => it.unclear)];
     if (items.length === 0) throw new SkillError(400, 'The notes hold no items. Write one item a line.');
 
     const dates = items.flatMap(({ date }) => date ?? []).sort();
@@ -67,7 +71,7 @@ export default defineSkill({
       data: {
         items,
         by_status: { done: textsOf('done'), todo: textsOf('todo'), blocked: textsOf('blocked'), note: textsOf('note') },
-        language: languageOf(text),
+        language: languageOf(documents.join('\n')),
         first_date: dates.at(0) ?? null,
         last_date: dates.at(-1) ?? null,
         unclear_dates: unclear,
@@ -77,15 +81,18 @@ export default defineSkill({
 });
 
 async function notesOf(
-  { text, notes, encoding }: { text?: string; notes?: FileRef; encoding?: string },
+  { text, notes, more_notes, encoding }: { text?: string; notes?: FileRef; more_notes: FileRef[]; encoding?: string },
   call: Call,
-): Promise<string> {
-  if (text === undefined && !notes) throw new SkillError(400, 'There are no notes. Attach a file or give the text.');
-  if ((notes?.size ?? 0) + Buffer.byteLength(text ?? '') > MAX_KB * 1024) {
+): Promise<string[]> {
+  const files = [notes ?? [], more_notes].flat();
+  if (text === undefined && files.length === 0)
+    throw new SkillError(400, 'There are no notes. Attach a file or give the text.');
+  if (files.reduce((sum, { size }) => sum + size, Buffer.byteLength(text ?? '')) > MAX_KB * 1024) {
     throw new SkillError(413, `The notes are over the limit of ${MAX_KB} KB. Send them in parts.`);
   }
+  const [first, ...others] = await Promise.all(files.map((one) => call.readText(one, { encoding })));
   // Typed text comes first, so that it takes no date from the file's last heading.
-  return [text, notes && (await call.readText(notes, { encoding }))].filter(Boolean).join('\n');
+  return [[text, first].filter(Boolean).join('\n'), ...others];
 }
 
 function summarize(items: Item[], dates: string[], unclear: string[]): string {

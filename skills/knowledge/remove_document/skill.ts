@@ -60,7 +60,7 @@ export default defineSkill({
   },
 });
 
-/** By its exact title, else in any case, else without its extension. */
+/** By its exact title, else in any case, else without its extension, else without its folders. */
 function theOneMeant<Document extends StoredDocument>(
   all: Document[],
   { title, added_by }: z.output<typeof input>,
@@ -72,6 +72,9 @@ function theOneMeant<Document extends StoredDocument>(
     [
       ...spellings.map((spell) => documents.filter((it) => spell(it.title) === spell(title))),
       documents.filter((it) => foldedTitle(it.title).replace(/\.\w+$/, '') === foldedTitle(title)),
+      documents.filter(({ title: path }) =>
+        [path, path.replace(/\.\w+$/, '')].some((it) => foldedTitle(it).endsWith(`/${foldedTitle(title)}`)),
+      ),
     ].find((matches) => matches.length > 0) ?? [];
   if (!document) {
     const whose = author ? ` from ${author}` : '';

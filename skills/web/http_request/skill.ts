@@ -58,6 +58,8 @@ export default defineSkill({
   patterns: [
     String.raw`^(?<method>GET|HEAD|POST|PUT|PATCH|DELETE)\s+(?<url>https?://[^\s<>]+)(?:\s+(?<body>[{\[][\s\S]*))?$`,
     String.raw`^(?<method>POST|PUT) (?:this|these|it|them)(?: files?| zip)? to (?<url>https?://[^\s<>]+)$`,
+    String.raw`^(?<method__POST>)upload (?:this|these|it|them|the attached)(?: files?| zip)? to (?<url>https?://[^\s<>]+)$`,
+    String.raw`^(?<method__POST>)把?(?:这[个些份]?文件)?上传(?:这[个些份]?文件)?到\s*(?<url>https?://[^\s<>，。]+)$`,
     String.raw`^(?:curl|fetch|download|is)\s+(?<url>https?://[^\s<>]+)(?:\s+up\??)?$`,
     String.raw`^(?:请求|调用|下载)(?:接口)?\s*(?<url>https?://[^\s<>，。]+)$`,
   ],

@@ -1,11 +1,18 @@
-import { convert, type HtmlToTextOptions } from 'html-to-text';
+import { convert, type FormatCallback, type HtmlToTextOptions } from 'html-to-text';
 import { type Call, type Done, type FileRef, SkillError } from 'skillhand/skill';
+import { inScript } from '../../_shared/scripts.ts';
 import { counted, excerpt } from '../../_shared/wording.ts';
 import { fetchPage, SURROUNDINGS } from '../_shared/fetch-page.ts';
 import { MAX_TEXT_LENGTH } from '../_shared/response-text.ts';
 import { articleOf } from './article.ts';
 
 const HEADINGS = ['h1', 'h2', 'h3', 'h4', 'h5', 'h6'];
+
+const script: FormatCallback = (element, walk, builder) => {
+  builder.pushWordTransform((word) => inScript(word, element.name === 'sup' ? 'sup' : 'sub'));
+  walk(element.children, builder);
+  builder.popWordTransform();
+};
 
 const LAYOUT: HtmlToTextOptions = { wordwrap: false, limits: { maxDepth: 500, ellipsis: '[nested too deeply]' } };
 const TITLE: HtmlToTextOptions = {
@@ -16,7 +23,9 @@ const TITLE: HtmlToTextOptions = {
 const CONTENT: HtmlToTextOptions = {
   ...LAYOUT,
   baseElements: { selectors: ['main'], returnDomByDefault: true },
+  formatters: { script },
   selectors: [
+    ...['sup', 'sub'].map((selector) => ({ selector, format: 'script' })),
     ...['title', ...SURROUNDINGS].map((selector) => ({ selector, format: 'skip' })),
     ...HEADINGS.map((selector) => ({ selector, options: { uppercase: false, leadingLineBreaks: 2 } })),
     { selector: 'a', options: { ignoreHref: true } },

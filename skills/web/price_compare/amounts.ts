@@ -9,10 +9,13 @@ export interface Amount {
 }
 
 const CODES = 'USD|EUR|GBP|CNY|RMB|JPY|CAD|AUD|CHF|INR|HKD|SGD';
-const NUMBER = String.raw`\d{1,3}(?:[,.\u00a0\u202f]\d{3})+(?:[.,]\d{1,2})?(?!\d)|\d+(?:[.,]\d+)?`;
+const SMALL_DIGIT = '[⁰¹²³⁴-⁹₀-₉]';
+/** Two small digits after a whole amount, as in $19⁹⁹. One is a footnote. */
+const CENTS = `[.,]?${SMALL_DIGIT}{2}(?!${SMALL_DIGIT})`;
+const NUMBER = String.raw`\d{1,3}(?:[,.\u00a0\u202f]\d{3})+(?:[.,]\d{1,2}|${CENTS})?(?!\d)|\d+(?:[.,]\d+|${CENTS})?`;
 const AMOUNT = new RegExp(
   String.raw`(?<sign>(?:\b[A-Z]{1,2})?\$|[€£¥￥₹]|\b(?:${CODES})) ?(?<first>${NUMBER})(?: ?(?<code>${CODES})\b)?` +
-    String.raw`|(?<![\d.,])(?<second>${NUMBER}) ?(?<unit>[€£]|(?:${CODES})\b|美元|欧元|元)`,
+    String.raw`|(?<![\d.,])(?<second>${NUMBER}) ?(?<unit>[€£]|(?:${CODES})\b|美元|欧元|元)(?<cents>(?<=\d ?[€£])(?<![.,]\d\d? ?.)${SMALL_DIGIT}{2})?`,
   'g',
 );
 const CURRENCIES: Record<string, string> = {
@@ -27,10 +30,13 @@ const NO_PRICE_AFTER =
   /^ ?(?:(?:k|m|b|bn|million|billion|off|(?:in )?(?:free )?credits?|discount)\b|[万亿]|优惠|代金)/i;
 
 const PERIODS: [Period, RegExp][] = [
-  ['month', /(?:\/|\bper|\ba|\beach) ?(?:mo|month)\b|\bmonthly\b|[每/／] ?月|月[费付]|包月|\bMonat/i],
+  [
+    'month',
+    /(?:\/|\bper|\ba|\beach) ?(?:mo|month)\b|\bmonthly\b|[每/／] ?月|月[费付]|包月|\bMonat|\bmtl\b|\bmensu[ae]l|(?:\/|\bpar|\bal|\bpor) ?(?:mois|mes)\b/i,
+  ],
   [
     'year',
-    /(?:\/|\bper|\ba|\beach) ?(?:yr|year|annum)\b|\b(?:yearly|annual(?:ly)?)\b|[每/／] ?年|年[费付]|包年|\bJahr/i,
+    /(?:\/|\bper|\ba|\beach) ?(?:yr|year|annum)\b|\b(?:yearly|annual(?:ly)?)\b|[每/／] ?年|年[费付]|包年|\bJ[aä]hr|\b(?:annuel|anual)|(?:\/|\bpar|\bal|\bpor) ?(?:an|año)\b/i,
   ],
 ];
 
@@ -43,7 +49,7 @@ export function amountsIn(text: string, isChinese: boolean): Amount[] {
     if (isOther) return [];
     const mark = groups.code ?? groups.sign ?? groups.unit ?? '';
     const currency = CURRENCIES[mark] ?? mark;
-    const price = numberOf(groups.first ?? groups.second ?? '');
+    const price = numberOf(withCents(`${groups.first ?? groups.second}${groups.cents ?? ''}`));
     return [{ price, currency: currency === '¥' && isChinese ? 'CNY' : currency, start, end }];
   });
 }
@@ -52,6 +58,10 @@ export function amountsIn(text: string, isChinese: boolean): Amount[] {
 export function periodIn(text: string): Period | undefined {
   const found = PERIODS.map(([period, words]) => ({ period, at: text.search(words) })).filter(({ at }) => at >= 0);
   return found.sort((a, b) => a.at - b.at)[0]?.period;
+}
+
+function withCents(written: string): string {
+  return written.replace(new RegExp(CENTS), (cents) => `.${cents.slice(-2).normalize('NFKC')}`);
 }
 
 /** Three digits after a mark are thousands, except in a fraction of one such as 0.002. */

@@ -21,7 +21,7 @@ const MAX_NAME_CHARACTERS = 32;
 /** A card names its plan at most this many lines above the price. */
 const CARD_LINES = 3;
 const ABOUT_PRICE =
-  /\b(?:prices?|pricing|costs?|fees?|plans|monthly|yearly|annual(?:ly)?|per|most popular|faqs?)\b|价格|定价|售价|费用|[月年][费付]/i;
+  /\b(?:prices?|pricing|costs?|fees?|plans|monthly|yearly|monatlich|jährlich|mensu[ae]l|annuel|anual|preise?|annual(?:ly)?|per|most popular|faqs?)\b|价格|定价|售价|费用|[月年][费付]/i;
 const CLAUSE_END = /[.,;] |[，。；、]|\b(?:and|while|or) /;
 const LEAD_IN =
   /(?:[\s:：|(（–—-]|\b(?:plan|tier|costs?|is|are|starts?|starting|priced|at|from|for|only|just|now)\b|每[月年人]|每用户|售价|价格|仅需|低至|为|是)+$/i;

@@ -131,7 +131,7 @@ test('answer_from_docs answers from documents, else from the page, and asks the 
   expect(site.received).toHaveLength(1);
 });
 
-test('answer_from_docs quotes its source when there is no model', async () => {
+test('answer_from_docs quotes its best source when there is no model, and cites no other', async () => {
   const bot = newBot();
   await bot.cli(
     'skill',
@@ -139,6 +139,13 @@ test('answer_from_docs quotes its source when there is no model', async () => {
     'knowledge.add_document',
     '--input',
     '{"title":"Policy","text":"Refunds take five days."}',
+  );
+  await bot.cli(
+    'skill',
+    'run',
+    'knowledge.add_document',
+    '--input',
+    '{"title":"Desk","text":"Ask the front desk about long stays, parking, lockers, visitors, lost badges and refunds."}',
   );
   const { reply } = await bot.run('answer_from_docs', ['question=How long do refunds take?']);
   expect(reply).toMatch(/^answer was skipped: .*lacks a model.*\nRefunds take five days.\n\nSources: Policy$/);

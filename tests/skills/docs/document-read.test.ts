@@ -1,4 +1,6 @@
-import { strToU8, zipSync } from 'fflate';
+import { readFileSync } from 'node:fs';
+import * as docx from 'docx';
+import { strFromU8, strToU8, unzipSync, zipSync } from 'fflate';
 import { attach, attachFile, runSkill } from 'skillhand/testing';
 import { describe, expect, it } from 'vitest';
 import skill from '../../../skills/docs/document_read/skill.ts';
@@ -59,6 +61,57 @@ describe('document_read', () => {
       <w:r><w:fldChar w:fldCharType="begin"><w:ffData><w:ddList>${list}</w:ddList></w:ffData></w:fldChar></w:r>
       <w:r><w:fldChar w:fldCharType="end"/></w:r></w:p></w:body></w:document>`;
     expect(await textOf(attach('claim.docx', zipSync({ 'word/document.xml': strToU8(xml) })))).toBe('480 EUR');
+  });
+
+  it("keeps Word's raised digits apart, leaves out its hidden text, and numbers its lists as it does", async () => {
+    const item = (text: string, instance = 0) =>
+      new docx.Paragraph({ text, numbering: { reference: 'n', level: 0, instance } });
+    const runs = [
+      { text: '$50' },
+      { text: '1', superScript: true },
+      { text: ' secret', vanish: true },
+      { text: ' too', style: 'Aside' },
+    ];
+    const children = [
+      item('a'),
+      item('b'),
+      new docx.Paragraph({ children: runs.map((it) => new docx.TextRun(it)) }),
+      item('c'),
+      item('d', 1),
+    ];
+    const document = new docx.Document({
+      styles: { characterStyles: [{ id: 'Aside', name: 'Aside', run: { vanish: true } }] },
+      numbering: { config: [{ reference: 'n', levels: [{ level: 0, format: 'decimal', text: '%1.' }] }] },
+      sections: [{ children }],
+    });
+    const { data, message } = await runSkill(skill, {
+      document: attach('a.docx', await docx.Packer.toBuffer(document)),
+    });
+    expect(data.text).toBe('1. a\n2. b\n\n$50¹\n\n3. c\n\n1) d');
+    expect(message).toContain('hidden text was left out');
+  });
+
+  it("keeps a PDF's raised digits apart, and on their line", async () => {
+    const drawn =
+      'BT /F 10 Tf 50 700 Td (Fee $50) Tj /F 8 Tf 5 Ts (1) Tj /F 10 Tf 0 Ts ( for 10) Tj /F 8 Tf 5 Ts (6) Tj /F 10 Tf 0 Ts ( units) Tj ET';
+    const objects = [
+      '<</Type/Catalog/Pages 2 0 R>>',
+      '<</Type/Pages/Kids[3 0 R]/Count 1>>',
+      '<</Type/Page/Parent 2 0 R/MediaBox[0 0 595 842]/Contents 4 0 R/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>>>',
+      `<</Length ${drawn.length}>>stream\n${drawn}\nendstream`,
+    ];
+    const pdf = `%PDF-1.4\n${objects.map((it, at) => `${at + 1} 0 obj\n${it}\nendobj\n`).join('')}trailer\n<</Root 1 0 R>>`;
+    expect(await textOf(attach('a.pdf', pdf))).toBe('Fee $50¹ for 10⁶ units');
+  });
+
+  it("gives a chart's dates and percentages as such", async () => {
+    const parts = unzipSync(readFileSync(new URL('fixtures/roadmap.pptx', import.meta.url)));
+    const cache = (format: string, value: number) =>
+      `<c:numCache><c:formatCode>${format}</c:formatCode><c:pt idx="0"><c:v>${value}</c:v></c:pt></c:numCache>`;
+    const path = String(Object.keys(parts).find((it) => /charts\/chart\d*\.xml$/.test(it)));
+    const series = `<c:cat>${cache('mmm\\-yy', 46023)}</c:cat><c:val>${cache('0%', 0.91)}</c:val>`;
+    parts[path] = strToU8(strFromU8(parts[path]).replace(/<c:cat>.*<\/c:val>/s, series));
+    expect(await textOf(attach('a.pptx', zipSync(parts)))).toContain('| 2026-01-01 | 91% |');
   });
 
   it("gives an HTML form's values, and not its hints or what is hidden", async () => {

@@ -1,5 +1,7 @@
+import { strFromU8, unzipSync } from 'fflate';
 import { attachFile, runSkill } from 'skillhand/testing';
 import { expect, test } from 'vitest';
+import { piecesOf, withPdf } from '../../../skills/_shared/documents/pdf-file.ts';
 import documentRead from '../../../skills/docs/document_read/skill.ts';
 import skill from '../../../skills/docs/report_format/skill.ts';
 
@@ -27,4 +29,25 @@ test.each([
 test('the reply names characters that a PDF cannot show', async () => {
   const { message } = await runSkill(skill, { title: 'Week', summary: 'Done ✅ 안녕', format: 'pdf' });
   expect(message).toMatch(/^Characters such as 안 녕 show as □/);
+});
+
+test.each([
+  [3, false],
+  [14, true],
+])('a table of %i amounts lies on its side only if it must, and no amount wraps', async (columns, isLandscape) => {
+  const summary = ['Sum', '-', '1,234,567.89'].map((cell) => `|${`${cell}|`.repeat(columns)}`).join('\n');
+  const write = async (format: string) => {
+    const { data, read } = await runSkill(skill, { title: 'Wide', summary, format });
+    return read(data.file);
+  };
+  expect(strFromU8(unzipSync(await write('docx'))['word/document.xml']).includes('"landscape"')).toBe(isLandscape);
+  const pdf = await write('pdf');
+  expect(pdf.includes('/MediaBox [0 0 841')).toBe(isLandscape);
+  const pieces = await withPdf(pdf, 'a.pdf', async (it) => piecesOf(await it.getPage(1)));
+  expect(
+    pieces
+      .map(({ text }) => text)
+      .join(' ')
+      .match(/1,234,567\.89/g),
+  ).toHaveLength(columns);
 });

@@ -12,6 +12,19 @@ const wednesday = { today: '2026-03-04', timezone: 'Asia/Shanghai' };
 const itemsOf = (text: string) => parseNotes(text, wednesday).items;
 
 describe('text_parse', () => {
+  it.each([
+    ['## Done\n- Audit\n## Not done\n- Migrate', ['done', 'todo']],
+    ['本周完成：\n1. 完成盘点\n2. 未完成供应商对账\n3. 修复了订单未完成的问题', ['done', 'todo', 'done']],
+    ['Done:\n- Reconciliation not finished\n- Fixed jobs that are not started', ['todo', 'done']],
+  ])('counts nothing as done that says it is not: %j', (text, statuses) => {
+    expect(itemsOf(text).map(({ status }) => status)).toEqual(statuses);
+  });
+
+  it('reads several files, each under its own headings', async () => {
+    const files = { notes: attach('a.md', '# Risks\n- Snow'), more_notes: [attach('b.txt', 'Lunch moved')] };
+    expect((await runSkill(skill, files)).data.by_status).toMatchObject({ blocked: ['Snow'], note: ['Lunch moved'] });
+  });
+
   it('dates and sorts a page of notes', async () => {
     const { data } = await runSkill(skill, { notes: attach('notes.md', notes) });
     expect(data).toMatchObject({ first_date: '2026-03-02', last_date: '2026-03-16', unclear_dates: [] });

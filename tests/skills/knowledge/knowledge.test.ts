@@ -96,6 +96,14 @@ describe('knowledge', () => {
     expect((await run(list, {})).data.total).toBe(0);
   });
 
+  it('removes a document by its name without its folder, unless two have that name', async () => {
+    const run = withStorage();
+    for (const title of ['kb/travel.md', 'kb/hr/leave.md', 'kb/it/leave.md']) await run(add, { title, text: title });
+    expect((await run(remove, { title: 'Travel.md' })).data.title).toBe('kb/travel.md');
+    expect((await run(remove, { title: 'leave' })).code).toBe(409);
+    expect((await run(remove, { title: 'hr/leave.md' })).data.title).toBe('kb/hr/leave.md');
+  });
+
   it('reads Word, PowerPoint and text in a named encoding', async () => {
     const run = withStorage();
     for (const name of ['travel.docx', 'roadmap.pptx']) {

@@ -18,6 +18,10 @@ test('a page gives its title and content, without scripts, menus or hidden text'
   expect(data.text).toMatch(/^Refunds\s+Within 30 days\.\s+Plan +Fee\nPro +5$/);
 });
 
+test('raised digits stay apart from their number', async () => {
+  expect((await readPage('<p>10<sup>3</sup> on the 1<sup>st</sup></p>')).data.text).toBe('10³ on the 1st');
+});
+
 test('a page with a main element gives only that', async () => {
   expect((await readPage('<div>Cookies?</div><main><p>News</p></main>')).data.text).toBe('News');
 });

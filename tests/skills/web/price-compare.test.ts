@@ -36,6 +36,16 @@ test.each([
     '<p>We raised $5 million. The Solo plan costs £8 a month, billed annually, and Duo is £14 a month.</p>',
     ['Solo 8 GBP per month', 'Duo 14 GBP per month'],
   ],
+  [
+    'raised cents and footnotes',
+    '<h3>Solo</h3><p>$19<sup>99</sup>/month</p><h3>Duo</h3><p>$50<sup>1</sup>/month</p><h3>Trio</h3><p>9€<sup>90</sup>/mois</p>',
+    ['Solo 19.99 USD per month', 'Duo 50 USD per month', 'Trio 9.9 EUR per month'],
+  ],
+  [
+    'a German table',
+    '<table><tr><th><th>Basis<tr><td>Monatlich<td>9,90 €<tr><td>Jährlich<td>99 €</table>',
+    ['Basis 9.9 EUR per month', 'Basis 99 EUR per year'],
+  ],
   ['Chinese prose', '<p>基础版每月49元，企业版：¥299/月。原价399元。</p>', ['基础版 49 CNY/月', '企业版 299 CNY/月']],
 ])('prices are read from %s', async (_layout, page, expected) => {
   const { prices } = (await compare(page)).data;
