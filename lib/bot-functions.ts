@@ -78,7 +78,7 @@ export class BotFunctions extends Construct {
         scheduleExpressionTimezone: timezone,
         flexibleTimeWindow: { mode: 'OFF' },
         target: { arn: this.waker.functionArn, roleArn, input },
-      }).addDependency(data.schedules);
+      }).addResourceDependency(data.schedules);
     }
   }
 
