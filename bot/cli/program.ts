@@ -1,5 +1,6 @@
 import { Command, CommanderError } from 'commander';
 import { UsageError } from '../errors.ts';
+import { en } from '../language/en.ts';
 import { COMMANDS } from '../operations/commands/index.ts';
 import { addAudit } from './audit/commands.ts';
 import { addAuthoring } from './authoring/commands.ts';
@@ -44,9 +45,7 @@ function addTable(program: Command): void {
   for (const command of COMMANDS) {
     if (!command.usage) continue;
     const [, group, usage = ''] = /^(?:(\w+) (?=\w))?(.*)/.exec(command.usage) ?? [];
-    const added = onBot((group ? groupOf(program, group) : program).command(usage)).description(
-      String(command.summary),
-    );
+    const added = onBot((group ? groupOf(program, group) : program).command(usage)).description(en[command.summary]);
     if (command.examples) added.addHelpText('after', examples(...command.examples));
     withOptions(added, command.options).action(
       exitWith(async () => (await import('./run-command.ts')).runCommand(command, added.processedArgs, added.opts())),

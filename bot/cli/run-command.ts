@@ -1,6 +1,7 @@
 import { valuesOfPairs } from '../catalog/arguments/parse-words.ts';
 import { newRunId } from '../engine/record/request.ts';
 import { UsageError } from '../errors.ts';
+import { en } from '../language/en.ts';
 import { type Command, FILE, parseJsonObject, render, type Typed } from '../operations/commands/command.ts';
 import type { Operations } from '../operations/front-door.ts';
 import type { ResultOptions } from './follow.ts';
@@ -41,7 +42,7 @@ export async function runCommand(
     const operations = FROM_FOLDER.test(command.usage ?? '') ? await folderOperations() : session.operations;
     const result = await command.run(operations, typed).catch((error: unknown) => {
       throw error instanceof UsageError && command.ifRefused
-        ? new UsageError(`${error.message}\n${command.ifRefused}`)
+        ? new UsageError(`${error.message}\n${en[command.ifRefused]}`)
         : error;
     });
     return render(RESULTS, result, { session, id: typed.id, limit, json, out });

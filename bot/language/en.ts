@@ -451,6 +451,7 @@ export const en = {
   'command.token': 'make a personal token, with which an editor or an agent uses skills over MCP',
   'command.tokenList': 'list your tokens; an admin sees everyone’s',
   'command.tokenRevoke': 'end a token at once',
+  'command.ask': 'make one request in plain words',
   'command.help': 'show what you can ask for',
   'command.rights': 'list the admins, the grants and the skills that are off',
   'command.grant': 'let someone use a skill or domain.*',

@@ -437,6 +437,7 @@ export const zh: Record<keyof typeof en, string> = {
   'command.token': '创建个人令牌，供编辑器或智能体通过 MCP 使用技能',
   'command.tokenList': '列出你的令牌；管理员可看到所有人的',
   'command.tokenRevoke': '立即吊销一个令牌',
+  'command.ask': '用自然语言提出一个请求',
   'command.help': '显示你可以提出哪些请求',
   'command.rights': '列出管理员、授权和已关闭的技能',
   'command.grant': '允许某人使用某个技能或 domain.*',

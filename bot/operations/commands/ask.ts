@@ -5,7 +5,7 @@ import { type Command, FOLLOWING } from './command.ts';
 export const ASK: Command = {
   usage: 'ask [text...]',
   slack: [],
-  summary: 'make one request in plain words',
+  summary: 'command.ask',
   options: [...FOLLOWING, { flags: '--file <path>', description: 'attach a file; may be repeated', kind: 'repeated' }],
   examples: ['ask "chart revenue by region" --file sales.csv --out .'],
   async run(operations, { id, files = [], confirm, words }) {

@@ -1,5 +1,4 @@
 import { USER_EXPORT } from '../../engine/record/others.ts';
-import { say, type Words } from '../../language/line.ts';
 import { RETENTION, USER_ERASE } from '../audit/people.ts';
 import { type Command, type Option, OUT, type Result, startSkill, type Typed, yes } from './command.ts';
 
@@ -15,7 +14,7 @@ export const AUDIT_COMMANDS: Command[] = [
   {
     usage: 'audit search',
     slack: ['skill audit [user= involving= skill= channel= outcome= since= until=]', 'skill audit search'],
-    summary: say('command.audit'),
+    summary: 'command.audit',
     options: [
       ...FILTERS,
       { flags: '--involving <id>', description: 'someone else who approved, answered, stopped or rated it' },
@@ -29,13 +28,13 @@ export const AUDIT_COMMANDS: Command[] = [
   },
   {
     slack: ['skill audit export [name=value ...]'],
-    summary: say('command.auditExport'),
+    summary: 'command.auditExport',
     run: (_, typed) => searching('export', typed),
   },
   {
     usage: 'usage',
     slack: ['skill usage [since=]'],
-    summary: say('command.usage'),
+    summary: 'command.usage',
     options: [{ flags: '--since <time>', description: 'a day, a time with its zone, or an age (default: 30d)' }],
     examples: ['usage --since 7d', 'usage --since 2027-01-01 --json'],
     isForAdmins: true,
@@ -47,7 +46,7 @@ export const AUDIT_COMMANDS: Command[] = [
   {
     usage: 'audit retention',
     slack: ['skill retention [days=N]'],
-    summary: say('command.retention'),
+    summary: 'command.retention',
     options: [
       { flags: '--days <days>', description: 'how many days to keep (default: retention_days)' },
       yes('confirm the removal'),
@@ -56,8 +55,8 @@ export const AUDIT_COMMANDS: Command[] = [
     isDirect: true,
     run: (operations, { id, confirm, options }) => startSkill(operations, { id, confirm }, RETENTION, options),
   },
-  onPerson('export', USER_EXPORT, say('command.userExport'), { ...OUT, default: '.' }),
-  onPerson('erase', USER_ERASE, say('command.userErase'), yes('confirm the erasure')),
+  onPerson('export', USER_EXPORT, 'command.userExport', { ...OUT, default: '.' }),
+  onPerson('erase', USER_ERASE, 'command.userErase', yes('confirm the erasure')),
 ];
 
 async function searching(kind: 'search' | 'export', { options: { export: _, ...typed }, now }: Typed): Promise<Result> {
@@ -67,7 +66,7 @@ async function searching(kind: 'search' | 'export', { options: { export: _, ...t
 }
 
 /** The gate refuses anyone but an admin, which puts that on record. */
-function onPerson(name: string, skill: string, summary: Words, option: Option): Command {
+function onPerson(name: string, skill: string, summary: Command['summary'], option: Option): Command {
   return {
     usage: `user ${name} <id>`,
     slack: [`skill user ${name} @PERSON`],

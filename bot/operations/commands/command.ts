@@ -11,7 +11,7 @@ import type { Steered } from '../../engine/steer/steering.ts';
 import type { DryRun } from '../../engine/work/dry-run.ts';
 import { messageOf, UsageError } from '../../errors.ts';
 import { isRecord } from '../../is-record.ts';
-import type { Words } from '../../language/line.ts';
+import type { Kind } from '../../language/line.ts';
 import type { SavedRun } from '../authoring.ts';
 import type { Operations } from '../front-door.ts';
 import type { Offer } from '../offering.ts';
@@ -25,7 +25,8 @@ export interface Command {
   usage?: string;
   /** What follows the slash, where that is not `usage` with its arguments in capitals. Help shows the first. */
   slack?: string[];
-  summary: Words;
+  /** A kind in the message catalog, and not its line, as that would load the formatter. */
+  summary: Extract<Kind, `command.${string}`>;
   /** Beside `--json`. In Slack they are `name=value`, unless the command takes parameters. */
   options?: Option[];
   examples?: string[];
@@ -33,7 +34,7 @@ export interface Command {
   /** In Slack, its run goes on in direct messages. */
   isDirect?: true;
   /** Said under a mistake. */
-  ifRefused?: Words;
+  ifRefused?: 'schedule.nothing';
   run(operations: Operations, typed: Typed): Promise<Result>;
 }
 
@@ -98,6 +99,11 @@ export const FILE: Option = {
 };
 /** For a command that follows a run. */
 export const FOLLOWING: Option[] = [OUT, yes('confirm calls that have an effect')];
+
+export async function mistake(kind: Kind, values = {}): Promise<UsageError> {
+  const { Line } = await import('../../language/line.ts');
+  return new UsageError(new Line(kind, values));
+}
 
 export function yes(description: string): Option {
   return { flags: '-y, --yes', description };

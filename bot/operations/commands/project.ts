@@ -1,16 +1,15 @@
 import type { Steering } from '../../engine/steer/steering.ts';
-import { say, type Words } from '../../language/line.ts';
 import { type Command, FILE, FOLLOWING, OUT, PARAM, parseJsonObject, type Typed } from './command.ts';
 
 export const PROJECT_COMMANDS: Command[] = [
   {
     usage: 'project templates',
-    summary: say('command.templates'),
+    summary: 'command.templates',
     run: async (operations) => ({ kind: 'templates', ...(await operations.offered()) }),
   },
   {
     usage: 'project run <template>',
-    summary: say('command.run'),
+    summary: 'command.run',
     options: [...FOLLOWING, PARAM, FILE, { flags: '--dry-run', description: 'the same as project dry-run' }],
     examples: ['project run data_analysis_report --file table=sales.csv --out report'],
     async run(operations, { id, files, confirm, words: [name = ''], values, options }) {
@@ -21,7 +20,7 @@ export const PROJECT_COMMANDS: Command[] = [
   },
   {
     usage: 'project dry-run <template>',
-    summary: say('command.dryRun'),
+    summary: 'command.dryRun',
     options: [
       PARAM,
       FILE,
@@ -36,7 +35,7 @@ export const PROJECT_COMMANDS: Command[] = [
   {
     usage: 'project save <run>',
     slack: ['project save RUN [NAME]'],
-    summary: say('command.save'),
+    summary: 'command.save',
     options: [{ flags: '--name <name>', description: "the template's name, and its file's under templates/" }],
     async run(operations, { words: [run = '', word], options: { name = word } }) {
       return { kind: 'saved', saved: await operations.save(run, name) };
@@ -44,7 +43,7 @@ export const PROJECT_COMMANDS: Command[] = [
   },
   {
     usage: 'project list',
-    summary: say('command.list'),
+    summary: 'command.list',
     options: [{ flags: '--limit <count>', description: 'how many', kind: 'count', default: 100 }],
     async run(operations, { limit = 15 }) {
       const runs = await operations.list(limit + 1);
@@ -53,18 +52,18 @@ export const PROJECT_COMMANDS: Command[] = [
   },
   {
     usage: 'project status <run>',
-    summary: say('command.status'),
+    summary: 'command.status',
     options: [OUT],
     run: async (_, { words: [run = ''] }) => ({ kind: 'status', run }),
   },
   {
     usage: 'project why <run>',
-    summary: say('command.why'),
+    summary: 'command.why',
     run: async (_, { words: [run = ''] }) => ({ kind: 'why', run }),
   },
   {
     usage: 'project resume <run>',
-    summary: say('command.resume'),
+    summary: 'command.resume',
     options: [...FOLLOWING, PARAM, FILE, { flags: '--answer <text>', description: "the reply to the run's question" }],
     run: steering(({ options: { answer }, values, files = [], confirm, source }) => {
       if (answer !== undefined) return { do: 'reply', text: answer, attachments: [] };
@@ -72,21 +71,21 @@ export const PROJECT_COMMANDS: Command[] = [
       return isAnswer ? { do: 'fill', given: { values, attachments: [] } } : { do: 'resume', confirm, source };
     }),
   },
-  stepChoice('retry', say('command.retry')),
-  stepChoice('skip', say('command.skip')),
+  stepChoice('retry', 'command.retry'),
+  stepChoice('skip', 'command.skip'),
   {
-    ...stepChoice('settle', say('command.settle')),
+    ...stepChoice('settle', 'command.settle'),
     options: [...FOLLOWING, { flags: '--output <json>', description: 'what it returned' }],
   },
   {
     usage: 'project cancel <run>',
-    summary: say('command.cancel'),
+    summary: 'command.cancel',
     options: FOLLOWING,
     run: steering(() => ({ do: 'cancel' }), 'cancelled'),
   },
   {
     usage: 'project undo <run>',
-    summary: say('command.undo'),
+    summary: 'command.undo',
     options: FOLLOWING,
     async run(operations, { id, confirm, words: [run = ''] }) {
       await operations.steerable(run);
@@ -108,7 +107,7 @@ function steering(
 }
 
 /** The step may be left out when there is only one to choose for. */
-function stepChoice(choice: 'retry' | 'skip' | 'settle', summary: Words): Command {
+function stepChoice(choice: 'retry' | 'skip' | 'settle', summary: Command['summary']): Command {
   return {
     usage: `project ${choice} <run> [step]`,
     summary,

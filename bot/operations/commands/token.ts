@@ -1,12 +1,10 @@
-import { UsageError } from '../../errors.ts';
-import { say } from '../../language/line.ts';
-import type { Command } from './command.ts';
+import { type Command, mistake } from './command.ts';
 
 export const TOKEN_COMMANDS: Command[] = [
   {
     usage: 'token create',
     slack: ['skill token [name=NAME days=N]', 'skill token create'],
-    summary: say('command.token'),
+    summary: 'command.token',
     options: [
       { flags: '--user <id>', description: 'the Slack user whose rights it has' },
       { flags: '--name <name>', description: 'what it is for' },
@@ -15,21 +13,21 @@ export const TOKEN_COMMANDS: Command[] = [
     examples: ['token create --user U024BE7LH --name laptop'],
     async run(operations, { options: { user, name, days, ...unknown } }) {
       const [stray] = Object.keys(unknown);
-      if (stray) throw new UsageError(say('token.stray', { name: stray }));
+      if (stray) throw await mistake('token.stray', { name: stray });
       return { kind: 'token', token: await operations.createToken({ user, name, days }) };
     },
   },
   {
     usage: 'token list',
     slack: ['skill token list'],
-    summary: say('command.tokenList'),
+    summary: 'command.tokenList',
     options: [{ flags: '--user <id>', description: "only this person's" }],
     run: async (operations, { options }) => ({ kind: 'tokens', tokens: await operations.tokens(options.user) }),
   },
   {
     usage: 'token revoke <id>',
     slack: ['skill token revoke ID'],
-    summary: say('command.tokenRevoke'),
+    summary: 'command.tokenRevoke',
     run: async (operations, { words: [id = ''] }) => ({
       kind: 'revoked',
       token: await operations.revokeToken(id.replaceAll('`', '')),

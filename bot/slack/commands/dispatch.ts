@@ -45,7 +45,7 @@ export async function runCommand(
     const result = await command.run(operations, typed);
     return await render(REPLIES, result, { ...edge, t, actor, operations, usage, typed, triggerId });
   } catch (error) {
-    return plainMessage(t.word(list('lines', [wordsFor(error), command.ifRefused])));
+    return plainMessage(t.word(list('lines', [wordsFor(error), command.ifRefused && say(command.ifRefused)])));
   }
 }
 
@@ -76,7 +76,7 @@ function renderUsages(t: Translate, group: string, typed = ''): Rendered {
   const lines = USAGES.filter(
     ({ name, command }, index) => name[0] === group && USAGES[index - 1]?.command !== command,
   ).map(({ line, command: { summary, isForAdmins } }) => {
-    const sentence = t(isForAdmins ? 'help.forAdmins' : 'help.summary', { summary });
+    const sentence = t(isForAdmins ? 'help.forAdmins' : 'help.summary', { summary: say(summary) });
     return `${code(line)}  ${sentence.replace(/^./, (first) => first.toUpperCase())}`;
   });
   return { text: fallbackText(heading), blocks: sections([plain(heading), ...lines]) };
