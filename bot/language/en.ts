@@ -105,6 +105,7 @@ export const en = {
   'halt.unasked': 'It needed a person, and nobody had asked the bot.',
   'halt.nothingDone': 'Nothing was done.',
   'halt.declined': 'The approval was declined.',
+  'halt.takenBack': 'Withdrawn by a later message. Nothing that awaited approval was done.',
   'halt.replaced': 'Your later request replaced this one.',
   'halt.cancelled': 'The run was cancelled.',
 

@@ -100,6 +100,7 @@ export const zh: Record<keyof typeof en, string> = {
   'halt.unasked': '这需要有人参与，但没有人向机器人提出请求。',
   'halt.nothingDone': '没有执行任何操作。',
   'halt.declined': '审批被拒绝。',
+  'halt.takenBack': '已被之后的消息撤回。等待批准的操作均未执行。',
   'halt.replaced': '你之后的请求取代了这个请求。',
   'halt.cancelled': '这次运行已取消。',
 

@@ -7,7 +7,7 @@ import type { JsonSchema } from '../catalog/registry/json-schema.ts';
 import type { Prompt } from '../engine/record/events.ts';
 import { openApproval, questionFor } from '../engine/record/run.ts';
 import { loadRun } from '../engine/record/run-log.ts';
-import { earlierRuns, runThatAsked } from '../engine/record/threads.ts';
+import { earlierRuns, isInMainBox, runsInMainBox, runThatAsked } from '../engine/record/threads.ts';
 import { refuseOnRecord } from '../engine/steer/refusals.ts';
 import { requestUndo } from '../engine/steer/request-undo.ts';
 import { steer as steerRun } from '../engine/steer/steer.ts';
@@ -55,9 +55,14 @@ export async function question(acting: Acting, id: string, promptId: number): Pr
 
 /** The run that has an open question for the actor in their thread. */
 export async function awaitingReply({ core, actor }: Acting): Promise<string | undefined> {
-  const id = await runThatAsked(core.state, actor, actor.user);
+  const isMain = isInMainBox(actor);
+  const id = isMain
+    ? (await runsInMainBox(core.state, actor)).at(-1)
+    : await runThatAsked(core.state, actor, actor.user);
   const run = id === undefined ? undefined : await loadRun(core.journal, id);
   const isLater = Number(actor.ts) > Number(run?.request.ts ?? 0);
+  // A form would refuse whatever else is typed in the main box, and a model can take it up.
+  if (isMain && (!run?.rounds.at(-1)?.question || run.rounds.at(-1)?.by !== 'model')) return undefined;
   return run && questionFor(run, actor.user) && isLater ? id : undefined;
 }
 
@@ -66,7 +71,9 @@ export async function openInThread({
   core,
   actor,
 }: Acting): Promise<{ id: string; user: string; awaitsOwnApproval: boolean }[]> {
-  const ids = await earlierRuns(core.state, actor, actor.ts ?? '');
+  const ids = isInMainBox(actor)
+    ? (await runsInMainBox(core.state, actor)).slice(-1)
+    : await earlierRuns(core.state, actor, actor.ts ?? '');
   return (await Promise.all(ids.map((id) => loadRun(core.journal, id)))).flatMap((run) => {
     if (!run || run.outcome) return [];
     const { user } = run.request;

@@ -1,5 +1,5 @@
 import { describeWritten, earlierMessages } from './earlier-messages.ts';
-import { asFunction, OWN_FUNCTIONS } from './function-tools.ts';
+import { asFunction, ownFunctions } from './function-tools.ts';
 import { instructions } from './instructions.ts';
 import { pageOf } from './lookups.ts';
 import { estimateTokens, type Message, type Prompt } from './model/model.ts';
@@ -78,7 +78,7 @@ function currentRequest(planning: Planning, room: Room): Prompt {
     return entries.map((entry) => messageOf(planning, entry, round, room, isDropped));
   });
   const offered = inLastingOrder(brief, room.tools);
-  const functions = [...offered.map((tool) => asFunction(tool, names)), ...OWN_FUNCTIONS];
+  const functions = [...offered.map((tool) => asFunction(tool, names)), ...ownFunctions(brief)];
   return {
     system: instructions(planning, offered, room),
     messages: [{ role: 'user', text: describeWritten(planning, brief) }, ...exchanges],

@@ -2,8 +2,8 @@ import type { JsonSchema } from '../catalog/registry/json-schema.ts';
 import { isTable } from '../catalog/registry/table-parameter.ts';
 import { say } from '../language/line.ts';
 import type { FunctionTool } from './model/model.ts';
-import { AFTER, ASK, type FunctionNames, READ, SEARCH } from './names.ts';
-import type { Tool } from './planner.ts';
+import { AFTER, ASK, type FunctionNames, READ, SEARCH, WITHDRAW } from './names.ts';
+import type { Brief, Tool } from './planner.ts';
 
 const described = new WeakMap<Tool, Omit<FunctionTool, 'name'>>();
 
@@ -80,4 +80,13 @@ const readFunction: FunctionTool = {
   },
 };
 
-export const OWN_FUNCTIONS = [askFunction, searchFunction, readFunction];
+export const withdrawFunction: FunctionTool = {
+  name: WITHDRAW,
+  description: "Cancels the requester's earlier calls that await approval. Call it if they no longer want them.",
+  parameters: { type: 'object', properties: {} },
+};
+
+export function ownFunctions({ history }: Brief): FunctionTool[] {
+  const isWaiting = history.some(({ own, results }) => own && results.some((it) => it.status === 'awaiting approval'));
+  return [askFunction, searchFunction, readFunction, ...(isWaiting ? [withdrawFunction] : [])];
+}

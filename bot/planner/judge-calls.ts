@@ -4,7 +4,7 @@ import { repairArguments } from '../catalog/arguments/repair.ts';
 import { validate } from '../catalog/arguments/validate.ts';
 import { type Input, isRecord } from '../catalog/registry/json-schema.ts';
 import { type Draft, explain, nominate } from './draft.ts';
-import { askFunction, OWN_FUNCTIONS, searchFunction } from './function-tools.ts';
+import { askFunction, ownFunctions, searchFunction, withdrawFunction } from './function-tools.ts';
 import { openPage, searchSkills } from './lookups.ts';
 import type { Completion, ToolCall } from './model/model.ts';
 import { draftModelCall } from './model-call.ts';
@@ -24,7 +24,7 @@ const PLAN_AGAIN = 'This call is right, but another of the reply is not. Make th
 const WAITS = new RegExp(String.raw`\{\{\s*steps\.|"${AFTER}"`);
 
 /** What comes of one completion's calls. */
-export type JudgedCalls = Pick<Round, 'nominations' | 'rejections' | 'question'>;
+export type JudgedCalls = Pick<Round, 'nominations' | 'rejections' | 'question' | 'withdraws'>;
 
 interface CallReview extends Planning {
   verdict: JudgedCalls;
@@ -99,7 +99,7 @@ async function judge(review: CallReview, call: ToolCall): Promise<Entry> {
   if (completion.truncated && call === completion.calls.at(-1)) throw new BadCall('The call was cut off. Be briefer.');
   if (!written) throw new BadCall('The arguments are not a whole JSON object.');
 
-  const own = OWN_FUNCTIONS.find(({ name }) => name === call.name);
+  const own = ownFunctions(brief).find(({ name }) => name === call.name);
   if (!own) {
     const tool = names.find(call.name);
     if (!tool) throw new BadCall(`There is no such skill. Use one that is offered, or call ${SEARCH}.`);
@@ -112,6 +112,10 @@ async function judge(review: CallReview, call: ToolCall): Promise<Entry> {
     if (verdict.question) throw new BadCall('Ask one question at a time.');
     verdict.question = clip(String(input.question), 2000);
     return { role: 'reply', callId: call.id };
+  }
+  if (own === withdrawFunction) {
+    verdict.withdraws = true;
+    return { role: 'tool', callId: call.id, text: 'Withdrawn.' };
   }
   if (own === searchFunction) return { role: 'tool', callId: call.id, text: await searchSkills(review, input) };
   return openPage(review, call.id, input, completion.calls.filter(({ name }) => name === READ).length);

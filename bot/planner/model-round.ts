@@ -87,14 +87,14 @@ async function decide(
   if (completion.refusal) return { failure: say('model.declined', { reason: clip(completion.refusal, 500) }) };
   if (completion.calls.length === 0) return completion.text ? answer(completion) : silence(planning, lastTry);
 
-  const { nominations, rejections, question } = await judgeCalls(planning, completion, lastTry);
+  const { nominations, rejections, question, withdraws } = await judgeCalls(planning, completion, lastTry);
   tally.rejections.push(...rejections);
-  const movesOn = nominations.length > 0 || question !== undefined;
+  const movesOn = nominations.length > 0 || question !== undefined || withdraws;
   if (movesOn) transcript.strikes = 0;
   if (rejections.length > 0 && !question) transcript.strikes += 1;
   if (movesOn) {
     const final = nominations.some(({ tool }) => brief.tools.get(tool)?.template);
-    return { nominations, question, final, transcript };
+    return { nominations, question, withdraws, final, transcript };
   }
   const [rejection] = rejections;
   const pages = transcript.entries.slice(-completion.calls.length).filter((entry) => entry.role === 'page');

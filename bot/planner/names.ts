@@ -3,6 +3,7 @@ import type { Tool } from './planner.ts';
 
 export const ASK = 'ask_requester';
 export const SEARCH = 'search_skills';
+export const WITHDRAW = 'withdraw_approval';
 export const READ = 'read_result';
 /** The parameter by which a call waits for others of the same reply. */
 export const AFTER = 'after_steps';
@@ -18,7 +19,7 @@ export interface FunctionNames {
 
 export function functionNames(tools: ReadonlyMap<string, Tool>): FunctionNames {
   const plain = (tool: Tool): string => tool.id.replace(/[^\w-]/g, '_').slice(-MAX_FUNCTION_NAME);
-  const uses = new Map([ASK, SEARCH, READ].map((name) => [name, 1]));
+  const uses = new Map([ASK, SEARCH, READ, WITHDRAW].map((name) => [name, 1]));
   for (const tool of tools.values()) uses.set(plain(tool), (uses.get(plain(tool)) ?? 0) + 1);
 
   function of(tool: Tool): string {

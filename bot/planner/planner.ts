@@ -122,6 +122,8 @@ export interface Round {
   /** Each starts once its needs have completed. A template is always nominated alone. */
   nominations: Nomination[];
   /** The calls whose arguments went back to the model, each with the reason. */
+  /** The requester has taken back what awaits their approval. */
+  withdraws?: true;
   rejections: { tool: string; error: string }[];
   /** Something that only the requester knows. The run waits for a typed reply. */
   question?: Words;

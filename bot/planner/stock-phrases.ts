@@ -4,6 +4,9 @@ const HELP =
 const YES = /^(?:y|yes|yep|ok|okay|sure|run|run it|go|go ahead|do it|是|是的|对|好|好的|可以|确认|运行)(?: please)?$/;
 const NO = /^(?:n|no|nope|neither|stop|cancel|never mind|不|不是|不对|不要|不用|算了|取消)(?: thanks)?$/;
 
+const TAKEN_BACK =
+  /^(?:(?:no|wait|actually|sorry) )*(?:(?:cancel|scrap|forget|stop) (?:it|that|this)|(?:don['’]?t|do not)(?: (?:do|send|run|post)(?: it| that| this)?)?)(?: please)?$|^(?:不用|不要|别发|不要发|先别发|不用发)了?$|^(?:算了|取消)吧$/;
+
 function bare(text: string): string {
   return text
     .toLowerCase()
@@ -29,7 +32,7 @@ export function isYes(text: string): boolean {
 }
 
 export function isNo(text: string): boolean {
-  return NO.test(bare(text));
+  return NO.test(bare(text)) || TAKEN_BACK.test(bare(text));
 }
 
 /** It reads as a change to what was just asked for, so it needs no mention. */

@@ -318,7 +318,7 @@ describe('notes', () => {
     await bot.press(id, 'Approve');
   }
   const knows = async (place) =>
-    (await chat('which team am I on?', [], place)).prompt.match(/on Billing|likes tea/g) ?? [];
+    (await chat('which team am I on?', [], place)).requests[0].messages[0].text.match(/on Billing|likes tea/g) ?? [];
 
   test('are used in their owner’s direct messages and where they were made, and nowhere else', async () => {
     await remember('I am on Billing', inDirect);
@@ -361,5 +361,58 @@ describe('while it works', () => {
     const shown = () => slack.calls('assistant.threads.setStatus').at(-1);
     const { ts, reply } = await chat('think', [() => slack.waitFor(shown).then(() => ({ text: 'Hm.' }))]);
     expect([reply, shown().args.thread_ts]).toEqual(['Hm.', ts]);
+  });
+});
+
+describe('a conversation goes on', () => {
+  const notify = (text: string) => call('slack.send_notification', { to: '#ops', text });
+
+  test("a read that failed leads the model's answer, and a change that failed replaces it", async () => {
+    const read = (channel: string) => call('slack.read_channel', { channel });
+    const brief = await chat('brief me', [together(read('#nowhere'), read('#general')), { text: 'All is calm.' }]);
+    expect(brief.status).toBe('failed');
+    expect(brief.reply).toMatch(/^read_channel .*\nAll is calm\.$/s);
+
+    const edit = call('slack.update_message', { channel: 'C0OPS', ts: '1.1', text: 'x' });
+    const { id } = await chat('edit it', [together(read('#general'), edit), { text: 'Edited.' }]);
+    await bot.press(id, 'Approve');
+    expect((await bot.outcome(id)).reply).not.toContain('Edited.');
+  });
+
+  test("a direct message's main box carries over, and answers a question", async () => {
+    const dm = { channel: 'dm', user: 'approver' };
+    await chat('draft a launch note', [{ text: 'We ship Tuesday.' }], dm);
+    const ask = call('ask_requester', { question: 'Which office?' });
+    const second = await chat('make it friendlier', [ask, { text: 'Hallo!' }], dm);
+    expect(second.prompt).toMatch(/draft a launch note.*We ship Tuesday.*make it friendlier/s);
+    await bot.message(second.id, 'prompt');
+    await slack.say({ ...dm, text: 'Berlin' });
+    expect(await bot.outcome(second.id)).toMatchObject({ status: 'completed', reply: 'Hallo!' });
+  });
+
+  test.each(['cancel that', "don't send it", '不用了', 'wait, scrap that'])(
+    '"%s" declines an approval',
+    async (text) => {
+      const { id, ts } = await chat('post it', [notify('Hello')]);
+      await slack.say({ text, threadTs: ts });
+      expect((await bot.outcome(id)).waiting_for).toEqual([]);
+    },
+  );
+
+  test('the model can withdraw an approval, and only that of its requester', async () => {
+    const { id, ts } = await chat('post it', [notify('Hello')]);
+    const withdraw = () => [call('withdraw_approval'), { text: 'I will not.' }];
+    await chat('that should wait for Monday', withdraw(), { threadTs: ts, user: 'admin' });
+    expect((await bot.outcome(id)).status).toBe('waiting');
+    const { reply } = await chat('that should wait for Monday', withdraw(), { threadTs: ts });
+    expect([reply, (await bot.outcome(id)).status]).toEqual(['I will not.', 'cancelled']);
+  });
+
+  test('a message that is sent names people, links channels and notifies nobody', async () => {
+    const person = slack.workspace.user('approver');
+    const { id } = await chat('post it', [notify(`Ask <@${person.id}> in <#C0OPS>`)]);
+    await bot.press(id, 'Approve');
+    const sent = slack.workspace.messages.findLast(({ text }) => text?.startsWith('Ask '));
+    expect(sent.text).toBe(`Ask ${person.realName} in <#C0OPS>`);
   });
 });

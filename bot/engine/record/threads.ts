@@ -5,7 +5,8 @@
  *   file#TS#NAME  the run that was given a file of this name
  *   asking#USER   the run that last asked this person a question
  *
- * The run of a thread's first message has no row, as its id follows from the thread itself.
+ * The run of a thread's first message has no row, as its id follows from the thread itself. The main box of a
+ * direct message has a record too, `thread#CHANNEL#main`, whose rows soon expire.
  */
 import { mentions } from '../../planner/keyword-files.ts';
 import type { StateStore } from '../../store/state/state-store.ts';
@@ -19,6 +20,7 @@ export interface Thread {
 }
 
 const MAX_EARLIER_RUNS = 10;
+const MAIN_BOX_MS = 3_600_000;
 /** A key holds 1,024 bytes. */
 const MAX_NAME_CHARACTERS = 255;
 
@@ -31,6 +33,26 @@ function threadKey({ channel, thread }: Thread): string {
 /** Gives a message to a run, unless it has one already. Returns the run that has it. */
 export async function linkToThread(state: StateStore, place: Thread, ts: string, run: string): Promise<string> {
   return (await state.update<string>(threadKey(place), `message#${ts}`, (linked) => linked ?? run)) ?? run;
+}
+
+/** In a direct message people go on typing in the main box, where each message starts a thread. */
+export function isInMainBox({ channel, thread, ts }: Thread & { ts?: string }): boolean {
+  return channel.startsWith('D') && ts !== undefined && thread === ts;
+}
+
+export async function linkToMainBox(state: StateStore, { id, request, requestedAt }: Run): Promise<void> {
+  const key = threadKey({ channel: request.channel, thread: 'main' });
+  await state.put(key, `message#${request.ts}`, id, { expiresAt: requestedAt + MAIN_BOX_MS });
+}
+
+/** The last hour's runs before a message in the main box, oldest first. */
+export async function runsInMainBox(state: StateStore, { channel, ts }: Thread & { ts?: string }): Promise<string[]> {
+  const runs: string[] = [];
+  const range = { prefix: 'message#', after: `message#${ts}`, newestFirst: true, pageSize: MAX_EARLIER_RUNS };
+  for await (const { value } of state.query<string>(threadKey({ channel, thread: 'main' }), range)) {
+    if (runs.unshift(value) === MAX_EARLIER_RUNS) break;
+  }
+  return runs;
 }
 
 export async function expectReply(state: StateStore, place: Thread, run: string, users: string[]): Promise<void> {

@@ -35,9 +35,8 @@ export interface RunAnswer extends Omit<Results, 'messages'> {
 }
 
 export function answerOf(run: Run, language: Language = 'en'): RunAnswer {
-  // The model's words stand only beside a success: it never gets to say that a failed run is done.
   // Words from before the run was reopened are about a result that has changed since.
-  const isWorded = run.outcome?.status === 'completed' && run.rounds.length > run.resumedAfter && !run.project;
+  const isWorded = mayBeWorded(run) && run.rounds.length > run.resumedAfter && !run.project;
   const answer = isWorded ? run.rounds.at(-1)?.answer : undefined;
   const worded = (lines: Words[]): string[] => lines.map((line) => word(line, language)).filter(Boolean);
   const wording = answer && word(answer, language);
@@ -63,6 +62,14 @@ export function answerOf(run: Run, language: Language = 'en'): RunAnswer {
   const text = [...trouble, ...(wording ? [wording] : []), ...summary, ...notes].join('\n');
   const admins = adminsNamedIn(leading);
   return withoutSealed({ trouble, wording, summary, pieces, notes, admins, text, texts, tables, files });
+}
+
+/** The model never gets to say that a change was made if it was not. A read that failed only leads its words. */
+function mayBeWorded({ outcome, halt, steps }: Run): boolean {
+  if (outcome?.status !== 'failed' || halt) return outcome?.status === 'completed';
+  const all = [...steps.values()];
+  const unfinished = all.filter(({ phase }) => phase !== 'completed');
+  return unfinished.length < all.length && unfinished.every(({ effect }) => effect === 'none');
 }
 
 export function describePrompt(prompt: Prompt): Words {

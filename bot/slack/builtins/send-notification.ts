@@ -49,9 +49,10 @@ export const sendNotification = slackBuiltin('slack.send_notification', ['worksp
       };
       staged.push(await stage(workspace, storedFile(call.files, it)).catch(refuse));
     }
+    const message = await sentMessage(workspace, channel, text, call.context);
     call.signal.throwIfAborted();
     const { ts = '' } = await workspace.client.chat
-      .postMessage({ ...INERT, channel, thread_ts: thread, ...sentMessage(text, call.context) })
+      .postMessage({ ...INERT, channel, thread_ts: thread, ...message })
       .catch(asSkillError);
 
     const [first, ...rest] = staged;

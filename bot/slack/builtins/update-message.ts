@@ -38,7 +38,8 @@ export const updateMessage = slackBuiltin('slack.update_message', ['workspace'],
     const isTheirs = old?.metadata?.event_type === SENT && old.metadata.event_payload?.sender === sender;
     if (!old || !isTheirs) throw new SkillError(404, 'That is not a message that the bot sent for you.');
 
-    await chat.update({ channel, ts, parse: INERT.parse, ...sentMessage(text, context) }).catch(asSkillError);
+    const message = await sentMessage(workspace, channel, text, context);
+    await chat.update({ channel, ts, parse: INERT.parse, ...message }).catch(asSkillError);
     const before = JSON.stringify({ text: old.text, blocks: old.blocks });
     return { message: 'Edited the message.', data: { channel, ts, before } };
   },

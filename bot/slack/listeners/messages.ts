@@ -56,7 +56,10 @@ export async function onMessage(edge: Edge, event: MessageEvent): Promise<void> 
   if (isOverheard) return operations.ask({ id, unasked: true }, text, accompaniment);
   if (event.type === 'message' && isAddressed) hear(channel, ts, remote);
 
-  const { asking, corrects } = isInThread ? await repliedTo(operations, text) : { asking: undefined, corrects: false };
+  const { asking, corrects } =
+    isInThread || event.channel_type === 'im'
+      ? await repliedTo(operations, text)
+      : { asking: undefined, corrects: false };
   if (!isAddressed && !asking && !corrects) return;
   const mayLackFiles = (event.type === 'app_mention' && !event.files) || undefined;
   return takeUp(edge, actor, { id, text, remote, accompaniment, mayLackFiles, asking });

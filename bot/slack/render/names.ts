@@ -19,12 +19,14 @@ export function idsIn({ blocks }: Rendered): string[] {
   return pieces.flatMap(({ groups }) => groups?.token ?? groups?.bare ?? []);
 }
 
-/** People and channels by name, as plain text that notifies nobody. */
-export function withNames(message: Rendered, names: Record<string, string>): Rendered {
+/** People and channels by name, as plain text that notifies nobody. With `links`, a channel is a link. */
+export function withNames(message: Rendered, names: Record<string, string>, { links = false } = {}): Rendered {
   const named = (text: string, inert: (name: string) => string): string =>
     text.replace(PIECES, (piece: string, ...rest: unknown[]) => {
       const { token, bare } = rest.at(-1) as Record<string, string | undefined>;
-      const name = names[token ?? bare ?? ''];
+      const id = token ?? bare ?? '';
+      const name = names[id];
+      if (name && links && /^[CG]/.test(id)) return `<#${id}>`;
       return name ? inert(name) : piece;
     });
   const blocks = message.blocks.map((block): KnownBlock => {

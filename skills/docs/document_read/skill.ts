@@ -11,6 +11,12 @@ import {
 import { counted } from '../../_shared/wording.ts';
 import { MAX_TEXT_MB, withCopyIfLong } from '../_shared/long-text.ts';
 
+/** Read as they are. */
+const PLAIN_EXTENSIONS =
+  'log yaml yml toml ini conf cfg xml sql sh py js jsx ts tsx java kt go rs rb php c h cpp cs swift css tf diff patch rst eml'.split(
+    ' ',
+  );
+
 export default defineSkill({
   version: '1.0.0',
   display_name: 'Read a document',
@@ -37,7 +43,7 @@ export default defineSkill({
   ],
   limits: `${MAX_DOCUMENT_MB} MB, with ${MAX_MARKUP_MB} MB of markup inside. ${MAX_PDF_PAGES} pages, ${MAX_SCANNED_PAGES} scanned pages and ${MAX_TEXT_MB} MB of text a call. OCR reads printed English and Simplified Chinese. Pictures, and Word's page headers and comments, are left out.`,
   input: z.object({
-    document: file('The document to read.', DOCUMENT_EXTENSIONS),
+    document: file('The document to read.', [...DOCUMENT_EXTENSIONS, ...PLAIN_EXTENSIONS]),
     first_page: z.int().min(1).optional().describe('Of a PDF, or the first slide. Default: 1.'),
     last_page: z.int().min(1).optional().describe('Default: the last.'),
     encoding: z.string().optional().describe('Of an HTML or text file, such as gbk. Default: detected.'),

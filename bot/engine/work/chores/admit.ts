@@ -8,7 +8,7 @@ import { appendTo, nudge } from '../../record/open-run.ts';
 import { openApproval, type Run } from '../../record/run.ts';
 import { loadRun } from '../../record/run-log.ts';
 import { keepsFollowersWaiting } from '../../record/status.ts';
-import { earlierRuns } from '../../record/threads.ts';
+import { earlierRuns, isInMainBox, linkToMainBox, runsInMainBox } from '../../record/threads.ts';
 import { isAdmin, refusalOfPerson, SKILLHAND_ITSELF } from '../../rights/rights.ts';
 import { failure } from './failure.ts';
 import { gather } from './gather.ts';
@@ -38,7 +38,8 @@ export async function admit(engine: Engine, run: Run): Promise<RunEvent[]> {
     (await refusalOfNamed(engine, policy, run.request));
   if (denial) return turnAway(denial);
 
-  const earlier = (await Promise.all(ids.map((id) => loadRun(engine.journal, id)))).flatMap((it) =>
+  const carried = await carriedOver(engine, run);
+  const earlier = (await Promise.all([...carried, ...ids].map((id) => loadRun(engine.journal, id)))).flatMap((it) =>
     it?.admission ? [it] : [],
   );
   const ownTexts = earlier.flatMap(({ request }) =>
@@ -50,6 +51,14 @@ export async function admit(engine: Engine, run: Run): Promise<RunEvent[]> {
     { type: 'admitted', person, history: earlier.map(({ id }) => id), threadText: ownTexts.join('\n'), waiting },
     ...(ask.kind === 'text' ? await gather(engine, run, person, earlier) : []),
   ];
+}
+
+/** Only a model can tell whether a direct message goes on from the one before. */
+async function carriedOver(engine: Engine, run: Run): Promise<string[]> {
+  const { request } = run;
+  if (!engine.hasModel || request.via !== 'message' || request.ask.kind !== 'text' || !isInMainBox(request)) return [];
+  const [ids] = await Promise.all([runsInMainBox(engine.state, request), linkToMainBox(engine.state, run)]);
+  return ids;
 }
 
 /** It is journalled, so that a run's messages stay in one language. */

@@ -16,7 +16,7 @@ import { lookAround } from './gather.ts';
 import { historyOf, requestOf, resultsOf } from './history.ts';
 import { pin } from './pin.ts';
 import { readingForm } from './reading-form.ts';
-import { withdrawReplaced } from './replace.ts';
+import { withdrawReplaced, withdrawWaiting } from './replace.ts';
 import { liveShortlist } from './shortlist.ts';
 
 /** One round of planning: the shortlist if there is none yet, the planner's decision, and the steps that follow. */
@@ -91,6 +91,7 @@ function repliesOf(run: Run): Brief['replies'] {
 
 async function consequencesOf(engine: Engine, run: Run, round: Round, tools: Brief['tools']): Promise<RunEvent[]> {
   if (round.failure) return failure(round.failure);
+  if (round.withdraws) await withdrawWaiting(engine, run);
   if (round.question) {
     const tool = round.reading && tools.get(round.reading.tool);
     const form = round.reading && tool && readingForm(round.reading, tool);

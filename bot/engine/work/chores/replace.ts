@@ -4,6 +4,13 @@ import type { Engine } from '../../engine.ts';
 import { appendTo } from '../../record/open-run.ts';
 import { openApproval, type Run } from '../../record/run.ts';
 
+export async function withdrawWaiting(engine: Engine, { admission, request }: Run): Promise<void> {
+  if (!admission?.waiting) return;
+  await appendTo(engine, admission.waiting, (it) =>
+    openApproval(it) ? [{ type: 'halted', kind: 'cancelled', message: say('halt.takenBack'), by: request.user }] : [],
+  );
+}
+
 /**
  * "Actually, make it 5" plans a call afresh. The approval that the same person still has open for that skill, from
  * an earlier request in the thread, is withdrawn, so that its button cannot do what they have just taken back.
