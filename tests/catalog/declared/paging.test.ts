@@ -74,6 +74,7 @@ async function list(api: Api, all: Item[], http: object = {}) {
     message,
     truncated: data.truncated,
     items: data.result.rows ?? data.result,
+    result: data.result,
     received: server.received,
   };
 }
@@ -117,6 +118,16 @@ test.each([
 
 test("an invoice's total and a workflow's next step are not signs of further pages", async () => {
   expect((await list(() => ({ body: { rows: [1], total: 480, next: 'deploy' } }), [])).truncated).toBe(false);
+});
+
+test('a merged list keeps what is said of the whole, and nothing of its first page alone', async () => {
+  const numbered: Api = ({ page = 0 }, all) => {
+    const [number, last] = [Number(page), Number(page) === 2];
+    const meta = { kind: 'tickets', ...(!last && { next_page: number + 1 }) };
+    return { body: { rows: from(all, number * SIZE), number, last, totalElements: all.length, meta } };
+  };
+  const { result } = await list(numbered, itemsOf(40), { paging: { by: 'page', parameter: 'page', first: 0 } });
+  expect(result).toEqual({ rows: itemsOf(40), totalElements: 40, meta: { kind: 'tickets' } });
 });
 
 test('a search pages in its body', async () => {

@@ -11,7 +11,8 @@ export interface Signs {
 }
 
 /** Each is tested against a name in lower case, without its separators. */
-export const ENVELOPE = /^(meta(data)?|responsemetadata|links|pages|paging|pagination|pageinfo|cursors|resultinfo)$/;
+export const ENVELOPE =
+  /^(meta(data)?|responsemetadata|links|pages|paging|pageable|pagination|pageinfo|cursors|resultinfo)$/;
 export const NEXT = /^(odata)?next(page|records)?(token|cursor|marker|offset|ur[il]|link)?$/;
 const MORE = /^(has)?(more|next)(page|results)?$/;
 const LAST = /^(islast|last)(page)?$/;
@@ -80,6 +81,21 @@ export function signsOf(answer: unknown, headers: IncomingHttpHeaders, { path, p
   const total =
     (isPage ? count(TOTAL) : undefined) ?? (Number(headers['x-total-count'] ?? headers['x-total']) || undefined);
   return { next, more: hints.find((hint) => hint !== undefined), total };
+}
+
+/** The first page's answer, less what a later one shows to be about that page alone, such as its number. */
+export function withoutPlace(first: unknown, later: unknown, [key, ...rest]: string[]): unknown {
+  if (!isRecord(first) || !isRecord(later)) return first;
+  const kept = Object.entries(first).flatMap(([name, value]): [string, unknown][] => {
+    if (isRecord(value)) {
+      const isAround = name === key || ENVELOPE.test(plainName(name));
+      if (isAround) return [[name, withoutPlace(value, later[name], name === key ? rest : [])]];
+    }
+    const hasMoved =
+      NEXT.test(plainName(name)) || (name in later && later[name] !== value && typeof value !== 'object');
+    return hasMoved && name !== key && !TOTAL.test(plainName(name)) ? [] : [[name, value]];
+  });
+  return Object.fromEntries(kept);
 }
 
 function fieldsOf(value: unknown): [name: string, value: unknown][] {

@@ -5,7 +5,7 @@ import { valueAt } from '../placeholders.ts';
 import { MAX_RESULT_BYTES } from './answer.ts';
 import type { Page } from './bind-request.ts';
 import { Gathered, type ListPage } from './gathered.ts';
-import { at, listPath, signsOf } from './page-signs.ts';
+import { at, listPath, signsOf, withoutPlace } from './page-signs.ts';
 
 export interface Answered {
   answer: unknown;
@@ -13,7 +13,7 @@ export interface Answered {
 }
 
 export interface WholeList {
-  /** The first answer, with the items of every page in place of its own. */
+  /** The first answer, with the items of every page in place of its own, and no longer saying which page it is. */
   answer: unknown;
   /** For people, if there are more items. */
   cut?: string;
@@ -55,8 +55,14 @@ export async function readList(first: Answered, pager: Pager): Promise<WholeList
     };
   }
   const list = new Gathered(pager.maxItems, withList(first.answer, path, []));
-  const why = await gather(list, first, read, paging, pager);
-  return { answer: withList(first.answer, path, list.items), cut: why && cutAt(list.items.length, list.total, why) };
+  let { answer } = first;
+  const fetch: Pager['fetch'] = async (page) => {
+    const later = await pager.fetch(page);
+    if (later) answer = withoutPlace(answer, later.answer, path);
+    return later;
+  };
+  const why = await gather(list, first, read, paging, { ...pager, fetch });
+  return { answer: withList(answer, path, list.items), cut: why && cutAt(list.items.length, list.total, why) };
 }
 
 /** Resolves to why it stopped, unless the list ended. */
