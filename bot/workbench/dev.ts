@@ -44,7 +44,8 @@ export async function dev({
     };
     // A key that is in the shell for other tools must not stop a first try.
     const noModel = settings.env.SKILLHAND_MODEL ? {} : { OPENAI_API_KEY: undefined, OPENAI_BASE_URL: undefined };
-    const env = { ...settings.env, ...slackEnv, ...noModel, PORT: '0', HOST: '127.0.0.1' };
+    const own = { ...slackEnv, ...noModel, PORT: '0', HOST: '127.0.0.1' };
+    const env = { ...settings.env, ...own };
     const {
       bot,
       url,
@@ -52,7 +53,7 @@ export async function dev({
       routes,
       close: stopServing,
     } = await serve({
-      settings: { ...settings, env },
+      settings: { ...settings, env, currentEnv: () => ({ ...settings.currentEnv(), ...own }) },
       log,
       admins: [slack.users.admin.id],
       withStandIns: true,

@@ -27,7 +27,8 @@ admins: ["@bot-admins"]
     'Below, `NAME` is a name that you choose, and `[]` is each item of a list.',
     table(HEADER, rowsOf(config, '')),
     '## Environment variables',
-    `The environment wins over \`.env\`. The settings and secrets of each shipped skill are in [skills.md](skills.md). On
+    `The environment wins over \`.env\`. A running bot takes up an edit of \`.env\` for skills, and needs a restart for the
+variables below. The settings and secrets of each shipped skill are in [skills.md](skills.md). On
 AWS, the bot's variables come from \`aws.bot_env\`, and its secrets from Secrets Manager.`,
     ...variables,
   );

@@ -1,4 +1,5 @@
 import type { Logger } from 'pino';
+import type { Watching } from '../../catalog/compile/watch-folder.ts';
 import type { Config } from '../../catalog/config/config.ts';
 import { loadConfig } from '../../catalog/config/load-config.ts';
 import { describeProblem } from '../../catalog/registry/registry.ts';
@@ -11,18 +12,28 @@ import type { Env, Settings } from './settings.ts';
 export interface LiveCatalog {
   config: Config;
   catalog: Catalog;
+  /** The environment, with `.env` beneath it. */
+  env: Env;
   /** What skills may be given: `env` from the configuration, with the environment over it. Changed in place. */
   skillSettings: Env;
-  /** Reloads after each edit, until the returned function is called. */
-  watch(log: Logger, onReload: () => void): Promise<() => Promise<void>>;
+  /** Reloads after each edit. */
+  watch(log: Logger, onReload: () => void): Promise<Watching>;
 }
 
-export async function openCatalog({ env, dir, cacheDir }: Settings, has: CatalogSource['has']): Promise<LiveCatalog> {
+/** The bot's own variables, which it reads as it starts. */
+const READ_AT_START = /^(SKILLHAND|SLACK|OPENAI|OTEL)_|^(PORT|HOST|LOG_LEVEL)$/;
+
+export async function openCatalog(
+  { currentEnv, dir, cacheDir }: Settings,
+  has: CatalogSource['has'],
+): Promise<LiveCatalog> {
   const load = async (previous?: Catalog): Promise<Omit<LiveCatalog, 'watch'>> => {
     const config = loadConfig(dir);
+    const env = currentEnv();
     const settings = { ...config.env, ...env };
     return {
       config,
+      env,
       skillSettings: settings,
       catalog: await loadCatalog({ dir, cacheDir, config, settings, has }, previous),
     };
@@ -34,10 +45,14 @@ export async function openCatalog({ env, dir, cacheDir }: Settings, has: Catalog
       const { watchFolder } = await import('../../catalog/compile/watch-folder.ts');
       const warn = (error: unknown): void => log.warn(`The edit was not taken up: ${messageOf(error)}`);
       const reload = async (): Promise<void> => {
-        const { config, catalog, skillSettings } = await load(live.catalog);
+        const { config, catalog, env, skillSettings } = await load(live.catalog);
+        for (const name of Object.keys({ ...live.env, ...env })) {
+          if (READ_AT_START.test(name) && env[name] !== live.env[name])
+            log.warn(`${name} has changed in .env. Restart the bot for that to take effect.`);
+        }
         for (const name of Object.keys(live.skillSettings)) delete live.skillSettings[name];
         Object.assign(live.skillSettings, skillSettings);
-        Object.assign(live, { config, catalog });
+        Object.assign(live, { config, catalog, env });
         reportProblems(log, catalog);
         log.info('Reloaded the skills, templates and configuration');
         onReload();

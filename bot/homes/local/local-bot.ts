@@ -49,6 +49,8 @@ export interface LocalBot {
   lull: Lull;
   folder: OpenFolder;
   keeping: Keeping;
+  /** Resolves once the edits made so far are taken up. */
+  reloaded(): Promise<unknown>;
   displaced: Promise<Displacement>;
   /** Gives the calls in flight a moment to end, then frees the data folder. */
   close(): Promise<void>;
@@ -118,7 +120,7 @@ export async function openLocalBot({
       log,
       catalog: () => live.catalog,
       config: (): Config => ({ ...live.config, admins: [...live.config.admins, ...admins] }),
-      secret: async (name) => env[name]?.trim(),
+      secret: async (name) => live.env[name]?.trim(),
       wake: async (run) => driver.wake(run),
       invoke: runner.invoke,
       restoredAt: await lastRestore(state),
@@ -143,13 +145,16 @@ export async function openLocalBot({
   );
 
   const stops: (() => void)[] = [embeddings.close];
+  let reloaded = async (): Promise<unknown> => undefined;
   if (role === 'server') {
     reportProblems(log, live.catalog);
     const onReload = (): void => {
       runner.retire(live.catalog.registry.skills);
       scheduler.followConfig(engine).catch((err: unknown) => log.error({ err }, 'The schedules were not taken up'));
     };
-    stops.push(await live.watch(log, onReload));
+    const watching = await live.watch(log, onReload);
+    reloaded = watching.settled;
+    stops.push(watching.close);
     await scheduler.start(engine);
     stops.push(() => scheduler.stop(), keepTidy(engine, storage));
     const warming = setTimeout(() => embeddings.embedder?.isCold && engine.router().warm(), WARM_AFTER_MS);
@@ -169,7 +174,7 @@ export async function openLocalBot({
     await runner.close();
     await Promise.all([files.close(), folder.close()]);
   }
-  return { engine, workspace, modelName: model?.name, driver, lull, folder, ...keepingOf(folder), close };
+  return { engine, workspace, modelName: model?.name, driver, lull, folder, ...keepingOf(folder), reloaded, close };
 }
 
 /** Does what DynamoDB's TTL and a daily rule do on AWS. Returns the function that stops it. */

@@ -5,7 +5,7 @@ import type { Keeping } from './backup/keeping.ts';
 import type { LocalBot } from './local-bot.ts';
 
 /** All that a command can ask of the data folder's owner. What fails because nothing can be stored says so. */
-export function ownerApiOf({ engine, keeping, folder }: LocalBot): Operator & Keeping {
+export function ownerApiOf({ engine, keeping, folder, reloaded }: LocalBot): Operator & Keeping {
   async function explain(cause: unknown): Promise<never> {
     const fault = cause instanceof UsageError ? undefined : await folder.fault();
     if (!fault) throw cause;
@@ -14,7 +14,11 @@ export function ownerApiOf({ engine, keeping, folder }: LocalBot): Operator & Ke
   }
   const operations = Object.entries(operatorOf(engine)).map(([name, operation]) => [
     name,
-    async (...args: unknown[]) => Promise.resolve(operation(...args)).then(inEnglish, explain),
+    async (...args: unknown[]) => {
+      // A command may come straight after an edit or an import, and must meet it.
+      await reloaded();
+      return Promise.resolve(operation(...args)).then(inEnglish, explain);
+    },
   ]);
   return { ...Object.fromEntries(operations), ...keeping };
 }

@@ -10,6 +10,8 @@ export type Env = Record<string, string | undefined>;
 /** Where one machine keeps things, and its environment with `.env` beneath it. */
 export interface Settings {
   env: Env;
+  /** The same, with `.env` as it is now. */
+  currentEnv(): Env;
   dir: string;
   dataDir: string;
   cacheDir: string;
@@ -23,9 +25,14 @@ export function readSettings(processEnv: Env): Settings {
     );
   }
   const dotEnv = join(dir, '.env');
-  const env: Env = { ...(existsSync(dotEnv) ? parseEnv(readFileSync(dotEnv, 'utf8')) : {}), ...processEnv };
+  const currentEnv = (): Env => ({
+    ...(existsSync(dotEnv) ? parseEnv(readFileSync(dotEnv, 'utf8')) : {}),
+    ...processEnv,
+  });
+  const env = currentEnv();
   return {
     env,
+    currentEnv,
     dir,
     dataDir: resolve(env.SKILLHAND_DATA_DIR || join(dir, '.skillhand')),
     cacheDir: env.SKILLHAND_CACHE_DIR || join(env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'skillhand'),

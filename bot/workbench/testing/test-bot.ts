@@ -78,7 +78,7 @@ export async function startTestBot(options: TestBotOptions = {}): Promise<TestBo
     ...options.env,
   };
   const start = async (): ReturnType<typeof serve> => {
-    const settings = { ...readSettings(env), env, dataDir };
+    const settings = { ...readSettings(env), env, currentEnv: () => env, dataDir };
     const started = await serve({ settings, log, adapt, admins: [slack.users.admin.id] });
     slack.connect(`${started.url}/slack/events`);
     return started;

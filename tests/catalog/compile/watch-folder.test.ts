@@ -9,7 +9,7 @@ test('each burst of edits is reported once, in folders made later too, and a fai
   const { dir, write } = userFolder();
   const onChange = vi.fn().mockRejectedValueOnce(new Error('Boom'));
   const onError = vi.fn();
-  onTestFinished(await watchFolder(dir, onChange, onError));
+  onTestFinished((await watchFolder(dir, onChange, onError)).close);
   const skill = 'skills/t/a/skill.ts';
   const edits = [
     () => write({ [skill]: '1', 'templates/a.yaml': '1' }),
@@ -20,6 +20,7 @@ test('each burst of edits is reported once, in folders made later too, and a fai
     () => write({ [skill]: '3' }),
     () => write({ 'templates/a.yaml': '2' }),
     () => write({ 'skillhand.yaml': '' }),
+    () => write({ '.env': 'A=1' }),
     () => rmSync(join(dir, 'skills'), { recursive: true }),
     () => write({ [skill]: '4' }),
     () => write({ [skill]: '5' }),
@@ -33,4 +34,20 @@ test('each burst of edits is reported once, in folders made later too, and a fai
   write({ '.skillhand/data': '', 'README.md': '', 'skills/t/a/__pycache__/a.pyc': '' });
   await sleep(300);
   expect(onChange).toHaveBeenCalledTimes(edits.length);
+});
+
+test('whoever asks during a reload waits for its end', async () => {
+  const { dir, write } = userFolder();
+  const stages: string[] = [];
+  const reload = async () => {
+    stages.push('begun');
+    await sleep(200);
+    stages.push('ended');
+  };
+  const { settled, close } = await watchFolder(dir, reload, vi.fn());
+  onTestFinished(close);
+  write({ 'skillhand.yaml': '' });
+  await vi.waitFor(() => expect(stages).toContain('begun'), 10_000);
+  await settled();
+  expect(stages).toContain('ended');
 });

@@ -5,6 +5,7 @@
  */
 import { mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { LambdaClient } from '@aws-sdk/client-lambda';
 import type { Logger } from 'pino';
 import { functionsOf, type Skill } from '../../../catalog/registry/registry.ts';
@@ -35,7 +36,7 @@ export interface RunnerOptions {
 
 export interface Runner {
   invoke: Invoker<ProcessSkill>;
-  /** Stops the processes of every other version, once their calls have finished. */
+  /** Stops the processes of every other version, and all of them if the settings have changed, once their calls have finished. */
   retire(live: Skill[]): void;
   /** Stops every process at once. Calls in flight are lost, and those that wait are not started. */
   close(): Promise<void>;
@@ -50,6 +51,10 @@ export async function startRunner(options: RunnerOptions): Promise<Runner> {
   const watchdog = new Watchdog(log);
   const pools = new Map<string, Pool>();
   let isClosed = false;
+  // A process keeps the variables that it started with, so new settings make new functions.
+  const given = { settings: { ...settings }, edition: 0 };
+  const functionName = ({ manifest, source }: ProcessSkill): string =>
+    `${manifest.id}@${manifest.version}@${source.digest}@${given.edition}`;
 
   function deploy(skill: ProcessSkill): string {
     const { manifest, source } = skill;
@@ -64,6 +69,8 @@ export async function startRunner(options: RunnerOptions): Promise<Runner> {
   return {
     invoke: lambdaInvoker(client, deploy),
     retire(live) {
+      if (!isDeepStrictEqual(given.settings, { ...settings }))
+        Object.assign(given, { settings: { ...settings }, edition: given.edition + 1 });
       const liveNames = new Set(functionsOf(live).map(functionName));
       for (const [name, pool] of pools) pool.setRetired(!liveNames.has(name));
     },
@@ -73,8 +80,4 @@ export async function startRunner(options: RunnerOptions): Promise<Runner> {
       await watchdog.close();
     },
   };
-}
-
-function functionName({ manifest, source }: ProcessSkill): string {
-  return `${manifest.id}@${manifest.version}@${source.digest}`;
 }
