@@ -58,11 +58,12 @@ function advice(id: string, prompt: Prompt): string {
     return `To go on: skillhand project ${prompt.unknown ? 'settle|' : ''}retry|skip ${id} ${prompt.step}`;
 
   const calls = prompt.calls.map((call) => {
-    const { step, skill, op, effect, unknown, missingResults } = call;
+    const { step, skill, op, undoCall, effect, unknown, missingResults } = call;
+    const undo = undoCall ? `undo, by ${undoCall.tool}` : 'undo';
     const known = JSON.stringify(shownArguments(call));
     const lacks = missingResults ? `\n    It lacks the result of ${missingResults.join(', ')}.` : '';
     const later = unknown.length > 0 ? `, and not known yet: ${unknown.join(', ')}` : '';
-    return `  ${step}: ${skill} (${op === 'undo' ? 'undo' : effectInCapitals(effect)})\n    ${known}${later}${lacks}`;
+    return `  ${step}: ${skill} (${op === 'undo' ? undo : effectInCapitals(effect)})\n    ${known}${later}${lacks}`;
   });
   return [...calls, `To confirm: skillhand project resume ${id} --yes`].join('\n');
 }

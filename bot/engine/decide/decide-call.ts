@@ -51,7 +51,7 @@ export function beforeGate(
 export function claimOf(
   step: Step,
   op: Op,
-  { manifest, input }: Pick<Clearance, 'manifest' | 'input'>,
+  { manifest, input, undoCall }: Pick<Clearance, 'manifest' | 'input' | 'undoCall'>,
   now: number,
   restoredAt?: number,
 ): { claim: EventOf<'step_claimed'>; lost?: RunEvent } {
@@ -65,6 +65,7 @@ export function claimOf(
       ...which,
       op,
       input: isNewWork ? input : undefined,
+      undoCall,
       effect,
       repeatable: !isInDoubt && (effect === 'none' || manifest.idempotent),
       private: manifest.private_output || undefined,

@@ -1,5 +1,6 @@
 import { validate } from '../../catalog/arguments/validate.ts';
 import type { Config } from '../../catalog/config/config.ts';
+import type { UndoCall } from '../../catalog/mcp/undo-call.ts';
 import { effectOf } from '../../catalog/registry/effect.ts';
 import type { Input } from '../../catalog/registry/json-schema.ts';
 import type { Manifest } from '../../catalog/registry/manifest.ts';
@@ -25,7 +26,7 @@ import { holdsSealed } from '../secrets/sealed.ts';
 import { afterReply, type Connections, connectionFor, type Unconnected } from './as-person.ts';
 import { type DispatchParts, dispatchCall } from './dispatch-call.ts';
 import { type Busy, type GateCall, type Guard, type Permit, type Refusal, refused } from './guard.ts';
-import { completeInput, openCall } from './input.ts';
+import { completeInput, openCall, shownUndoCall } from './input.ts';
 
 export type { GateCall };
 
@@ -34,6 +35,7 @@ export interface Clearance {
   manifest: Manifest;
   /** With its defaults, and with sensitive values sealed. This is what is journalled. */
   input: Input;
+  undoCall?: UndoCall;
   /** Exactly one of these two must be called. */
   invoke(deadline: number): Promise<Invocation>;
   abandon(): Promise<void>;
@@ -93,6 +95,7 @@ export class Gate {
     if (connection && 'kind' in connection) return connection;
     if (objection) return objection;
 
+    const undoCall = shownUndoCall(skill, { ...call, input });
     const permits: Permit[] = [];
     const release = async (invocation?: Invocation): Promise<void> => {
       const releases = await Promise.allSettled(permits.map((permit) => permit.release(invocation)));
@@ -115,7 +118,7 @@ export class Gate {
       await release(this.#parts.closing?.aborted ? undefined : invocation);
       return opened.reseal(await afterReply(this.#parts.connections, manifest, sent, invocation));
     };
-    return { kind: 'cleared', manifest, input, invoke, abandon: release };
+    return { kind: 'cleared', manifest, input, undoCall, invoke, abandon: release };
   }
 
   /** The first party whose approval a call with a completed input still lacks. */

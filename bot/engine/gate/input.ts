@@ -1,9 +1,11 @@
 import { validate } from '../../catalog/arguments/validate.ts';
+import { type UndoCall, undoCallOf } from '../../catalog/mcp/undo-call.ts';
 import { type Input, withDefaults } from '../../catalog/registry/json-schema.ts';
 import type { Manifest } from '../../catalog/registry/manifest.ts';
+import type { Skill } from '../../catalog/registry/registry.ts';
 import { asTables } from '../../catalog/registry/table-parameter.ts';
 import { type Opened, openCredentials, sealCredentials } from '../secrets/credentials.ts';
-import { isSealed, openValue, sealValue } from '../secrets/sealed.ts';
+import { isSealed, openValue, sealValue, withoutSealed } from '../secrets/sealed.ts';
 import type { Dispatch } from './dispatch-call.ts';
 
 /**
@@ -23,6 +25,11 @@ export function completeInput(
   for (const [name, schema] of parameters) if (name in input) input[name] = asTables(schema, input[name]);
   for (const name of manifest.sensitive) if (name in input) input[name] = sealValue(key, run, input[name]);
   return sealCredentials(key, user, input);
+}
+
+/** What an MCP undo will send, to be shown and recorded. */
+export function shownUndoCall({ source }: Skill, { undoes, input, output }: Dispatch): UndoCall | undefined {
+  return undoes === undefined ? undefined : undoCallOf(source, withoutSealed(input), withoutSealed(output));
 }
 
 /** What the skill gets. An undo, which an admin may ask for, only repeats what its original was allowed to open. */

@@ -1,4 +1,5 @@
 import type { Repair } from '../../catalog/arguments/repair.ts';
+import type { UndoCall } from '../../catalog/mcp/undo-call.ts';
 import type { Input, JsonSchema } from '../../catalog/registry/json-schema.ts';
 import type { Effect } from '../../catalog/registry/manifest.ts';
 import type { CallSpec, StepSpec } from '../../catalog/templates/step-spec.ts';
@@ -42,6 +43,8 @@ export interface Claim {
   /** Counts every Invoke for the step, polls included, so that a result names the claim that it closes. */
   serial: number;
   input?: Input;
+  /** What an MCP undo sends. `input` is then that of the call that it takes back. */
+  undoCall?: UndoCall;
   effect: Effect;
   /** The call has no effect or is idempotent. */
   repeatable: boolean;
@@ -81,6 +84,7 @@ export interface Preview {
   asPerson?: { connection: string; isShown: boolean };
   effect: Effect;
   op: 'run' | 'undo';
+  undoCall?: UndoCall;
   /** Whether approving covers it. If not, it is put to the party again once its arguments are known. */
   covered: boolean;
 }

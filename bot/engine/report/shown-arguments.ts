@@ -13,16 +13,17 @@ const DIGEST_SHOWN = 8;
 
 /** Looks up who and where the arguments mean. An id that cannot be looked up stays an id, and holds nothing up. */
 export async function withNames(directory: Directory, channel: string, calls: Preview[]): Promise<Preview[]> {
-  const ids = [...new Set(calls.flatMap(({ input }) => idsIn(input)))].slice(0, MAX_NAMES);
+  const ids = [...new Set(calls.flatMap((call) => idsIn(sentBy(call))))].slice(0, MAX_NAMES);
   const found = await Promise.all(ids.map((id) => directory.nameOf(id, channel).catch(() => undefined)));
   return calls.map((call) => {
-    const named = idsIn(call.input).flatMap((id) => (found[ids.indexOf(id)] ? [[id, found[ids.indexOf(id)]]] : []));
+    const named = idsIn(sentBy(call)).flatMap((id) => (found[ids.indexOf(id)] ? [[id, found[ids.indexOf(id)]]] : []));
     return named.length > 0 ? { ...call, names: Object.fromEntries(named) } : call;
   });
 }
 
 /** The arguments as a person reads them: files, people and channels by name, and a digest as short as a commit's. */
-export function shownArguments({ input, names = {} }: Preview): Input {
+export function shownArguments(call: Preview): Input {
+  const { names = {} } = call;
   const readable = (key: string, value: unknown): unknown => {
     if (typeof value !== 'string') return value;
     if (Object.hasOwn(names, value)) return names[value];
@@ -30,7 +31,7 @@ export function shownArguments({ input, names = {} }: Preview): Input {
   };
   return JSON.parse(
     JSON.stringify(
-      mapFiles(withoutSealed(input), (file) => file.name),
+      mapFiles(withoutSealed(sentBy(call)), (file) => file.name),
       readable,
     ),
   );
@@ -45,6 +46,10 @@ export function effectInCapitals(effect: Effect): string {
 /** For an attachment, when not all of an approval fits its message. */
 export function wholeCalls(calls: Preview[]): string {
   return JSON.stringify(withoutSealed(calls), null, 2);
+}
+
+function sentBy({ input, undoCall }: Preview): Input {
+  return undoCall?.input ?? input;
 }
 
 function idsIn(value: unknown): string[] {

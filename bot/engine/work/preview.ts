@@ -10,7 +10,7 @@ import { gateCallOf } from '../decide/gate-call.ts';
 import { inputOf, scopeFor } from '../decide/scope.ts';
 import type { Engine } from '../engine.ts';
 import type { GateCall } from '../gate/gate.ts';
-import { completeInput } from '../gate/input.ts';
+import { completeInput, shownUndoCall } from '../gate/input.ts';
 import { blockedSteps } from '../record/blocked.ts';
 import type { Preview } from '../record/events.ts';
 import { newStep } from '../record/fold-step.ts';
@@ -41,7 +41,7 @@ export async function previewOf(engine: Engine, run: Run, party: Party, asking: 
     const call = gateCallOf(run, step, spec.undoes ? 'undo' : 'run', input);
 
     const lacking = unknown.length === 0 && (await engine.gate.unapprovedBy(manifest, call, asker));
-    const preview = describe(spec, manifest, call, unknown);
+    const preview = { ...describe(spec, manifest, call, unknown), undoCall: shownUndoCall(skill, call) };
     const planned = unknown.length > 0 && spec.blanks && party === 'requester' && step.consents.length === 0;
     if (planned) previews.push(asPartOfPlan(preview, spec, manifest));
     else if (isFirst || (lacking && isSameParty(lacking, party))) previews.push(preview);

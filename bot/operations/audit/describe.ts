@@ -1,3 +1,4 @@
+import type { UndoCall } from '../../catalog/mcp/undo-call.ts';
 import type { EventOf, RunEvent } from '../../engine/record/events.ts';
 import { shorten } from '../../shorten.ts';
 import { mapFiles } from '../../store/files/run-files.ts';
@@ -33,10 +34,16 @@ export function describeRecord(record: AuditRecord): [label: string, text: strin
     if (reason) lines.push(['Refused', `${tried} by ${by} at ${at}${steps}: ${reason}`]);
     else lines.push(['Decided', `${decision} by ${by} at ${at}${steps}`]);
   }
-  for (const { step, skill, input, status } of calls)
-    lines.push(['Call', `${step}: ${skill} ${status} ${brief(input)}`]);
+  for (const { step, skill, input, status, op, undo_call: undoCall } of calls) {
+    if (op === 'undo') lines.push(['Undo', `${step}: undo of ${skill} ${status}, ${undoText(input, undoCall)}`]);
+    else lines.push(['Call', `${step}: ${skill} ${status} ${brief(input)}`]);
+  }
   lines.push(['Outcome', outcome]);
   return lines.map(([label, text]) => [label, text.replace(/\s+/g, ' ').trim()]);
+}
+
+function undoText(original: unknown, call: UndoCall | undefined): string {
+  return call ? `by ${call.tool} ${brief(call.input)}` : `taking back ${brief(original)}`;
 }
 
 export function describeBreak({ run, seq, line, problem }: Break): string {
@@ -55,12 +62,13 @@ const WORDINGS: { [Type in RunEvent['type']]?: Wording<Type> } = {
     `${model ?? by}: ${failure ?? question ?? answer ?? nominations.map(({ tool }) => tool).join(', ')}`,
   steps_added: ({ steps }) => steps.map(({ name }) => name).join(', '),
   leased: ({ worker }) => `worker ${worker}`,
-  step_claimed: ({ step, op, input }) => `${step}: ${op} ${brief(input)}`,
+  step_claimed: ({ step, op, input, undoCall }) =>
+    op === 'undo' ? `${step}: undo, ${undoText(input, undoCall)}` : `${step}: ${op} ${brief(input)}`,
   step_returned: ({ step, result }) =>
     `${step}: ${result.kind === 'replied' ? `${result.reply.code} ${result.reply.message}` : `${result.kind}, ${result.message}`}`,
   prompted: (prompt) =>
     prompt.kind === 'approval'
-      ? `approval by ${[prompt.party].flat().join(' or ')} of ${prompt.calls.map(({ skill }) => skill).join(', ')}`
+      ? `approval by ${[prompt.party].flat().join(' or ')} of ${prompt.calls.map(({ skill, op }) => (op === 'undo' ? `undoing ${skill}` : skill)).join(', ')}`
       : fields(prompt),
 };
 

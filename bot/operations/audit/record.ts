@@ -1,3 +1,4 @@
+import type { UndoCall } from '../../catalog/mcp/undo-call.ts';
 import type { Input } from '../../catalog/registry/json-schema.ts';
 import type { Act } from '../../engine/record/acts.ts';
 import type { Request } from '../../engine/record/request.ts';
@@ -21,9 +22,15 @@ export interface AuditRecord extends Pick<Request, 'user' | 'channel' | 'via'> {
   confirmed_in_advance: boolean;
   decisions: PersonsDecision[];
   /** `skill` is `id@version`. */
-  calls: { step: string; skill: string; input: Input | null; status: StepStatus; message: string }[];
+  calls: ({ step: string; skill: string; input: Input | null; status: StepStatus; message: string } & Undoing)[];
   status: RunStatus;
   outcome: string;
+}
+
+/** On an undo, whose `input` is that of the call that it takes back. */
+interface Undoing {
+  op?: 'undo';
+  undo_call?: UndoCall;
 }
 
 /** What a person decided or was refused, and the calls that it was about. */
@@ -34,7 +41,7 @@ interface PersonsDecision {
   /** With the decision `refused`. */
   tried?: string;
   reason?: string;
-  calls: { step: string; skill: string; input: Input }[];
+  calls: ({ step: string; skill: string; input: Input } & Undoing)[];
 }
 
 const MAX_CANDIDATES = 5;
@@ -68,16 +75,33 @@ function callsOf(run: Run): AuditRecord['calls'] {
     const { spec, message } = step;
     if (spec.kind !== 'call') return [];
     const input = step.input ?? (spec.author === 'template' ? null : spec.input);
-    return { step: spec.name, skill: spec.skill, input, status: stepStatusOf(run, step), message: String(message) };
+    const undoing = undoingOf(spec.undoes !== undefined, step.claim?.undoCall);
+    return {
+      step: spec.name,
+      skill: spec.skill,
+      input,
+      ...undoing,
+      status: stepStatusOf(run, step),
+      message: String(message),
+    };
   });
+}
+
+function undoingOf(isUndo: boolean, undoCall: UndoCall | undefined): Undoing {
+  return isUndo ? { op: 'undo', undo_call: undoCall } : {};
 }
 
 /** In order of time. A choice about a step and a cancel are read from the acts, since they need no prompt. */
 function decisionsOf(run: Run): PersonsDecision[] {
   const onPrompts = run.prompts.flatMap(({ prompt, closed }) => {
     if (!closed?.by || !['approved', 'declined', 'answered'].includes(closed.how)) return [];
-    const calls =
-      prompt.kind === 'approval' ? prompt.calls.map(({ step, skill, input }) => ({ step, skill, input })) : [];
+    const shown = prompt.kind === 'approval' ? prompt.calls : [];
+    const calls = shown.map(({ step, skill, input, op, undoCall }) => ({
+      step,
+      skill,
+      input,
+      ...undoingOf(op === 'undo', undoCall),
+    }));
     return [{ by: closed.by, at: closed.at, decision: closed.how as string, calls }];
   });
   const isDecline = ({ by, at, action }: Act): boolean =>

@@ -104,7 +104,7 @@ function approvalBody(
 function callText(t: Translate, run: Run, call: Preview, valueLimit: number): string {
   const input = shownArguments(call);
   const later = call.covered ? t('prompt.unknownCovered') : t('prompt.unknownAskedLater');
-  const references = shownArguments({ ...call, input: call.references ?? {} });
+  const references = shownArguments({ ...call, undoCall: undefined, input: call.references ?? {} });
   const reference = (name: string): string =>
     name in references ? `${shorten(JSON.stringify(references[name]), valueLimit)} ` : '';
   const lines = [
@@ -114,9 +114,12 @@ function callText(t: Translate, run: Run, call: Preview, valueLimit: number): st
   const isUndo = call.op === 'undo';
   const isPlan = [...run.steps.values()].some(({ spec }) => spec.kind === 'call' && spec.blanks?.length);
   const name = `${run.project || isUndo || isPlan ? `*${plain(call.step)}* ` : ''}${code(call.skill)}`;
+  const byTool = call.undoCall ? ` → ${code(call.undoCall.tool)}` : '';
   const effect = t(`effect.${call.effect}`);
   const facts = [
-    ...(isUndo ? [t('prompt.undoCall', { name })] : [name, call.effect === 'irreversible' ? `*${effect}*` : effect]),
+    ...(isUndo
+      ? [t('prompt.undoCall', { name }) + byTool]
+      : [name, call.effect === 'irreversible' ? `*${effect}*` : effect]),
     call.chosenByModel.length > 0 ? t('prompt.modelChose', { names: call.chosenByModel.map(code) }) : '',
     call.asPerson
       ? t(call.asPerson.isShown ? 'prompt.asPersonShown' : 'prompt.asPerson', {
