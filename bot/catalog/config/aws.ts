@@ -41,4 +41,3 @@ export const awsSettings = {
 };
 
 export type StageSettings = z.output<typeof stageSettings>;
-export type AwsSettings = z.output<typeof awsSettings.aws>;

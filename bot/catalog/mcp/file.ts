@@ -56,7 +56,7 @@ export const serverSchema = z.strictObject({
     .describe('The secret that a remote server is sent.'),
   trust_hints: z.boolean().default(false).describe("Believes the server's readOnlyHint and idempotentHint."),
   uses: shared.uses,
-  requires: shared.requires,
+  requires: shared.requires.describe('Settings without which it is off. Default: its secrets and its uses.env.'),
   packages: shared.packages,
   memory_mb: shared.memory_mb,
   permission: shared.permission,

@@ -33,7 +33,9 @@ export function readServer(domain: string, { tools: _, ...given }: Record<string
     throw new ManifestError('uses.network', 'is none, but the server is remote. Remove it.');
   const named = command.flatMap((word) => /^(?:\.\/)?node_modules\/((?:@[^/]+\/)?[^/.][^/]*)\//.exec(word)?.[1] ?? []);
   const packages = [...new Set([...server.packages, ...named, npxPackage(command)?.name ?? []].flat())];
-  return { ...server, domain, packages, uses: { ...uses, secrets, network } };
+  // A program that lacks a variable falls back on a default of its own, and says nothing.
+  const requires = server.requires ?? [...secrets, ...uses.env];
+  return { ...server, domain, packages, requires, uses: { ...uses, secrets, network } };
 }
 
 /** The module of the one function that makes all of a server's calls. It is bundled as a skill.ts would be. */

@@ -96,7 +96,11 @@ function undoOf(
     if (stray) throw new ManifestError(field, `{{ ${stray} }} is not known here. Use one of: ${known}.`);
   }
   const given = input ? Object.keys(input) : parameters;
-  const missing = (other.inputSchema as JsonSchema).required?.find((name) => !given.includes(name));
+  const { required, properties, additionalProperties } = other.inputSchema as JsonSchema;
+  const missing = required?.find((name) => !given.includes(name));
   if (missing) throw new ManifestError('undo.input', `must give ${missing}, which ${tool} requires.`);
+  const taken = Object.keys(properties ?? {});
+  const surplus = input && taken.length > 0 && !additionalProperties && given.find((name) => !taken.includes(name));
+  if (surplus) throw new ManifestError('undo.input', `gives ${surplus}, but ${tool} takes only ${taken.join(', ')}.`);
   return { definition: other, input };
 }

@@ -1,3 +1,5 @@
+import { join } from 'node:path';
+import { fieldProblem } from '../../catalog/compile/field-problem.ts';
 import { schemaBreaks } from '../../catalog/compile/index.ts';
 import { configProblems } from '../../catalog/config/load-config.ts';
 import { playbookWarnings } from '../../catalog/playbooks/open-playbook.ts';
@@ -42,5 +44,9 @@ async function routingProblems({ registry, templates, problems }: Catalog): Prom
   };
   const fileOf = (id: string): string =>
     folderOf(registry.resolve(id)) ?? templates.find(({ name }) => id === `project.${name}`)?.file ?? id;
-  return (await routingWarnings(allTools(allOn))).map(({ id, ...warning }) => ({ file: fileOf(id), ...warning }));
+  return (await routingWarnings(allTools(allOn))).map(({ id, field, message }) =>
+    registry.resolve(id)?.source.kind === 'mcp'
+      ? fieldProblem(join(fileOf(id), 'mcp.yaml'), `tools.${id.replace(/^.*\./, '')}.${field}`, message)
+      : { file: fileOf(id), field, message },
+  );
 }

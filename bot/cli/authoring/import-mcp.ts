@@ -40,6 +40,8 @@ const SAYS: Record<Exclude<Change['kind'], 'same'>, (id: string, name: string) =
   changed: (id) => `Changed: ${id}`,
   removed: (id) => `Removed ${id}, which the server no longer has`,
   gone: (id) => `The server no longer has ${id}. It holds your edits, so delete it yourself`,
+  needed: (id) => `The server no longer has ${id}. Change each undo that names it, and then delete it`,
+  broken: (id) => `Broken: ${id} cannot be used until you mend its entry`,
   unusable: (id) => `Could not pin ${id}, as its definition is wrong`,
   'left out': (_, name) => `The server has a new tool. To take it, add --tool ${name}`,
 };
@@ -47,8 +49,9 @@ const SAYS: Record<Exclude<Change['kind'], 'same'>, (id: string, name: string) =
 /** Pins a server's tools, or pins them again. Nothing is written unless the server has listed them. */
 export async function importMcp(options: McpOptions, open = askToOpen): Promise<number> {
   const { domain = '' } = options;
-  const settings = readSettings(process.env);
-  const { dir } = settings;
+  const machine = readSettings(process.env);
+  const { dir } = machine;
+  const settings = { ...machine, env: { ...loadConfig(dir).env, ...machine.env } };
   if (!/^[a-z][a-z0-9_]*$/.test(domain))
     throw new UsageError('Give the skills a domain in lower case, such as --domain tracker.');
   const file = new PinnedFile(join(dir, 'skills', domain, 'mcp', 'mcp.yaml'));
@@ -57,7 +60,7 @@ export async function importMcp(options: McpOptions, open = askToOpen): Promise<
       `Give an OpenAPI file, --mcp URL or --mcp-command. No MCP server has been imported as ${domain}.`,
     );
   }
-  const model = options.examples ? modelFromEnv(settings.env) : undefined;
+  const model = options.examples ? modelFromEnv(machine.env) : undefined;
   if (options.examples && !model) throw new UsageError('--examples needs a model. Set SKILLHAND_MODEL and its key.');
 
   setAddress(file, options, dir);
@@ -85,7 +88,10 @@ export async function importMcp(options: McpOptions, open = askToOpen): Promise<
     print(
       'Review it: give each tool its effect, examples and undo. A tool with an effect needs approval for every call.',
     );
-  return isWhole ? EXIT.ok : EXIT.failed;
+  const unset = server.requires?.filter((name) => !settings.env[name]) ?? [];
+  if (unset.length > 0) print(`Its skills are off until you set ${unset.join(' and ')} in .env.`);
+  const isSound = !changes.some(({ kind }) => kind === 'broken' || kind === 'needed');
+  return isWhole && isSound ? EXIT.ok : EXIT.failed;
 }
 
 function askToOpen(url: string): unknown {

@@ -1,7 +1,6 @@
 import type { Server } from '../../catalog/mcp/file.ts';
 import { accessOf } from '../../catalog/mcp/run/access.ts';
-import { statusOf } from '../../catalog/mcp/run/failure.ts';
-import { Session } from '../../catalog/mcp/run/session.ts';
+import { Session, statusOf } from '../../catalog/mcp/run/session.ts';
 import type { ToolDefinition } from '../../catalog/registry/source.ts';
 import { UsageError } from '../../errors.ts';
 import type { Settings } from '../../homes/local/settings.ts';
@@ -21,7 +20,7 @@ export async function listTools(
   { dir, env }: Pick<Settings, 'dir' | 'env'>,
   token?: string,
 ): Promise<Listing> {
-  const unset = (server.requires ?? server.uses.secrets).find((name) => !env[name]);
+  const unset = server.uses.secrets.find((name) => server.requires?.includes(name) && !env[name]);
   if (unset) throw new UsageError(`${unset} is not set. Set it in .env, and import again.`);
   const access = await accessOf(server, {
     secret: async (name) => env[name] ?? '',

@@ -10,7 +10,7 @@ import type { PinnedFile } from './pinned-file.ts';
 
 /** What an import did about one tool. `name` is its key in the file, or else the server's name for it. */
 export interface Change {
-  kind: 'new' | 'changed' | 'same' | 'removed' | 'gone' | 'unusable' | 'left out';
+  kind: 'new' | 'changed' | 'same' | 'removed' | 'gone' | 'needed' | 'broken' | 'unusable' | 'left out';
   name: string;
   details: string[];
 }
@@ -63,20 +63,30 @@ export function pinTools(
     ];
   });
 
-  const undoers = Object.values(entries).map((entry) => Object(entry?.undo).tool);
   for (const [name, entry] of only ? [] : Object.entries(entries)) {
     if (offered.some((tool) => tool.name === entry?.pinned?.name)) continue;
-    const isEdited =
-      undoers.includes(name) || Object.keys(entry ?? {}).some((field) => !WRITTEN_BY_IMPORT.includes(field));
-    if (!isEdited) file.set(['tools', name], undefined);
-    changes.push({ kind: isEdited ? 'gone' : 'removed', name, details: [] });
+    const undone = Object.keys(entries).filter((key) => Object(entries[key]?.undo).tool === name);
+    const isEdited = Object.keys(entry ?? {}).some((field) => !WRITTEN_BY_IMPORT.includes(field));
+    const kind = undone.length > 0 ? 'needed' : isEdited ? 'gone' : 'removed';
+    if (kind === 'removed') file.set(['tools', name], undefined);
+    const details = undone.map((key) => `The undo of ${server.domain}.${key} calls it, and will be refused.`);
+    changes.push({ kind, name, details });
   }
   const unusable = offered.filter((tool) => faultOf(server, 'any', tool));
   file.set(
     ['offered'],
     offered.filter((tool) => !unusable.includes(tool)).map(({ name }) => name),
   );
-  return changes;
+  const broken = brokenTools(file, server);
+  return [...changes.filter(({ kind, name }) => kind !== 'same' || !broken.some((it) => it.name === name)), ...broken];
+}
+
+/** What the team wrote beside one tool may rest on another's definition, so all of them are read again. */
+function brokenTools({ tools }: PinnedFile, server: Server): Change[] {
+  return Object.keys(tools).flatMap((name): Change[] => {
+    const fault = faultIn(server, name, tools);
+    return fault ? [{ kind: 'broken', name, details: [visible(fault)] }] : [];
+  });
 }
 
 function refresh(file: PinnedFile, name: string, entry: PinnedFile['tools'][string], tool: ToolDefinition): Change {
@@ -99,8 +109,12 @@ function freeName(given: string, used: Set<string>): string {
 }
 
 function faultOf(server: Server, name: string, pinned: ToolDefinition): string | undefined {
+  return faultIn(server, name, { [name]: { version: '1.0.0', pinned } });
+}
+
+function faultIn(server: Server, name: string, tools: PinnedFile['tools']): string | undefined {
   try {
-    readTool(server, name, { [name]: { version: '1.0.0', pinned } });
+    readTool(server, name, tools);
     return undefined;
   } catch (error) {
     if (error instanceof ManifestError) return error.message;

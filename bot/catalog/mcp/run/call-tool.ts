@@ -6,10 +6,10 @@ import type { ToolDefinition } from '../../registry/source.ts';
 import type { Server } from '../file.ts';
 import type { Order, Outcome } from '../mailbox.ts';
 import { converse, NO_LIMIT_MS } from './converse.ts';
-import { outcomeOfFailure, replied, statusOf } from './failure.ts';
+import { outcomeOfFailure, replied } from './failure.ts';
 import { Line } from './line.ts';
 import { dataOf, textOf } from './result.ts';
-import type { Session } from './session.ts';
+import { type Session, statusOf } from './session.ts';
 import { undoInput } from './undo-input.ts';
 
 /** The function's own time limit is near, and the outcome must still be written. */

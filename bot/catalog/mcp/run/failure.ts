@@ -1,6 +1,6 @@
-import { ProtocolError, ProtocolErrorCode, SdkHttpError, UnauthorizedError } from '@modelcontextprotocol/client';
+import { ProtocolError, ProtocolErrorCode } from '@modelcontextprotocol/client';
 import type { Order, Outcome } from '../mailbox.ts';
-import { causesOf } from './session.ts';
+import { causesOf, statusOf } from './session.ts';
 
 /** Errors by which a server says that it did not run the tool. */
 const REFUSALS: number[] = [
@@ -51,13 +51,6 @@ export function outcomeOfFailure({ who, error, reason, wasSent, stopped }: Failu
     error instanceof ProtocolError ? REFUSALS.includes(error.code) : status >= 400 && status < 499 && status !== 408;
   if (isRefusal) return replied(400, `${who} refused the call: ${reason}.`);
   return { kind: 'lost', cause: 'connection', message: `${who} gave no usable answer: ${reason}.` };
-}
-
-/** The HTTP status behind an error, or 0. */
-export function statusOf(error: unknown): number {
-  const causes = causesOf(error);
-  if (causes.some((it) => it instanceof UnauthorizedError)) return 401;
-  return causes.find((it) => it instanceof SdkHttpError)?.status ?? 0;
 }
 
 function neverConnected(error: unknown): boolean {

@@ -5,6 +5,8 @@ import {
   Client,
   type ElicitResult,
   type RequestOptions,
+  SdkHttpError,
+  UnauthorizedError,
 } from '@modelcontextprotocol/client';
 import { messageOf } from '../../../errors.ts';
 import { excerpt } from '../../../skill-api/wording.ts';
@@ -121,7 +123,9 @@ export class Session {
   /** Why a request failed, to follow a colon. */
   explain(error: unknown): string {
     if (this.#isFlooded) return `its answer is over ${MAX_MESSAGE_BYTES / 1e6} MB`;
-    const reason = excerpt([...new Set(causesOf(error).map(messageOf))].join(': '), 300).replace(/\.$/, '');
+    const status = statusOf(error);
+    const causes = [...(status ? [`HTTP ${status}`] : []), ...new Set(causesOf(error).map(messageOf))];
+    const reason = excerpt(causes.join(': '), 300).replace(/[.\s]+$/, '');
     return this.isClosed && this.#lastWords ? `${reason}. It last printed: ${excerpt(this.#lastWords, 400)}` : reason;
   }
 
@@ -129,6 +133,13 @@ export class Session {
     this.isClosed = true;
     await this.client.close().catch(() => undefined);
   }
+}
+
+/** The HTTP status behind an error, or 0. */
+export function statusOf(error: unknown): number {
+  const causes = causesOf(error);
+  if (causes.some((it) => it instanceof UnauthorizedError)) return 401;
+  return causes.find((it) => it instanceof SdkHttpError)?.status ?? 0;
 }
 
 /** An error, and what lay behind it. */
