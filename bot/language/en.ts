@@ -50,6 +50,7 @@ export const en = {
   'step.noAnswer': 'Nobody answered within {timeout}.',
   'step.neverHeld': 'Its condition did not hold in {tries} tries. {message}',
   'step.try': 'Try {tries} of {most}: {message}',
+  'step.lacksResult': 'It lacks the result of {steps}.',
 
   'title.files': 'Attached files',
   'title.undo': 'Undo {run}',
@@ -653,4 +654,9 @@ export const en = {
   'model.invalidCall': 'The model could not make a valid call to `{skill}`. It was last told: {error}',
   'model.cutOff': "The answer was cut off at the model's length limit.",
   'model.empty': 'The model kept sending empty replies, so nothing was done. Try again, or use another model.',
+
+  'lost.timeout': '{detail}',
+  'lost.crash': '{detail}',
+  'lost.garbage': '{detail}',
+  'lost.connection': '{detail}',
 } as const;

@@ -49,6 +49,7 @@ export const zh: Record<keyof typeof en, string> = {
   'step.noAnswer': '{timeout} 内无人回答。',
   'step.neverHeld': '尝试了 {tries} 次，条件始终不成立。{message}',
   'step.try': '第 {tries} 次尝试（最多 {most} 次）：{message}',
+  'step.lacksResult': '缺少 {steps} 的结果。',
 
   'title.files': '附件',
   'title.undo': '撤销 {run}',
@@ -625,7 +626,7 @@ export const zh: Record<keyof typeof en, string> = {
 
   'bound.rounds': '规划达到 {most} 轮的上限，未能完成。',
   'bound.pages': '规划达到 {most} 页阅读量的上限，未能完成。',
-  'bound.tokens': '规划达到 {most} 个 token的上限，未能完成。',
+  'bound.tokens': '规划达到 {most} 个 token 的上限，未能完成。',
   'bound.seconds': '规划达到 {most} 秒的上限，未能完成。',
   'bound.replies': '规划达到 {most} 次连续没有步骤的回复的上限，未能完成。',
 
@@ -634,4 +635,9 @@ export const zh: Record<keyof typeof en, string> = {
   'model.invalidCall': '模型没能正确调用 `{skill}`。它最后收到的提示是：{error}',
   'model.cutOff': '回答达到了模型的长度上限，已被截断。',
   'model.empty': '模型一直返回空回复，因此没有执行任何操作。请重试，或换一个模型。',
+
+  'lost.timeout': '调用超时（{detail}）',
+  'lost.crash': '技能崩溃了（{detail}）',
+  'lost.garbage': '技能的回复无法使用（{detail}）',
+  'lost.connection': '连接中断了（{detail}）',
 };

@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 
-const NEEDS_ARGUMENTS = [
+const ONLY_BY_NAME = [
   'peer',
   'examples',
   'tables-workbooks',
@@ -18,7 +18,7 @@ const [only, ...args] = process.argv.slice(2);
 const known = readdirSync(new URL('.', import.meta.url)).flatMap((file) => /^(.+)\.bench\.ts$/.exec(file)?.[1] ?? []);
 if (only && !known.includes(only)) throw new Error(`There is no benchmark "${only}". There are: ${known.join(', ')}.`);
 
-for (const name of only ? [only] : known.filter((it) => !NEEDS_ARGUMENTS.includes(it))) {
+for (const name of only ? [only] : known.filter((it) => !ONLY_BY_NAME.includes(it))) {
   console.log(`\n# ${name}`);
   const script = fileURLToPath(new URL(`${name}.bench.ts`, import.meta.url));
   const env = { ...process.env, AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: 'true' };

@@ -50,6 +50,13 @@ describe('a request in Chinese', () => {
     expect(await shown(undo, 'prompt')).toContain('请确认后我再继续');
   });
 
+  test('is told in Chinese that its skill crashed', async () => {
+    const { run } = await ask('帮我写一条记录', 'probe_write', { fault: 'crash' });
+    await bot.press(run, '批准');
+    const posted = () => slack.workspace.messages.map((message) => textOf(message)).join('\n');
+    await expect.poll(posted, { timeout: 20_000 }).toContain('技能崩溃了（The skill crashed');
+  });
+
   test('is refused in Chinese with the admins mentioned, and stays in English for the audit', async () => {
     const { run } = await ask('请运行 probe.payroll', 'probe_payroll');
     const answer = await bot.message(run, 'answer');
@@ -99,7 +106,9 @@ describe('someone whose Slack is in Chinese', () => {
 
   test('gets the commands, their mistakes and the App Home in Chinese', async () => {
     for (const group of ['/project', '/skill']) {
-      expect(englishIn((await command(group, 'help')).replace(/\/\w+|domain|id@version|cron|zip|MCP/g, ''))).toBeNull();
+      expect(
+        englishIn((await command(group, 'help')).replace(/\/\w+|domain|id@version|cron|zip|MCP|token/g, '')),
+      ).toBeNull();
     }
     expect(await command('/project', 'run tickt')).toBe('没有模板“tickt”。你是指 ticket 吗？');
     await slack.openHome('wen');

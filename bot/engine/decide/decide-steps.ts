@@ -2,7 +2,7 @@ import { durationMs } from '../../catalog/templates/duration.ts';
 import { asText, holds } from '../../catalog/templates/expressions.ts';
 import { type CallSpec, type EachSpec, MAX_STEPS } from '../../catalog/templates/step-spec.ts';
 import { WordedError, wordsOf } from '../../errors.ts';
-import { say } from '../../language/line.ts';
+import { list, say } from '../../language/line.ts';
 import { startOf } from '../../shorten.ts';
 import type { RunEvent } from '../record/events.ts';
 import { hasOpenPrompt, isOver, isPassed, type Run, type Step, stepNamed } from '../record/run.ts';
@@ -159,7 +159,7 @@ function expand(run: Run, spec: EachSpec): RunEvent[] {
   const steps = copiesOf(run, spec);
   const missing = steps.length === 0 && spec.effect && spec.effect !== 'none' ? missingResults(run, spec) : [];
   if (missing.length > 0) {
-    const message = `It lacks the result of ${missing.join(', ')}.`;
+    const message = say('step.lacksResult', { steps: list('comma', missing) });
     return [{ type: 'step_closed', step: spec.name, status: 'skipped', cause: 'failure', message, gathers: true }];
   }
   return [

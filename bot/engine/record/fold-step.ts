@@ -1,6 +1,6 @@
 import { isRecord } from '../../catalog/registry/json-schema.ts';
 import type { CallSpec, StepSpec } from '../../catalog/templates/step-spec.ts';
-import { say } from '../../language/line.ts';
+import { say, type Words } from '../../language/line.ts';
 import type { EventOf, Result, RunEvent } from './events.ts';
 import { type Bypass, type Run, type Step, stepNamed, wasUnderWay } from './run.ts';
 
@@ -105,7 +105,7 @@ function applyResult(run: Run, step: Step, { serial, result }: EventOf<'step_ret
   }
 
   const { code, message } =
-    result.kind === 'replied' ? result.reply : { code: codeOf(result), message: result.message };
+    result.kind === 'replied' ? result.reply : { code: codeOf(result), message: faultWords(result) };
   Object.assign(step, { code, message, fault: succeeded ? undefined : result });
   if (result.kind === 'lost' && step.claim?.effect !== 'none') step.mayHaveActed = true;
   if (result.kind === 'refused') step.input = result.input;
@@ -114,6 +114,12 @@ function applyResult(run: Run, step: Step, { serial, result }: EventOf<'step_ret
   if (!succeeded) Object.assign(step, { phase: 'faulted', output: undefined });
   else if (code === 202) awaitPoll(run, step, result, at);
   else succeed(run, step, result.reply.data, at);
+}
+
+/** An invoker describes a loss in English, so another language puts the cause before that. */
+function faultWords(result: Exclude<Result, Replied>): Words {
+  if (result.kind !== 'lost' || result.cause === 'worker') return result.message;
+  return say(`lost.${result.cause}`, { detail: result.message });
 }
 
 function succeed(run: Run, step: Step, output: unknown, at: number): void {
