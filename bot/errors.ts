@@ -20,7 +20,7 @@ export function messageOf(error: unknown): string {
 }
 
 /** What to tell the person who made a mistake. Any other error is thrown again. */
-export function wordsOfMistake(error: unknown): Words {
+export function wordsFor(error: unknown): Words {
   if (error instanceof UsageError) return error.words;
   throw error;
 }

@@ -1,6 +1,6 @@
 import type { ViewResponseAction, ViewSubmitAction } from '@slack/bolt';
 import type { ModalView } from '@slack/types';
-import { wordsOfMistake } from '../errors.ts';
+import { wordsFor } from '../errors.ts';
 import { type Translate, translator } from '../language/line.ts';
 import type { Edge } from './edge.ts';
 import { readModal } from './modal.ts';
@@ -50,7 +50,7 @@ export async function onConnectSubmit(
   } catch (error) {
     return {
       response_action: 'errors',
-      errors: { code: translator(await operations.language(run)).word(wordsOfMistake(error)) },
+      errors: { code: translator(await operations.language(run)).word(wordsFor(error)) },
     };
   }
 }

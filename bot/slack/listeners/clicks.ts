@@ -1,7 +1,7 @@
 import type { BlockButtonAction } from '@slack/bolt';
 import { runIdOf } from '../../engine/record/request.ts';
 import type { Steering } from '../../engine/steer/steering.ts';
-import { wordsOfMistake } from '../../errors.ts';
+import { wordsFor } from '../../errors.ts';
 import { type Translate, translator } from '../../language/line.ts';
 import type { Actor } from '../../operations/actor.ts';
 import type { Operations } from '../../operations/front-door.ts';
@@ -85,7 +85,7 @@ export async function onClick(edge: Edge, body: BlockButtonAction): Promise<void
   const refusal = await operations.refusal(name, click.run, click.step);
   const answer = refusal
     ? plainMessage(t.word(refusal))
-    : await HANDLERS[name]?.(edge, clicked).catch((error: unknown) => plainMessage(t.word(wordsOfMistake(error))));
+    : await HANDLERS[name]?.(edge, clicked).catch((error: unknown) => plainMessage(t.word(wordsFor(error))));
   if (!answer) return;
   // The click has taken effect by now, so a lost answer must not make Slack report that it failed.
   await workspace.client.chat

@@ -4,7 +4,7 @@ import type { Thread } from '../../engine/record/threads.ts';
 import type { Given } from '../../engine/steer/form.ts';
 import type { Named } from '../../engine/steer/named-request.ts';
 import type { Steered } from '../../engine/steer/steering.ts';
-import { wordsOfMistake } from '../../errors.ts';
+import { wordsFor } from '../../errors.ts';
 import { type Language, translator } from '../../language/line.ts';
 import type { Edge } from '../edge.ts';
 import { noticeModal, readModal } from '../modal.ts';
@@ -28,7 +28,7 @@ export async function startFromForm(
   const operations = door.as({ ...place, via: 'command', user: body.user.id, isPrivate: true });
   const started = await operations
     .start({ id: runIdOf(body.view.id), files: attachments }, named, values)
-    .catch((error: unknown) => ({ ok: false, message: wordsOfMistake(error) }));
+    .catch((error: unknown) => ({ ok: false, message: wordsFor(error) }));
   return responseTo(body, started, operations.language);
 }
 
