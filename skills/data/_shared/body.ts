@@ -85,8 +85,9 @@ function squeeze(cells: string[]): string {
 /** Deletes the header, what is above it and the empty rows. One cell tells nearly every row from those, cheaply. */
 function deleteFiller(db: Database, { table, cells, line }: Source, header: Header): Promise<Extent> {
   const cell = cells[Math.max(0, header.written.findIndex(Boolean))];
-  return db.row(`DELETE FROM ${table} WHERE CASE WHEN ${line} <= ${header.lastLine} THEN true
-      WHEN ${cell} >= '!' AND ${cell} < '~' THEN false ELSE ${squeezed(cells)} = '' END;
+  // Apart, each test lets DuckDB pass over whole blocks of rows by their least and greatest value.
+  return db.row(`DELETE FROM ${table} WHERE rowid < ${header.lastLine} AND ${line} <= ${header.lastLine};
+    DELETE FROM ${table} WHERE (${cell} IS NULL OR ${cell} < '!' OR ${cell} >= '~') AND ${squeezed(cells)} = '';
     SELECT count(*)::INT, coalesce(min(rowid), 0)::INT, coalesce(max(rowid), -1)::INT FROM ${table}`);
 }
 

@@ -10,12 +10,13 @@ export async function findRepeats(
   keep: 'first' | 'last' = 'first',
 ): Promise<{ count: number; isKept: string }> {
   const [repeats, values] = [db.newName(), key.map(comparableSql)];
+  const hash = `hash(${key.map(({ sql, type }) => (type === 'number' ? `TRY_CAST(${sql} AS DOUBLE)` : sql))})`;
   // Hashes narrow it down cheaply, and the values themselves decide.
   const [[shared] = []] = await db.rows(`CREATE TABLE ${repeats}_hashes AS
-    SELECT hash(${values}) FROM ${from} GROUP BY 1 HAVING count(*) > 1; FROM ${repeats}_hashes LIMIT 1`);
+    SELECT ${hash} FROM ${from} GROUP BY 1 HAVING count(*) > 1; FROM ${repeats}_hashes LIMIT 1`);
   if (shared === undefined) return { count: 0, isKept: 'true' };
   const [count] = await db.row<[number]>(`CREATE TABLE ${repeats} AS SELECT line FROM ${from}
-      WHERE hash(${values}) IN (FROM ${repeats}_hashes)
+      WHERE ${hash} IN (FROM ${repeats}_hashes)
       QUALIFY row_number() OVER (PARTITION BY ${values} ORDER BY line ${keep === 'last' ? 'DESC' : 'ASC'}) > 1;
     SELECT count(*)::INT FROM ${repeats}`);
   return { count, isKept: `line NOT IN (FROM ${repeats})` };

@@ -8,6 +8,9 @@ import { BLANKS, type RawRow, type Source, tidy, tidySql } from './source.ts';
 export const NO_VALUE = /^(?:n\/?a|n\.a\.|nan|null|none|nil|[-–—]+|\\N|#[A-Z/0]+[!?]?|无|)$/i;
 /** A column with more different values than this, in a sample of ten times as many, is surveyed by their forms. */
 const FEW_VALUES = 2000;
+/** The key of text that needs no tidying, quotes or guard. One test finds it, and most text is so. */
+export const PLAIN = 'text:plain';
+const NOT_PLAIN = /^\W| $|[^ -~]|[",;]/;
 
 /** The cells of a column that are read alike, such as all that go "#,###.##". One of them speaks for the rest. */
 export interface Form {
@@ -44,12 +47,16 @@ export async function surveyColumns(db: Database, source: Source, width: number,
     const texts = sample.flatMap((row) => row.cells[at] || []);
     return { cell, key: (distinct[at] ?? 0) > FEW_VALUES ? formKey(cell, texts) : cell, forms: [] };
   });
-  const parts = surveys.map(({ cell, key }, at) => {
+  const byColumn = ({ cell, key }: Survey, at: number): string => {
     // The greatest speaks for its form, since it bounds the others and is not 0 unless all are.
     const speaker = key === cell ? `${cell}, min(${line})` : `max(${cell}), arg_max(${line}, ${cell})`;
     return `SELECT ${at}, ${key}, ${speaker}::INT, count(*)::INT FROM ${table} WHERE ${cell} IS NOT NULL GROUP BY 2`;
-  });
-  const rows = await db.rows<[number, string, string, number, number]>(parts.join(' UNION ALL '));
+  };
+  // For a small table, planning a query for each column takes longer than the work.
+  const atOnce = `SELECT place::INT, cell, cell, min(n)::INT, count(*)::INT FROM (SELECT ${line} AS n,
+    unnest(range(${cells.length})) AS place, unnest([${cells}]) AS cell FROM ${table}) WHERE cell IS NOT NULL GROUP BY place, cell`;
+  const sql = size > FEW_VALUES ? surveys.map(byColumn).join(' UNION ALL ') : atOnce;
+  const rows = await db.rows<[number, string, string, number, number]>(sql);
   for (const [at, key, written, line, count] of rows.sort((a, b) => a[3] - b[3])) {
     const text = source.separator ? unguarded(tidy(written)) : tidy(written);
     const isOther = key !== written && key.startsWith('text:');
@@ -60,13 +67,14 @@ export async function surveyColumns(db: Database, source: Source, width: number,
 
 /** Keeps all that a reading depends on: a number's layout, all of a date but its minutes, and whether text is tidy. */
 function formKey(cell: string, sample: string[]): string {
-  const padded = (...patterns: RegExp[]): string => {
-    const any = patterns.map(({ source }) => source.slice(1, -1)).join('|');
-    return matches(cell, new RegExp(`^[${BLANKS}]*(?:${any})[${BLANKS}]*$`, 'i'));
-  };
+  const anyOf = (patterns: RegExp[]): string =>
+    `^[${BLANKS}]*(?:${patterns.map(({ source }) => source.slice(1, -1)).join('|')})[${BLANKS}]*$`;
+  const padded = (...patterns: RegExp[]): string => matches(cell, new RegExp(anyOf(patterns), 'i'));
+  const isSpecial = matches(cell, new RegExp(`${anyOf([NUMBER_LIKE, DATE_LIKE, NO_VALUE])}|${NOT_PLAIN.source}`, 'i'));
+  const isText = classify(sample[0] ?? '').kind === 'other' && !NOT_PLAIN.test(sample[0] ?? '');
   const usual = usualNumbers(sample);
   const layout = `concat(left(${cell}, ${usual?.start}), '|', strlen(${cell}) * 4096 + strpos(${cell}, '.') * 64 + strpos(${cell}, ','))`;
-  return `CASE ${usual ? `WHEN ${matches(cell, usual.pattern)} THEN ${layout}` : ''}
+  return `CASE ${isText ? `WHEN NOT ${isSpecial} THEN '${PLAIN}'` : ''} ${usual ? `WHEN ${matches(cell, usual.pattern)} THEN ${layout}` : ''}
     WHEN NOT ${padded(NUMBER_LIKE, DATE_LIKE, NO_VALUE)} THEN if(${tidySql(cell)} = ${cell} AND NOT ${cell} ^@ '''', 'text:tidy', 'text:untidy')
     WHEN ${padded(DATE_LIKE)} THEN regexp_replace(${cell}, ${literal(CLOCK.source)}, ':') || strlen(${cell})
     ELSE translate(${cell}, '023456789', '111111111') || ${matches(cell, /^\D*0/)} || regexp_extract(${cell}, '\\d([eE][-+]?\\d+)', 1) END`;

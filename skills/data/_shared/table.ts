@@ -9,7 +9,7 @@ import { findHeader, type Header } from './header.ts';
 import { MAX_ROWS, type ReadOptions } from './options.ts';
 import { MAX_STATEMENT_ROWS, RESULT_WORD, resultRows } from './results.ts';
 import { type Source, shown, tidy, tooLarge } from './source.ts';
-import { surveyColumns } from './survey.ts';
+import { PLAIN, surveyColumns } from './survey.ts';
 import { provenTotals } from './totals.ts';
 
 /** A closing full stop, and each space after the first. */
@@ -77,7 +77,8 @@ async function typeColumns(
     const { reading, ...column } = settleColumn(name, survey, { source, options, surveys });
     const texts = isVaried ? header.sample.map(({ cells }) => cells[at] ?? '') : survey.forms.map(({ text }) => text);
     const repeats = new Set(texts).size < texts.length || (!isVaried && survey.forms.some(({ count }) => count > 1));
-    columns.push({ ...column, name, sql, repeats, isVaried, isPlain: !isVaried && texts.every(isPlainText) });
+    const isPlain = isVaried ? survey.forms.every(({ key }) => key === PLAIN) : texts.every(isPlainText);
+    columns.push({ ...column, name, sql, repeats, isVaried, isPlain });
     const values = await valuesSql(db, source, survey, reading);
     const countsDays = column.type === 'date' && (reading === 'point' || reading === 'comma');
     selected.push(`${countsDays ? serialsSql(values) : values} AS ${sql}`);

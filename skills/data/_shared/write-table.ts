@@ -4,7 +4,7 @@ import type { Cell } from 'write-excel-file/node';
 import { grouped, listed, shortened } from '../../_shared/wording.ts';
 import type { Column } from './column.ts';
 import { type Database, identifier, listOf, literal } from './database.ts';
-import { fieldSql } from './formula-guard.ts';
+import { fieldSql, isPlainText } from './formula-guard.ts';
 import { MAX_ROWS, MAX_XLSX_CELLS, type tableResult } from './options.ts';
 
 const PREVIEW_CELLS = 400;
@@ -76,8 +76,10 @@ async function countWithinLimits(db: Database, { columns, from, format }: Output
 
 async function writeCsv(db: Database, path: string, table: OutputTable): Promise<void> {
   const { columns } = table;
-  const written = listOf(columns.map(({ name }) => name));
-  const names = await db.rows<[string]>(`SELECT ${fieldSql('name')} FROM unnest(${written}) AS t(name)`);
+  const given = columns.map(({ name }) => name);
+  const names = given.every(isPlainText)
+    ? given
+    : await db.rows<[string]>(`SELECT ${fieldSql('name')} FROM unnest(${listOf(given)}) AS t(name)`);
   // Excel needs the byte-order mark to read UTF-8.
   const heading = (at: number): string => identifier(`${at === 0 ? '\ufeff' : ''}${names[at]}`);
   const fields = columns.map(

@@ -38,6 +38,9 @@ const COLUMNS: Record<string, (amount: number, at: number) => string> = {
   named: (_, at) => ` ${moment(at * 2).toLocaleDateString('en-GB', { dateStyle: 'long', timeZone: 'UTC' })}`,
   text: (_, at) =>
     [` a${at}`, `b${at}\u00a0`, `e\u0301${at}x`, `'=c${at}`, `名\u200b字${at}号`, ' ', `x;"${at}`][at % 7] ?? '',
+  mostly_plain: (_, at) =>
+    at % 100 < 90 ? `k${at}` : `${['=', ' ', 'x,', 'é ', "'-"][at % 5]}k${at}${at % 3 ? '' : ' '}`,
+  plain_text: (_, at) => `order ${at}x`,
   ids: (_, at) => String(at).padStart(6, '0'),
 };
 
