@@ -104,6 +104,10 @@ describe('someone whose Slack is in Chinese', () => {
   const command = async (name: string, text: string) =>
     textOf({ blocks: (await slack.command({ command: name, text, user: 'wen' })).body?.blocks });
 
+  test('is shown the Chinese example of a skill that has one', async () => {
+    expect(await command('/skill', 'list')).toContain('“通知 #ops 发布已经完成”');
+  });
+
   test('gets the commands, their mistakes and the App Home in Chinese', async () => {
     for (const group of ['/project', '/skill']) {
       expect(

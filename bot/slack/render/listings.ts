@@ -8,6 +8,7 @@ import type { RunSummary } from '../../engine/record/run-index.ts';
 import { choiceOf } from '../../engine/report/choice.ts';
 import { BY_COMMAND } from '../../engine/rights/offered.ts';
 import { permissionOf } from '../../engine/rights/rights.ts';
+import { languageOfText } from '../../language/choose.ts';
 import type { Translate } from '../../language/line.ts';
 import { shorten } from '../../shorten.ts';
 import { code, plain } from '../markup.ts';
@@ -22,8 +23,10 @@ function firstSentence(text: string): string {
   return plain(shorten(text.split(/(?<=[.。])\s/)[0] ?? '', 140));
 }
 
-function quoted(example: string): string {
-  return `“${plain(shorten(example, 100))}”`;
+/** In the reader's language, if there is one. */
+function exampleOf(t: Translate, examples: string[]): string | undefined {
+  const example = examples.find((it) => languageOfText(it) === t.language) ?? examples[0];
+  return example && `“${plain(shorten(example, 100))}”`;
 }
 
 function more(t: Translate, count: number, what: 'skills' | 'templates'): KnownBlock[] {
@@ -34,9 +37,9 @@ export function renderTemplates(t: Translate, templates: Template[]): Rendered {
   if (templates.length === 0) return plainMessage(t('help.noTemplates'));
   const blocks = templates
     .slice(0, MAX_TEMPLATES)
-    .map(({ name, description, examples: [example] }) =>
+    .map(({ name, description, examples }) =>
       section(
-        `*${plain(name)}*\n${firstSentence(description)}${example ? `\n${quoted(example)}` : ''}`,
+        [`*${plain(name)}*`, firstSentence(description), exampleOf(t, examples)].filter(Boolean).join('\n'),
         button(t('button.start'), 'start', { starts: { kind: 'template', name } }),
       ),
     );
@@ -52,9 +55,9 @@ export function renderSkills(t: Translate, skills: Skill[]): Rendered {
   const forAdmins = manifests.filter((it) => permissionOf(it) === 'admin');
   const askable = manifests.filter((it) => !forAdmins.includes(it) && !BY_COMMAND.includes(it.domain));
   const shown = spreadOverDomains(askable).sort((a, b) => a.id.localeCompare(b.id));
-  const lines = shown.flatMap(({ id, domain, description, examples: [example] }, index) => [
+  const lines = shown.flatMap(({ id, domain, description, examples }, index) => [
     ...(shown[index - 1]?.domain === domain ? [] : [`${index > 0 ? '\n' : ''}*${plain(domain)}*`]),
-    `${code(id)}  ${example ? quoted(example) : firstSentence(description)}`,
+    `${code(id)}  ${exampleOf(t, examples) ?? firstSentence(description)}`,
   ]);
   const adminNote = t('help.adminSkills', { skills: forAdmins.map(({ id }) => code(id)).join(' ') });
   const ids = [...askable, ...forAdmins].map(({ id }) => id);
