@@ -32,7 +32,7 @@ test('a server that is imported while the playground runs is called, approved, u
   await thread.getByText('Opened T-7.').waitFor();
   await page.getByRole('button', { name: 'Undo', exact: true }).first().click();
   await thread.getByText('close_ticket').waitFor();
-  await thread.getByText('id: T-7').waitFor();
+  await thread.getByText(/id: "?T-7/).waitFor();
   await thread.getByRole('button', { name: 'Approve', exact: true }).click();
   await thread.getByText('Undone: open_ticket.').waitFor();
   await screenshot(page, 'mcp');
