@@ -1,6 +1,5 @@
 import { OPS, type PDFPageProxy } from 'pdfjs-dist/legacy/build/pdf.mjs';
-import { type Call, SkillError } from 'skillhand/skill';
-import { counted } from '../wording.ts';
+import { type Call, counted, SkillError } from 'skillhand/skill';
 import { htmlToMarkdown } from './html.ts';
 import { MAX_SCANNED_PAGES } from './limits.ts';
 import { type PageRange, pageList, pageNumbers } from './page-range.ts';

@@ -1,6 +1,6 @@
 import { zipSync } from 'fflate';
 import mammoth from 'mammoth';
-import { counted } from '../wording.ts';
+import { counted } from 'skillhand/skill';
 import { htmlToMarkdown } from './html.ts';
 import { damaged, xmlParts } from './office-file.ts';
 import type { Reading } from './read-document.ts';

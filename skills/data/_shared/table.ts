@@ -1,4 +1,5 @@
-import { counted, listed, quoted } from '../../_shared/wording.ts';
+import { counted } from 'skillhand/skill';
+import { listed, quoted } from '../../_shared/wording.ts';
 import { deleteLines, trimToBody } from './body.ts';
 import { type Column, settleColumn } from './column.ts';
 import { serialsSql, valuesSql } from './convert.ts';

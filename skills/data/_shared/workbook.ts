@@ -1,6 +1,6 @@
 import { type CellObject, utils, type WorkBook, type WorkSheet } from '@e965/xlsx';
-import { SkillError } from 'skillhand/skill';
-import { counted, listed } from '../../_shared/wording.ts';
+import { counted, SkillError } from 'skillhand/skill';
+import { listed } from '../../_shared/wording.ts';
 import { kindOf } from './header.ts';
 import type { ReadOptions } from './options.ts';
 import { cellWriter } from './sheet-cell.ts';

@@ -1,5 +1,5 @@
-import { type Done, ROWS_FILE, SkillError } from 'skillhand/skill';
-import { counted, quoted, shortened } from '../../_shared/wording.ts';
+import { counted, type Done, ROWS_FILE, SkillError } from 'skillhand/skill';
+import { quoted, shortened } from '../../_shared/wording.ts';
 import type { Database } from '../_shared/database.ts';
 import { filtered } from '../_shared/filter.ts';
 import { columnNames } from '../_shared/find-column.ts';

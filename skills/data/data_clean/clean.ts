@@ -1,5 +1,5 @@
-import { type Done, SkillError } from 'skillhand/skill';
-import { counted, quoted } from '../../_shared/wording.ts';
+import { counted, type Done, SkillError } from 'skillhand/skill';
+import { quoted } from '../../_shared/wording.ts';
 import type { Column } from '../_shared/column.ts';
 import { type Database, literal } from '../_shared/database.ts';
 import { readDate } from '../_shared/dates.ts';

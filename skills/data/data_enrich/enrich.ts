@@ -1,5 +1,5 @@
-import { type Done, SkillError } from 'skillhand/skill';
-import { counted, grouped, listed, quoted } from '../../_shared/wording.ts';
+import { counted, type Done, SkillError } from 'skillhand/skill';
+import { grouped, listed, quoted } from '../../_shared/wording.ts';
 import type { Column } from '../_shared/column.ts';
 import type { Database } from '../_shared/database.ts';
 import { columnNames, findColumn, matchColumn, refuseIfAmbiguous, refuseOpenNumbers } from '../_shared/find-column.ts';

@@ -1,5 +1,5 @@
-import { type Done, SkillError } from 'skillhand/skill';
-import { counted, grouped, listed } from '../../_shared/wording.ts';
+import { counted, type Done, SkillError } from 'skillhand/skill';
+import { grouped, listed } from '../../_shared/wording.ts';
 import type { Column } from '../_shared/column.ts';
 import type { Database } from '../_shared/database.ts';
 import { columnNames, findColumn, refuseIfAmbiguous } from '../_shared/find-column.ts';

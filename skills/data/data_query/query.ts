@@ -1,5 +1,5 @@
-import { type Done, SkillError } from 'skillhand/skill';
-import { counted, shortened } from '../../_shared/wording.ts';
+import { counted, type Done, SkillError } from 'skillhand/skill';
+import { shortened } from '../../_shared/wording.ts';
 import type { Column } from '../_shared/column.ts';
 import { type Database, literal } from '../_shared/database.ts';
 import { refuseIfAmbiguous, refuseOpenNumbers } from '../_shared/find-column.ts';

@@ -1,5 +1,4 @@
-import { defineSkill, rowsSchema, z } from 'skillhand/skill';
-import { counted } from '../../_shared/wording.ts';
+import { counted, defineSkill, rowsSchema, z } from 'skillhand/skill';
 
 const SECRET = 'DB_READ_URL';
 

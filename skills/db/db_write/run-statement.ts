@@ -1,6 +1,5 @@
-import { type Call, SkillError } from 'skillhand/skill';
+import { type Call, counted, SkillError } from 'skillhand/skill';
 import { commit, inTransaction, oneStatement } from 'skillhand/sql';
-import { counted } from '../../_shared/wording.ts';
 import type { Statement } from './statements.ts';
 
 /** Returns the number of rows that changed. */

@@ -1,5 +1,4 @@
-import { defineSkill, requiredSetting, z } from 'skillhand/skill';
-import { counted } from '../../_shared/wording.ts';
+import { counted, defineSkill, requiredSetting, z } from 'skillhand/skill';
 import { findStatement, parseStatements, valuesFor } from './statements.ts';
 
 export default defineSkill({

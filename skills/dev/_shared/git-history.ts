@@ -2,8 +2,7 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import { join } from 'node:path';
 import git, { type ReadCommitResult } from 'isomorphic-git';
-import { type Call, type Done, SkillError } from 'skillhand/skill';
-import { excerpt } from '../../_shared/wording.ts';
+import { type Call, type Done, excerpt, SkillError } from 'skillhand/skill';
 import { dayFormat, type GitLog, type History, type LogQuery, sinceFilter, summarise } from './git-log.ts';
 
 type CommitReader = (oid: string) => Promise<ReadCommitResult | undefined>;

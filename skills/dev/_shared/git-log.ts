@@ -1,6 +1,5 @@
-import { type Done, SkillError, z } from 'skillhand/skill';
+import { counted, type Done, SkillError, z } from 'skillhand/skill';
 import { spanMs } from '../../_shared/time-span.ts';
-import { counted } from '../../_shared/wording.ts';
 
 export const MAX_PACK_BYTES = 50_000_000;
 

@@ -1,7 +1,6 @@
 import type { HttpResponse } from 'skillhand/http';
 import { codeForStatus, hostAndPort, parseWebUrl, sendGuarded } from 'skillhand/http';
-import { type Call, listIn, requiredSetting, SkillError, z } from 'skillhand/skill';
-import { excerpt } from '../../_shared/wording.ts';
+import { type Call, excerpt, listIn, requiredSetting, SkillError, z } from 'skillhand/skill';
 
 const MAX_ANSWER_BYTES = 2_000_000;
 

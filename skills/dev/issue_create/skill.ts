@@ -1,5 +1,4 @@
-import { defineSkill, z } from 'skillhand/skill';
-import { counted } from '../../_shared/wording.ts';
+import { counted, defineSkill, z } from 'skillhand/skill';
 import { checkGitHub, githubRequires, githubUses, openRepository, repoParameter } from '../_shared/github.ts';
 
 const issue = z.object({

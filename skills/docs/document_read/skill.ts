@@ -1,5 +1,5 @@
 import { parse } from 'node:path';
-import { defineSkill, file, z } from 'skillhand/skill';
+import { counted, defineSkill, file, z } from 'skillhand/skill';
 import {
   DOCUMENT_EXTENSIONS,
   DOCUMENT_PACKAGES,
@@ -8,7 +8,6 @@ import {
   MAX_PDF_PAGES,
   MAX_SCANNED_PAGES,
 } from '../../_shared/documents/limits.ts';
-import { counted } from '../../_shared/wording.ts';
 import { MAX_TEXT_MB, withCopyIfLong } from '../_shared/long-text.ts';
 
 /** Read as they are. */

@@ -1,6 +1,6 @@
 import type { Call, Done, FileRef } from 'skillhand/skill';
+import { counted } from 'skillhand/skill';
 import { closeUpChinese, recognize } from '../../_shared/ocr/engine.ts';
-import { counted } from '../../_shared/wording.ts';
 import { prepare } from './prepare.ts';
 
 const FRAGMENT_CONFIDENCE = 80;

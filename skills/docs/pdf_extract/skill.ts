@@ -1,7 +1,6 @@
-import { defineSkill, file, z } from 'skillhand/skill';
+import { counted, defineSkill, file, z } from 'skillhand/skill';
 import { MAX_DOCUMENT_MB, MAX_PDF_PAGES, PDF_PACKAGES } from '../../_shared/documents/limits.ts';
 import { pageList } from '../../_shared/documents/page-range.ts';
-import { counted } from '../../_shared/wording.ts';
 import { MAX_TEXT_MB, withCopyIfLong } from '../_shared/long-text.ts';
 
 /** "Page 3" is both the first page and the last. */

@@ -1,6 +1,5 @@
-import { type Call, defineSkill, type FileRef, file, SkillError, z } from 'skillhand/skill';
+import { type Call, counted, defineSkill, type FileRef, file, SkillError, z } from 'skillhand/skill';
 import { languageOf } from '../../_shared/language.ts';
-import { counted } from '../../_shared/wording.ts';
 import { dateOrder, type Item, item, type Status, status } from './items.ts';
 
 const MAX_KB = 500;

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
-import { defineSkill, file, z } from 'skillhand/skill';
-import { counted, sizeOf } from '../../_shared/wording.ts';
+import { counted, defineSkill, file, z } from 'skillhand/skill';
+import { sizeOf } from '../../_shared/wording.ts';
 import { cleanFolder } from '../_shared/paths.ts';
 import { listMembers, MAX_MEMBERS, MAX_TOTAL_MB } from './members.ts';
 

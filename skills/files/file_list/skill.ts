@@ -1,5 +1,5 @@
-import { defineSkill, z } from 'skillhand/skill';
-import { counted, sizeOf } from '../../_shared/wording.ts';
+import { counted, defineSkill, z } from 'skillhand/skill';
+import { sizeOf } from '../../_shared/wording.ts';
 import { cleanFolder } from '../_shared/paths.ts';
 import { listFiles } from '../_shared/stored-files.ts';
 

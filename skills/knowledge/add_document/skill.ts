@@ -1,6 +1,5 @@
-import { defineSkill, file, SkillError, z } from 'skillhand/skill';
+import { counted, defineSkill, excerpt, file, SkillError, z } from 'skillhand/skill';
 import { DOCUMENT_EXTENSIONS, DOCUMENT_PACKAGES, MAX_DOCUMENT_MB } from '../../_shared/documents/limits.ts';
-import { counted, excerpt } from '../../_shared/wording.ts';
 import { MAX_CHANNEL_MB } from '../_shared/documents.ts';
 import { type Addition, addDocument, additionSchema, identityOf, undoAddition } from './addition.ts';
 import { MAX_TEXT_MB, passagesOfFile, passagesOfText } from './contents.ts';

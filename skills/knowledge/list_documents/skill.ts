@@ -1,5 +1,4 @@
-import { defineSkill, z } from 'skillhand/skill';
-import { counted } from '../../_shared/wording.ts';
+import { counted, defineSkill, z } from 'skillhand/skill';
 import { currentEntries, foldedTitle, loadDocuments, storesOf } from '../_shared/documents.ts';
 
 const MAX_LISTED = 500;

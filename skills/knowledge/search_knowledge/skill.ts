@@ -1,5 +1,4 @@
-import { type Call, type Done, defineSkill, type Pending, z } from 'skillhand/skill';
-import { counted } from '../../_shared/wording.ts';
+import { type Call, counted, type Done, defineSkill, type Pending, z } from 'skillhand/skill';
 import { MAX_CHANNEL_MB } from '../_shared/documents.ts';
 import type { Findings } from './search.ts';
 

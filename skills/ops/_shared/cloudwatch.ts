@@ -1,5 +1,4 @@
-import { type Call, requiredSetting, SkillError } from 'skillhand/skill';
-import { excerpt } from '../../_shared/wording.ts';
+import { type Call, excerpt, requiredSetting, SkillError } from 'skillhand/skill';
 
 export const cloudWatchSettings = ['CLOUDWATCH_REGION', 'CLOUDWATCH_ENDPOINT'];
 

@@ -1,6 +1,6 @@
 import { CloudWatchClient, DescribeAlarmsCommand, type MetricAlarm } from '@aws-sdk/client-cloudwatch';
 import type { Call, Done } from 'skillhand/skill';
-import { counted, excerpt } from '../../_shared/wording.ts';
+import { counted, excerpt } from 'skillhand/skill';
 import { clientOptions, explainFailure } from '../_shared/cloudwatch.ts';
 import type { Input, Output } from './skill.ts';
 

@@ -4,8 +4,7 @@ import {
   type FilterLogEventsRequest,
 } from '@aws-sdk/client-cloudwatch-logs';
 import type { Call, Done } from 'skillhand/skill';
-import { listIn, requiredSetting } from 'skillhand/skill';
-import { counted, excerpt } from '../../_shared/wording.ts';
+import { counted, excerpt, listIn, requiredSetting } from 'skillhand/skill';
 import { clientOptions, explainFailure } from '../_shared/cloudwatch.ts';
 import { chooseGroups, filterPattern, lookBackMs } from './search-terms.ts';
 import type { Input, Output } from './skill.ts';

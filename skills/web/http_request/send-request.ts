@@ -10,8 +10,8 @@ import {
   sendGuarded,
   statusLine,
 } from 'skillhand/http';
-import { type Call, type Done, listIn, SkillError } from 'skillhand/skill';
-import { excerpt, sizeOf } from '../../_shared/wording.ts';
+import { type Call, type Done, excerpt, listIn, SkillError } from 'skillhand/skill';
+import { sizeOf } from '../../_shared/wording.ts';
 import { MAX_TEXT_LENGTH, responseText } from '../_shared/response-text.ts';
 import { parseJson, requestBody } from './request-body.ts';
 import { requestHeaders, splitUserInfo } from './request-headers.ts';

@@ -1,7 +1,6 @@
 import { convert, type FormatCallback, type HtmlToTextOptions } from 'html-to-text';
-import { type Call, type Done, type FileRef, SkillError } from 'skillhand/skill';
+import { type Call, counted, type Done, excerpt, type FileRef, SkillError } from 'skillhand/skill';
 import { inScript } from '../../_shared/scripts.ts';
-import { counted, excerpt } from '../../_shared/wording.ts';
 import { fetchPage, SURROUNDINGS } from '../_shared/fetch-page.ts';
 import { MAX_TEXT_LENGTH } from '../_shared/response-text.ts';
 import { articleOf } from './article.ts';

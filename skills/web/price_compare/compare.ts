@@ -1,6 +1,5 @@
-import { type Call, type Done, SkillError } from 'skillhand/skill';
+import { type Call, counted, type Done, SkillError } from 'skillhand/skill';
 import { languageOf } from '../../_shared/language.ts';
-import { counted } from '../../_shared/wording.ts';
 import { readSite, type Site } from './read-site.ts';
 import { type Input, MAX_PRICES, type Output } from './skill.ts';
 import { type Wording, wordingIn } from './wording.ts';

@@ -1,5 +1,5 @@
 import { lexer, type MarkedToken, type Token, type Tokens } from 'marked';
-import { excerpt } from '../../_shared/wording.ts';
+import { excerpt } from 'skillhand/skill';
 import { amountsIn, type Period, periodIn } from './amounts.ts';
 
 export interface Offer {

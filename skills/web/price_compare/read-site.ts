@@ -1,8 +1,8 @@
 import type { Call } from 'skillhand/skill';
+import { excerpt } from 'skillhand/skill';
 import { htmlToMarkdown } from '../../_shared/documents/html.ts';
 import { checkDepth } from '../../_shared/documents/nesting.ts';
 import { languageOf } from '../../_shared/language.ts';
-import { excerpt } from '../../_shared/wording.ts';
 import { fetchPage } from '../_shared/fetch-page.ts';
 import { pageTree } from '../_shared/page-tree.ts';
 import { type Offer, offersIn } from './offers.ts';

@@ -1,8 +1,7 @@
 import { decodeHTML } from 'entities';
 import type { HttpResponse } from 'skillhand/http';
 import { codeForStatus, hostAndPort, sendGuarded, withBodyHeaders } from 'skillhand/http';
-import { type Call, type Done, requiredSetting, SkillError } from 'skillhand/skill';
-import { counted, excerpt } from '../../_shared/wording.ts';
+import { type Call, counted, type Done, excerpt, requiredSetting, SkillError } from 'skillhand/skill';
 import { PROVIDERS, type Result } from './providers.ts';
 
 const MAX_ANSWER_BYTES = 5_000_000;
