@@ -1,6 +1,5 @@
 import Big from 'big.js';
-import type { Done } from 'skillhand/skill';
-import { counted } from 'skillhand/skill';
+import { counted, type Done } from 'skillhand/skill';
 import { grouped, listed } from '../../_shared/wording.ts';
 import type { Column } from '../_shared/column.ts';
 import { isMeasure, isRatio } from '../_shared/column-role.ts';

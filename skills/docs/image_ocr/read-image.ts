@@ -1,5 +1,4 @@
-import type { Call, Done, FileRef } from 'skillhand/skill';
-import { counted } from 'skillhand/skill';
+import { type Call, counted, type Done, type FileRef } from 'skillhand/skill';
 import { closeUpChinese, recognize } from '../../_shared/ocr/engine.ts';
 import { prepare } from './prepare.ts';
 

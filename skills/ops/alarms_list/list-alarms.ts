@@ -1,6 +1,5 @@
 import { CloudWatchClient, DescribeAlarmsCommand, type MetricAlarm } from '@aws-sdk/client-cloudwatch';
-import type { Call, Done } from 'skillhand/skill';
-import { counted, excerpt } from 'skillhand/skill';
+import { type Call, counted, type Done, excerpt } from 'skillhand/skill';
 import { clientOptions, explainFailure } from '../_shared/cloudwatch.ts';
 import type { Input, Output } from './skill.ts';
 

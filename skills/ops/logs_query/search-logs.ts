@@ -3,8 +3,7 @@ import {
   FilterLogEventsCommand,
   type FilterLogEventsRequest,
 } from '@aws-sdk/client-cloudwatch-logs';
-import type { Call, Done } from 'skillhand/skill';
-import { counted, excerpt, listIn, requiredSetting } from 'skillhand/skill';
+import { type Call, counted, type Done, excerpt, listIn, requiredSetting } from 'skillhand/skill';
 import { clientOptions, explainFailure } from '../_shared/cloudwatch.ts';
 import { chooseGroups, filterPattern, lookBackMs } from './search-terms.ts';
 import type { Input, Output } from './skill.ts';

@@ -1,5 +1,4 @@
-import type { Call } from 'skillhand/skill';
-import { excerpt } from 'skillhand/skill';
+import { type Call, excerpt } from 'skillhand/skill';
 import { htmlToMarkdown } from '../../_shared/documents/html.ts';
 import { checkDepth } from '../../_shared/documents/nesting.ts';
 import { languageOf } from '../../_shared/language.ts';
