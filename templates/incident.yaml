@@ -25,7 +25,7 @@ steps:
     skill: slack.create_channel@^1
     preapproved: true
     input:
-      name: "inc-{{ run.date }}-{{ service | replace: '.', '-' }}-{{ run.id | slice: 1, 4 }}"
+      name: "inc-{{ run.date }}-{{ service }}-{{ run.id | slice: 1, 4 }}"
       topic: "{{ severity }}: {{ summary }}"
       invite: ["{{ steps.on_call.output.primary }}", "{{ steps.on_call.output.secondary }}"]
 

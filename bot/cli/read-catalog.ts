@@ -16,7 +16,7 @@ export async function readFolder(): Promise<{ catalog: Catalog; config: Config; 
   if (deployment) return { catalog: deployment.stage.catalog, config: deployment.stage.release.config, dir };
   const { SLACK_BOT_TOKEN, SKILLHAND_MODEL } = settings.env;
   return {
-    ...(await openCatalog(settings, { workspace: Boolean(SLACK_BOT_TOKEN), model: Boolean(SKILLHAND_MODEL) })),
+    ...(await openCatalog(settings, { workspace: Boolean(SLACK_BOT_TOKEN), model: Boolean(SKILLHAND_MODEL) }, true)),
     dir,
   };
 }

@@ -3,6 +3,7 @@ import type { Input } from '../catalog/registry/json-schema.ts';
 import { faultOfTemplate, findTemplate } from '../catalog/templates/catalog.ts';
 import { placeOf } from '../engine/record/notices.ts';
 import type { Thread } from '../engine/record/threads.ts';
+import { peopleNamed } from '../engine/report/approvers.ts';
 import { fillForm } from '../engine/steer/form.ts';
 import { type DryRun, dryRunOf } from '../engine/work/dry-run.ts';
 import { UsageError } from '../errors.ts';
@@ -55,5 +56,15 @@ export async function dryRun(
   );
   const faults = Object.values(filled.errors);
   if (faults.length > 0) throw new UsageError(list('lines', faults));
-  return dryRunOf(core, { policy, asker, template, ...filled });
+  const dry = dryRunOf(core, { policy, asker, template, ...filled });
+  for (const step of dry.steps.filter(
+    ({ skill, input, unknown }) => skill === 'ask' && input.to && !unknown.includes('to'),
+  )) {
+    const party = [step.input.to].flat(2).map(String);
+    // Without a Slack token there is no telling.
+    const found = await peopleNamed(core, asker.channel.id, party).catch(() => undefined);
+    if (found && found.present.length + found.absent.length === 0)
+      step.refusal = say('ask.nobodyAble', { party: list('or', party) });
+  }
+  return dry;
 }

@@ -10,13 +10,13 @@ import { exportSearch, follow, latestInThread, list, madeFile, progress, search,
 import { type BrowserStep, visitSignIn } from './sign-in.ts';
 import { spending } from './spending.ts';
 import { ask, giveMessage, start, turnAway } from './starting.ts';
-import { awaitingReply, openInThread, question, refusal, steer, undo } from './steering.ts';
+import { askingOthers, awaitingReply, openInThread, question, refusal, steer, undo } from './steering.ts';
 import { createToken, findToken, revokeToken, type TokenView, tokens } from './tokens.ts';
 import { type Occurrence, startUnderMessage } from './triggers/service-run.ts';
 
 const OPERATIONS = {
   ...{ ask, start, turnAway, giveMessage },
-  ...{ steer, undo, refusal, question, awaitingReply, openInThread },
+  ...{ steer, undo, refusal, question, askingOthers, awaitingReply, openInThread },
   ...{ show, progress, follow, madeFile, steerable, latestInThread, list, search, exportSearch, overview, forgetNote },
   ...{ offered, skill, form, tools, language },
   ...{ connect, confirmConnection, disconnect },

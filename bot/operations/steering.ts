@@ -5,9 +5,9 @@
 
 import type { JsonSchema } from '../catalog/registry/json-schema.ts';
 import type { Prompt } from '../engine/record/events.ts';
-import { openApproval, questionFor } from '../engine/record/run.ts';
+import { openApproval, openPrompts, questionFor } from '../engine/record/run.ts';
 import { loadRun } from '../engine/record/run-log.ts';
-import { earlierRuns, isInMainBox, runsInMainBox, runThatAsked } from '../engine/record/threads.ts';
+import { ANYONE, earlierRuns, isInMainBox, runsInMainBox, runThatAsked } from '../engine/record/threads.ts';
 import { refuseOnRecord } from '../engine/steer/refusals.ts';
 import { requestUndo } from '../engine/steer/request-undo.ts';
 import { steer as steerRun } from '../engine/steer/steer.ts';
@@ -64,6 +64,13 @@ export async function awaitingReply({ core, actor }: Acting): Promise<string | u
   // A form would refuse whatever else is typed in the main box, and a model can take it up.
   if (isMain && (!run?.rounds.at(-1)?.question || run.rounds.at(-1)?.by !== 'model')) return undefined;
   return run && questionFor(run, actor.user) && isLater ? id : undefined;
+}
+
+/** The run whose open question here was put to other people. A bare yes or no is meant for it, and is told so. */
+export async function askingOthers({ core, actor }: Acting): Promise<string | undefined> {
+  const id = await runThatAsked(core.state, actor, ANYONE);
+  const run = id === undefined ? undefined : await loadRun(core.journal, id);
+  return run && openPrompts(run).some(({ prompt }) => prompt.kind === 'question' && prompt.party) ? id : undefined;
 }
 
 /** The runs in the actor's thread that have not ended, oldest first. */

@@ -17,7 +17,7 @@ export function authored(pieces: Piece[]): string {
 
   function showToken(whole: string, target: string, label?: string): string {
     const labelled = (inner: string): string =>
-      `<${escapeText(inner)}${label ? `|${escapeText(filled(label)).replace(/\s+/g, ' ')}` : ''}>`;
+      `<${escapeText(inner)}${label && filled(label).trim() ? `|${escapeText(filled(label)).replace(/\s+/g, ' ')}` : ''}>`;
     const value = filled(target).trim();
     if (/^[@#]/.test(target)) return /^(@[UW]|#[CGD])[A-Z0-9]+$/.test(value) ? `<${value}>` : plain(value);
     if (/^!(here|channel|everyone)$|^!(subteam|date)\^/.test(target) && !/[<>|\n]/.test(value)) return labelled(value);

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { configSchema } from '../../bot/catalog/config/config.ts';
 import { textOf } from '../../bot/workbench/fake-slack/index.ts';
-import { sharedProbeBot } from '../support/bot.ts';
+import { probeBot, sharedProbeBot } from '../support/bot.ts';
 
 const bot = await sharedProbeBot({
   config: {
@@ -64,4 +64,10 @@ test.each([
   [{ skills: ['b.c'], deny: ['template:a'] }, /To close a template/],
 ])('the rule %j is refused, as it has no one meaning', (rule, message) => {
   expect(configSchema.safeParse({ rules: [rule] }).error?.message).toMatch(message);
+});
+
+test('a bot does not start with a slip in the name of a template that a rule was meant to close', async () => {
+  const config = { rules: [{ templates: ['laon'], allow: ['@ops'] }] };
+  const starting = probeBot({ config, templates: { loan: 'steps: [{ name: take, skill: probe.write }]' } });
+  await expect(starting).rejects.toThrow(/rules.0.templates: There is no template "laon"/);
 });

@@ -18,6 +18,10 @@ steps:
     if: steps.ack.status == 'skipped'
     ask: { question: Nobody took it. Who will?, to: [admins] }
 reply: "{{ steps.ack.by | default: steps.next.by }} has it: {{ steps.ack.output.value }}{{ steps.next.output.value }}"`,
+    told: 'parameters: [{ name: lead, type: user }]\nsteps: [{ name: a, skill: probe.read }]\nreply: "<https://a.example|Log> for {{ lead }}"',
+    passes: 'steps: [{ name: b, template: told, input: { lead: U0ADMIN } }]\nreply: "*Done.* {{ steps.b.message }}"',
+    hurried:
+      'parameters: [{ name: within }]\nsteps: [{ name: a, skill: probe.read }, { name: q, needs: [a], ask: { question: Yes?, timeout: "{{ within }}" }, on_error: skip }]',
     fails: asking('max_retries: 1'),
     assumes: `${asking('fallback: { value: { value: maybe } }')}\nreply: "{{ steps.ack.output.value }}"`,
     calls: asking('fallback: { skill: probe.read, input: { say: Called. } }'),
@@ -64,6 +68,8 @@ describe('a question to someone else', () => {
     expect(question.blocks[0].text.text).toContain('<https://a.example|Look>: &lt;!channel&gt;');
     for (const user of ['member', 'admin']) await bot.press(run, 'Yes', user);
     await slack.say({ threadTs: question.thread_ts, text: 'yes' });
+    await bot.reply(run, 'yes', 'admin');
+    expect(textOf(slack.workspace.messages.at(-1))).toContain('Only those whom this question was put to');
     expect((await bot.outcome(run)).status).toBe('waiting');
 
     await bot.press(run, 'No', 'approver');
@@ -75,7 +81,7 @@ describe('a question to someone else', () => {
     const run = await bot.command('/project run page', { channel: 'backstage' });
     await bot.outcome(run);
     const copy = slack.workspace.messages.findLast(({ channel }) => channel === slack.dm('approver').id);
-    await slack.say({ user: 'approver', channel: copy.channel, threadTs: copy.ts, text: 'yes' });
+    await slack.say({ user: 'approver', channel: copy.channel, threadTs: copy.ts, text: "yes, I'll take it" });
     expect((await bot.finished(run)).reply).toBe('U0APPROVER has it: true');
   });
 
@@ -152,4 +158,14 @@ test("a message and a reply keep their author's markup, and of the values only a
   expect((await bot.message(run, 'answer')).blocks[0].text.text).toBe(
     'Told <#C0OPS>: <https://a.example|&lt;!here&gt; *x*>',
   );
+});
+
+test("an inner template's reply keeps its link and its mention when it is passed on", async () => {
+  const answer = await bot.message(await bot.command('/project run passes'), 'answer');
+  expect(answer.blocks[0].text.text).toBe('*Done.* <https://a.example|Log> for <@U0ADMIN>');
+});
+
+test('a wait that a parameter spoils is refused before any step runs', async () => {
+  const { id, status, reply } = await bot.run('hurried', { within: '5' });
+  expect([status, reply, bot.calls(id)]).toEqual(['failed', expect.stringContaining('"5" is not a duration'), []]);
 });

@@ -23,6 +23,7 @@ steps:
   - { name: pay, skill: probe.payroll, if: env == 'prod' }
   - { name: open, skill: probe.unlock, input: { password: "{{ key }}" }, if: env == 'vault' }
   - { name: tell, skill: probe.page, input: { team: "{{ steps.push.output.team }}", note: "To {{ env }}" } }`,
+    asks: 'steps: [{ name: q, ask: { question: Yes?, to: "@nosuch" } }]',
     sneak: 'steps: [{ name: push, skill: probe.write }]',
   },
 });
@@ -47,6 +48,7 @@ test('a dry run shows each step with its arguments, rights and approvals, and op
 test('it says why a run would not start, and shows no sensitive value', async () => {
   expect(await dryRun('sneak')).toContain('It would not start: probe.write runs only as a step of ship');
   expect(await dryRun('ship')).toMatch(/env/);
+  expect(await dryRun('asks')).toContain('@nosuch is nobody');
   const dry = await operatorOf(bot.local.engine).dryRun('ship', { values: { env: 'vault', key: 'hunter2' } });
   expect(dry.steps.find(({ name }) => name === 'open')).toMatchObject({ runs: 'yes', refusal: undefined });
   expect(JSON.stringify(dry)).not.toContain('hunter2');

@@ -13,6 +13,7 @@ test.each([
   ['<{{ x }}|the graph>', '!channel', 'the graph'],
   ['See https://a.example/{{ x }}.', '7', 'See <https://a.example/7>.'],
   ['1 < 2 & {{ x }} > 0', '<!here>', '1 &lt; 2 &amp; &lt;!here&gt; &gt; 0'],
+  ['<https://a.example|{{ x }}>', ' ', '<https://a.example>'],
   ['<@{{ x }}>', 'operator', '@operator'],
 ])('%s with %j is %s', (text, x, expected) => {
   expect(show(text, x)).toBe(expected);

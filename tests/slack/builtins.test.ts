@@ -94,7 +94,7 @@ test.each([
 
 describe('slack.create_channel', () => {
   test('invites the requester and those named, and an undo archives it', async () => {
-    const { id, output } = await use('create_channel name="Inc 7" invite=approver@example.com topic=Outage');
+    const { id, output } = await use('create_channel name="#Inc / 7!" invite=approver@example.com topic=Outage');
     await use(`invite channel=${output.channel} people=@ops`);
     expect(slack.workspace.channel('inc-7')).toMatchObject({
       topic: 'Outage',

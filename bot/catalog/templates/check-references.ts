@@ -1,3 +1,4 @@
+import { TypeGuards, type Value } from 'liquidjs';
 import { isRecord, type JsonSchema } from '../registry/json-schema.ts';
 import { expressionsIn, readingOf, startOf } from './expressions.ts';
 import { type Expression, expressionsOf, type Loop, parse } from './parse-text.ts';
@@ -60,11 +61,17 @@ function checkPath(path: unknown[], scope: Scope, place: Place, report: Report):
 function scopeWithin(loops: Loop[], outermost: Scope): Scope {
   const scope = { ...outermost };
   for (const { variable, list } of loops) {
-    const isSelection = list.value.filters.every(({ name }) => SELECTING.has(name));
-    const items = isSelection ? shapeAt(shapeAtPath(startOf(list), scope), 0) : undefined;
+    const items = isSelection(list.value) ? shapeAt(shapeAtPath(list.paths[0], scope), 0) : undefined;
     Object.assign(scope, { [variable]: items ?? ANYTHING, forloop: FORLOOP_SHAPE });
   }
   return scope;
+}
+
+/** A path, of whose items only some filters pick. */
+function isSelection({ initial, filters }: { initial: Value['initial']; filters: { name: string }[] }): boolean {
+  const [token, other] = initial.postfix;
+  if (other || !filters.every(({ name }) => SELECTING.has(name))) return false;
+  return TypeGuards.isFilteredValueToken(token) ? isSelection(token) : TypeGuards.isPropertyAccessToken(token);
 }
 
 /** The expressions in these texts that give a user or a channel. Undefined if there are none. */

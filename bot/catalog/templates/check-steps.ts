@@ -9,11 +9,14 @@ import { checkReferences, type Scope, shapeOf, TEXT, USER } from './check-refere
 import { callOf, type Node } from './compile-steps.ts';
 import { durationMs, intervalMs } from './duration.ts';
 import { conditionOf, expressionsIn, readingOf } from './expressions.ts';
+import { impossibleComparisons } from './never-holds.ts';
 import type { Place, Report } from './read-file.ts';
 import { ANYTHING, closedObject, couldFit, describeShape, shapeAt, unionOf } from './shapes.ts';
 import type { AskSpec, CallSpec, StepSpec, Until } from './step-spec.ts';
 import { TEXT_AS_CONDITION } from './syntax-fault.ts';
 import type { Template } from './template.ts';
+
+const STATUS = { ...TEXT, enum: ['completed', 'skipped', 'failed', 'unknown', 'undone'] };
 
 /** The shape of `steps` in an expression. Members come before their group in `nodes`. */
 export function shapeOfSteps(nodes: Node[], registry: Registry): JsonSchema {
@@ -36,7 +39,7 @@ export function shapeOfSteps(nodes: Node[], registry: Registry): JsonSchema {
   const shapeOfStep = ({ name, kind }: StepSpec): JsonSchema =>
     closedObject({
       output: outputs.get(name) ?? ANYTHING,
-      status: TEXT,
+      status: STATUS,
       message: TEXT,
       ...(kind === 'ask' && { by: USER }),
     });
@@ -65,7 +68,7 @@ function outputOfQuestion({ schema, fallback, call }: AskSpec, registry: Registr
 /** Gives the scope of the step's own expressions. */
 export function checkStep(node: Node, outerScope: Scope, registry: Registry, reportAt: Report): Scope {
   const { written, spec } = node;
-  const report: Report = (place, message) => reportAt([...node.place, ...place], message);
+  const report: Report = (place, ...rest) => reportAt([...node.place, ...place], ...rest);
   const scope = spec.kind === 'each' ? scopeOfItems(spec.items, outerScope, report) : outerScope;
 
   if (written.if !== undefined) checkCondition(conditionOf(written.if), scope, ['if'], report);
@@ -101,6 +104,7 @@ function asSkill({ name, parameters }: Template): Callee {
 function checkCondition(condition: string, scope: Scope, place: Place, report: Report): void {
   checkReferences(condition, scope, place, report);
   if (readingOf(condition) === 'text') report(place, TEXT_AS_CONDITION);
+  for (const slip of impossibleComparisons(condition, scope)) report(place, slip, true);
 }
 
 function checkQuestion({ question, to, timeout }: AskSpec, scope: Scope, report: Report): void {

@@ -28,7 +28,9 @@ export function compileAll(sources: Map<string, Source>, registry: Registry): Te
     trail.push(source.name);
     try {
       const template = compileTemplate(source, source.registry ?? registry, find);
-      return template && { ...template, file: source.file };
+      return (
+        template && { ...template, file: source.file, ...(source.warnings?.length && { warnings: source.warnings }) }
+      );
     } catch (error) {
       source.problems.push({ file: source.file, message: `The file could not be read: ${messageOf(error)}` });
       return undefined;

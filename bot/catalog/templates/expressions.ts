@@ -9,10 +9,14 @@ const MAX_TURNS = 10_000;
 /** Within a loop, a part takes about as long as this many characters. */
 const PART_WEIGHT = 100;
 
+/** The pieces of what a path reads, where that is itself an author's text. */
+type InnerText = (path: unknown[]) => Piece[] | undefined;
+
 interface Evaluation {
   context: Context;
   turns: number;
   mentions: string[];
+  inner?: InnerText;
 }
 
 /** Replaces the expressions in a JSON value. One whole `{{ }}` keeps its type; what is missing is null. */
@@ -34,8 +38,8 @@ export function evaluate(value: unknown, scope: object): unknown {
 }
 
 /** Text for people, with its author's words apart from the values. `mentions` are the expressions that give ids. */
-export function piecesOf(text: string, scope: object, mentions: string[] = []): Piece[] {
-  return render(parse(text), { context: contextOf(scope), turns: 0, mentions }, []);
+export function piecesOf(text: string, scope: object, mentions: string[] = [], inner?: InnerText): Piece[] {
+  return render(parse(text), { context: contextOf(scope), turns: 0, mentions, inner }, []);
 }
 
 export function textOf(pieces: Piece[]): string {
@@ -43,7 +47,7 @@ export function textOf(pieces: Piece[]): string {
 }
 
 function render(parts: Part[], evaluation: Evaluation, pieces: Piece[]): Piece[] {
-  const { context, mentions } = evaluation;
+  const { context } = evaluation;
   const add = (kind: Piece['kind'], text: string): void => {
     context.memoryLimit.use(text.length);
     pieces.push({ kind, text });
@@ -55,9 +59,16 @@ function render(parts: Part[], evaluation: Evaluation, pieces: Piece[]): Piece[]
     else if (part.kind === 'choice') {
       const chosen = part.branches.find(({ test }) => isTrue(resultOf(test, evaluation)));
       render(chosen?.body ?? part.otherwise, evaluation, pieces);
-    } else add(mentions.includes(part.written) ? 'id' : 'value', asText(resultOf(part, evaluation)));
+    } else for (const { kind, text } of piecesOfValue(part, evaluation)) add(kind, text);
   }
   return pieces;
+}
+
+function piecesOfValue(expression: Expression, evaluation: Evaluation): Piece[] {
+  const { mentions, inner } = evaluation;
+  const path = inner && expression.value.filters.length === 0 && startOf(expression);
+  const kind = mentions.includes(expression.written) ? 'id' : 'value';
+  return (path && inner(path)) || [{ kind, text: asText(resultOf(expression, evaluation)) }];
 }
 
 function renderLoop({ variable, list, body, otherwise }: Loop, evaluation: Evaluation, pieces: Piece[]): void {

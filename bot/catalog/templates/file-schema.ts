@@ -3,7 +3,10 @@ import { suggestion } from './suggestion.ts';
 
 /** An object that answers an unknown key with the nearest known one. */
 function closed<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape, z.core.$strict> {
-  const unknownKey = (key: string): string => `There is no key "${key}". ${suggestion(key, Object.keys(shape))}`;
+  const unknownKey = (key: string): string =>
+    'ask' in shape && ['to', 'timeout', 'question'].includes(key)
+      ? `"${key}" goes inside ask, as in ask: { question, to, timeout }.`
+      : `There is no key "${key}". ${suggestion(key, Object.keys(shape))}`;
   return z.strictObject(shape, {
     error: (issue) => (issue.code === 'unrecognized_keys' ? issue.keys.map(unknownKey).join(' ') : undefined),
   });

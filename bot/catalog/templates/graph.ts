@@ -45,7 +45,10 @@ function ownNeeds(node: Node, nodes: Map<string, Node>, report: Report): string[
     if (!nodes.has(name)) report([...node.place, ...place], () => unknownStep(name, nodes));
   }
   // A step that is read but does not exist is reported with the other bad references.
-  const needs = [...named, ...read].filter(([, name]) => nodes.has(name));
+  const isOwnOutput = ([[key], name]: [Place, string]): boolean => key === 'until' && name === node.spec.name;
+  if (read.some(isOwnOutput))
+    report([...node.place, 'until'], `Here the step's own result is just output, not steps.${node.spec.name}.output.`);
+  const needs = [...named, ...read].filter((need) => nodes.has(need[1]) && !isOwnOutput(need));
   for (const [place, name] of needs) {
     if (node.spec.finally || !nodes.get(name)?.spec.finally) continue;
     report([...node.place, ...place], `${name} is a finally step, so it runs after ${node.spec.name}.`);

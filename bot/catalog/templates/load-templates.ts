@@ -82,9 +82,9 @@ export async function loadTemplates({
   return { templates, problems };
 }
 
-/** One warning for each deprecated skill version that a template would call. */
+/** What loading warned of, and each deprecated skill version that a template would call. */
 export function templateWarnings(templates: Template[], registry: Registry): Problem[] {
-  return templates.flatMap((template) => {
+  const deprecations = templates.flatMap((template) => {
     const specs = callsOf(template).flatMap(({ skill, fallback }) =>
       fallback && 'skill' in fallback ? [skill, fallback.skill] : [skill],
     );
@@ -96,6 +96,7 @@ export function templateWarnings(templates: Template[], registry: Registry): Pro
         message: `${template.name} uses ${id}@${version}, which is deprecated: ${deprecated}`,
       }));
   });
+  return [...templates.flatMap(({ warnings = [] }) => warnings), ...deprecations];
 }
 
 async function yamlFilesIn(folder: string, problems: Problem[]): Promise<string[]> {

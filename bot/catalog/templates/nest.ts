@@ -47,7 +47,7 @@ export function inline(node: Node, nested: Nested, report: Report): Inlined {
   const last: ValueSpec = {
     ...closing,
     needs: inner.map(({ name }) => name),
-    ...renamed({ value: template.output ?? {}, reply: template.reply }, renaming),
+    ...renamed({ value: template.output ?? {}, reply: template.reply, mentions: template.mentions }, renaming),
     shown: namesShown(template.steps, template.show).map((name) => prefix + name),
   };
   const uses = [template.name, ...(template.uses ?? [])];

@@ -7,7 +7,7 @@ import { type TemplateFile, templateFileSchema } from './file-schema.ts';
 export type Place = PropertyKey[];
 
 /** Notes a problem without throwing. A message that is costly to word is a function, called only if it will be shown. */
-export type Report = (place: Place, message: string | (() => string)) => void;
+export type Report = (place: Place, message: string | (() => string), isWarning?: true) => void;
 
 export interface ReadFile {
   /** The name that the file gives, even if it is broken. */
@@ -15,7 +15,9 @@ export interface ReadFile {
   /** Absent if the YAML or its shape is wrong. */
   content?: TemplateFile;
   problems: Problem[];
-  /** Adds to `problems`. */
+  /** What is surely a slip, but does not stop it from loading. */
+  warnings?: Problem[];
+  /** Adds to one of those. */
   report: Report;
 }
 
@@ -29,13 +31,19 @@ export function readTemplateFile(file: string, text: string): ReadFile {
   const document = parseDocument(text, { lineCounter, merge: true, prettyErrors: false, logLevel: 'error' });
   const lineAt = (offset: number): number => lineCounter.linePos(offset).line;
   const problems: Problem[] = [];
-  const report: Report = (place, wording) => {
+  const warnings: Problem[] = [];
+  const report: Report = (place, wording, isWarning) => {
     if (problems.length >= MAX_PROBLEMS) return;
     const message = typeof wording === 'string' ? wording : wording();
-    problems.push({ file, line: lineAt(offsetOf(document, place)), field: place.join('.') || undefined, message });
+    (isWarning ? warnings : problems).push({
+      file,
+      line: lineAt(offsetOf(document, place)),
+      field: place.join('.') || undefined,
+      message,
+    });
   };
   const given = isMap(document.contents) ? document.get('template') : undefined;
-  const result = { name: typeof given === 'string' ? given : undefined, problems, report };
+  const result = { name: typeof given === 'string' ? given : undefined, problems, warnings, report };
 
   // Later YAML errors mostly follow from the first.
   const [error] = document.errors;

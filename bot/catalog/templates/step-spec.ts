@@ -130,6 +130,7 @@ export interface ValueSpec extends Common, Pick<Recovery, 'onError'> {
   /** On the step that the author wrote: the inner template, its reply, and the steps whose results it shows. */
   template?: string;
   reply?: string;
+  mentions?: string[];
   shown?: string[];
 }
 

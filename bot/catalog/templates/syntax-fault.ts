@@ -18,6 +18,7 @@ export function syntaxFault(text: string): string | undefined {
   } catch (error) {
     const cause = messageOf(error).replace(/, line:\d+, col:\d+$/, '');
     const filter = /^undefined filter: (.*)/.exec(cause)?.[1];
+    if (/&&|\|\|/.test(text)) return `There is no && or ||. Write the words: a and b, a or b. ${OPERATORS}`;
     if (filter) return unknownFilter(filter);
     if (/\btags?\b|\{%/.test(cause)) return `The text cannot be read: ${cause}. ${TAGS}`;
     return `The expression cannot be read: ${cause}. ${OPERATORS}`;

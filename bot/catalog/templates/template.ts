@@ -1,4 +1,5 @@
 import type { Input, JsonSchema } from '../registry/json-schema.ts';
+import type { Problem } from '../registry/registry.ts';
 import type { StepSpec } from './step-spec.ts';
 
 /** A checked template, as plain data. */
@@ -41,6 +42,8 @@ export interface Template {
   mentions?: string[];
   /** The steps whose results go with the answer. Default: those that no other step needs, and all files. */
   show?: string[];
+  /** For `skill check`. */
+  warnings?: Problem[];
   /** Why it is off: what its skills lack. Empty when it can run. */
   lacks: string[];
 }

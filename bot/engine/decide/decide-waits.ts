@@ -1,13 +1,13 @@
 /** Steps that wait for something outside: a person's answer, or a condition. */
 
 import { intervalMs } from '../../catalog/templates/duration.ts';
-import { asText, holds, piecesOf, textOf } from '../../catalog/templates/expressions.ts';
+import { asText, holds, textOf } from '../../catalog/templates/expressions.ts';
 import type { AskSpec, CallSpec, Until } from '../../catalog/templates/step-spec.ts';
 import { say, type Words } from '../../language/line.ts';
 import type { EventOf, RunEvent } from '../record/events.ts';
 import { answeredValues, openPrompts, type Run, type Step } from '../record/run.ts';
 import type { Action, Moment } from './action.ts';
-import { evaluateIn, scopeFor } from './scope.ts';
+import { evaluateIn, piecesIn, scopeFor } from './scope.ts';
 
 type Question = Extract<EventOf<'prompted'>, { kind: 'question' }>;
 
@@ -28,7 +28,7 @@ export function awaitAnswer(run: Run, spec: AskSpec, moment: Moment): RunEvent[]
 }
 
 function questionOf(run: Run, spec: AskSpec, { now, promptMs }: Moment): Question {
-  const pieces = piecesOf(spec.question, scopeFor(run, spec.question), spec.mentions);
+  const pieces = piecesIn(run, spec.question, spec.mentions);
   const timeout = spec.timeout && asText(evaluateIn(run, spec.timeout));
   return {
     type: 'prompted',

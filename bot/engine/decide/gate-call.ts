@@ -1,5 +1,4 @@
 import type { Input } from '../../catalog/registry/json-schema.ts';
-import { piecesOf } from '../../catalog/templates/expressions.ts';
 import type { CallSpec } from '../../catalog/templates/step-spec.ts';
 import type { Op } from '../../skill-api/protocol.ts';
 import type { GateCall } from '../gate/gate.ts';
@@ -7,7 +6,7 @@ import { answeredValues, isConfirmed, type Run, type Step, stepNamed } from '../
 import type { Provenance } from '../rights/consent.ts';
 import { answersFor } from './mid-call.ts';
 import { missingResults } from './missing-results.ts';
-import { scopeFor } from './scope.ts';
+import { piecesIn } from './scope.ts';
 
 /** A step as the gate sees it. */
 export function gateCallOf(run: Run, step: Step, op: Op, input: Input): GateCall {
@@ -46,9 +45,7 @@ function piecesFor(
 ): GateCall['pieces'] {
   const entries = forPeople.flatMap((name) => {
     const text = written[name];
-    return typeof text === 'string' && name in input
-      ? [[name, piecesOf(text, scopeFor(run, text, each), mentions)]]
-      : [];
+    return typeof text === 'string' && name in input ? [[name, piecesIn(run, text, mentions, each)]] : [];
   });
   return Object.fromEntries(entries);
 }

@@ -1,9 +1,10 @@
 import { wallTime } from '../../catalog/arguments/dates.ts';
 import type { Input } from '../../catalog/registry/json-schema.ts';
-import { evaluate, referencedSteps } from '../../catalog/templates/expressions.ts';
+import { evaluate, piecesOf, referencedSteps, textOf } from '../../catalog/templates/expressions.ts';
 import type { CallSpec, Reference } from '../../catalog/templates/step-spec.ts';
 import { fillBlanks } from '../../planner/blanks.ts';
 import { partOf } from '../../planner/references.ts';
+import type { Piece } from '../../skill-api/protocol.ts';
 import { answeredValues, isOver, type Run, stepNamed } from '../record/run.ts';
 import { stepStatusOf } from '../record/status.ts';
 import { isOk } from './ending.ts';
@@ -24,6 +25,16 @@ export function scopeFor(run: Run, expressions: unknown, each?: CallSpec['each']
 function answererOf({ prompts }: Run, step: string): string | undefined {
   return prompts.findLast(({ prompt, answer }) => answer && prompt.kind === 'question' && prompt.step === step)?.closed
     ?.by;
+}
+
+/** Text for people. An inner template's reply keeps its own author's markup. */
+export function piecesIn(run: Run, text: string, mentions?: string[], each?: CallSpec['each']): Piece[] {
+  return piecesOf(text, scopeFor(run, text, each), mentions, ([root, name, field, more]) => {
+    const { spec, message } = run.steps.get(String(name)) ?? {};
+    const isReply = root === 'steps' && field === 'message' && more === undefined && spec?.kind === 'value';
+    const pieces = isReply && spec.reply && message ? piecesIn(run, spec.reply, spec.mentions) : undefined;
+    return pieces && textOf(pieces) === message ? pieces : undefined;
+  });
 }
 
 export function evaluateIn(run: Run, expressions: unknown, each?: CallSpec['each']): unknown {

@@ -19,6 +19,9 @@ export interface Thread {
   thread?: string;
 }
 
+/** In place of a user: a question is open here that was put to named people. */
+export const ANYONE = '*';
+
 const MAX_EARLIER_RUNS = 10;
 const MAIN_BOX_MS = 3_600_000;
 /** A key holds 1,024 bytes. */

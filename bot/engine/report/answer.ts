@@ -1,9 +1,9 @@
-import { piecesOf, referencedSteps, textOf } from '../../catalog/templates/expressions.ts';
+import { referencedSteps, textOf } from '../../catalog/templates/expressions.ts';
 import { messageOf } from '../../errors.ts';
 import { type Language, linesIn, list, say, type Words, word } from '../../language/line.ts';
 import type { Piece } from '../../skill-api/protocol.ts';
 import { endingOfSteps } from '../decide/ending.ts';
-import { scopeFor } from '../decide/scope.ts';
+import { piecesIn } from '../decide/scope.ts';
 import { hasUndos, stepsWithEffect } from '../decide/undo.ts';
 import type { Prompt } from '../record/events.ts';
 import { openPrompts, type Run } from '../record/run.ts';
@@ -109,7 +109,7 @@ function summaryOf(run: Run, messages: Words[]): { lines: Words[]; pieces?: Piec
   }
   try {
     const { reply, mentions } = run.project;
-    const pieces = piecesOf(reply, scopeFor(run, reply), mentions);
+    const pieces = piecesIn(run, reply, mentions);
     return { lines: [textOf(pieces)], pieces };
   } catch (error) {
     return { lines: [...messages, say('answer.replyFailed', { reason: messageOf(error) })] };

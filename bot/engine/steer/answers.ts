@@ -1,7 +1,7 @@
 import { parseWords, valuesOfPairs } from '../../catalog/arguments/parse-words.ts';
 import { fileArity, type Input, type JsonSchema } from '../../catalog/registry/json-schema.ts';
 import { list, say } from '../../language/line.ts';
-import { isNo } from '../../planner/stock-phrases.ts';
+import { isNo, isYes } from '../../planner/stock-phrases.ts';
 import { hideTypedSecrets } from '../../planner/typed-secrets.ts';
 import type { Attachment } from '../record/request.ts';
 import { type AskedPrompt, openPrompts, questionFor, type Run, takesAnswer } from '../record/run.ts';
@@ -60,5 +60,12 @@ function readReply({ properties = {} }: JsonSchema, text: string, attachments: A
   const { pairs } = parseWords(text);
   const [only, ...others] = Object.keys(properties).filter((name) => !fileArity(properties[name]));
   const isBare = only !== undefined && others.length === 0 && text !== '' && !pairs.some(([name]) => name === only);
-  return { values: isBare ? { [only]: text } : valuesOfPairs(pairs), attachments };
+  // In "yes, I'll take it" the first clause is the answer. "No problem" is no such clause.
+  const clause = text.split(/[,.!，。！]/)[0] ?? '';
+  const isSaid =
+    only !== undefined &&
+    properties[only]?.type === 'boolean' &&
+    (isYes(clause) || isNo(clause)) &&
+    !/\bbut\b|但/i.test(text);
+  return { values: isBare ? { [only]: isSaid ? isYes(clause) : text } : valuesOfPairs(pairs), attachments };
 }

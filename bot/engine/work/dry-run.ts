@@ -12,7 +12,7 @@ import { list, say, type Words } from '../../language/line.ts';
 import { mapFiles } from '../../store/files/run-files.ts';
 import type { Core } from '../core.ts';
 import { copiesOf } from '../decide/decide-steps.ts';
-import { projectOf } from '../decide/project.ts';
+import { faultOfWaits, projectOf } from '../decide/project.ts';
 import { evaluateIn } from '../decide/scope.ts';
 import { completeInput } from '../gate/input.ts';
 import type { RunEvent } from '../record/events.ts';
@@ -67,14 +67,17 @@ export function dryRunOf(core: Core, trial: Trial): DryRun {
   });
   const off = template.lacks.length > 0 ? say('dry.off', { lacks: template.lacks }) : undefined;
   const { lock = [], moreLocks = [] } = run.project ?? {};
-  const refusal = off ?? refusalOfTemplate(core.catalog(), policy, asker, template);
+  const refusal =
+    off ??
+    faultOfWaits(run, template, run.project?.values ?? {}) ??
+    refusalOfTemplate(core.catalog(), policy, asker, template);
   return { template: template.name, refusal, locks: [lock, moreLocks].flat(), steps };
 }
 
 function imagined(core: Core, { asker: { person, channel }, template, values, attachments }: Trial): Run {
   const at = core.now();
   const ask = { kind: 'template', template: template.name, input: values } as const;
-  const run = fold('(run)', [
+  const run = fold(`r${'0'.repeat(16)}`, [
     { event: { type: 'requested', via: 'command', user: person.id, channel: channel.id, ask, attachments: [] }, at },
   ]);
   const add = (event: RunEvent): void => apply(run, { event, at });

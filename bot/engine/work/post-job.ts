@@ -5,7 +5,7 @@ import type { RunEvent } from '../record/events.ts';
 import { type Notice, placeAfter, placeOf } from '../record/notices.ts';
 import type { Request } from '../record/request.ts';
 import { type Run, takesAnswer } from '../record/run.ts';
-import { expectReply, linkToThread } from '../record/threads.ts';
+import { ANYONE, expectReply, linkToThread } from '../record/threads.ts';
 import { tellOfUnheard } from '../report/admins.ts';
 import { PermanentError } from '../report/surface.ts';
 import { noteWaiting } from '../report/waiting.ts';
@@ -28,7 +28,7 @@ async function post(engine: Engine, run: Run, notice: Notice): Promise<RunEvent>
   try {
     const question = 'asked' in notice && takesAnswer(notice.asked.prompt) ? notice.asked.prompt : undefined;
     if (question && notice.kind === 'prompt') {
-      await expectReply(engine.state, placeOf(run), run.id, question.notify ?? [run.request.user]);
+      await expectReply(engine.state, placeOf(run), run.id, askedIn(run, question.notify));
     }
     if (notice.kind === 'prompt' || notice.kind === 'copy') await noteWaiting(engine, run);
     const posted = await engine.surface.deliver(run, notice, attempts > 1);
@@ -55,4 +55,8 @@ async function post(engine: Engine, run: Run, notice: Notice): Promise<RunEvent>
 /** A request in words joins its thread's record as it arrives, and a thread's first message needs no row there. */
 function isKnownToThread({ ask, thread, ts }: Request): boolean {
   return thread !== undefined && (ask.kind === 'text' || ts === thread);
+}
+
+function askedIn({ request }: Run, notify: string[] | undefined): string[] {
+  return notify ? [...notify, ANYONE] : [request.user];
 }

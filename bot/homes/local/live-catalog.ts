@@ -5,6 +5,7 @@ import { loadConfig } from '../../catalog/config/load-config.ts';
 import { describeProblem } from '../../catalog/registry/registry.ts';
 import type { Catalog } from '../../catalog/templates/catalog.ts';
 import { messageOf } from '../../errors.ts';
+import { refuseStrayRules } from '../../operations/checks/config.ts';
 import { type CatalogSource, loadCatalog } from '../load-catalog.ts';
 import type { Env, Settings } from './settings.ts';
 
@@ -23,20 +24,19 @@ export interface LiveCatalog {
 /** The bot's own variables, which it reads as it starts. */
 const READ_AT_START = /^(SKILLHAND|SLACK|OPENAI|OTEL)_|^(PORT|HOST|LOG_LEVEL)$/;
 
+/** With `isOnlyRead`, no bot will run on it, so a rule that names no template is a problem like any other. */
 export async function openCatalog(
   { currentEnv, dir, cacheDir }: Settings,
   has: CatalogSource['has'],
+  isOnlyRead = false,
 ): Promise<LiveCatalog> {
   const load = async (previous?: Catalog): Promise<Omit<LiveCatalog, 'watch'>> => {
     const config = loadConfig(dir);
     const env = currentEnv();
     const settings = { ...config.env, ...env };
-    return {
-      config,
-      env,
-      skillSettings: settings,
-      catalog: await loadCatalog({ dir, cacheDir, config, settings, has }, previous),
-    };
+    const catalog = await loadCatalog({ dir, cacheDir, config, settings, has }, previous);
+    if (!isOnlyRead) refuseStrayRules(catalog);
+    return { config, env, skillSettings: settings, catalog };
   };
 
   const live: LiveCatalog = {

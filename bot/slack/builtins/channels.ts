@@ -23,8 +23,9 @@ export const createChannel = slackBuiltin('slack.create_channel', ['workspace'],
   input: z.object({
     name: z
       .string()
-      .regex(/^#?[\p{L}\p{N} _-]{1,80}$/u)
-      .describe('Letters, digits and hyphens'),
+      .max(200)
+      .regex(/[\p{L}\p{N}]/u)
+      .describe('What Slack does not take in a name becomes a hyphen'),
     invite: people.default([]),
     topic: z.string().max(250).optional(),
     private: z.boolean().default(false),
@@ -35,7 +36,12 @@ export const createChannel = slackBuiltin('slack.create_channel', ['workspace'],
     const { conversations } = workspace.client;
     const own = isSlackUser(context.user.id) ? [context.user.id] : [];
     const invited = await inviteesOf(workspace, [...own, ...input.invite], context);
-    const name = input.name.replace(/^#/, '').trim().toLowerCase().replaceAll(' ', '-');
+    const name = input.name
+      .toLowerCase()
+      .replace(/[^\p{L}\p{N}_-]+/gu, ' ')
+      .trim()
+      .replaceAll(' ', '-')
+      .slice(0, 80);
     const made = await conversations
       .create({ name, is_private: input.private })
       .catch(unless('name_taken'))

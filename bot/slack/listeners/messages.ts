@@ -6,7 +6,7 @@ import { runIdOf } from '../../engine/record/request.ts';
 import { word } from '../../language/line.ts';
 import type { Actor } from '../../operations/actor.ts';
 import type { FrontDoor, Operations } from '../../operations/front-door.ts';
-import { isCorrection, isNo } from '../../planner/stock-phrases.ts';
+import { isCorrection, isNo, isYes } from '../../planner/stock-phrases.ts';
 import { runCommand } from '../commands/dispatch.ts';
 import { commandIn } from '../commands/usage.ts';
 import { filesOf, hear } from '../conversations.ts';
@@ -62,7 +62,14 @@ export async function onMessage(edge: Edge, event: MessageEvent): Promise<void> 
       : { asking: undefined, corrects: false };
   if (!isAddressed && !asking && !corrects) return;
   const mayLackFiles = (event.type === 'app_mention' && !event.files) || undefined;
-  return takeUp(edge, actor, { id, text, remote, accompaniment, mayLackFiles, asking });
+  return takeUp(edge, actor, {
+    id,
+    text,
+    remote,
+    accompaniment,
+    mayLackFiles,
+    asking: await answeredBy(operations, text, asking),
+  });
 }
 
 /** A message that is for the bot. `asking` is the run that waits for it. */
@@ -108,6 +115,11 @@ async function takeUp(edge: Edge, actor: Actor, message: Addressed): Promise<voi
     });
     if (!ok) await reply(edge, actor, plainMessage(word(message, await operations.language(owner))));
   });
+}
+
+/** A bare yes or no beside a question to other people is meant for that question, and is no request. */
+async function answeredBy(operations: Operations, text: string, asking?: string): Promise<string | undefined> {
+  return asking ?? (isYes(text) || isNo(text) ? operations.askingOthers() : undefined);
 }
 
 /** The run that a reply answers, by its question or with a no to its approval, or whether it corrects such a run. */

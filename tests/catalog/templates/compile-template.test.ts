@@ -249,3 +249,14 @@ steps: [{ name: send, skill: slack.send_notification, input: { to: "{{ to }}", t
   );
   expect(template?.steps.find(({ name }) => name === 'tell.send')).toMatchObject({ modelWritten: ['to'] });
 });
+
+test('a comparison that can never hold is warned of, with the values that there are', () => {
+  const { template } = compile(`parameters: [{ name: env, enum: [dev, prod] }]
+steps:
+  - { name: a, sleep: 1s, if: env == 'prod' }
+  - { name: b, sleep: 1s, if: steps.a.status == 'success' or env != 'Prod' }`);
+  expect(template?.warnings).toMatchObject([
+    { line: 6, message: expect.stringContaining("steps.a.status is never 'success'. It is one of: completed") },
+    { message: "env is never 'Prod'. It is one of: dev, prod." },
+  ]);
+});

@@ -9,7 +9,7 @@ import type { Template } from '../../../catalog/templates/template.ts';
 import { messageOf } from '../../../errors.ts';
 import { list, say } from '../../../language/line.ts';
 import { promptMs } from '../../core.ts';
-import { projectOf } from '../../decide/project.ts';
+import { faultOfWaits, projectOf } from '../../decide/project.ts';
 import { lastingEffects, undoSteps } from '../../decide/undo.ts';
 import type { Engine } from '../../engine.ts';
 import type { RunEvent } from '../../record/events.ts';
@@ -92,6 +92,8 @@ async function startProject(engine: Engine, run: Run, wanted: NonNullable<Run['w
   const notes = await deprecationNotes(engine, run, steps);
   try {
     const project = projectOf(run, template, values);
+    const badWait = faultOfWaits(run, template, project.values);
+    if (badWait) return failure(badWait);
     if (project.lock === '') return failure(say('start.emptyLock', { template: name }));
     return [
       { type: 'project_started', ...project, values: sealParameters(engine, run.request.user, name, project.values) },
