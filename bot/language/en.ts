@@ -576,7 +576,13 @@ export const en = {
   'connect.code': '2. If the page then shows a code, type it here',
   'connect.ownCodeOnly': 'Type only a code that your own browser showed you. The link works for 15 minutes.',
   'connect.finish': 'Finish',
-  'connect.wrongCode': 'That is not the code. Sign in first, or press Connect again for a new link.',
+  'connect.wrongCode': 'That is not the code. Type the six digits that your browser showed you.',
+  'connect.signInFirst':
+    'No sign-in is waiting for a code. Sign in first. If the link is spent, press Connect again for a new one.',
+  'connect.over': 'This request no longer waits for a sign-in. Close this form: its thread says what happened.',
+  'connect.unavailable': '{name} answered {status}; try again later.',
+  'connect.misconfigured':
+    "The bot's configuration for {name} does not work ({reason}). An admin must mend that connection in skillhand.yaml, or its secret.",
   'connect.typeCode': 'To finish connecting {name}, go back to Slack and type this code in the form.',
   'connect.keepCode':
     'Tell it to nobody. If someone sent you this link, close the page: the code would let them act as you.',

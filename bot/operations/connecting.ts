@@ -33,7 +33,11 @@ export async function confirmConnection(
   name: string,
   code: string,
 ): Promise<void> {
-  if (!(await resumeIfConnected(core, user, name, run))) await confirmSignIn(core, user, name, code);
+  if (await resumeIfConnected(core, user, name, run)) return;
+  const fault = await confirmSignIn(core, user, name, code);
+  if (!fault) return;
+  const waiting = await loadRun(core.journal, run);
+  throw new UsageError(waiting && openSignIn(waiting) ? fault : say('connect.over'));
 }
 
 export async function disconnect({ core, actor: { user } }: Acting, name: string): Promise<Words> {

@@ -22,7 +22,6 @@ import { listRuns } from '../engine/record/list-runs.ts';
 import { appendTo } from '../engine/record/open-run.ts';
 import { openSignIn } from '../engine/record/run.ts';
 import { openValue, type Sealed, sealValue } from '../engine/secrets/sealed.ts';
-import { UsageError } from '../errors.ts';
 import { type Language, say, type Words } from '../language/line.ts';
 import { sha256 } from '../store/files/run-files.ts';
 
@@ -83,7 +82,7 @@ export async function visitSignIn(core: Core, name: string, query: URLSearchPara
   if (!signIn || !connection || signIn.terms !== termsOf(connection)) return SPENT;
 
   const { user, language, redirectUri } = signIn;
-  const { register, signInUrl, redeem, explain } = await loadOAuth();
+  const { register, signInUrl, redeem, explain, adviceOn } = await loadOAuth();
   const secrets = open(core, signIn);
   const keep = (change: Partial<SignIn>): Promise<unknown> =>
     core.state.update<SignIn>(SIGN_INS, key, (it) => it && { ...it, ...change, sealed: seal(core, secrets) });
@@ -99,8 +98,9 @@ export async function visitSignIn(core: Core, name: string, query: URLSearchPara
   } catch (error) {
     const { code, reason } = explain(error);
     core.log.warn({ run: signIn.run, connection: name, reason }, 'A sign-in failed');
-    if (!code) return { language, status: 502, words: say('connect.unreachable', { name, reason }) };
-    const message = say('connect.refused', { name, reason });
+    const advice = adviceOn(name, error);
+    if (!code) return { language, status: 502, words: advice ?? say('connect.unreachable', { name, reason }) };
+    const message = advice ?? say('connect.refused', { name, reason });
     await appendTo(core, signIn.run, (run) =>
       openSignIn(run)?.connection === name ? [{ type: 'halted', kind: 'failed', message }] : [],
     );
@@ -117,8 +117,9 @@ export async function visitSignIn(core: Core, name: string, query: URLSearchPara
   return { language, status: 200, words: say('connect.typeCode', { name }), code: secrets.code };
 }
 
-/** Takes the code of any of this person's sign-ins, so that closing the form loses nothing. */
-export async function confirmSignIn(core: Core, user: string, name: string, code: string): Promise<void> {
+/** Takes the code of any of this person's sign-ins, so that closing the form loses nothing. Returns why not. */
+export async function confirmSignIn(core: Core, user: string, name: string, code: string): Promise<Words | undefined> {
+  let fault = say('connect.signInFirst');
   for (const key of await signInsOf(core, user)) {
     // A try is counted before it is judged, so that trying many at once gains nothing.
     const signIn = await core.state.update<SignIn>(SIGN_INS, key, (it) =>
@@ -129,9 +130,11 @@ export async function confirmSignIn(core: Core, user: string, name: string, code
       signIn?.name === name &&
       signIn.wrongCodes <= MAX_WRONG_CODES &&
       signIn.terms === termsOf(connectionNamed(core, name));
-    if (isLive && held && shown === code.replace(/\s/g, '')) return complete(core, signIn, held);
+    if (!isLive || !held) continue;
+    if (shown === code.replace(/\s/g, '')) return complete(core, signIn, held).then(() => undefined);
+    fault = say('connect.wrongCode');
   }
-  throw new UsageError(say('connect.wrongCode'));
+  return fault;
 }
 
 /** Lets these runs go on, and the person's latest others, if they wait for this connection. */

@@ -5,6 +5,7 @@ import { chooseEmbedder } from '../../planner/embeddings/choose-embedder.ts';
 import { modelFromEnv } from '../../planner/model/model-from-env.ts';
 import { Workspace } from '../../slack/workspace.ts';
 import { readCatalog } from '../read-catalog.ts';
+import { checkConnections } from './connections.ts';
 import { examineModel } from './context-size.ts';
 import { type CheckResult, type Examination, failed, note, ok } from './examination.ts';
 import { checkAdmins, checkApprovers, checkCatalog, checkNode } from './folder.ts';
@@ -21,6 +22,10 @@ export async function examineMachine(examination: Examination): Promise<void> {
   const isConfigured = await examination.check('Configuration', () => checkAdmins(loadConfig(dir)));
   if (isConfigured) await examination.check('Skills', () => skills(dir));
   else examination.skip('Skills');
+  if (isConfigured)
+    await examination.check('Connections', () =>
+      checkConnections(loadConfig(dir), async (secret) => (env[secret]?.trim() ? undefined : 'Set it in .env.')),
+    );
   const hasData = await examination.check('Data folder', async () => ok(await prepareDataFolder(dataDir)));
   await examination.check('Slack', () => slack(env, isConfigured && loadConfig(dir).slack.agent_view));
   await examination.check('Model', () => examineModel(modelFromEnv(env)));

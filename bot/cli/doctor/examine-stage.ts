@@ -7,6 +7,7 @@ import { modelFromEnv } from '../../planner/model/model-from-env.ts';
 import { chooseStage } from '../connect.ts';
 import { commandLog } from '../logs.ts';
 import { checkBootstrap, checkConcurrency, checkCredentials, checkDocker } from './account.ts';
+import { checkConnections } from './connections.ts';
 import { examineModel } from './context-size.ts';
 import { type CheckResult, type Examination, note } from './examination.ts';
 import { checkAdmins, checkApprovers, checkCatalog } from './folder.ts';
@@ -35,6 +36,11 @@ export async function examineStage(examination: Examination, name: string): Prom
     ...checkApprovers(stage.catalog, stage.release.config),
   ]);
   await examination.check('Secrets', () => checkSecrets(stage.secrets, stage.release));
+  await examination.check('Connections', () =>
+    checkConnections(stage.release.config, async (secret) =>
+      (await stage.secrets.find(secret)) ? undefined : stage.secrets.howToFill(secret),
+    ),
+  );
   await examination.check('Slack', () => slack(stage, outputs.url));
   await examination.check('Model', () => model(stage));
   chooseStage(name);

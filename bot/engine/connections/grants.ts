@@ -7,7 +7,7 @@
  */
 import { randomUUID } from 'node:crypto';
 import type { Connection } from '../../catalog/config/connections.ts';
-import { WordedError } from '../../errors.ts';
+import { UsageError, WordedError } from '../../errors.ts';
 import { say } from '../../language/line.ts';
 import { sha256 } from '../../store/files/run-files.ts';
 import type { Core } from '../core.ts';
@@ -44,7 +44,7 @@ export function connectionNamed({ config }: Core, name: string): Connection {
 export async function configuredApp(core: Core, connection: Connection): Promise<App> {
   const { client_id: id = '', secret } = connection;
   const value = await core.clientSecret(connection);
-  if (secret && !value) throw new Error(`the secret ${secret} has no value yet`);
+  if (secret && !value) throw new UsageError(`the secret ${secret} has no value yet`);
   return { client_id: id, client_secret: value };
 }
 
@@ -73,7 +73,7 @@ export async function accessOf(core: Core, user: string, name: string): Promise<
   // Whoever has disconnected or signed in again meanwhile is not overwritten.
   const finish = (next: Grant | undefined): Promise<Grant | undefined> =>
     core.state.update<Grant>(keyOf(user), name, (it) => (it?.id === grant.id ? next : it));
-  const { refresh, explain } = await loadOAuth();
+  const { refresh, explain, adviceOn } = await loadOAuth();
   let tokens: Tokens | undefined;
   try {
     if (held.refresh)
@@ -83,7 +83,7 @@ export async function accessOf(core: Core, user: string, name: string): Promise<
     const isRevoked = ['invalid_grant', 'bad_refresh_token'].includes(code) || (held.app && code === 'invalid_client');
     if (!isRevoked) {
       await finish({ ...grant, refreshing: undefined });
-      throw new WordedError(say('connect.notRefreshed', { name, reason }));
+      throw new WordedError(adviceOn(name, error) ?? say('connect.notRefreshed', { name, reason }));
     }
   }
   const next = tokens && { ...held, ...tokens, refresh: tokens.refresh ?? held.refresh };

@@ -1,7 +1,10 @@
 /** OAuth on the wire. It is loaded on use, so a bot without connections never pays for it. */
 import * as oauth from 'oauth4webapi';
 import type { Connection } from '../../catalog/config/connections.ts';
-import { messageOf } from '../../errors.ts';
+import { messageOf, UsageError } from '../../errors.ts';
+import { assertAvailable } from './faults.ts';
+
+export { adviceOn, explain } from './faults.ts';
 
 /** The bot as a service's client: configured, or registered for one sign-in. */
 export type App = { client_id: string; client_secret?: string };
@@ -27,7 +30,7 @@ const TIMEOUT_MS = 8_000;
 export async function register(connection: Connection, redirectUri: string): Promise<App> {
   const server = await serverOf(connection);
   if (!server.registration_endpoint)
-    throw new Error('it registers no apps by itself, so the connection needs a client_id');
+    throw new UsageError('it registers no apps by itself, so the connection needs a client_id');
   const methods = server.token_endpoint_auth_methods_supported ?? ['client_secret_basic'];
   const metadata = {
     client_name: 'Skillhand',
@@ -53,7 +56,7 @@ export async function signInUrl(
 ): Promise<string> {
   const { scopes, parameters } = connection;
   const url = new URL(String((await serverOf(connection)).authorization_endpoint));
-  if (!/^https?:$/.test(url.protocol)) throw new Error('its address for signing in is not a web page');
+  if (!/^https?:$/.test(url.protocol)) throw new UsageError('its address for signing in is not a web page');
   const query = {
     // OpenID Connect gives a refresh token only with this.
     ...(scopes.includes('offline_access') && { prompt: 'consent' }),
@@ -105,16 +108,6 @@ export async function revoke(connection: Connection, app: App, token: string): P
   return true;
 }
 
-/** `code` is set if the service itself said no, as against not being reached. The words never hold a token. */
-export function explain(error: unknown): { code?: string; reason: string } {
-  const isRefusal = error instanceof oauth.AuthorizationResponseError || error instanceof oauth.ResponseBodyError;
-  if (!isRefusal) return { reason: messageOf(error) };
-  return {
-    code: error.error,
-    reason: [error.error, error.error_description?.slice(0, 200)].filter(Boolean).join(': '),
-  };
-}
-
 const discovered = new WeakMap<Connection, oauth.AuthorizationServer>();
 
 export async function serverOf(connection: Connection): Promise<oauth.AuthorizationServer> {
@@ -140,16 +133,21 @@ async function discover(issuer: URL): Promise<oauth.AuthorizationServer> {
     `/.well-known/openid-configuration${path}`,
     `${path}/.well-known/openid-configuration`,
   ];
+  let worst = 0;
   for (const place of new Set(places)) {
     const response = await fetch(issuer.origin + place, {
       redirect: 'manual',
       signal: AbortSignal.timeout(TIMEOUT_MS),
     });
     if (response.ok && /json/.test(response.headers.get('content-type') ?? ''))
-      return oauth.processDiscoveryResponse(issuer, response);
+      return oauth.processDiscoveryResponse(issuer, response).catch((error) => {
+        throw new UsageError(`what ${issuer.href} publishes does not fit: ${messageOf(error)}`);
+      });
+    worst = Math.max(worst, response.status);
     await response.body?.cancel();
   }
-  throw new Error(`${issuer.href} does not publish its OAuth addresses`);
+  assertAvailable(worst);
+  throw new UsageError(`${issuer.href} does not publish its OAuth addresses`);
 }
 
 function authOf(
@@ -180,8 +178,9 @@ function resourceOf({ resource }: Connection): { resource?: string } {
 
 /** GitHub, among others, refuses with status 200. An ID token cannot be checked without an issuer, and is not read. */
 async function asStandard({ issuer }: Connection, response: Response): Promise<Response> {
-  if (response.status !== 200) return response;
   const body = await bodyOf(response);
+  assertAvailable(response.status);
+  if (!response.ok && !body.error) throw new UsageError(`its address for tokens answered ${response.status}`);
   return Response.json(issuer ? body : { ...body, id_token: undefined }, { status: body.error ? 400 : 200 });
 }
 
