@@ -3,9 +3,10 @@
  * it, so that no text from outside can pass for a reference.
  */
 import { randomBytes } from 'node:crypto';
-import { type Input, isRecord, type JsonSchema } from '../catalog/registry/json-schema.ts';
+import type { Input, JsonSchema } from '../catalog/registry/json-schema.ts';
 import { asText } from '../catalog/templates/expressions.ts';
 import type { Blank, Reference } from '../catalog/templates/step-spec.ts';
+import { isRecord } from '../is-record.ts';
 import { describeReference } from './references.ts';
 
 /** Marks that stand for such references while a call's arguments are repaired, which may move them. */

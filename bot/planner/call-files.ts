@@ -1,6 +1,7 @@
 import { assignFiles, unsetFileParameters } from '../catalog/arguments/assign-files.ts';
 import type { Problem } from '../catalog/arguments/validate.ts';
-import { type Input, isRecord, type JsonSchema } from '../catalog/registry/json-schema.ts';
+import type { Input, JsonSchema } from '../catalog/registry/json-schema.ts';
+import { isRecord } from '../is-record.ts';
 import { filesIn, isFileRef } from '../store/files/run-files.ts';
 import type { Marks } from './blanks.ts';
 import { attachments, type Known } from './known-results.ts';

@@ -1,6 +1,6 @@
-import { isRecord } from '../catalog/registry/json-schema.ts';
 import { asText } from '../catalog/templates/expressions.ts';
 import type { Reference } from '../catalog/templates/step-spec.ts';
+import { isRecord } from '../is-record.ts';
 import type { StepResult } from './planner.ts';
 
 /** Goes back to the model, so its message must hold nothing private. */

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { parseJson } from '../catalog/arguments/coerce.ts';
-import { isRecord } from '../catalog/registry/json-schema.ts';
+import { isRecord } from '../is-record.ts';
 import { startOf } from '../shorten.ts';
 import { isFileRef } from '../store/files/run-files.ts';
 import type { Known } from './known-results.ts';

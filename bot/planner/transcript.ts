@@ -1,4 +1,4 @@
-import { isRecord } from '../catalog/registry/json-schema.ts';
+import { isRecord } from '../is-record.ts';
 import type { Known } from './known-results.ts';
 import type { Message } from './model/model.ts';
 import type { FunctionNames } from './names.ts';

@@ -1,6 +1,7 @@
 /** The one reader of Slack messages, for requests, threads and triggers alike. */
-import { isRecord } from '../catalog/registry/json-schema.ts';
+
 import type { MessageContent, RemoteFile } from '../engine/record/request.ts';
+import { isRecord } from '../is-record.ts';
 import { remoteFileOf, type SlackFile } from './download.ts';
 import { fromSlack, withLinkLabels } from './markup.ts';
 

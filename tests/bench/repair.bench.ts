@@ -6,7 +6,8 @@ import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { repairArguments } from '../../bot/catalog/arguments/repair.ts';
 import { validate } from '../../bot/catalog/arguments/validate.ts';
-import { type Input, isRecord, type JsonSchema } from '../../bot/catalog/registry/json-schema.ts';
+import type { Input, JsonSchema } from '../../bot/catalog/registry/json-schema.ts';
+import { isRecord } from '../../bot/is-record.ts';
 import { readCases } from '../../bot/workbench/eval/cases.ts';
 import { catalogTools } from '../../bot/workbench/eval/eval-command.ts';
 

@@ -1,5 +1,6 @@
+import { isRecord } from '../../is-record.ts';
 import { list, say, type Words } from '../../language/line.ts';
-import { fileArity, type Input, isRecord, type JsonSchema } from '../registry/json-schema.ts';
+import { fileArity, type Input, type JsonSchema } from '../registry/json-schema.ts';
 import type { Problem } from './validate.ts';
 
 /** The endings that a file parameter takes, such as `.csv`. Undefined if it takes any. */

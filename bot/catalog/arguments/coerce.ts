@@ -1,5 +1,6 @@
 import { parseExactly } from '../../exact-json.ts';
-import { isRecord, type JsonSchema } from '../registry/json-schema.ts';
+import { isRecord } from '../../is-record.ts';
+import type { JsonSchema } from '../registry/json-schema.ts';
 
 const NUMBER = /^[+-]?((0|[1-9]\d*)(\.\d+)?|\.\d+)(e[+-]?\d+)?$/i;
 /** With one comma, as in `1,500`, it may be a decimal point. */

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import { type Form, formsOf, type Input, isRecord, type JsonSchema } from '../registry/json-schema.ts';
+import { isRecord } from '../../is-record.ts';
+import { type Form, formsOf, type Input, type JsonSchema } from '../registry/json-schema.ts';
 import { areRows, asTables, isTable } from '../registry/table-parameter.ts';
 import { coerce, hasType } from './coerce.ts';
 import { type Clock, resolveDate, resolveDateTime } from './dates.ts';

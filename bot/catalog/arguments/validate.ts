@@ -1,7 +1,8 @@
 import { Ajv2020, type ErrorObject } from 'ajv/dist/2020.js';
 import formats from 'ajv-formats';
+import { isRecord } from '../../is-record.ts';
 import { say, type Words } from '../../language/line.ts';
-import { isRecord, type JsonSchema } from '../registry/json-schema.ts';
+import type { JsonSchema } from '../registry/json-schema.ts';
 import { describeSchema } from './describe-schema.ts';
 import { withinTime } from './time-limit.ts';
 

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import { formsOf, isRecord, type JsonSchema } from '../registry/json-schema.ts';
+import { isRecord } from '../../is-record.ts';
+import { formsOf, type JsonSchema } from '../registry/json-schema.ts';
 
 export interface Mismatch {
   field: string;

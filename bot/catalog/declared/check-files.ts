@@ -1,4 +1,5 @@
-import { isRecord, type JsonSchema } from '../registry/json-schema.ts';
+import { isRecord } from '../../is-record.ts';
+import type { JsonSchema } from '../registry/json-schema.ts';
 import { ManifestError } from '../registry/manifest-error.ts';
 import { type Place, referencesIn, soleReference } from './placeholders.ts';
 

@@ -1,5 +1,5 @@
+import { isRecord } from '../../is-record.ts';
 import { headerFault } from '../../skill-api/http/headers.ts';
-import { isRecord } from '../registry/json-schema.ts';
 import type { Effect } from '../registry/manifest.ts';
 import { ManifestError } from '../registry/manifest-error.ts';
 import { placesIn } from './check-references.ts';

@@ -1,6 +1,7 @@
 import { z } from 'zod';
+import { isRecord } from '../../is-record.ts';
 import { declarationSchema } from '../../skill-api/declaration.ts';
-import { isRecord, type JsonSchema } from '../registry/json-schema.ts';
+import type { JsonSchema } from '../registry/json-schema.ts';
 import { ManifestError } from '../registry/manifest-error.ts';
 import { parseField } from '../registry/parse-field.ts';
 import { checkHttp, effectOf } from './check-http.ts';

@@ -1,7 +1,5 @@
 import { isRecord } from '../../is-record.ts';
 
-export { isRecord };
-
 /** The parts of JSON Schema that Skillhand reads. Validation honours all of the standard. */
 export interface JsonSchema {
   type?: string | string[];

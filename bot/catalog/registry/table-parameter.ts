@@ -1,4 +1,5 @@
-import { type Input, isRecord, type JsonSchema } from './json-schema.ts';
+import { isRecord } from '../../is-record.ts';
+import type { Input, JsonSchema } from './json-schema.ts';
 
 export function isTable(schema: JsonSchema | undefined): boolean {
   return schema?.format === 'file' && schema.items !== undefined;

@@ -1,6 +1,7 @@
+import { isRecord } from '../../is-record.ts';
 import { describeSchema } from '../arguments/describe-schema.ts';
 import { validate } from '../arguments/validate.ts';
-import { type Input, isRecord, type JsonSchema } from '../registry/json-schema.ts';
+import type { Input, JsonSchema } from '../registry/json-schema.ts';
 import type { Manifest } from '../registry/manifest.ts';
 import { dropsUnlistedNames, type Skill } from '../registry/registry.ts';
 import { checkReferences, isSensitiveValue, type Scope, shapeOf } from './check-references.ts';

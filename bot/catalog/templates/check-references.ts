@@ -1,5 +1,6 @@
 import { TypeGuards, type Value } from 'liquidjs';
-import { isRecord, type JsonSchema } from '../registry/json-schema.ts';
+import { isRecord } from '../../is-record.ts';
+import type { JsonSchema } from '../registry/json-schema.ts';
 import { expressionsIn, readingOf, startOf } from './expressions.ts';
 import { type Expression, expressionsOf, type Loop, parse } from './parse-text.ts';
 import type { Place, Report } from './read-file.ts';

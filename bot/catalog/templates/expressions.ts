@@ -1,6 +1,6 @@
 import { type Context, TypeGuards, toValue, toValueSync } from 'liquidjs';
+import { isRecord } from '../../is-record.ts';
 import type { Piece } from '../../skill-api/protocol.ts';
-import { isRecord } from '../registry/json-schema.ts';
 import { contextOf, isTrue } from './liquid.ts';
 import { type Expression, expressionsOf, hasExpressions, type Loop, type Part, parse } from './parse-text.ts';
 

@@ -1,6 +1,7 @@
+import { isRecord } from '../../is-record.ts';
 import { validate } from '../arguments/validate.ts';
 import { expandFiles } from '../registry/file-shorthand.ts';
-import { fileArity, isRecord, type JsonSchema } from '../registry/json-schema.ts';
+import { fileArity, type JsonSchema } from '../registry/json-schema.ts';
 import type { FileParameter } from './file-schema.ts';
 import type { Place, Report } from './read-file.ts';
 

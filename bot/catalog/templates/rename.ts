@@ -1,4 +1,4 @@
-import { isRecord } from '../registry/json-schema.ts';
+import { isRecord } from '../../is-record.ts';
 import { liquid } from './liquid.ts';
 import { hasExpressions } from './parse-text.ts';
 

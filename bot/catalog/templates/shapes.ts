@@ -1,4 +1,5 @@
-import { formsOf as allFormsOf, isRecord, type JsonSchema } from '../registry/json-schema.ts';
+import { isRecord } from '../../is-record.ts';
+import { formsOf as allFormsOf, type JsonSchema } from '../registry/json-schema.ts';
 
 // What can be known of a value before the run, as a schema. Where there is doubt, the answer is "it could".
 

@@ -1,7 +1,7 @@
-import { isRecord } from '../../catalog/registry/json-schema.ts';
 import { newRunId } from '../../engine/record/request.ts';
 import { UsageError } from '../../errors.ts';
 import { readSettings } from '../../homes/local/settings.ts';
+import { isRecord } from '../../is-record.ts';
 import { chooseEmbedder } from '../../planner/embeddings/choose-embedder.ts';
 import { follow } from '../follow.ts';
 import { readUploads } from '../given.ts';

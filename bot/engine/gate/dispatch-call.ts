@@ -1,11 +1,12 @@
 import { randomBytes } from 'node:crypto';
 import type { Logger } from 'pino';
 import { validate } from '../../catalog/arguments/validate.ts';
-import { type Input, isRecord } from '../../catalog/registry/json-schema.ts';
+import type { Input } from '../../catalog/registry/json-schema.ts';
 import type { Manifest } from '../../catalog/registry/manifest.ts';
 import { functionOf, type Skill } from '../../catalog/registry/registry.ts';
 import { withRowsAsFiles } from '../../catalog/registry/table-parameter.ts';
 import { messageOf } from '../../errors.ts';
+import { isRecord } from '../../is-record.ts';
 import type { Answer, CallContext, Op, Reply, SkillEvent, StorageGrant, UploadSlot } from '../../skill-api/protocol.ts';
 import { ROWS_FILE } from '../../skill-api/rows.ts';
 import type { FileStore } from '../../store/files/file-store.ts';

@@ -1,7 +1,7 @@
 /** Reads what Lambda answered. Only what proves that the handler never got the event counts as `not_started`. */
 import { type InvocationResponse, LambdaServiceException } from '@aws-sdk/client-lambda';
 import { z } from 'zod';
-import { isRecord } from '../../catalog/registry/json-schema.ts';
+import { isRecord } from '../../is-record.ts';
 import type { Invocation } from './invoker.ts';
 
 /** Lambda's limit on an event, and on a reply. */

@@ -1,5 +1,5 @@
-import { isRecord } from '../../catalog/registry/json-schema.ts';
 import type { CallSpec, StepSpec } from '../../catalog/templates/step-spec.ts';
+import { isRecord } from '../../is-record.ts';
 import { say, type Words } from '../../language/line.ts';
 import type { EventOf, Result, RunEvent } from './events.ts';
 import { type Bypass, type Run, type Step, stepNamed, wasUnderWay } from './run.ts';

@@ -1,4 +1,4 @@
-import { isRecord } from '../../catalog/registry/json-schema.ts';
+import { isRecord } from '../../is-record.ts';
 import { KNOWLEDGE_SEARCH, NO_ANSWER } from '../../planner/unasked.ts';
 import type { Run, Step } from './run.ts';
 

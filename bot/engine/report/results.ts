@@ -1,5 +1,5 @@
-import { isRecord } from '../../catalog/registry/json-schema.ts';
 import { asText } from '../../catalog/templates/expressions.ts';
+import { isRecord } from '../../is-record.ts';
 import type { Words } from '../../language/line.ts';
 import type { FileRef } from '../../skill-api/protocol.ts';
 import { isFileRef } from '../../store/files/run-files.ts';

@@ -1,6 +1,6 @@
 /** Finds credentials by the shapes that HTTP gives them. What is done with each is the caller's choice. */
 
-import { isRecord } from '../../catalog/registry/json-schema.ts';
+import { isRecord } from '../../is-record.ts';
 import { Line } from '../../language/line.ts';
 
 type Change = (secret: string) => string;

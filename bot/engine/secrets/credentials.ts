@@ -3,7 +3,7 @@
  * approved and journalled like any text, and is opened only for an Invoke by the person whose it is.
  */
 
-import { isRecord } from '../../catalog/registry/json-schema.ts';
+import { isRecord } from '../../is-record.ts';
 import { HIDDEN } from '../../skill-api/redact.ts';
 import type { Invocation } from '../invoke/invoker.ts';
 import { mapCredentials } from './credential-shapes.ts';

@@ -1,5 +1,5 @@
 import { createCipheriv, createDecipheriv, createHmac } from 'node:crypto';
-import { isRecord } from '../../catalog/registry/json-schema.ts';
+import { isRecord } from '../../is-record.ts';
 import { HIDDEN } from '../../skill-api/redact.ts';
 
 /** A sensitive value, encrypted as it enters and opened only for the skill's Invoke. */

@@ -1,4 +1,4 @@
-import { isRecord } from '../../catalog/registry/json-schema.ts';
+import { isRecord } from '../../is-record.ts';
 import type { Break } from './check-chain.ts';
 import { EXPORT_VERSION, type Place, proofOf } from './export.ts';
 

@@ -2,9 +2,10 @@
  * What the keeper removes from skills' lasting storage. In every domain, contents that are kept only for an undo lie
  * under `v1/kept/RUN/`. Release 0.1.0 named them `v1/kept/CHANGE`, by an id that is in the step's output.
  */
-import { isRecord } from '../../catalog/registry/json-schema.ts';
+
 import type { Run } from '../../engine/record/run.ts';
 import { indexedRuns, isMarkedOpen } from '../../engine/record/run-index.ts';
+import { isRecord } from '../../is-record.ts';
 import type { StateStore } from '../../store/state/state-store.ts';
 
 /** One channel's part of one domain's storage. */

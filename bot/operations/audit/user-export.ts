@@ -1,11 +1,11 @@
 import { Zip, ZipPassThrough } from 'fflate';
-import { isRecord } from '../../catalog/registry/json-schema.ts';
 import { grantsOf } from '../../engine/connections/grants.ts';
 import type { Core } from '../../engine/core.ts';
 import { notesOf } from '../../engine/people/notes.ts';
 import { exportedBy } from '../../engine/record/others.ts';
 import { cursorOf, indexedRuns } from '../../engine/record/run-index.ts';
 import { loadRun } from '../../engine/record/run-log.ts';
+import { isRecord } from '../../is-record.ts';
 import type { FileRef } from '../../skill-api/protocol.ts';
 import type { Chunks, FileStore } from '../../store/files/file-store.ts';
 import { fileId, fileKey, filesIn } from '../../store/files/run-files.ts';

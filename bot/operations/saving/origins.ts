@@ -1,9 +1,9 @@
 /** Where each value of a finished run came from, which decides what it becomes in a template. */
 import { isDeepStrictEqual } from 'node:util';
-import { isRecord } from '../../catalog/registry/json-schema.ts';
 import { asText } from '../../catalog/templates/expressions.ts';
 import type { Reference } from '../../catalog/templates/step-spec.ts';
 import type { Run, Step } from '../../engine/record/run.ts';
+import { isRecord } from '../../is-record.ts';
 import { keysOf, partOf } from '../../planner/references.ts';
 import { isFileRef } from '../../store/files/run-files.ts';
 

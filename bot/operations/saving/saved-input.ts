@@ -1,6 +1,6 @@
 /** What one step's arguments become: references, parameters with defaults, and parameters that must be given. */
 import { isDeepStrictEqual } from 'node:util';
-import { fileArity, type Input, isRecord, type JsonSchema } from '../../catalog/registry/json-schema.ts';
+import { fileArity, type Input, type JsonSchema } from '../../catalog/registry/json-schema.ts';
 import { RESERVED } from '../../catalog/templates/compile-template.ts';
 import { asText } from '../../catalog/templates/expressions.ts';
 import type { FileParameter, FileStep } from '../../catalog/templates/file-schema.ts';
@@ -8,6 +8,7 @@ import { declarationOf } from '../../catalog/templates/parameters.ts';
 import { hasExpressions } from '../../catalog/templates/parse-text.ts';
 import type { Step } from '../../engine/record/run.ts';
 import { holdsSealed, isSealed } from '../../engine/secrets/sealed.ts';
+import { isRecord } from '../../is-record.ts';
 import { filesIn, isFileRef } from '../../store/files/run-files.ts';
 import {
   isDistinctive,

@@ -1,9 +1,9 @@
-import { isRecord } from '../../catalog/registry/json-schema.ts';
 import { faultOfTemplate } from '../../catalog/templates/catalog.ts';
 import type { Core } from '../../engine/core.ts';
 import { openRun } from '../../engine/record/open-run.ts';
 import { runIdOf } from '../../engine/record/request.ts';
 import { parseExactly } from '../../exact-json.ts';
+import { isRecord } from '../../is-record.ts';
 import { isWanted, type Occurrence, serviceRequest } from './service-run.ts';
 import { SIGNATURE_CHECKS } from './signature.ts';
 

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { parseJson } from '../../catalog/arguments/coerce.ts';
-import { isRecord } from '../../catalog/registry/json-schema.ts';
+import { isRecord } from '../../is-record.ts';
 import { type Completion, estimateTokens, type Prompt, type ToolCall } from './model.ts';
 import type { RawCompletion } from './protocol.ts';
 

@@ -1,4 +1,5 @@
-import { isRecord, type JsonSchema } from '../../catalog/registry/json-schema.ts';
+import type { JsonSchema } from '../../catalog/registry/json-schema.ts';
+import { isRecord } from '../../is-record.ts';
 import { type Field, indexBm25 } from './bm25.ts';
 import { MAX_PATTERN_CHARACTERS, matchingPatterns } from './patterns.ts';
 import type { Routable } from './router.ts';

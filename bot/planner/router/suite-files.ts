@@ -1,7 +1,8 @@
 import { readFile } from 'node:fs/promises';
 import { z } from 'zod';
-import { isRecord, type JsonSchema } from '../../catalog/registry/json-schema.ts';
+import type { JsonSchema } from '../../catalog/registry/json-schema.ts';
 import { messageOf, UsageError } from '../../errors.ts';
+import { isRecord } from '../../is-record.ts';
 import { SkillError } from '../../skill-api/define-skill.ts';
 import { readText } from '../../skill-api/text.ts';
 import type { Routable } from './router.ts';

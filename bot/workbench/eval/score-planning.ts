@@ -1,4 +1,4 @@
-import { isRecord } from '../../catalog/registry/json-schema.ts';
+import { isRecord } from '../../is-record.ts';
 import type { Brief, Nomination, Round, Tool } from '../../planner/planner.ts';
 import type { Router, Shortlist } from '../../planner/router/router.ts';
 import { isFileRef } from '../../store/files/run-files.ts';

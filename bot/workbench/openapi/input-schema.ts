@@ -1,5 +1,6 @@
-import { isRecord, type JsonSchema } from '../../catalog/registry/json-schema.ts';
+import type { JsonSchema } from '../../catalog/registry/json-schema.ts';
 import { UsageError } from '../../errors.ts';
+import { isRecord } from '../../is-record.ts';
 import type { Note } from './operation.ts';
 import { gistOf } from './prose.ts';
 

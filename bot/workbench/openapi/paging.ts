@@ -1,6 +1,6 @@
 import type { Paging } from '../../catalog/declared/fields.ts';
 import { ENVELOPE, NEXT, plainName, USUAL_LISTS } from '../../catalog/declared/run/page-signs.ts';
-import { isRecord } from '../../catalog/registry/json-schema.ts';
+import { isRecord } from '../../is-record.ts';
 import { rulesOf } from './input-schema.ts';
 import type { OperationFields, Parameter } from './operation.ts';
 

@@ -1,5 +1,5 @@
 import { parseJson } from '../../catalog/arguments/coerce.ts';
-import { isRecord } from '../../catalog/registry/json-schema.ts';
+import { isRecord } from '../../is-record.ts';
 import { type ModelRequest, tokensIn } from './model-wire.ts';
 
 const NOT_PASSED_BACK = 'The `reasoning_content` in the thinking mode must be passed back to the API.';

@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { isRecord, type JsonSchema } from '../../catalog/registry/json-schema.ts';
+import type { JsonSchema } from '../../catalog/registry/json-schema.ts';
+import { isRecord } from '../../is-record.ts';
 import { estimateTokens } from '../../planner/model/model.ts';
 
 /** A request in one form, whichever protocol brought it. */

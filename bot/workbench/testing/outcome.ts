@@ -1,10 +1,11 @@
 import { buffer } from 'node:stream/consumers';
-import { type Input, isRecord } from '../../catalog/registry/json-schema.ts';
+import type { Input } from '../../catalog/registry/json-schema.ts';
 import { describeProblem } from '../../catalog/registry/registry.ts';
 import { newRunId } from '../../engine/record/request.ts';
 import { loadRun } from '../../engine/record/run-log.ts';
 import type { RunView } from '../../engine/report/view.ts';
 import type { LocalBot } from '../../homes/local/local-bot.ts';
+import { isRecord } from '../../is-record.ts';
 import { type Operator, operatorOf } from '../../operations/operator.ts';
 import type { Upload } from '../../operations/starting.ts';
 import type { FileRef } from '../../skill-api/protocol.ts';

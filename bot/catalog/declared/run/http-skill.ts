@@ -1,9 +1,10 @@
 import { z } from 'zod';
+import { isRecord } from '../../../is-record.ts';
 import { type Call, type Done, type SkillDefinition, SkillError } from '../../../skill-api/define-skill.ts';
 import { statusLine } from '../../../skill-api/http/status.ts';
 import { file } from '../../../skill-api/index.ts';
 import { excerpt } from '../../../skill-api/wording.ts';
-import { type Input, isRecord, withDefaults } from '../../registry/json-schema.ts';
+import { type Input, withDefaults } from '../../registry/json-schema.ts';
 import { fileParameters } from '../check-files.ts';
 import type { Inferred } from '../declaration.ts';
 import { authsOf, type HttpFields } from '../fields.ts';

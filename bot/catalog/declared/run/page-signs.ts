@@ -1,5 +1,5 @@
 import type { IncomingHttpHeaders } from 'node:http';
-import { isRecord } from '../../registry/json-schema.ts';
+import { isRecord } from '../../../is-record.ts';
 import { valueAt } from '../placeholders.ts';
 
 /** What an answer says of the list that it holds a page of. Each is absent where it says nothing. */

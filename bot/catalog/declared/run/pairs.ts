@@ -1,5 +1,5 @@
+import { isRecord } from '../../../is-record.ts';
 import { SkillError } from '../../../skill-api/define-skill.ts';
-import { isRecord } from '../../registry/json-schema.ts';
 import type { Style } from '../fields.ts';
 import { fillValue, type Scope, textOf } from './scope.ts';
 

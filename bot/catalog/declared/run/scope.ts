@@ -1,6 +1,7 @@
+import { isRecord } from '../../../is-record.ts';
 import { type Call, SkillError } from '../../../skill-api/define-skill.ts';
 import { requiredSetting } from '../../../skill-api/settings.ts';
-import { type Input, isRecord } from '../../registry/json-schema.ts';
+import type { Input } from '../../registry/json-schema.ts';
 import { PLACEHOLDER, soleReference, valueAt } from '../placeholders.ts';
 
 /** Gives the value of a reference, or undefined. */

@@ -1,8 +1,8 @@
 import { realpath } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { DynamoDBClient } from '@aws-sdk/client-dynamodb';
-import { isRecord } from '../../../catalog/registry/json-schema.ts';
 import { messageOf, UsageError } from '../../../errors.ts';
+import { isRecord } from '../../../is-record.ts';
 import type { TableNames } from '../../../store/state/tables.ts';
 import { DamagedFolderError, FolderInUseError, prepareDataFolder } from '../data-folder.ts';
 import { hasOwner } from '../owner-socket.ts';

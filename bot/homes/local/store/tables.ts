@@ -1,6 +1,6 @@
 import { type CreateTableInput, DynamoDBClient } from '@aws-sdk/client-dynamodb';
-import { isRecord } from '../../../catalog/registry/json-schema.ts';
 import { messageOf } from '../../../errors.ts';
+import { isRecord } from '../../../is-record.ts';
 import { TABLE_KEYS, type TableNames } from '../../../store/state/tables.ts';
 import { inProcessClientOptions, type ServiceRequest, type ServiceResponse } from '../in-process-client.ts';
 import { type Dynalite, openDynalite, type Refusal } from './dynalite.ts';
