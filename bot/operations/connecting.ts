@@ -1,5 +1,6 @@
 /** The operations on a person's own accounts. Nobody does these for another, not even an admin. */
-import { accessOf, dropGrant, grantsOf } from '../engine/connections/grants.ts';
+import type { Connection } from '../catalog/config/connections.ts';
+import { accessOf, dropGrant, grantsOf, loadOAuth } from '../engine/connections/grants.ts';
 import type { Core } from '../engine/core.ts';
 import { openSignIn } from '../engine/record/run.ts';
 import { loadRun } from '../engine/record/run-log.ts';
@@ -56,4 +57,10 @@ async function resumeIfConnected(core: Core, user: string, name: string, run: st
   const isConnected = (await accessOf(core, user, name).catch(() => 'unconnected')) !== 'unconnected';
   if (isConnected) await resumeRuns(core, user, name, run);
   return isConnected;
+}
+
+/** Whether a connection's server would register the bot by itself. Throws if its issuer cannot be discovered. */
+export async function registersApps(connection: Connection): Promise<boolean> {
+  const { serverOf } = await loadOAuth();
+  return (await serverOf(connection)).registration_endpoint !== undefined;
 }

@@ -104,7 +104,12 @@ test('a file is found by its name, or as the latest, however many requests ago i
   expect((await bot.chat('summarise other.csv', { threadTs })).status).toBe('waiting');
 }, 120_000);
 
-test.each(SUGGESTIONS)('the playground\'s "$text" works', async ({ text, files, shows }) => {
+// The runbooks need the playground's stand-in skills, so runbooks.slow.test.ts tries their suggestions.
+const suggestions = SUGGESTIONS.filter(
+  ({ shows }) => !['project.incident', 'project.temporary_access'].includes(shows),
+);
+
+test.each(suggestions)('the playground\'s "$text" works', async ({ text, files, shows }) => {
   const uploads = files.map((name) => ({ name, content: readFileSync(join(packageRoot(), 'samples', name)) }));
   const { run, ts } = await bot.ask(text, { files: uploads });
   const reply = await bot.slack.waitFor(() => bot.slack.workspace.messages.find((it) => it.thread_ts === ts));

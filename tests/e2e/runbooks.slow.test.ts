@@ -132,3 +132,14 @@ test('access is granted only through its template, once a second person approves
   await thread.getByText('and no longer has it').waitFor();
   await node('revoke', 'completed');
 });
+
+test('the suggested runbooks start, and go on to the person whom they need', async () => {
+  const { page, thread, press } = await openPlayground();
+  await page.getByRole('button', { name: 'Ask for temporary access' }).first().click();
+  await press('Approve');
+  await thread.getByText('needs your approval').waitFor();
+  await page.getByRole('button', { name: 'Close thread' }).click();
+  await page.getByRole('button', { name: 'Declare an incident' }).first().click();
+  await press('Approve');
+  await thread.getByText('You are on call for').waitFor();
+});

@@ -1,7 +1,7 @@
 import type { Config } from '../../catalog/config/config.ts';
 import type { Connection } from '../../catalog/config/connections.ts';
-import { loadOAuth } from '../../engine/connections/grants.ts';
 import { messageOf } from '../../errors.ts';
+import { registersApps } from '../../operations/connecting.ts';
 import { type CheckResult, failed, ok } from './examination.ts';
 
 /** Says how to fill in a secret that has no value. */
@@ -16,10 +16,8 @@ async function checkConnection(name: string, connection: Connection, fixFor: Fix
   const { secret, client_id: id } = connection;
   const fix = secret && (await fixFor(secret));
   if (fix) return broken(`the secret ${secret} has no value. ${fix}`);
-  const { serverOf } = await loadOAuth();
   try {
-    const server = await serverOf(connection);
-    if (id || server.registration_endpoint)
+    if ((await registersApps(connection)) || id)
       return ok(`${name} is set up. Only a sign-in shows that its app is accepted.`);
     return broken(`it registers no apps by itself. Register one, and set connections.${name}.client_id.`);
   } catch (error) {

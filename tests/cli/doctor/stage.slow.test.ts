@@ -41,10 +41,11 @@ function forward(dynamo: DynamoDBClient, operation: string, input: object) {
 
 /** The AWS calls that doctor makes, answered on loopback. */
 async function startAccount() {
+  const lookUp = { calls: [{ skill: 'find_ticket', input: { number: 4172 } }] };
   const [worker, slack, model] = await Promise.all([
     startWorker(),
     startFakeSlack(),
-    startScriptedModel([{ calls: [{ skill: 'find_ticket', input: { number: 4172 } }] }, { text: 'It is open.' }]),
+    startScriptedModel([lookUp, { text: 'It is open.' }, lookUp]),
   ]);
   onTestFinished(async () => void (await Promise.all([slack.close(), model.close()])));
   const filled = { SLACK_BOT_TOKEN: slack.botToken, SLACK_SIGNING_SECRET: slack.signingSecret, OPENAI_API_KEY: 'sk-1' };
@@ -103,9 +104,10 @@ test("a stage that is set up passes, by its own secrets and its own worker's hea
   const { doctor, model } = await startAccount();
   const { status, findings, failed } = await doctor();
   expect([status, failed]).toEqual([0, []]);
-  expect(findings.slice(-3)).toMatchObject([
+  expect(findings.slice(-4)).toMatchObject([
     about('Slack', 'every scope'),
     about('Model', 'called a tool'),
+    about('Model', 'tokens whole'),
     about('Health', 'healthy: 1.'),
   ]);
   expect(model.requests[0]?.headers.authorization).toBe('Bearer sk-1');
