@@ -5,8 +5,8 @@ import type { Skill } from '../catalog/registry/registry.ts';
 import type { Template } from '../catalog/templates/template.ts';
 import type { RunSummary } from '../engine/record/run-index.ts';
 import { permissionOf } from '../engine/rights/rights.ts';
+import type { TokenView } from '../operations/personal-tokens.ts';
 import { costText, type Spending, type Spent } from '../operations/spending.ts';
-import type { TokenView } from '../operations/tokens.ts';
 import type { ScheduleView } from '../operations/triggers/schedule-view.ts';
 import { columns, paint } from './output.ts';
 

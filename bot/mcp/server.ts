@@ -11,7 +11,7 @@ import { newRunId } from '../engine/record/request.ts';
 import { viewOf } from '../engine/report/view.ts';
 import { UsageError } from '../errors.ts';
 import type { Operations } from '../operations/front-door.ts';
-import type { TokenView } from '../operations/tokens.ts';
+import type { TokenView } from '../operations/personal-tokens.ts';
 import { readArguments } from './arguments.ts';
 import { failureOf, resultOf, stateOf } from './result.ts';
 import { asMcpTool, CANCEL, FOLLOW, RUN_TOOLS, UNDO, WAIT_SECONDS } from './tools.ts';

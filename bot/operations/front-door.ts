@@ -5,13 +5,13 @@ import { dryRun, save } from './authoring.ts';
 import { confirmConnection, connect, disconnect } from './connecting.ts';
 import { form, offered, skill, tools } from './offering.ts';
 import { forgetNote, overview } from './overview.ts';
+import { createToken, findToken, revokeToken, type TokenView, tokens } from './personal-tokens.ts';
 import { checkSchedule, schedules, terms } from './scheduling.ts';
 import { exportSearch, follow, latestInThread, list, madeFile, progress, search, show, steerable } from './showing.ts';
 import { type BrowserStep, visitSignIn } from './sign-in.ts';
 import { spending } from './spending.ts';
 import { ask, giveMessage, start, turnAway } from './starting.ts';
 import { askingOthers, awaitingReply, openInThread, question, refusal, steer, undo } from './steering.ts';
-import { createToken, findToken, revokeToken, type TokenView, tokens } from './tokens.ts';
 import { type Occurrence, startUnderMessage } from './triggers/service-run.ts';
 
 const OPERATIONS = {

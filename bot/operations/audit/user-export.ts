@@ -10,7 +10,7 @@ import type { FileRef } from '../../skill-api/protocol.ts';
 import type { Chunks, FileStore } from '../../store/files/file-store.ts';
 import { fileId, fileKey, filesIn } from '../../store/files/run-files.ts';
 import { type Entry, emptyHead } from '../../store/journal/chain.ts';
-import { tokensOf } from '../tokens.ts';
+import { tokensOf } from '../personal-tokens.ts';
 import { allSchedules } from '../triggers/schedules.ts';
 import { concealer } from './conceal.ts';
 import { jsonLine } from './export.ts';

@@ -15,9 +15,9 @@ import type { Kind } from '../../language/line.ts';
 import type { SavedRun } from '../authoring.ts';
 import type { Operations } from '../front-door.ts';
 import type { Offer } from '../offering.ts';
+import type { TokenView } from '../personal-tokens.ts';
 import type { Spending } from '../spending.ts';
 import type { Start, Started } from '../starting.ts';
-import type { TokenView } from '../tokens.ts';
 import type { ScheduleView } from '../triggers/schedule-view.ts';
 
 export interface Command {

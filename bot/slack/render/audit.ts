@@ -3,8 +3,9 @@ import { describeRecord } from '../../operations/audit/describe.ts';
 import type { AuditRecord } from '../../operations/audit/record.ts';
 import { shorten } from '../../shorten.ts';
 import { code, plain, who } from '../markup.ts';
-import { context, fallbackText, localTime, type Rendered, section } from './blocks.ts';
+import { context, fallbackText, type Rendered, section } from './blocks.ts';
 import { RUN_MARKS } from './receipt.ts';
+import { localTime } from './time.ts';
 
 const LINES_SHOWN = 10;
 

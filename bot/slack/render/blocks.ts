@@ -2,7 +2,6 @@ import type { Button, KnownBlock, PlainTextElement } from '@slack/types';
 import type { Input } from '../../catalog/registry/json-schema.ts';
 import { textOf } from '../../catalog/templates/expressions.ts';
 import type { Named } from '../../engine/steer/named-request.ts';
-import type { Translate } from '../../language/line.ts';
 import { shorten } from '../../shorten.ts';
 import type { Piece } from '../../skill-api/protocol.ts';
 import { authored } from '../authored.ts';
@@ -83,19 +82,6 @@ export function messageOfPieces(text: string, pieces: Piece[] | undefined): Rend
   if (!pieces || textOf(pieces) !== text) return plainMessage(text);
   const mrkdwn = authored(pieces);
   return { text: cut(mrkdwn, FALLBACK_LIMIT), blocks: sections(mrkdwn.split('\n')).slice(0, 10) };
-}
-
-export function duration(t: Translate, ms: number): string {
-  if (ms < 1_000) return t('time.ms', { count: Math.round(ms) });
-  if (ms < 60_000) return t('time.seconds', { count: (ms / 1_000).toFixed(1) });
-  if (ms < 3_600_000) return t('time.minutes', { count: Math.round(ms / 60_000) });
-  return t('time.hours', { count: (ms / 3_600_000).toFixed(1) });
-}
-
-/** Slack shows this in each reader's own time zone. */
-export function localTime(t: Translate, time: number): string {
-  const format = t('time.moment', { date: '{date_short_pretty}', time: '{time}' });
-  return `<!date^${Math.floor(time / 1000)}^${format}|${new Date(time).toUTCString()}>`;
 }
 
 /** Never ends inside an entity or a token. */

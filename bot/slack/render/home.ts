@@ -3,12 +3,13 @@ import { titleOf } from '../../engine/record/status.ts';
 import type { Translate } from '../../language/line.ts';
 import type { Overview } from '../../operations/overview.ts';
 import { code, plain } from '../markup.ts';
-import { button, context, label, localTime, section } from './blocks.ts';
+import { button, context, label, section } from './blocks.ts';
 import { renderCopy } from './copy.ts';
 import { renderRuns, renderSkills, renderTemplates } from './listings.ts';
 import { renderPrompt } from './prompt.ts';
 import { placeName, renderSchedules } from './schedules.ts';
 import { renderSpending } from './spending.ts';
+import { localTime } from './time.ts';
 
 const MAX_BLOCKS = 100;
 const MAX_NOTES_SHOWN = 15;

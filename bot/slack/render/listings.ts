@@ -12,9 +12,10 @@ import { languageOfText } from '../../language/choose.ts';
 import type { Translate } from '../../language/line.ts';
 import { shorten } from '../../shorten.ts';
 import { code, plain } from '../markup.ts';
-import { button, context, fallbackText, localTime, plainMessage, type Rendered, section, sections } from './blocks.ts';
+import { button, context, fallbackText, plainMessage, type Rendered, section, sections } from './blocks.ts';
 import { RUN_MARKS } from './receipt.ts';
 import { renderTable } from './table.ts';
+import { localTime } from './time.ts';
 
 const MAX_TEMPLATES = 20;
 const MAX_SKILLS = 45;

@@ -15,12 +15,12 @@ import {
   context,
   cut,
   fallbackText,
-  localTime,
   type Rendered,
   SECTION_LIMIT,
   section,
   sections,
 } from './blocks.ts';
+import { localTime } from './time.ts';
 
 const MAX_CALLS_SHOWN = 15;
 const MAX_CHOICES = 5;

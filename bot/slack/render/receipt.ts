@@ -13,7 +13,8 @@ import { repairsOf } from '../../engine/report/repairs.ts';
 import { type Language, type Translate, translator } from '../../language/line.ts';
 import { shorten } from '../../shorten.ts';
 import { code, plain, who } from '../markup.ts';
-import { actions, button, context, duration, fallbackText, localTime, type Rendered, sections } from './blocks.ts';
+import { actions, button, context, fallbackText, type Rendered, sections } from './blocks.ts';
+import { duration, localTime } from './time.ts';
 
 export const RUN_MARKS: Record<RunStatus, string> = {
   running: ':hourglass_flowing_sand:',

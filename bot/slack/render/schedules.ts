@@ -3,7 +3,8 @@ import { list, type Translate } from '../../language/line.ts';
 import type { ScheduleView } from '../../operations/triggers/schedule-view.ts';
 import { shorten } from '../../shorten.ts';
 import { code, plain, who } from '../markup.ts';
-import { context, fallbackText, localTime, type Rendered, section } from './blocks.ts';
+import { context, fallbackText, type Rendered, section } from './blocks.ts';
+import { localTime } from './time.ts';
 
 /** `total` counts those that are not shown too. */
 export function renderSchedules(t: Translate, schedules: ScheduleView[], total: number): Rendered {

@@ -1,7 +1,8 @@
 import type { Translate } from '../../language/line.ts';
-import type { TokenView } from '../../operations/tokens.ts';
+import type { TokenView } from '../../operations/personal-tokens.ts';
 import { code, plain, who } from '../markup.ts';
-import { context, localTime, plainMessage, type Rendered, section, sections } from './blocks.ts';
+import { context, plainMessage, type Rendered, section, sections } from './blocks.ts';
+import { localTime } from './time.ts';
 
 const MAX_LISTED = 100;
 

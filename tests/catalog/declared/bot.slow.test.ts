@@ -44,16 +44,14 @@ test("the manual's HTTP skill runs and is undone, and a lost answer is unknown a
 test('each sample loads, and an image needs no Dockerfile and holds only what the skill uses', async () => {
   const { dir, load } = manualFolder();
   const { skills, problems } = await load();
-  expect([skills.length, problems]).toEqual([2, []]);
+  expect([skills.length, problems]).toEqual([3, []]);
   const packages = [];
   for (const skill of skills) {
     const { directory } = await stageImage(skill, join(dir, 'images'));
     packages.push(Object.keys(JSON.parse(readFileSync(join(directory, 'package.json'), 'utf8')).dependencies).sort());
   }
-  expect(packages).toEqual([
-    ['@aws-sdk/client-secrets-manager', 'iconv-lite', 'jschardet', 'lossless-json', 'mime-types', 'zod'],
-    ['@aws-sdk/client-secrets-manager', 'aws-ssl-profiles', 'pg', 'zod'],
-  ]);
+  const http = ['@aws-sdk/client-secrets-manager', 'iconv-lite', 'jschardet', 'lossless-json', 'mime-types', 'zod'];
+  expect(packages).toEqual([http, ['@aws-sdk/client-secrets-manager', 'aws-ssl-profiles', 'pg', 'zod'], http]);
 });
 
 test("a template's count of a list in pages is whole, or its reply says that the list was cut short", async () => {

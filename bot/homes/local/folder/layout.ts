@@ -1,7 +1,7 @@
 import { mkdtemp } from 'node:fs/promises';
 import { join } from 'node:path';
 
-/** What lasts in a data folder, and so goes into a backup. docs/data-folder.md says what each part is for. */
+/** What lasts in a data folder, and so goes into a backup. `backup/snapshot.ts` must know how to freeze each part. */
 const LASTING = {
   format: 'format-version',
   store: 'store',

@@ -1,6 +1,6 @@
 import type { Skill } from '../../../catalog/registry/registry.ts';
 import { type Rollout, rolloutOf, stableOf } from '../../../catalog/registry/rollout.ts';
-import { failuresIn, type Samples, timesIn } from '../../../engine/gate/guards/rollouts/compare.ts';
+import { failuresIn, type Samples, timesIn } from '../../../engine/gate/guards/rollouts/judge-canary.ts';
 import { trialOf } from '../../../engine/gate/guards/rollouts/watch-canary.ts';
 import { percentile } from '../../../engine/governance/usage/percentile.ts';
 import { z } from '../../../skill-api/index.ts';

@@ -7,7 +7,7 @@ import type { Keeper, Removal } from '../../audit/keeper.ts';
 import { RETENTION, USER_ERASE } from '../../audit/people.ts';
 import { personSchema } from '../../audit/search-filter.ts';
 import { disconnectAll } from '../../connecting.ts';
-import { revokeTokensOf } from '../../tokens.ts';
+import { revokeTokensOf } from '../../personal-tokens.ts';
 import { allSchedules } from '../../triggers/schedules.ts';
 import { builtin, type CallWith } from '../builtin.ts';
 import { removeSchedule } from '../schedules/change.ts';

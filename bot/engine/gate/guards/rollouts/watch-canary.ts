@@ -5,7 +5,7 @@ import type { Controls } from '../../../governance/controls.ts';
 import { openOwnRun } from '../../../record/own-run.ts';
 import { FREE_PERMIT, type Guard } from '../../guard.ts';
 import { evidenceOf } from '../breakers/blame.ts';
-import { faultOfCanary, type Trial } from './compare.ts';
+import { faultOfCanary, type Trial } from './judge-canary.ts';
 
 const TRIAL = 'trial';
 const KEPT = { calls: 100, ms: 30 * 86_400_000 };

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { faultOfCanary } from '../../../../../bot/engine/gate/guards/rollouts/compare.ts';
+import { faultOfCanary } from '../../../../../bot/engine/gate/guards/rollouts/judge-canary.ts';
 import { listRuns } from '../../../../../bot/engine/record/list-runs.ts';
 import { textOf } from '../../../../../bot/workbench/fake-slack/index.ts';
 import { probeBot, sharedProbeBot } from '../../../../support/bot.ts';
