@@ -50,8 +50,11 @@ test('each sample loads, and an image needs no Dockerfile and holds only what th
     const { directory } = await stageImage(skill, join(dir, 'images'));
     packages.push(Object.keys(JSON.parse(readFileSync(join(directory, 'package.json'), 'utf8')).dependencies).sort());
   }
-  const http = ['@aws-sdk/client-secrets-manager', 'iconv-lite', 'jschardet', 'lossless-json', 'mime-types', 'zod'];
-  expect(packages).toEqual([http, ['@aws-sdk/client-secrets-manager', 'aws-ssl-profiles', 'pg', 'zod'], http]);
+  expect(packages).toEqual([
+    ['@aws-sdk/client-secrets-manager', 'iconv-lite', 'jschardet', 'lossless-json', 'mime-types', 'zod'],
+    ['@aws-sdk/client-secrets-manager', 'aws-ssl-profiles', 'pg', 'zod'],
+    ['iconv-lite', 'jschardet', 'lossless-json', 'mime-types', 'zod'],
+  ]);
 });
 
 test("a template's count of a list in pages is whole, or its reply says that the list was cut short", async () => {
