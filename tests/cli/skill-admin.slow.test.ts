@@ -1,7 +1,10 @@
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { bundledCli } from '../support/bundled-cli.ts';
 import { cli } from '../support/cli.ts';
 import { type ProbeFolderOptions, probe, probeFolder } from '../support/probes.ts';
+
+await bundledCli();
 
 function skillCommand(options: ProbeFolderOptions) {
   const folder = probeFolder(options);

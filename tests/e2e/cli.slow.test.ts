@@ -2,8 +2,11 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, describe, expect, onTestFinished, test } from 'vitest';
 import { startScriptedModel } from '../../bot/workbench/testing/index.ts';
+import { bundledCli } from '../support/bundled-cli.ts';
 import { cli, spawnCli } from '../support/cli.ts';
 import { probe, probeFolder } from '../support/probes.ts';
+
+await bundledCli();
 
 const folder = probeFolder({
   config: { skills: ['data.data_stats', 'data.data_chart'] },

@@ -21,7 +21,7 @@ const SEED = Number(process.env.SEED ?? 7);
 /** The kills are shared among new bots, so that checking a folder stays quick. */
 const KILLS_PER_FOLDER = 100;
 
-const entry = await bundledCli();
+await bundledCli();
 const disk = smallDisk(64 + Math.ceil(FULL_DISKS / 2));
 
 const draws = fc.sample(fc.noBias(fc.nat(2 ** 30 - 1)), { seed: SEED, numRuns: 20 * (KILLS + FULL_DISKS) });
@@ -30,7 +30,7 @@ const between = (min: number, max: number) => Math.floor(min + random() * (max -
 const oneOf = <T>(choices: T[]) => choices[between(0, choices.length)];
 
 async function busyBot(name: string) {
-  const bot = await servedBot({ templates, entry, env: { SKILLHAND_DATA_DIR: join(disk.path, name) } });
+  const bot = await servedBot({ templates, env: { SKILLHAND_DATA_DIR: join(disk.path, name) } });
   onTestFinished(async () => {
     disk.free();
     await bot.close();
@@ -41,8 +41,8 @@ async function busyBot(name: string) {
   async function verdict() {
     await people.finish();
     await bot.crash();
-    expect(await cli(['audit', 'verify'], bot.env, entry)).toMatchObject({ status: 0 });
-    const { stdout } = await cli(['audit', 'export'], bot.env, entry);
+    expect(await cli(['audit', 'verify'], bot.env)).toMatchObject({ status: 0 });
+    const { stdout } = await cli(['audit', 'export'], bot.env);
     return people.judge(stdout.trim().split('\n').map(JSON.parse));
   }
   return { bot, people, verdict };
@@ -118,7 +118,7 @@ test.each(shares)(
       const killed = sleep(lastMs).then(() => bot.server.stop('SIGKILL'));
       await Promise.all([killed, people.keepBusy(after(lastMs))]);
       // A start that fails for want of room must do no harm either.
-      if (isOnFullDisk) await cli(['project', 'list'], bot.env, entry);
+      if (isOnFullDisk) await cli(['project', 'list'], bot.env);
       disk.free();
       counts.onFullDisk += Number(isOnFullDisk);
       if (kill % 3 === 2) {

@@ -6,7 +6,10 @@ import { operatorOf } from '../../bot/operations/operator.ts';
 import { textOf } from '../../bot/workbench/fake-slack/index.ts';
 import { attach } from '../../bot/workbench/testing/index.ts';
 import { sharedProbeBot } from '../support/bot.ts';
+import { bundledCli } from '../support/bundled-cli.ts';
 import { cli } from '../support/cli.ts';
+
+await bundledCli();
 
 let turns: object[] = [];
 const bot = await sharedProbeBot({ config: { skills: ['data.*'] }, model: () => turns.shift() ?? { text: 'Done.' } });

@@ -2,13 +2,17 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 import { afterAll } from 'vitest';
-import { root } from './cli.ts';
+import { executable, root } from './cli.ts';
 
-/** The real executable as one bundle, which starts several times sooner. Await it at the top level, and pass it as `entry`. */
+/** Has a file's tests start the real executable as one bundle, which is several times quicker. Await it at the top level. */
 export async function bundledCli() {
   // Here it finds its own package, and those that it requires as it runs.
   const outdir = mkdtempSync(join(root, '.bundle-'));
-  afterAll(() => rmSync(outdir, { recursive: true, force: true }));
+  const { entry } = executable;
+  afterAll(() => {
+    executable.entry = entry;
+    rmSync(outdir, { recursive: true, force: true });
+  });
   await build({
     absWorkingDir: root,
     entryPoints: ['bin/skillhand.ts'],
@@ -23,5 +27,5 @@ export async function bundledCli() {
       js: "import { createRequire as bundleRequire } from 'node:module'; const require = bundleRequire(import.meta.url);",
     },
   });
-  return [join(outdir, 'skillhand.js')];
+  executable.entry = [join(outdir, 'skillhand.js')];
 }

@@ -7,8 +7,11 @@ type Env = Record<string, string | undefined>;
 
 export const root = fileURLToPath(new URL('../..', import.meta.url));
 
+/** What Node is given to start the executable. `bundledCli` changes it for the tests of one file. */
+export const executable = { entry: ['--import', 'tsx', 'bin/skillhand.ts'] };
+
 /** Starts the real executable. It inherits only PATH and HOME, so no test meets the machine's own settings. */
-export function spawnCli(args: string[], env: Env = {}, entry = ['--import', 'tsx', 'bin/skillhand.ts']) {
+export function spawnCli(args: string[], env: Env = {}, entry = executable.entry) {
   const { PATH, HOME } = process.env;
   return spawn(process.execPath, [...entry, ...args], {
     cwd: root,
@@ -16,8 +19,8 @@ export function spawnCli(args: string[], env: Env = {}, entry = ['--import', 'ts
   });
 }
 
-export async function cli(args: string[], env: Env = {}, entry?: string[]) {
-  const child = spawnCli(args, env, entry);
+export async function cli(args: string[], env: Env = {}) {
+  const child = spawnCli(args, env);
   const [stdout, stderr, [status]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')]);
   return { status, stdout, stderr, json: () => JSON.parse(stdout) };
 }

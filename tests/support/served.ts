@@ -4,7 +4,7 @@ import { startServer } from './cli.ts';
 import { type ProbeFolderOptions, probeFolder } from './probes.ts';
 
 /** The real `serve` in a process of its own, on the probe skills and a fake Slack that outlives it. */
-export async function servedBot(options: ProbeFolderOptions & { env?: Record<string, string>; entry?: string[] } = {}) {
+export async function servedBot(options: ProbeFolderOptions & { env?: Record<string, string> } = {}) {
   const folder = probeFolder(options);
   const slack = await startFakeSlack({ ackTimeoutMs: 20_000 });
   const env = {
@@ -17,7 +17,7 @@ export async function servedBot(options: ProbeFolderOptions & { env?: Record<str
     ...options.env,
   };
   async function start() {
-    const server = await startServer('serve', env, options.entry);
+    const server = await startServer('serve', env);
     slack.connect(`${server.url}/slack/events`);
     return server;
   }

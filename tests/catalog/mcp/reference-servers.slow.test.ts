@@ -3,9 +3,12 @@ import { join } from 'node:path';
 import { afterAll, describe, expect, test } from 'vitest';
 import { textOf } from '../../../bot/workbench/fake-slack/index.ts';
 import { startTestBot } from '../../../bot/workbench/testing/index.ts';
+import { bundledCli } from '../../support/bundled-cli.ts';
 import { cli } from '../../support/cli.ts';
 import { probeFolder } from '../../support/probes.ts';
 import { everythingOverHttp, linkPackages, review } from './servers.ts';
+
+await bundledCli();
 
 const folder = probeFolder({
   templates: {

@@ -8,9 +8,12 @@ import { stageImage } from '../../../bot/homes/containers/stage-image.ts';
 import { textOf } from '../../../bot/workbench/fake-slack/index.ts';
 import { startTestBot } from '../../../bot/workbench/testing/index.ts';
 import { startScriptedModel } from '../../../bot/workbench/testing/scripted-model.ts';
+import { bundledCli } from '../../support/bundled-cli.ts';
 import { cli } from '../../support/cli.ts';
 import { probeFolder } from '../../support/probes.ts';
 import { pinnedFile, review, statelessServer, unrulyServer } from './servers.ts';
+
+await bundledCli();
 
 const say = (text: string) => ({ content: [{ type: 'text', text }] });
 const unruly = await unrulyServer({

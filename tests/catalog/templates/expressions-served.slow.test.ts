@@ -1,6 +1,9 @@
 import { expect, onTestFinished, test } from 'vitest';
+import { bundledCli } from '../../support/bundled-cli.ts';
 import { cli } from '../../support/cli.ts';
 import { probeFolder } from '../../support/probes.ts';
+
+await bundledCli();
 
 function command(templates: Record<string, string>, env = {}, config = {}) {
   const folder = probeFolder({ templates, config });

@@ -5,15 +5,19 @@ import { expect, onTestFinished, test } from 'vitest';
 import type { RunView } from '../../../bot/engine/report/view.ts';
 import { packageRoot } from '../../../bot/package-root.ts';
 import { startScriptedModel } from '../../../bot/workbench/testing/scripted-model.ts';
+import { bundledCli } from '../../support/bundled-cli.ts';
+import { executable } from '../../support/cli.ts';
 import { startCloudWatch } from '../../support/cloudwatch.ts';
 import { serve } from '../../support/loopback-server.ts';
 import { botFolder, modelSettings } from './bot-folder.ts';
+
+await bundledCli();
 
 function newBot(settings?: Record<string, string>) {
   const { dir, env } = botFolder(settings);
   const cli = (...args: string[]) =>
     new Promise<RunView>((resolve, reject) => {
-      const argv = ['--import', 'tsx', 'bin/skillhand.ts', ...args, '--yes', '--json', '--out', dir];
+      const argv = [...executable.entry, ...args, '--yes', '--json', '--out', dir];
       execFile(process.execPath, argv, { cwd: packageRoot(), env }, (_error, stdout, stderr) =>
         stdout ? resolve(JSON.parse(stdout)) : reject(new Error(stderr)),
       );

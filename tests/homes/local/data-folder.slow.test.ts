@@ -14,13 +14,13 @@ import { smallDisk } from '../../support/small-disk.ts';
 import { copyFolder, fingerprint, HARMS, releasedFolder } from './damage.ts';
 import { scratchFolder } from './scratch-folder.ts';
 
-const entry = await bundledCli();
+await bundledCli();
 const disk = smallDisk(8);
-const cli = (args: string[], env) => runCli(args, env, entry);
+const cli = (args: string[], env) => runCli(args, env);
 const PATIENTLY = { timeout: 60_000 };
 
 async function served(options) {
-  const bot = await servedBot({ ...options, entry });
+  const bot = await servedBot({ ...options });
   onTestFinished(bot.close);
   const post = (run: string, key: string, text = '') =>
     bot.slack.waitFor(() => bot.posts(run, key).findLast((it) => textOf(it).includes(text)), {

@@ -7,7 +7,10 @@ import { steer } from '../../../bot/engine/steer/steer.ts';
 import { emptyHead } from '../../../bot/store/journal/chain.ts';
 import { putItem } from '../../store/journal/test-journal.ts';
 import { sharedProbeBot } from '../../support/bot.ts';
+import { bundledCli } from '../../support/bundled-cli.ts';
 import { cli, spawnCli } from '../../support/cli.ts';
+
+await bundledCli();
 
 const bot = await sharedProbeBot();
 const { engine } = bot.local;

@@ -5,8 +5,11 @@ import { readSettings } from '../../../bot/homes/local/settings.ts';
 import { fireSchedule } from '../../../bot/operations/triggers/fire-schedule.ts';
 import { findSchedule } from '../../../bot/operations/triggers/schedules.ts';
 import { probeBot } from '../../support/bot.ts';
+import { bundledCli } from '../../support/bundled-cli.ts';
 import { cli } from '../../support/cli.ts';
 import { probeFolder } from '../../support/probes.ts';
+
+await bundledCli();
 
 const templates = { page: 'steps: [{ name: call, skill: probe.page, input: { team: db } }]' };
 

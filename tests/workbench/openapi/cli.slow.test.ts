@@ -1,9 +1,12 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { bundledCli } from '../../support/bundled-cli.ts';
 import { cli } from '../../support/cli.ts';
 import { serve } from '../../support/loopback-server.ts';
 import { userFolder } from '../../support/skill-folder.ts';
+
+await bundledCli();
 
 test('skill import lists, writes skills that run, and writes nothing when one would be overwritten', async () => {
   const api = await serve((_request, response) =>
