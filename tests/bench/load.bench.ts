@@ -66,7 +66,7 @@ const bot = fork(new URL('faulty-bot.ts', import.meta.url), {
 slack.connect(`${(await once(bot, 'message'))[0]}/slack/events`);
 const tellBot = async (message) => bot.send(message) && (await once(bot, 'message'))[0];
 
-/** Each run's requester and answers. A requester approves, and skips what is unknown, clicking again if a click fails. */
+/** Each run's requester and answers. A requester approves, accepts a reading, and skips what is unknown, clicking again if a click fails. */
 const runs = new Map();
 slack.workspace.on('post', async (message) => {
   const { run, key = '' } = message.metadata?.event_payload ?? {};
@@ -75,7 +75,7 @@ slack.workspace.on('post', async (message) => {
   const click = {
     message,
     user: slack.workspace.find({ ...message, ts: message.thread_ts }).user,
-    label: textOf(message).includes('[Approve]') ? 'Approve' : 'Skip',
+    label: ['Approve', 'Run it'].find((it) => textOf(message).includes(`[${it}]`)) ?? 'Skip',
   };
   for (let tries = 0; tries < 20 && (await slack.click(click)).status !== 200; tries++) await sleep(200);
 });

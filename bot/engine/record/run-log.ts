@@ -89,6 +89,15 @@ export async function loadRun(journal: Journal, id: string): Promise<Run | undef
   return (await RunLog.open(journal, id))?.run;
 }
 
+/** Those of these runs that exist. A read that fails is tried twice more by itself, so that it does not cost them all. */
+export async function loadRuns(journal: Journal, ids: string[]): Promise<Run[]> {
+  const runs = ids.map((id) => {
+    const load = (): Promise<Run | undefined> => loadRun(journal, id);
+    return load().catch(load).catch(load);
+  });
+  return (await Promise.all(runs)).flatMap((run) => run ?? []);
+}
+
 function toTimed({ type, at, body }: Entry): Timed {
   return { event: { type, ...withLinesRestored({ ...body }) } as RunEvent, at: Date.parse(at) };
 }

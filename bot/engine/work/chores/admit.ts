@@ -6,7 +6,7 @@ import type { Person } from '../../people/directory.ts';
 import type { RunEvent } from '../../record/events.ts';
 import { appendTo, nudge } from '../../record/open-run.ts';
 import { openApproval, type Run } from '../../record/run.ts';
-import { loadRun } from '../../record/run-log.ts';
+import { loadRuns } from '../../record/run-log.ts';
 import { keepsFollowersWaiting } from '../../record/status.ts';
 import { earlierRuns, isInMainBox, linkToMainBox, runsInMainBox } from '../../record/threads.ts';
 import { isAdmin, refusalOfPerson, SKILLHAND_ITSELF } from '../../rights/rights.ts';
@@ -39,9 +39,7 @@ export async function admit(engine: Engine, run: Run): Promise<RunEvent[]> {
   if (denial) return turnAway(denial);
 
   const carried = await carriedOver(engine, run);
-  const earlier = (await Promise.all([...carried, ...ids].map((id) => loadRun(engine.journal, id)))).flatMap((it) =>
-    it?.admission ? [it] : [],
-  );
+  const earlier = (await loadRuns(engine.journal, [...carried, ...ids])).filter((it) => it.admission);
   const ownTexts = earlier.flatMap(({ request }) =>
     request.user === user && request.ask.kind === 'text' ? [request.ask.text] : [],
   );

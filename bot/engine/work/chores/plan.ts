@@ -7,7 +7,7 @@ import { promptMs } from '../../core.ts';
 import type { Engine } from '../../engine.ts';
 import type { RunEvent } from '../../record/events.ts';
 import { type Run, storedFiles, withAttachments } from '../../record/run.ts';
-import { loadRun } from '../../record/run-log.ts';
+import { loadRuns } from '../../record/run-log.ts';
 import { sealRound } from '../../record/sealing.ts';
 import { toolsFor } from '../../rights/offered.ts';
 import { deprecationNotes } from './deprecation.ts';
@@ -40,11 +40,7 @@ async function briefOf(engine: Engine, run: Run): Promise<Brief & { note?: Words
   const [policy, asker] = await Promise.all([engine.policy(), engine.gate.asker(request)]);
   const offered = toolsFor(engine.catalog(), policy, asker).filter((tool) => !request.unasked || mayServeUnasked(tool));
   const tools = new Map(offered.map((tool) => [tool.id, tool]));
-  const earlier = await Promise.all((admission?.history ?? []).map((id) => loadRun(engine.journal, id)));
-  const history = historyOf(
-    run,
-    earlier.filter((it) => it !== undefined),
-  );
+  const history = historyOf(run, await loadRuns(engine.journal, admission?.history ?? []));
 
   const written = requestOf(run, request.attachments);
   const { text, files } = written;
