@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, describe, expect, onTestFinished, test } from 'vitest';
+import { afterAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { startScriptedModel } from '../../bot/workbench/testing/index.ts';
 import { bundledCli } from '../support/bundled-cli.ts';
 import { cli, spawnCli } from '../support/cli.ts';
@@ -182,7 +182,8 @@ describe('a project', () => {
       steps: { first: { status: 'unknown' } },
     });
     expect(folder.calls(context.run_id)).toEqual(['run first']);
-    expect(() => process.kill(pid, 0)).toThrow('ESRCH');
+    // A killed orphan keeps its number until init reaps it. The call itself would last a minute.
+    await vi.waitFor(() => expect(() => process.kill(pid, 0)).toThrow('ESRCH'), { timeout: 20_000 });
   });
 
   test('can be run by several commands at once', async () => {

@@ -61,7 +61,8 @@ test('a ticket is filed for an alert and its replies, and assigned to the asker'
     },
     () => ({ text: 'It is filed.' }),
   ];
-  const { thread, replyUnder, press } = await openPlayground();
+  const { page, thread, replyUnder, press } = await openPlayground();
+  await page.getByText('FIRING: checkout').waitFor();
   await replyUnder('Monitor', 'file a ticket for this and assign it to me');
   await press('Approve');
   await thread.getByText('It is filed.').waitFor();

@@ -45,6 +45,11 @@ export function MessageRow({ message, inThread }: { message: Message; inThread?:
           <Mrkdwn text={message.text} />
         )}
         {files && <Files files={files} />}
+        {message.attachments?.map(({ title, text, fallback }, index) => (
+          <blockquote key={index}>
+            <Mrkdwn text={[title, text].filter(Boolean).join('\n') || String(fallback ?? '')} />
+          </blockquote>
+        ))}
         {message.reactions && <Mrkdwn text={message.reactions.map((name) => `:${name}:`).join(' ')} />}
         {!inThread && <Replies parent={message} />}
       </div>
