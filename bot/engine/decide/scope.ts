@@ -58,9 +58,11 @@ export function runFacts(run: Run): Record<string, unknown> {
     channel,
     thread: thread ?? null,
     timezone,
-    date: new Date(wallTime(run.requestedAt, timezone)).toISOString().slice(0, 10),
     started_at: new Date(run.requestedAt).toISOString(),
-    // It looks at every step, so it is worked out only for an expression that reads it.
+    // These two are costly, so each is worked out only for an expression that reads it.
+    get date() {
+      return new Date(wallTime(run.requestedAt, timezone)).toISOString().slice(0, 10);
+    },
     get ok() {
       return isOk(run);
     },
