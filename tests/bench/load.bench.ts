@@ -151,7 +151,7 @@ assert(
 // The fake Slack slows as it fills, so the yardstick is the mean of a round before and a round after.
 for (const { message, channel, ts } of stuck)
   await slack.say({ user: message.user, channel, threadTs: ts, text: 'cancel' });
-for (const { pid } of folder.ledger().filter(({ input }) => input.fault === 'hang')) process.kill(pid);
+for (const { pid } of folder.ledger().filter(({ input }) => input.fault === 'hang')) process.kill(pid, 'SIGKILL');
 await tellBot({ settle: true });
 const usual = (before + (await p95Ms())) / 2;
 const figure = `${usual.toFixed(0)} ms, and ${during.toFixed(0)} ms with one skill hung`;
