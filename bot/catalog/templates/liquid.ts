@@ -60,13 +60,18 @@ export const liquid = new Liquid({
   parseLimit: 100_000,
 });
 for (const name of ARITHMETIC) liquid.registerFilter(name, onNumbers(name));
-liquid.registerFilter('date', dateFilter(liquid.filters.date as Filter));
-for (const [name, filter] of Object.entries(liquid.filters as Record<string, Filter | { handler: Filter }>)) {
-  if (FILTERS.has(name)) liquid.registerFilter(name, weighed(typeof filter === 'function' ? filter : filter.handler));
+liquid.registerFilter('date', dateFilter(filterNamed('date')));
+for (const name of Object.keys(liquid.filters)) {
+  if (FILTERS.has(name)) liquid.registerFilter(name, weighed(filterNamed(name)));
   else delete liquid.filters[name];
 }
 // Nothing is assigned and nothing is included, so a text reads only what it names.
 for (const name of Object.keys(liquid.tags)) if (name !== 'for' && name !== 'if') delete liquid.tags[name];
+
+function filterNamed(name: string): Filter {
+  const known = liquid.filters[name] as Filter | { handler: Filter };
+  return typeof known === 'function' ? known : known.handler;
+}
 
 /** Liquid would read "1,200" as 1 and "$50" as 0. */
 function numberFor(operation: string, given: unknown): number {
@@ -77,8 +82,7 @@ function numberFor(operation: string, given: unknown): number {
 }
 
 function onNumbers(name: string): Filter {
-  const known = liquid.filters[name] as Filter | { handler: Filter };
-  const filter = typeof known === 'function' ? known : known.handler;
+  const filter = filterNamed(name);
   return function (value, ...args) {
     return filter.call(this, numberFor(name, value), ...args.map((operand) => numberFor(name, operand)));
   };
