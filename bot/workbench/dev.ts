@@ -28,6 +28,7 @@ export async function dev({
   const port = portOf(settings.env);
   const dataDir = resolve(settings.dataDir);
   const slack = await startFakeSlack({
+    rateSpeed: 1,
     keeping: { folder: join(dataDir, 'playground'), scratch: scratchFolder(dataDir) },
   });
   const stops: (() => Promise<unknown>)[] = [slack.close];

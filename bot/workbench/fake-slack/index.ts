@@ -75,7 +75,7 @@ export async function startFakeSlack(options: FakeSlackOptions = {}): Promise<Fa
   const files = await openKept(workspace, origin, keeping).catch((error: unknown) =>
     close().then(() => Promise.reject(error)),
   );
-  const site: Site = { origin, settings, workspace, files, tickets: new Tickets() };
+  const site: Site = { origin, settings, workspace, files, tickets: new Tickets(), tally: {} };
   const faults = new Faults();
   const calls: ApiCall[] = [];
   const sockets = new Sockets(server, site);

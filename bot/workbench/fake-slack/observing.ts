@@ -24,6 +24,8 @@ export interface Observing {
   bytes(file: string | Pick<SlackFile, 'id'>): Buffer;
   /** The latest Web API calls, oldest first. */
   calls(method?: string): ApiCall[];
+  /** Of all calls since the start, by method. */
+  tally(): Site['tally'];
   /** Whom the bot's new messages notified. As in Slack, an update notifies nobody: check those with `mentionsIn`. */
   pings(): Ping[];
   /** Resolves with the first truthy result. On timeout, the error shows the latest messages and refused calls. */
@@ -32,7 +34,7 @@ export interface Observing {
   onChange(listener: () => void): () => void;
 }
 
-export function observing({ workspace, files }: Site, calls: ApiCall[]): Observing {
+export function observing({ workspace, files, tally }: Site, calls: ApiCall[]): Observing {
   const idOf = (user: UserRef = 'member'): string => workspace.user(user).id;
 
   function recentActivity(): string {
@@ -70,6 +72,7 @@ export function observing({ workspace, files }: Site, calls: ApiCall[]): Observi
       return readFileSync(stored.path);
     },
     calls: (method) => calls.filter((call) => !method || call.method === method),
+    tally: () => structuredClone(tally),
     pings: () => [...workspace.pings],
     async waitFor<T>(find: () => T | Promise<T>, { timeoutMs = 20_000 } = {}) {
       const deadlineMs = Date.now() + timeoutMs;

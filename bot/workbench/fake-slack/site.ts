@@ -14,6 +14,11 @@ export interface SiteSettings {
   triggerLifeMs: number;
   /** How long each Web API call waits before it is carried out. */
   latencyMs: number;
+  /**
+   * How fast time passes for Slack's rate limits. At 1 they are as Slack has them, at 20 a minute's calls are allowed
+   * in three seconds, and at Infinity nothing is limited. Retry-After is always in whole, real seconds.
+   */
+  rateSpeed: number;
   /** The wait before each retry of an unacknowledged event. Slack's own are 0, 1 and 5 minutes. */
   retryDelaysMs: number[];
   /** Whether the bot's own posts come back to it as events, as they do in Slack. */
@@ -27,6 +32,8 @@ export interface Site {
   workspace: Workspace;
   files: FileShelf;
   tickets: Tickets;
+  /** How often each method has been called, and how many of those calls were over its rate limit. */
+  tally: Record<string, { calls: number; limited: number }>;
 }
 
 const SCOPES = `app_mentions:read channels:history channels:read chat:write commands files:read files:write
@@ -42,6 +49,7 @@ export function defaultSettings(): SiteSettings {
     ackTimeoutMs: 3000,
     triggerLifeMs: 3000,
     latencyMs: 0,
+    rateSpeed: Infinity,
     retryDelaysMs: [0, 500, 2500],
     echo: true,
   };

@@ -9,6 +9,7 @@ import { type Args, JSON_ARGUMENTS, type Methods } from './methods/method.ts';
 import { presenceMethods } from './methods/presence.ts';
 import { userMethods } from './methods/users.ts';
 import { viewMethods } from './methods/views.ts';
+import { RateLimits } from './rate-limits.ts';
 import type { Site } from './site.ts';
 import { socketUrl } from './socket-mode.ts';
 import type { Json } from './wire.ts';
@@ -34,16 +35,19 @@ const METHODS: Methods = {
   ...fileMethods,
   ...userMethods,
   ...viewMethods,
-  'apps.connections.open': { run: (site) => ({ url: socketUrl(site) }) },
+  'apps.connections.open': { tier: 1, run: (site) => ({ url: socketUrl(site) }) },
 };
 
-export function logCall({ workspace }: Site, calls: ApiCall[], call: ApiCall): void {
+export function logCall({ workspace, tally }: Site, calls: ApiCall[], call: ApiCall): void {
+  const { calls: before = 0, limited = 0 } = tally[call.method] ?? {};
+  tally[call.method] = { calls: before + 1, limited: limited + Number(call.error === 'ratelimited' && !call.injected) };
   if (calls.push(call) > LOGGED_CALLS) calls.shift();
   workspace.changed();
 }
 
 export function webApi(site: Site, faults: Faults, calls: ApiCall[]): Router {
   const router = Router();
+  const limits = new RateLimits(site.settings);
   const bodies = [express.urlencoded({ limit: '4mb' }), express.json({ limit: '4mb' })];
 
   router.use('/api', (_, __, next) =>
@@ -53,6 +57,9 @@ export function webApi(site: Site, faults: Faults, calls: ApiCall[]): Router {
     const { method } = request.params;
     const { token: tokenArgument, ...args } = readArguments({ ...request.query, ...request.body });
     const token = request.get('authorization')?.replace(/^Bearer /, '') ?? tokenArgument;
+    const tier = METHODS[method]?.tier;
+    const retryAfter = tier && limits.take(method, tier, args.channel);
+    if (retryAfter) return logCall(site, calls, { method, args, error: sendFault(response, { retryAfter }) });
     const fault = faults.take(method);
     if (fault) {
       if (fault.afterEffect) answer(site, method, token, args);

@@ -204,3 +204,18 @@ test('random faults repeat for a seed', async () => {
   expect(await outcomes(1)).toEqual(first);
   expect(await outcomes(2)).not.toEqual(first);
 });
+
+test('a method is limited to its tier across the workspace, and posts are also limited in each channel', async () => {
+  // Time nearly stands still, so that no allowance comes back during the test.
+  const { slack, client } = await openWorkspace({ rateSpeed: 0.001 });
+  const post = (to: string) => client.chat.postMessage({ channel: to, text: 'x' });
+  for (let call = 0; call < 20; call++) await Promise.all([client.usergroups.list(), post(channel)]);
+  await expect(client.usergroups.list()).rejects.toMatchObject({ retryAfter: expect.closeTo(60_000, -3) });
+  await expect(post(channel)).rejects.toMatchObject({ retryAfter: expect.closeTo(1_000, -3) });
+  expect(await refusal(post(slack.dm().id))).toBe('accepted');
+  expect(slack.messages('general')).toHaveLength(20);
+  expect(slack.tally()['usergroups.list']).toEqual({ calls: 21, limited: 1 });
+
+  slack.settings.rateSpeed = 1e9;
+  expect(await refusal(client.usergroups.list())).toBe('accepted');
+});

@@ -10,6 +10,7 @@ const MAX_TOPIC = 250;
 /** Making channels, and changing them. */
 export const channelMethods: Methods = {
   'conversations.create': {
+    tier: 2,
     scope: 'channels:manage',
     run({ workspace }, args) {
       const name = String(args.name ?? '');
@@ -21,6 +22,7 @@ export const channelMethods: Methods = {
     },
   },
   'conversations.invite': {
+    tier: 3,
     scope: 'channels:manage',
     run(site, args) {
       const channel = joinedChannel(site, args.channel);
@@ -32,6 +34,7 @@ export const channelMethods: Methods = {
     },
   },
   'conversations.setTopic': {
+    tier: 2,
     scope: 'channels:manage',
     run(site, args) {
       const topic = String(args.topic);
@@ -40,6 +43,7 @@ export const channelMethods: Methods = {
     },
   },
   'conversations.archive': {
+    tier: 2,
     scope: 'channels:manage',
     run: (site, args) => change(site, joinedChannel(site, args.channel), { archived: true }),
   },

@@ -26,6 +26,7 @@ export function acceptContent(args: Args): Pick<Message, 'text' | 'blocks'> {
 
 export const chatMethods: Methods = {
   'chat.postMessage': {
+    tier: 'special',
     scope: 'chat:write',
     run(site, args) {
       const message = site.workspace.post({
@@ -40,6 +41,7 @@ export const chatMethods: Methods = {
     },
   },
   'chat.postEphemeral': {
+    tier: 4,
     scope: 'chat:write',
     run(site, args) {
       const channel = destination(site, args.channel);
@@ -56,6 +58,7 @@ export const chatMethods: Methods = {
     },
   },
   'chat.update': {
+    tier: 3,
     scope: 'chat:write',
     run(site, args) {
       const current = existing(site, args.channel, args.ts);
@@ -66,6 +69,7 @@ export const chatMethods: Methods = {
     },
   },
   'chat.delete': {
+    tier: 3,
     scope: 'chat:write',
     run(site, args) {
       const message = existing(site, args.channel, args.ts);
@@ -75,6 +79,7 @@ export const chatMethods: Methods = {
     },
   },
   'chat.getPermalink': {
+    tier: 'special',
     run(site, args) {
       const { channel, ts, thread_ts } = existing(site, args.channel, args.message_ts);
       const query = thread_ts ? `?thread_ts=${thread_ts}&cid=${channel}` : '';

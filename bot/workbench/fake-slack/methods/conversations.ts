@@ -22,6 +22,7 @@ const TYPES: Record<Channel['kind'], string> = {
 
 export const conversationMethods: Methods = {
   'conversations.history': {
+    tier: 3,
     scope: 'channels:history',
     run(site, args) {
       const all = site.workspace.history(joinedChannel(site, args.channel).id);
@@ -35,6 +36,7 @@ export const conversationMethods: Methods = {
     },
   },
   'conversations.replies': {
+    tier: 3,
     scope: 'channels:history',
     run(site, args) {
       const first = site.workspace.find({ channel: joinedChannel(site, args.channel).id, ts: args.ts ?? '' });
@@ -48,22 +50,27 @@ export const conversationMethods: Methods = {
     },
   },
   'conversations.info': {
+    tier: 3,
     scope: 'channels:read',
     run: (site, args) => ({ channel: wireChannel(visibleChannel(site, args.channel)) }),
   },
   'conversations.members': {
+    tier: 4,
     scope: 'channels:read',
     run: (site, args) => page('members', visibleChannel(site, args.channel).members, args),
   },
   'conversations.open': {
+    tier: 3,
     scope: 'im:write',
     run: (site, args) => ({ channel: wireChannel(site.workspace.dm(knownUser(site, args.users))) }),
   },
   'conversations.list': {
+    tier: 2,
     scope: 'channels:read',
     run: (site, args) => page('channels', ofTypes(site, args).map(wireChannel), args),
   },
   'users.conversations': {
+    tier: 3,
     scope: 'channels:read',
     run(site, args) {
       const { id } = knownUser(site, args.user ?? APP.userId);

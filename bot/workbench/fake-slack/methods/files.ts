@@ -14,6 +14,7 @@ const completed = z.array(z.object({ id: z.string(), title: z.string().optional(
 
 export const fileMethods: Methods = {
   'files.info': {
+    tier: 4,
     scope: 'files:read',
     run({ files, workspace }, args) {
       const { file } = existing(files, args.file);
@@ -21,6 +22,7 @@ export const fileMethods: Methods = {
     },
   },
   'files.delete': {
+    tier: 3,
     scope: 'files:write',
     run({ files, workspace }, args) {
       const stored = existing(files, args.file);
@@ -36,6 +38,7 @@ export const fileMethods: Methods = {
     },
   },
   'files.getUploadURLExternal': {
+    tier: 4,
     scope: 'files:write',
     run({ files, origin }, args) {
       const size = Number(args.length);
@@ -47,6 +50,7 @@ export const fileMethods: Methods = {
     },
   },
   'files.completeUploadExternal': {
+    tier: 4,
     scope: 'files:write',
     run(site, args) {
       const given = completed.safeParse(args.files);

@@ -1,5 +1,6 @@
 import { ApiError } from '../api-error.ts';
 import { APP, type Channel, type User } from '../model.ts';
+import type { Tier } from '../rate-limits.ts';
 import type { Site } from '../site.ts';
 import type { Json } from '../wire.ts';
 
@@ -27,7 +28,7 @@ type TextArgument =
   | 'user_id'
   | 'users';
 
-export type Methods = Record<string, { scope?: string; run(site: Site, args: Args): Json }>;
+export type Methods = Record<string, { tier: Tier; scope?: string; run(site: Site, args: Args): Json }>;
 
 export function isTrue(flag: unknown): boolean {
   return flag === 'true' || flag === '1';

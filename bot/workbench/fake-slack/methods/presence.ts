@@ -7,13 +7,15 @@ const STATUSES = ['processing', 'active', 'suspended', 'closed'];
 
 /** The ways in which a bot shows that it is working. */
 export const presenceMethods: Methods = {
-  'reactions.add': { scope: 'reactions:write', run: (site, args) => react(site, args, true) },
-  'reactions.remove': { scope: 'reactions:write', run: (site, args) => react(site, args, false) },
+  'reactions.add': { tier: 3, scope: 'reactions:write', run: (site, args) => react(site, args, true) },
+  'reactions.remove': { tier: 2, scope: 'reactions:write', run: (site, args) => react(site, args, false) },
   'assistant.threads.setStatus': {
+    tier: 'special',
     scope: 'chat:write',
     run: (site, args) => ({ ok: Boolean(existing(site, args.channel_id, args.thread_ts)) }),
   },
   'agents.sessions.setStatus': {
+    tier: 3,
     scope: 'chat:write',
     run(site, args) {
       // Declaring an app as an agent gives it this scope.

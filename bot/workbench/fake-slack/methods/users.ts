@@ -6,6 +6,7 @@ import { isTrue, knownUser, type Methods, page } from './method.ts';
 
 export const userMethods: Methods = {
   'auth.test': {
+    tier: 'special',
     run: (site) => ({
       url: `${site.origin}/`,
       team: TEAM.name,
@@ -17,6 +18,7 @@ export const userMethods: Methods = {
     }),
   },
   'users.info': {
+    tier: 4,
     scope: 'users:read',
     run(site, args) {
       const user = knownUser(site, args.user);
@@ -25,11 +27,13 @@ export const userMethods: Methods = {
     },
   },
   'users.list': {
+    tier: 2,
     scope: 'users:read',
     run: ({ workspace }, args) =>
       page('members', workspace.users.filter((user) => teamOf(user) === TEAM.id).map(wireUser), args),
   },
   'users.lookupByEmail': {
+    tier: 3,
     scope: 'users:read.email',
     run({ workspace }, args) {
       const user = workspace.users.find((each) => each.email === args.email?.toLowerCase() && teamOf(each) === TEAM.id);
@@ -38,12 +42,14 @@ export const userMethods: Methods = {
     },
   },
   'usergroups.list': {
+    tier: 2,
     scope: 'usergroups:read',
     run: (site, args) => ({
       usergroups: groups(site).map(({ users, ...group }) => (isTrue(args.include_users) ? { ...group, users } : group)),
     }),
   },
   'usergroups.users.list': {
+    tier: 2,
     scope: 'usergroups:read',
     run(site, args) {
       const group = groups(site).find(({ id }) => id === args.usergroup);

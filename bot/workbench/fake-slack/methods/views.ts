@@ -28,6 +28,7 @@ export function pushModal(site: Site, user: string, raw: unknown): View {
 
 export const viewMethods: Methods = {
   'views.open': {
+    tier: 4,
     run(site, args) {
       const content = acceptView(args.view, 'modal');
       const user = site.tickets.spendTrigger(args.trigger_id ?? '', site.settings.triggerLifeMs);
@@ -36,12 +37,14 @@ export const viewMethods: Methods = {
     },
   },
   'views.push': {
+    tier: 4,
     run(site, args) {
       const user = site.tickets.spendTrigger(args.trigger_id ?? '', site.settings.triggerLifeMs);
       return { view: wireView(pushModal(site, user, args.view)) };
     },
   },
   'views.update': {
+    tier: 4,
     run(site, args) {
       const current = site.workspace.views.find((view) =>
         args.external_id ? view.external_id === args.external_id : view.id === args.view_id,
@@ -52,6 +55,7 @@ export const viewMethods: Methods = {
     },
   },
   'views.publish': {
+    tier: 4,
     run(site, args) {
       const user = knownUser(site, args.user_id).id;
       return { view: wireView(replaceView(site, { id: `V${user.slice(1)}`, user, type: 'home' }, args.view)) };
