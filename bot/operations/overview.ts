@@ -17,7 +17,7 @@ import { allSchedules } from './triggers/schedules.ts';
 
 /** All of it is for one person's eyes. */
 export interface Overview extends Offer {
-  /** Oldest first. `isDirect` marks an approval whose thread the person may not be able to read. */
+  /** Oldest first. `isDirect` marks a prompt whose thread the person may not be able to read. */
   waiting: { run: Run; asked: AskedPrompt; isDirect: boolean }[];
   /** How many more may wait, which were not read as there is no room for them. */
   unread: number;

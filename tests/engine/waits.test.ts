@@ -85,6 +85,24 @@ describe('a question to someone else', () => {
     expect((await bot.finished(run)).reply).toBe('U0APPROVER has it: true');
   });
 
+  test.for(['general', 'backstage'])(
+    'asked in #%s, waits in their App Home alone, and is answered there',
+    async (channel) => {
+      const homeOf = async (user: string) => {
+        await slack.openHome(user);
+        return textOf({ blocks: slack.home(user)?.blocks });
+      };
+      const run = await bot.command('/project run page title=Checkout', { channel });
+      await bot.outcome(run);
+      for (const user of ['member', 'admin']) expect(await homeOf(user)).not.toContain('Checkout');
+      expect(await homeOf('approver')).toMatch(/Waiting for you.*Checkout/s);
+
+      await slack.click({ view: slack.home('approver'), label: 'Yes' });
+      expect((await bot.finished(run)).reply).toBe('U0APPROVER has it: true');
+      expect(await homeOf('approver')).not.toContain('Checkout');
+    },
+  );
+
   test('escalates once its time is up, across a restart, and a late answer is not taken', async () => {
     const run = await bot.command('/project run page');
     const first = structuredClone(await bot.message(run, 'prompt'));

@@ -14,7 +14,7 @@ import { type AskedPrompt, openPrompts, type Run } from '../record/run.ts';
 import { type Key, openRuns } from '../record/run-index.ts';
 import { loadRun } from '../record/run-log.ts';
 
-/** An approval or a step in trouble. A question is answered in its thread, so it is not among these. */
+/** An approval, a step in trouble, or a question to named people. The requester's own is left to its thread. */
 export interface Wait {
   run: string;
   prompt: number;
@@ -74,15 +74,17 @@ function keyOf(run: string, prompt?: number): Key {
 function waitsOf(run: Run): Wait[] {
   const { user, channel } = run.request;
   return openPrompts(run)
-    .filter(({ prompt }) => prompt.kind !== 'question')
+    .filter(({ prompt }) => prompt.kind !== 'question' || prompt.party)
     .map((asked) => ({ run: run.id, prompt: asked.id, at: asked.at, user, channel, ...decidersOf(run, asked) }));
 }
 
 function decidersOf(run: Run, asked: AskedPrompt): Pick<Wait, 'names' | 'isDirect'> {
   const { user, channel } = run.request;
   const { prompt } = asked;
+  const isCopied = copiedTo(run, asked).length > 0;
+  if (prompt.kind === 'question' && prompt.party) return { names: prompt.party, isDirect: isCopied };
   if (prompt.kind === 'approval' && prompt.party !== 'requester') {
-    return { names: prompt.party, isDirect: channel.startsWith('D') || copiedTo(run, asked).length > 0 };
+    return { names: prompt.party, isDirect: isCopied || channel.startsWith('D') };
   }
   return { names: prompt.kind === 'trouble' || !isSlackUser(user) ? [user, 'admins'] : [user], isDirect: false };
 }
