@@ -4,14 +4,15 @@ import { getDocument, type PDFDocumentProxy, type PDFPageProxy, Util } from 'pdf
 import { SkillError } from 'skillhand/skill';
 import { inScript } from '../scripts.ts';
 import { withFormValues } from './pdf-form.ts';
+import { markStruck } from './pdf-strikes.ts';
 
 const PACKAGE = dirname(createRequire(import.meta.url).resolve('pdfjs-dist/package.json'));
+const MAX_PICTURE_PIXELS = 150e6;
 const OPTIONS = {
   // Many Chinese PDFs name a standard character map in place of embedding one. Without it their text is lost.
   cMapUrl: join(PACKAGE, 'cmaps/'),
   // The decoders of JBIG2 and JPEG 2000, in which scanners save pages.
   wasmUrl: join(PACKAGE, 'wasm/'),
-  maxImageSize: 150e6,
   isEvalSupported: false,
   verbosity: 0,
 };
@@ -27,8 +28,13 @@ export interface Piece {
   size: number;
 }
 
-export async function withPdf<T>(bytes: Buffer, name: string, use: (pdf: PDFDocumentProxy) => Promise<T>): Promise<T> {
-  const loading = getDocument({ data: new Uint8Array(bytes), ...OPTIONS });
+/** Listing what a page draws decodes its pictures, which is slow, so they are left out unless asked for. */
+export async function withPdf<T>(
+  { bytes, name, pictures }: { bytes: Buffer; name: string; pictures?: boolean },
+  use: (pdf: PDFDocumentProxy) => Promise<T>,
+): Promise<T> {
+  const maxImageSize = pictures ? MAX_PICTURE_PIXELS : 0;
+  const loading = getDocument({ data: new Uint8Array(bytes), maxImageSize, ...OPTIONS });
   try {
     return await use(await loading.promise);
   } catch (cause) {
@@ -50,9 +56,10 @@ export async function piecesOf(page: PDFPageProxy): Promise<Piece[]> {
   const pieces = items.flatMap((item) => {
     if (!('str' in item) || item.str.trim() === '') return [];
     const [, , skew = 0, height = 0, x = 0, y = 0] = Util.transform(viewport.transform, item.transform);
-    const text = item.str.replace(LOOK_ALIKES, (character) => character.normalize('NFKC'));
-    return [{ text, x, y, width: item.width, size: Math.hypot(skew, height) }];
+    return [{ text: item.str, x, y, width: item.width, size: Math.hypot(skew, height), font: item.fontName }];
   });
+  await markStruck(pieces, page, viewport);
+  for (const piece of pieces) piece.text = piece.text.replace(LOOK_ALIKES, (character) => character.normalize('NFKC'));
   for (const [at, piece] of pieces.entries()) ontoLine(piece, pieces[at - 1]);
   return withFormValues(pieces, await page.getAnnotations(), viewport);
 }

@@ -1,6 +1,7 @@
 import { element, tableOf } from './html.ts';
 import type { Piece } from './pdf-file.ts';
 import { isNextLine, joinedLines, LIST_MARK, type Row, right, rowsOf } from './pdf-rows.ts';
+import { struckAsHtml } from './pdf-strikes.ts';
 
 /** The size of the font that most of the text is in. */
 export function bodySize(pieces: Piece[]): number {
@@ -19,7 +20,7 @@ export function pageHtml(pieces: Piece[], body: number): string {
     if (isTabular[at] === isTabular[at - 1]) groups.at(-1)?.push(row);
     else groups.push([row]);
   }
-  return groups.map((rows) => tableHtml(rows) ?? textHtml(rows.map(asLine), body)).join('');
+  return struckAsHtml(groups.map((rows) => tableHtml(rows) ?? textHtml(rows.map(asLine), body)).join(''));
 }
 
 /** A row of a table in which only one cell is filled: close between two others, and within one column. */

@@ -1,4 +1,4 @@
-import { OPS, type PDFPageProxy } from 'pdfjs-dist/legacy/build/pdf.mjs';
+import { OPS, type PDFDocumentProxy } from 'pdfjs-dist/legacy/build/pdf.mjs';
 import { type Call, counted, SkillError } from 'skillhand/skill';
 import { htmlToMarkdown } from './html.ts';
 import { MAX_SCANNED_PAGES } from './limits.ts';
@@ -14,62 +14,79 @@ const PICTURES: number[] = [OPS.paintImageXObject, OPS.paintImageMaskXObject, OP
 interface Page {
   number: number;
   pieces: Piece[];
-  isScan: boolean;
 }
 
-export function readPdf(bytes: Buffer, name: string, call: Call, range: PageRange): Promise<Reading> {
-  return withPdf(bytes, name, async (pdf) => {
-    const pages: Page[] = [];
-    const scans: Page[] = [];
+export async function readPdf(bytes: Buffer, name: string, call: Call, range: PageRange): Promise<Reading> {
+  const pages: Page[] = [];
+  await withPdf({ bytes, name }, async (pdf) => {
     for (const number of pageNumbers(name, pdf.numPages, range)) {
       call.signal.throwIfAborted();
-      const page = await readPage(await pdf.getPage(number));
-      pages.push(page);
-      if (page.isScan && scans.push(page) > MAX_SCANNED_PAGES) {
-        throw new SkillError(413, `${name} has over ${MAX_SCANNED_PAGES} scanned pages. Take it in parts.`);
-      }
+      const page = await pdf.getPage(number);
+      pages.push({ number, pieces: await piecesOf(page) });
+      page.cleanup();
     }
-    const body = bodySize(pages.flatMap(({ pieces }) => pieces));
-
-    const recognized: number[] = [];
-    let doubtful = 0;
-    for (const page of scans) {
-      const { scanPage } = await import('./pdf-scan.ts');
-      const source = await pdf.getPage(page.number);
-      const scan = await scanPage(source, page.pieces, call);
-      source.cleanup();
-      doubtful += scan.doubtful;
-      if (scan.pieces.length === 0) continue;
-      const top = scan.pieces[0]?.y ?? 0;
-      page.pieces = [
-        ...page.pieces.filter(({ y }) => y < top),
-        ...scan.pieces,
-        ...page.pieces.filter(({ y }) => y >= top),
-      ];
-      recognized.push(page.number);
-    }
-
-    const blank = pages.filter(({ pieces }) => pieces.length === 0).map(({ number }) => number);
-    const notes = [
-      recognized.length > 0 && `Read ${pageList(recognized)} by OCR, so check names and figures.`,
-      doubtful > 0 && `Left out ${counted(doubtful, 'unclear line')}.`,
-      blank.length > 0 && `No text was found on ${pageList(blank)}.`,
-    ];
-    const parts = pages.map(({ number, pieces }) => {
-      const html = pageHtml(pieces, recognized.includes(number) ? bodySize(pieces) : body);
-      return { place: `page ${number}`, markdown: htmlToMarkdown(html, name) };
-    });
-    return { parts, notes: notes.filter((note) => note !== false) };
   });
+  const body = bodySize(pages.flatMap(({ pieces }) => pieces));
+  const sparse = pages.filter(({ pieces }) => lengthOf(pieces) < STAMP_CHARACTERS);
+  const { recognized, doubtful } =
+    sparse.length > 0
+      ? await withPdf({ bytes, name, pictures: true }, (pdf) => readScans(pdf, sparse, name, call))
+      : { recognized: [] as number[], doubtful: 0 };
+
+  const blank = pages.filter(({ pieces }) => pieces.length === 0).map(({ number }) => number);
+  const notes = [
+    recognized.length > 0 && `Read ${pageList(recognized)} by OCR, so check names and figures.`,
+    doubtful > 0 && `Left out ${counted(doubtful, 'unclear line')}.`,
+    blank.length > 0 && `No text was found on ${pageList(blank)}.`,
+  ];
+  const parts = pages.map(({ number, pieces }) => {
+    const html = pageHtml(pieces, recognized.includes(number) ? bodySize(pieces) : body);
+    return { place: `page ${number}`, markdown: htmlToMarkdown(html, name) };
+  });
+  return { parts, notes: notes.filter((note) => note !== false) };
 }
 
-async function readPage(page: PDFPageProxy): Promise<Page> {
-  const pieces = await piecesOf(page);
-  const drawn = lengthOf(pieces) < STAMP_CHARACTERS ? (await page.getOperatorList()).fnArray : [];
+/** Adds what OCR finds to those of the pages that are scans. */
+async function readScans(
+  pdf: PDFDocumentProxy,
+  pages: Page[],
+  name: string,
+  call: Call,
+): Promise<{ recognized: number[]; doubtful: number }> {
+  const scans: Page[] = [];
+  for (const page of pages) {
+    call.signal.throwIfAborted();
+    if ((await isScan(pdf, page)) && scans.push(page) > MAX_SCANNED_PAGES) {
+      throw new SkillError(413, `${name} has over ${MAX_SCANNED_PAGES} scanned pages. Take it in parts.`);
+    }
+  }
+
+  const recognized: number[] = [];
+  let doubtful = 0;
+  for (const page of scans) {
+    const { scanPage } = await import('./pdf-scan.ts');
+    const source = await pdf.getPage(page.number);
+    const scan = await scanPage(source, page.pieces, call);
+    source.cleanup();
+    doubtful += scan.doubtful;
+    if (scan.pieces.length === 0) continue;
+    const top = scan.pieces[0]?.y ?? 0;
+    page.pieces = [
+      ...page.pieces.filter(({ y }) => y < top),
+      ...scan.pieces,
+      ...page.pieces.filter(({ y }) => y >= top),
+    ];
+    recognized.push(page.number);
+  }
+  return { recognized, doubtful };
+}
+
+async function isScan(pdf: PDFDocumentProxy, { number, pieces }: Page): Promise<boolean> {
+  const page = await pdf.getPage(number);
+  const { fnArray } = await page.getOperatorList();
   page.cleanup();
   // With no text at all, whatever is drawn may be letters that were turned into outlines.
-  const isScan = drawn.some((op) => PICTURES.includes(op) || (pieces.length === 0 && op === OPS.constructPath));
-  return { number: page.pageNumber, pieces, isScan };
+  return fnArray.some((op) => PICTURES.includes(op) || (pieces.length === 0 && op === OPS.constructPath));
 }
 
 function lengthOf(pieces: Piece[]): number {

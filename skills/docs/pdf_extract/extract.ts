@@ -16,7 +16,7 @@ export async function extractText(file: FileRef, call: Call, range: PageRange): 
   if (size > MAX_DOCUMENT_MB * 2 ** 20) {
     throw new SkillError(413, `${name} is over the limit of ${MAX_DOCUMENT_MB} MB. Split it into parts.`);
   }
-  return withPdf(await call.read(file), name, async (pdf) => {
+  return withPdf({ bytes: await call.read(file), name }, async (pdf) => {
     const pages: string[] = [];
     const blank: number[] = [];
     for (const number of pageNumbers(name, pdf.numPages, range)) {

@@ -44,6 +44,32 @@ describe('document_read', () => {
     );
   });
 
+  it.each(['struck-libreoffice.pdf', 'struck-chromium.pdf'])(
+    'marks what is struck out in %s, to the letter',
+    async (name) => {
+      const text = await textOf(fixture(name));
+      expect(text).toContain(
+        'within ~~30~~ 14 days of the invoice, and a fee of ~~$5~~$7 is due for every further week.',
+      );
+      expect(text).toMatch(/ ~~Either party [^~]+ notice & no reason, [^~]+ was ordered\.~~ Notice is given/);
+      expect(text).toContain('| Team | ~~120 EUR~~ 99 EUR |\n| Solo | 12 EUR |');
+      expect(text).toContain('付款期限为~~三十~~十四天。');
+    },
+  );
+
+  it("takes a reviewer's strike-out as one, and not a chart's grid behind a label", async () => {
+    const drawn = 'BT /F 10 Tf 100 700 Td (Fee 500 700) Tj 0 -100 Td (Peak 42) Tj ET 50 603 m 400 603 l S';
+    const pdf = `%PDF-1.4
+      1 0 obj <</Type/Catalog/Pages 2 0 R>> endobj
+      2 0 obj <</Type/Pages/Kids[3 0 R]/Count 1>> endobj
+      3 0 obj <</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Contents 4 0 R
+        /Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Courier>>>>>>/Annots[5 0 R]>> endobj
+      4 0 obj <</Length ${drawn.length}>> stream\n${drawn}\nendstream endobj
+      5 0 obj <</Subtype/StrikeOut/Rect[124 698 142 708]/QuadPoints[124 708 142 708 124 698 142 698]>> endobj
+      trailer <</Root 1 0 R>>`;
+    expect(await textOf(attach('reviewed.pdf', pdf))).toBe('Fee ~~500~~ 700\n\nPeak 42');
+  });
+
   it('finds a label that stands above its field', async () => {
     expect(await textOf(fixture('label-above.pdf'))).toContain('Cost centre: CC-41');
   });

@@ -19,6 +19,11 @@ describe('pdf_extract', () => {
     expect((await runSkill(skill, { pdf: fixture('form.pdf') })).data.text).toMatch(/^Name: Ada\nCountry: Germany\n/);
   });
 
+  it('keeps the stroke through struck-out text', async () => {
+    const { data } = await runSkill(skill, { pdf: fixture('struck-chromium.pdf') });
+    expect(data.text).toContain('within 3\u03360\u0336 14 days');
+  });
+
   it('reads only the pages asked for', async () => {
     const { data } = await runSkill(skill, { pdf: fixture('handbook.pdf'), first_page: 3, last_page: 9 });
     expect(data.text).toBe('差旅报销需要在三十天内提交发票。');
