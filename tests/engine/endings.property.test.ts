@@ -3,7 +3,7 @@ import { afterAll, expect, test } from 'vitest';
 import { viewOf } from '../../bot/engine/report/view.ts';
 import { openFolderFiles } from '../../bot/homes/local/folder-files.ts';
 import { testStore } from '../support/store.ts';
-import { KINDS, SUCCESS, simulate } from './simulation.ts';
+import { graphOf, KINDS, SUCCESS, simulate } from './simulation.ts';
 
 const store = await testStore();
 const files = await openFolderFiles(store.dir);
@@ -19,19 +19,10 @@ const step = fc.record({
   if: fc.constantFrom(...Array(7), NEVER),
 });
 
-/** A step needs only earlier steps, so the graph has no cycle. The last step is `finally`, and has an effect. */
-const graph = fc.array(step, { minLength: 3, maxLength: 5, size: 'max' }).map((steps) =>
-  steps.map(({ kind, needs, ...policy }, index) => ({
-    kind: 'call',
-    name: `s${index}`,
-    skill: `sim.${kind}`,
-    needs: index === 0 ? [] : [...new Set(needs.map((need) => `s${need % index}`))],
-    input: {},
-    author: 'template',
-    ...policy,
-    ...(index === steps.length - 1 && { finally: true, skill: `sim.${kind === 'read' ? 'send' : kind}` }),
-  })),
-);
+/** The `finally` step has an effect. */
+const graph = fc
+  .array(step, { minLength: 3, maxLength: 5, size: 'max' })
+  .map((steps) => graphOf(steps, ({ skill }) => ({ skill: skill === 'sim.read' ? 'sim.send' : skill })));
 
 const fate = fc.constantFrom('ok', 'ok', 'ok', 'ok', 'rejected', 'rejected', 'broken', 'lost_before', 'lost_after');
 const world = fc.record({

@@ -3,7 +3,7 @@ import { afterAll, expect, test } from 'vitest';
 import { answerOf } from '../../bot/engine/report/answer.ts';
 import { openFolderFiles } from '../../bot/homes/local/folder-files.ts';
 import { testStore } from '../support/store.ts';
-import { FATES, KINDS, simulate } from './simulation.ts';
+import { FATES, graphOf, KINDS, simulate } from './simulation.ts';
 
 const store = await testStore();
 const files = await openFolderFiles(store.dir);
@@ -16,19 +16,9 @@ const step = fc.record({
   maxRetries: fc.nat(2),
 });
 
-/** A step needs only earlier steps, so the graph has no cycle. The last step is `finally`. */
-const graph = fc.array(step, { minLength: 2, maxLength: 8, size: 'max' }).map((steps) =>
-  steps.map(({ kind, needs, ...policy }, index) => ({
-    kind: 'call',
-    name: `s${index}`,
-    skill: `sim.${kind}`,
-    needs: index === 0 ? [] : [...new Set(needs.map((need) => `s${need % index}`))],
-    input: {},
-    author: 'template',
-    ...policy,
-    ...(index === steps.length - 1 && { finally: true, onError: 'fail' }),
-  })),
-);
+const graph = fc
+  .array(step, { minLength: 2, maxLength: 8, size: 'max' })
+  .map((steps) => graphOf(steps, () => ({ onError: 'fail' })));
 
 const write = fc.option(fc.integer({ min: 1, max: 6 }), { nil: undefined, freq: 2 });
 const worker = fc.record({

@@ -178,3 +178,18 @@ export async function simulate({ store, files }, world) {
   await Promise.all(stragglers);
   return { run: await loadRun(engine.journal, id), calls, chosen };
 }
+
+/** A step needs only earlier steps, so the graph has no cycle. The last step is `finally`, as `amend` changes it. */
+export function graphOf(drawn, amend) {
+  const steps = drawn.map(({ kind, needs, ...policy }, index) => ({
+    kind: 'call',
+    name: `s${index}`,
+    skill: `sim.${kind}`,
+    needs: index === 0 ? [] : [...new Set(needs.map((need) => `s${need % index}`))],
+    input: {},
+    author: 'template',
+    ...policy,
+  }));
+  const last = steps.pop();
+  return [...steps, { ...last, finally: true, ...amend(last) }];
+}
