@@ -5,12 +5,11 @@ import { newRunId } from '../../engine/record/request.ts';
 import { loadRun } from '../../engine/record/run-log.ts';
 import type { RunView } from '../../engine/report/view.ts';
 import type { LocalBot } from '../../homes/local/local-bot.ts';
-import { isRecord } from '../../is-record.ts';
 import { type Operator, operatorOf } from '../../operations/operator.ts';
 import type { Upload } from '../../operations/starting.ts';
 import type { FileRef } from '../../skill-api/protocol.ts';
 import type { Saying } from '../fake-slack/speaking.ts';
-import { contents } from './attachments.ts';
+import { isAttached, withContent } from './attachments.ts';
 
 /** A run that has ended, or that waits on a person. */
 export interface Outcome extends RunView {
@@ -56,20 +55,13 @@ export async function startByName(bot: LocalBot, name: string, input: Input): Pr
 }
 
 export function uploadOf(file: FileRef): Upload {
-  const bytes = contents.get(file);
-  if (!bytes) throw new Error(`${file.name} has no content. Make it with attach() or attachFile().`);
-  return { name: file.name, content: new Blob([bytes]) };
-}
-
-function isAttached(value: unknown): value is FileRef {
-  return isRecord(value) && contents.has(value);
+  if (isAttached(file)) return { name: file.name, content: new Blob([file.content]) };
+  throw new Error(`${file.name} has no content. Make it with attach() or attachFile().`);
 }
 
 async function withBytes(operations: Operator, file: FileRef): Promise<Outcome['files'][number]> {
   const chunks = await operations.file(file);
   if (!chunks) throw new Error(`${file.name} is no longer stored.`);
   const bytes = await buffer(chunks);
-  const made = { ...file, bytes };
-  contents.set(made, bytes);
-  return made;
+  return withContent({ ...file, bytes }, bytes);
 }

@@ -11,7 +11,7 @@ import type { SkillDefinition } from '../../skill-api/define-skill.ts';
 import { dispatch } from '../../skill-api/dispatch.ts';
 import type { CallContext, FileRef, Op, SkillEvent } from '../../skill-api/protocol.ts';
 import { ROWS_FILE } from '../../skill-api/rows.ts';
-import { attach, contents } from './attachments.ts';
+import { attach, isAttached, withContent } from './attachments.ts';
 import { type FileServer, startFileServer } from './file-server.ts';
 
 export interface RunSkillOptions {
@@ -92,11 +92,9 @@ function contextFor(
 /** The event as it arrives over the wire, with a URL on each file. */
 function sent(event: SkillEvent, server: FileServer): SkillEvent {
   const json = JSON.stringify(event, (_key, value: unknown) => {
-    if (!isRecord(value)) return value;
-    const bytes = contents.get(value);
-    if (!bytes) return value;
-    server.files.set(String(value.id), bytes);
-    return { ...value, url: server.urlOf(String(value.id)) };
+    if (!isAttached(value)) return value;
+    server.files.set(value.id, value.content);
+    return { ...value, url: server.urlOf(value.id) };
   });
   return JSON.parse(json);
 }
@@ -106,7 +104,6 @@ function received(json: string, server: FileServer): { code: number; message: st
   return JSON.parse(json, (_key, value: unknown) => {
     if (!isRecord(value)) return value;
     const bytes = server.files.get(String(value.id));
-    if (bytes) contents.set(value, bytes);
-    return value;
+    return bytes && 'sha256' in value ? withContent(value, bytes) : value;
   });
 }

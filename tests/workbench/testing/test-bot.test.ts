@@ -1,7 +1,8 @@
+import { attach } from 'skillhand/testing';
 import { expect, test } from 'vitest';
 import { probeBot } from '../../support/bot.ts';
 
-test('a test can answer an ask step, and then approve as two people', async () => {
+test('a test can answer an ask step, approve as two people, and post a file', async () => {
   const meeting = `
 approval: { by: ["@approvers"] }
 steps:
@@ -13,4 +14,7 @@ steps:
   await bot.press(run, 'Approve');
   await bot.press(run, 'Approve', 'approver');
   expect(await bot.outcome(run)).toMatchObject({ status: 'completed', steps: { book: { input: { people: 4 } } } });
+
+  await bot.slack.say({ text: 'The agenda', files: [attach('agenda.txt', 'Lunch')] });
+  expect(bot.slack.workspace.messages.at(-1).files).toMatchObject([{ name: 'agenda.txt', size: 5 }]);
 });

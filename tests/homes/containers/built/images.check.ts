@@ -8,7 +8,7 @@ import { stageImage } from '../../../../bot/homes/containers/stage-image.ts';
 import { openFolderFiles } from '../../../../bot/homes/local/folder-files.ts';
 import { dot, vectorFromBytes } from '../../../../bot/planner/embeddings/embedder.ts';
 import { sha256 } from '../../../../bot/store/files/run-files.ts';
-import { contents } from '../../../../bot/workbench/testing/attachments.ts';
+import { isAttached } from '../../../../bot/workbench/testing/attachments.ts';
 import { startFileServer } from '../../../../bot/workbench/testing/file-server.ts';
 import { EMBEDDER_MEMORY_MB } from '../../../../lib/bot-functions.ts';
 import { stageEmbedder } from '../../../../lib/bundles.ts';
@@ -130,9 +130,8 @@ async function surroundings({ uses }: Manifest, request: Request, storageFolder:
   onTestFinished(server.close);
 
   const withUrls = JSON.stringify(request.input, (_, value) => {
-    const bytes = contents.get(value);
-    if (!bytes) return value;
-    server.files.set(value.id, bytes);
+    if (!isAttached(value)) return value;
+    server.files.set(value.id, value.content);
     return { ...value, url: server.urlOf(value.id) };
   });
   const uploads = ['first', 'second'].map((id) => ({ id, url: server.urlOf(id) }));
