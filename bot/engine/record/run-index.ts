@@ -55,10 +55,12 @@ export interface Key {
   sk: string;
 }
 
-interface OpenMark {
+export interface OpenMark {
   at: number;
-  /** The journal's length once the event that opens the run is in it. */
+  /** The journal's length once the event that opens or parks the run is in it. */
   length: number;
+  /** At that length, and under that `setup`, the run has nothing to do until `wakeAt`, or until a person acts. */
+  parked?: { wakeAt?: number; setup: string };
 }
 
 const OPEN = 'open';
@@ -82,8 +84,12 @@ export async function isMarkedOpen(state: StateStore, run: string): Promise<bool
   return (await state.get(OPEN, run)) !== undefined;
 }
 
+export async function* openMarks(state: StateStore): AsyncIterable<OpenMark & { run: string }> {
+  for await (const { sk, value } of state.query<OpenMark>(OPEN)) yield { ...value, run: sk };
+}
+
 export async function* openRuns(state: StateStore): AsyncIterable<string> {
-  for await (const { sk } of state.query(OPEN)) yield sk;
+  for await (const { run } of openMarks(state)) yield run;
 }
 
 export function isEnding(status: RunStatus): boolean {

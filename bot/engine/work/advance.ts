@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { writeAnchor } from '../../store/journal/anchors.ts';
 import type { Engine } from '../engine.ts';
 import { isSettled } from '../record/notices.ts';
+import type { Run } from '../record/run.ts';
 import { indexRun, summaryOf, unmarkOpen } from '../record/run-index.ts';
 import { RunLog } from '../record/run-log.ts';
 import { Worker, type WorkerOptions } from './worker.ts';
@@ -16,6 +17,8 @@ export type Rest =
 export interface AdvanceOptions extends WorkerOptions {
   /** If the journal has grown since, a newer wake has taken over, and this driver stops. */
   sleptAtLength?: number;
+  /** For a driver whose timers die with it, to store what it needs to set them again. */
+  onParked?(run: Run, wakeAt?: number): Promise<void>;
 }
 
 /** A mark this old with no event behind it was left by a write that never happened, and was never acknowledged. */
@@ -51,7 +54,7 @@ async function work(engine: Engine, log: RunLog, options: AdvanceOptions): Promi
   if (isParked && !isSettled(log.run)) {
     const isIndexed = (await indexing) !== FAILED && isDeepStrictEqual(summaryOf(log.run), before);
     const writes = [isIndexed || indexRun(engine.state, log.run), writeAnchor(engine.journal, log.head)];
-    await Promise.all(writes).catch(warnOf(engine, id));
+    await Promise.all([...writes, options.onParked?.(log.run, wakeAt)]).catch(warnOf(engine, id));
   }
   if (wakeAt !== undefined) return { next: 'sleep', wakeAt, sleptAtLength: isParked ? log.head.length : undefined };
   if (!isSettled(log.run)) return { next: 'stop', reason: 'waiting' };

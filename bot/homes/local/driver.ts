@@ -1,7 +1,10 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import pLimit from 'p-limit';
 import type { Logger } from 'pino';
 import { backoffMs } from '../../backoff.ts';
 import type { AdvanceOptions, Rest } from '../../engine/work/advance.ts';
 import { Bell } from '../../engine/work/bell.ts';
+import type { LeftOpen } from './left-open.ts';
 
 type Advance = (run: string, options: AdvanceOptions) => Promise<Rest>;
 
@@ -15,6 +18,8 @@ interface Drive {
 /** A timer cannot wait for more than about 24 days, and drifts while the machine sleeps. */
 const MAX_SLEEP_MS = 60_000;
 const AFTER_FAULT = { firstMs: 250, mostMs: 5_000 };
+/** Runs are taken up a few at a time, so that new requests get their share. One that waits on a call frees its place. */
+const TAKING_UP = { atOnce: 4, placeMs: 100 };
 
 /**
  * Keeps calling `advance` on one machine. It never advances one run twice at once, and it owns the data folder, so
@@ -27,6 +32,7 @@ export class LocalDriver {
   readonly #drives = new Map<string, Drive>();
   readonly #timers = new Map<string, NodeJS.Timeout>();
   readonly #stopping = new AbortController();
+  #takingUp?: Promise<void>;
 
   /** `beforeWork` may hold a woken run back for a moment. */
   constructor(advance: Advance, log: Logger, beforeWork?: () => Promise<void>) {
@@ -50,8 +56,14 @@ export class LocalDriver {
     drive.done = this.#drive(run, drive);
   }
 
+  /** Drives, in the background, the runs that an earlier process left open. */
+  takeUp(find: () => AsyncIterable<LeftOpen[]>): void {
+    this.#takingUp = this.#persist({}, 'The open runs could not be listed', new Bell(), () => this.#takeUp(find()));
+  }
+
   /** Resolves when no run is being advanced. Sleeping runs do not count. */
   async idle(): Promise<void> {
+    await this.#takingUp;
     while (this.#drives.size > 0) await Promise.all([...this.#drives.values()].map(({ done }) => done));
   }
 
@@ -63,23 +75,50 @@ export class LocalDriver {
     await this.idle();
   }
 
-  async #drive(run: string, drive: Drive): Promise<void> {
-    const { signal } = this.#stopping;
-    let wakeAt: number | undefined;
-    await this.#beforeWork?.();
-    for (let faults = 0; !signal.aborted; ) {
-      drive.isWokenAgain = false;
-      try {
-        const rest = await this.#advance(run, { sole: true, bell: drive.bell, signal });
-        wakeAt = rest.next === 'sleep' ? rest.wakeAt : undefined;
-        if (!drive.isWokenAgain) break;
-      } catch (error) {
-        this.#log.error({ run, err: error }, 'The run could not be advanced, and will be tried again');
-        await drive.bell.wait(backoffMs(AFTER_FAULT, faults++));
+  async #takeUp(pages: AsyncIterable<LeftOpen[]>): Promise<void> {
+    const limit = pLimit(TAKING_UP.atOnce);
+    const turns: Promise<unknown>[] = [];
+    const takeTurn = (run: string): Promise<unknown> => {
+      this.wake(run);
+      return Promise.race([this.#drives.get(run)?.done, sleep(TAKING_UP.placeMs)]);
+    };
+    for await (const page of pages) {
+      await this.#beforeWork?.();
+      if (this.#stopping.signal.aborted) break;
+      for (const { run, wakeAt } of page) {
+        if (wakeAt === undefined) turns.push(limit(takeTurn, run));
+        // A run that has been woken meanwhile knows its own time better.
+        else if (!this.#drives.has(run) && !this.#timers.has(run)) this.#sleep(run, wakeAt);
       }
     }
+    await Promise.all(turns);
+  }
+
+  async #drive(run: string, drive: Drive): Promise<void> {
+    const { signal } = this.#stopping;
+    let rest: Rest | undefined;
+    await this.#beforeWork?.();
+    do {
+      rest = await this.#persist({ run }, 'The run could not be advanced', drive.bell, () => {
+        drive.isWokenAgain = false;
+        return this.#advance(run, { sole: true, bell: drive.bell, signal });
+      });
+    } while (drive.isWokenAgain && !signal.aborted);
     this.#drives.delete(run);
-    if (wakeAt !== undefined && !signal.aborted) this.#sleep(run, wakeAt);
+    if (rest?.next === 'sleep' && !signal.aborted) this.#sleep(run, rest.wakeAt);
+  }
+
+  /** Tries until it works, or the driver stops. */
+  async #persist<T>(about: object, fault: string, bell: Bell, attempt: () => Promise<T>): Promise<T | undefined> {
+    for (let faults = 0; !this.#stopping.signal.aborted; faults++) {
+      try {
+        return await attempt();
+      } catch (err) {
+        this.#log.error({ ...about, err }, `${fault}, and will be tried again`);
+        await bell.wait(backoffMs(AFTER_FAULT, faults));
+      }
+    }
+    return undefined;
   }
 
   #sleep(run: string, wakeAt: number): void {

@@ -3,7 +3,6 @@ import type { Logger } from 'pino';
 import type { Config } from '../../catalog/config/config.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { lastRestore } from '../../engine/record/restoration.ts';
-import { openRuns } from '../../engine/record/run-index.ts';
 import { advance } from '../../engine/work/advance.ts';
 import { messageOf } from '../../errors.ts';
 import { freeLapsed, type LastingStorage } from '../../operations/audit/lasting-storage.ts';
@@ -22,6 +21,7 @@ import { LocalDriver } from './driver.ts';
 import { type OpenFolder, openFolder } from './folder/open-folder.ts';
 import { openFolderFiles } from './folder-files.ts';
 import { lastingFolders } from './lasting-storage.ts';
+import { leftOpen, noteParked } from './left-open.ts';
 import { openCatalog, reportProblems } from './live-catalog.ts';
 import { Lull } from './lull.ts';
 import { POOL_SIZE, startRunner } from './runner/index.ts';
@@ -100,7 +100,7 @@ export async function openLocalBot({
   const state = new StateStore(store.client, store.tables.state, Date.now);
   const tallies = new LocalTallies(state, (err) => log.warn({ err }, 'A count was not stored'));
   const driver = new LocalDriver(
-    (run, options) => advance(engine, run, options),
+    (run, options) => advance(engine, run, { ...options, onParked: noteParked.bind(null, engine) }),
     log,
     () => lull.wait(),
   );
@@ -159,7 +159,7 @@ export async function openLocalBot({
     stops.push(() => scheduler.stop(), keepTidy(engine, storage));
     const warming = setTimeout(() => embeddings.embedder?.isCold && engine.router().warm(), WARM_AFTER_MS);
     stops.push(() => clearTimeout(warming));
-    for await (const run of openRuns(engine.state)) driver.wake(run);
+    driver.takeUp(() => leftOpen(engine));
   }
 
   async function close(): Promise<void> {

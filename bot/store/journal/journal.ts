@@ -10,6 +10,7 @@
 import { randomUUID } from 'node:crypto';
 import {
   type AttributeValue,
+  BatchGetItemCommand,
   type DynamoDBClient,
   GetItemCommand,
   PutItemCommand,
@@ -67,6 +68,17 @@ export class Journal {
     });
     const item = await this.pack(head.run, head.length, entries);
     return (await this.#putNew(item)) ? next : undefined;
+  }
+
+  /** The runs that may have more than `length` events, of up to 100. Each `length` must be the end of an append. */
+  async grown(ends: Pick<Head, 'run' | 'length'>[]): Promise<Set<string | undefined>> {
+    if (ends.length === 0) return new Set();
+    const { client, table } = this.options;
+    const Keys = ends.map(({ run, length }) => ({ run: { S: run }, seq: { N: String(length) } }));
+    const { Responses, UnprocessedKeys } = await client.send(
+      new BatchGetItemCommand({ RequestItems: { [table]: { Keys, ConsistentRead: true } } }),
+    );
+    return new Set([...(Responses?.[table] ?? []), ...(UnprocessedKeys?.[table]?.Keys ?? [])].map(({ run }) => run?.S));
   }
 
   async *items({ run, length }: Head): AsyncIterable<Item> {
