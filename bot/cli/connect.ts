@@ -1,11 +1,13 @@
 import type { Deployment } from '../homes/aws/deployment.ts';
 import { afterHandover } from '../homes/local/handover.ts';
+import type { Owner, Services } from '../homes/local/owner-api.ts';
 import { connectOwner, serveOwner } from '../homes/local/owner-socket.ts';
 import { readSettings, type Settings } from '../homes/local/settings.ts';
 import type { Operator } from '../operations/operator.ts';
 
 export interface Connection {
   operations: Operator;
+  services(): Promise<Services>;
   close(): Promise<void>;
 }
 
@@ -31,15 +33,22 @@ export async function connect(): Promise<Connection> {
   if (!deployment) return reachOwner();
   const { stage } = deployment;
   const { operatorOf } = await import('../operations/operator.ts');
-  return { operations: operatorOf(await stage.core(await stage.workspace())), close: async () => {} };
+  const workspace = await stage.workspace();
+  return {
+    operations: operatorOf(await stage.core(workspace)),
+    services: async () => ({ slack: workspace?.access, hasModel: Boolean(stage.release.env.SKILLHAND_MODEL) }),
+    close: async () => {},
+  };
 }
 
 /** Reaches the process that owns the data folder, or becomes it. */
 async function reachOwner(): Promise<Connection> {
   const settings = readSettings(process.env);
   return afterHandover(async () => {
-    const owner = await connectOwner<Operator>(settings.dataDir);
-    return owner ? { operations: owner, close: async () => owner.close() } : becomeOwner(settings);
+    const owner = await connectOwner<Owner>(settings.dataDir);
+    return owner
+      ? { operations: owner, services: owner.services, close: async () => owner.close() }
+      : becomeOwner(settings);
   });
 }
 
@@ -54,6 +63,7 @@ async function becomeOwner(settings: Settings): Promise<Connection> {
   const socket = await serveOwner(settings.dataDir, operations);
   return {
     operations,
+    services: operations.services,
     async close() {
       // Other commands may have started runs here. Those come to rest first, and their commands then take over.
       await bot.driver.idle();

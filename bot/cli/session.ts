@@ -33,6 +33,11 @@ export class Session {
     return act(this.#connection.operations);
   }
 
+  async services(): ReturnType<Connection['services']> {
+    this.#connection ??= await connect();
+    return this.#connection.services();
+  }
+
   async close(): Promise<void> {
     await this.#connection?.close();
     this.#connection = undefined;

@@ -1,7 +1,9 @@
 import type { Core } from '../engine/core.ts';
+import { isSettled } from '../engine/record/notices.ts';
 import { RUN_ID } from '../engine/record/request.ts';
 import type { RunFilter } from '../engine/record/run-index.ts';
 import { loadRun } from '../engine/record/run-log.ts';
+import type { Thread } from '../engine/record/threads.ts';
 import { type RunView, viewOf } from '../engine/report/view.ts';
 import type { FileRef } from '../skill-api/protocol.ts';
 import type { Chunks, FileStore } from '../store/files/file-store.ts';
@@ -16,6 +18,7 @@ import { type Inspection, inspectPage, inspectRun, type Position } from './audit
 import { type AuditRecord, recordOf } from './audit/record.ts';
 import { type Page, searchPage } from './audit/search.ts';
 import { frontDoor, type Operations } from './front-door.ts';
+import { type Started, start } from './starting.ts';
 
 export interface Verified {
   runs: number;
@@ -27,6 +30,16 @@ export interface VerifiedPage extends Verified {
   next?: Position;
 }
 
+/** How far a run's messages have reached Slack. */
+export interface Deliveries {
+  /** It has ended, and will post nothing more. */
+  isSettled: boolean;
+  /** Why those that have not arrived have not. */
+  faults: string[];
+  /** How many files it has uploaded. */
+  files: number;
+}
+
 /**
  * The command line's operations, and those that nobody else has, as they reach every run. They run in whichever
  * process can reach the bot's tables. Those of the audit return no sensitive value and no signed URL.
@@ -34,6 +47,9 @@ export interface VerifiedPage extends Verified {
 export interface Operator extends Operations {
   /** Makes sure that an open run has a driver. */
   wake(id: string): Promise<void>;
+  /** As `start`, but the run speaks in a thread in Slack. */
+  startIn(place: Thread, ...args: Parameters<Operations['start']>): Promise<Started>;
+  deliveries(id: string): Promise<Deliveries>;
   views(ids: string[]): Promise<RunView[]>;
   file(file: FileRef): Promise<Chunks | undefined>;
   /** A run that is erased, removed or broken has no record. */
@@ -53,6 +69,16 @@ export function operatorOf(core: Core & { files: FileStore }): Operator {
     async wake(id) {
       const run = await operations.show(id);
       if (!run.outcome) await core.wake(id, run.length);
+    },
+    startIn: (place, ...args) => start({ core, actor: { ...COMMAND_LINE, ...place, isPrivate: false } }, ...args),
+    async deliveries(id) {
+      const run = await operations.show(id);
+      const all = [...run.deliveries];
+      return {
+        isSettled: isSettled(run),
+        faults: [...new Set(all.flatMap(([, { posted, failure }]) => (!posted && failure ? [String(failure)] : [])))],
+        files: all.filter(([key, { posted }]) => posted && key.startsWith('file:')).length,
+      };
     },
     async views(ids) {
       const runs = await Promise.all(ids.map((id) => loadRun(core.journal, id)));

@@ -3,6 +3,7 @@ import { openAsBlob } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { extname, join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
+import { messageOf } from '../errors.ts';
 import { isRecord } from '../is-record.ts';
 import type { Call } from './define-skill.ts';
 import type { FileRef, UploadSlot } from './protocol.ts';
@@ -20,6 +21,19 @@ export function detachUrls<T>(value: T, urls: Map<string, string>): T {
   return JSON.parse(json);
 }
 
+/** In the message of every error that comes of a skill not reaching its files. */
+export const FILE_STORE_FAULT = /: the file store (answered|could not be reached)/;
+
+/** `fetch` says only that it failed. The reason, such as a name that does not resolve, is in the cause. */
+async function askStore(doing: string, url: string, request: RequestInit): Promise<Response> {
+  const response = await fetch(url, request).catch((error: Error) => {
+    request.signal?.throwIfAborted();
+    throw new Error(`Could not ${doing}: the file store could not be reached (${messageOf(error.cause ?? error)}).`);
+  });
+  if (!response.ok) throw new Error(`Could not ${doing}: the file store answered ${response.status}.`);
+  return response;
+}
+
 interface Transfers {
   urls: Map<string, string>;
   uploads: UploadSlot[];
@@ -34,8 +48,7 @@ export function fileAccess({ urls, uploads, signal, newFolder }: Transfers): Pic
   async function* verifiedChunks(file: FileRef): AsyncGenerator<Uint8Array> {
     const url = urls.get(file.id);
     if (!url) throw new Error(`${file.name} is not among this call's input files.`);
-    const response = await fetch(url, { signal });
-    if (!response.ok) throw new Error(`Could not fetch ${file.name}: the file store answered ${response.status}.`);
+    const response = await askStore(`fetch ${file.name}`, url, { signal });
     const hash = createHash('sha256');
     for await (const chunk of response.body ?? []) {
       hash.update(chunk);
@@ -62,9 +75,8 @@ export function fileAccess({ urls, uploads, signal, newFolder }: Transfers): Pic
       const hash = createHash('sha256');
       for await (const chunk of body.stream()) hash.update(chunk);
       // To be able to follow a redirect, `fetch` would keep all that it has sent.
-      const response = await fetch(slot.url, { method: 'PUT', body, signal, redirect: 'error' });
+      const response = await askStore(`store ${name}`, slot.url, { method: 'PUT', body, signal, redirect: 'error' });
       await response.body?.cancel();
-      if (!response.ok) throw new Error(`Could not store ${name}: the file store answered ${response.status}.`);
       return { id: slot.id, name, size: body.size, sha256: hash.digest('hex') };
     },
   };

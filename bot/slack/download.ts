@@ -15,7 +15,7 @@ const MAX_REDIRECTS = 3;
  */
 export async function download(
   workspace: Workspace,
-  files: FileStore,
+  files: Pick<FileStore, 'put'>,
   run: string,
   remote: RemoteFile,
 ): Promise<FileRef> {

@@ -43,9 +43,10 @@ export class Examination {
     }
   }
 
-  /** For checks that stand on one that failed. */
-  skip(...names: string[]): void {
+  /** For checks that stand on one that failed. They have not passed. */
+  skip(...names: string[]): false {
     for (const name of names) this.#add(name, note('Not checked. Mend what failed above first.'));
+    return false;
   }
 
   #add(check: string, verdict: CheckResult): void {

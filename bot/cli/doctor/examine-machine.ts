@@ -13,10 +13,11 @@ import { checkEmbeddings } from './models.ts';
 import { runHealth } from './run-health.ts';
 import { checkAppToken, checkBotToken } from './slack.ts';
 
-export async function examineMachine(examination: Examination): Promise<void> {
+/** Resolves to whether there is a bot to ask. */
+export async function examineMachine(examination: Examination): Promise<boolean> {
   await examination.check('Node', () => checkNode(process.versions.node));
   const settings = await examination.obtain('Configuration', () => readSettings(process.env));
-  if (!settings) return;
+  if (!settings) return false;
   const { env, dir, dataDir } = settings;
 
   const isConfigured = await examination.check('Configuration', () => checkAdmins(loadConfig(dir)));
@@ -32,6 +33,7 @@ export async function examineMachine(examination: Examination): Promise<void> {
   await examination.check('Embeddings', () => embeddings(settings));
   if (isConfigured && hasData) await examination.check('Health', runHealth);
   else examination.skip('Health');
+  return isConfigured && hasData;
 }
 
 async function skills(dir: string): Promise<CheckResult[]> {

@@ -18,8 +18,8 @@ import { checkIngress, checkSecrets } from './stage.ts';
 const CLIENT_OPTIONS = { requestHandler: { connectionTimeout: 5_000, socketTimeout: 20_000 } };
 const NEED_THE_STACK = ['Secrets', 'Slack', 'Model', 'Health'];
 
-/** In the order of a first set-up. It judges what was deployed, whatever the folder holds now. */
-export async function examineStage(examination: Examination, name: string): Promise<void> {
+/** In the order of a first set-up. It judges what was deployed, whatever the folder holds now, and resolves to whether anything was. */
+export async function examineStage(examination: Examination, name: string): Promise<boolean> {
   await examination.check('Docker', () => checkDocker(process.env.CDK_DOCKER || 'docker'));
   const isSignedIn = await examination.check('Credentials', () => checkCredentials(new STSClient(CLIENT_OPTIONS)));
   if (!isSignedIn) return examination.skip('Bootstrap', 'Quotas', 'Stack', ...NEED_THE_STACK);
@@ -45,6 +45,7 @@ export async function examineStage(examination: Examination, name: string): Prom
   await examination.check('Model', () => model(stage));
   chooseStage(name);
   await examination.check('Health', runHealth);
+  return true;
 }
 
 async function slack(stage: Stage, url: string): Promise<CheckResult> {

@@ -10,6 +10,10 @@ export const TOOL: FunctionTool = {
   parameters: { type: 'object', properties: { number: { type: 'integer' } }, required: ['number'] },
 };
 
+export const SECOND_TURN_FIX =
+  "Its server must take back the model's calls and reasoning, with their results. Try the other SKILLHAND_MODEL_PROTOCOL " +
+  '(chat or responses), a lower SKILLHAND_MODEL_EFFORT, or another SKILLHAND_MODEL.';
+
 const PROMPT: Prompt = {
   system: 'Answer by calling a tool.',
   messages: [{ role: 'user', text: `Look up ticket ${TICKET}.` }],
@@ -23,11 +27,7 @@ export async function checkModel(model: Model | undefined): Promise<CheckResult>
     const { text, calls, reasoning, truncated } = await model.complete(PROMPT);
     if (calls.some(findsTicket)) {
       const results = calls.map(({ id }): Message => ({ role: 'tool', callId: id, text: '{"status": "open"}' }));
-      await model.complete({
-        ...PROMPT,
-        messages: [...PROMPT.messages, { role: 'assistant', text, calls, reasoning }, ...results],
-      });
-      return ok(`${model.name} called a tool with the right argument, and took its result.`);
+      return await checkSecondTurn(model, [{ role: 'assistant', text, calls, reasoning }, ...results]);
     }
     if (truncated) return failed(`${model.name} ran out of tokens. Raise SKILLHAND_MODEL_REPLY_TOKENS.`);
     const fault = calls.length > 0 ? 'made a wrong tool call' : 'did not call the tool that it was given';
@@ -35,6 +35,17 @@ export async function checkModel(model: Model | undefined): Promise<CheckResult>
     return failed(`${model.name} ${fault}. ${fix}`);
   } catch (error) {
     return failed(`${model.name} gave no answer, because ${messageOf(error)}.`);
+  }
+}
+
+async function checkSecondTurn(model: Model, messages: Message[]): Promise<CheckResult> {
+  try {
+    await model.complete({ ...PROMPT, messages: [...PROMPT.messages, ...messages] });
+    return ok(`${model.name} called a tool with the right argument, and took its result.`);
+  } catch (error) {
+    return failed(
+      `${model.name} called a tool, and failed its second turn, because ${messageOf(error)}. ${SECOND_TURN_FIX}`,
+    );
   }
 }
 

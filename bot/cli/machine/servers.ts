@@ -6,9 +6,7 @@ import type { Serving } from '../../homes/local/serve.ts';
 import { readSettings } from '../../homes/local/settings.ts';
 import { commandLog, serverLog } from '../logs.ts';
 import { EXIT, paint, print } from '../output.ts';
-
-/** When every process gets a signal, a parent such as npm passes its own on as well. That is still the first. */
-const ECHO_MS = 1_000;
+import { firstSignal } from '../signals.ts';
 
 // Where memory is plentiful, V8 lets garbage grow to three times what is live, and large results leave much of it.
 setFlagsFromString('--heap-growing-percent=20');
@@ -56,7 +54,7 @@ function cacheCompiledCode(cacheDir: string): void {
 /** Serves until a signal comes. For a restore it stops, and then starts again on the restored data. */
 async function untilStopped(start: () => Promise<Serving>, announce: (serving: Serving) => void): Promise<number> {
   let serving = await start();
-  const signalled = firstSignal();
+  const signalled = firstSignal().then(() => undefined);
   for (;;) {
     announce(serving);
     const displacement = await Promise.race([signalled, serving.bot.displaced]);
@@ -65,15 +63,4 @@ async function untilStopped(start: () => Promise<Serving>, announce: (serving: S
     await displacement.over();
     serving = await afterHandover(start);
   }
-}
-
-/** A later signal finds no listener, and so ends the process at once. */
-function firstSignal(): Promise<void> {
-  return new Promise((resolve) => {
-    const hear = (): void => {
-      resolve();
-      setTimeout(() => process.off('SIGINT', hear).off('SIGTERM', hear), ECHO_MS).unref();
-    };
-    process.on('SIGINT', hear).on('SIGTERM', hear);
-  });
 }

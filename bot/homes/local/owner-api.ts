@@ -1,11 +1,20 @@
 import { UsageError } from '../../errors.ts';
 import { Line } from '../../language/line.ts';
 import { type Operator, operatorOf } from '../../operations/operator.ts';
+import type { SlackAccess } from '../../slack/workspace.ts';
 import type { Keeping } from './backup/keeping.ts';
 import type { LocalBot } from './local-bot.ts';
 
+/** What a bot is connected to. A running one may have other settings than a command, as the playground's has. */
+export interface Services {
+  slack?: SlackAccess;
+  hasModel: boolean;
+}
+
+export type Owner = Operator & Keeping & { services(): Promise<Services> };
+
 /** All that a command can ask of the data folder's owner. What fails because nothing can be stored says so. */
-export function ownerApiOf({ engine, keeping, folder, reloaded }: LocalBot): Operator & Keeping {
+export function ownerApiOf({ engine, keeping, folder, reloaded, workspace }: LocalBot): Owner {
   async function explain(cause: unknown): Promise<never> {
     const fault = cause instanceof UsageError ? undefined : await folder.fault();
     if (!fault) throw cause;
@@ -20,7 +29,8 @@ export function ownerApiOf({ engine, keeping, folder, reloaded }: LocalBot): Ope
       return Promise.resolve(operation(...args)).then(inEnglish, explain);
     },
   ]);
-  return { ...Object.fromEntries(operations), ...keeping };
+  const services = async (): Promise<Services> => ({ slack: workspace?.access, hasModel: Boolean(engine.hasModel) });
+  return { ...Object.fromEntries(operations), ...keeping, services };
 }
 
 /** The socket carries plain data, in which a line would lose its words. The command line speaks English. */

@@ -57,7 +57,7 @@ export function mapFiles(value: unknown, change: (file: FileRef) => unknown): un
 
 /** Storing again under one `source`, such as the file's id in Slack, takes no more room. */
 export async function storeFile(
-  files: FileStore,
+  files: Pick<FileStore, 'put'>,
   run: string,
   name: string,
   content: Uint8Array | Chunks,
