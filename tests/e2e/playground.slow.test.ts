@@ -35,7 +35,8 @@ test('a newcomer drops in a sales table, asks for a chart, and gets it with a re
   await thread.getByText('No model was used').waitFor();
   const chart = thread.getByRole('img', { name: 'revenue-by-region.png' });
   await expect.poll(() => chart.evaluate((image) => image.naturalWidth)).toBeGreaterThan(1_000);
-  expect(await thread.innerText()).toMatch(/Completed[\s\S]*data\.data_chart[\s\S]*East is highest/);
+  expect(await thread.innerText()).toMatch(/Completed[\s\S]*data\.data_chart/);
+  expect(await thread.innerText()).toContain('East is highest');
   await page.setViewportSize({ width: 1_360, height: 1_040 });
   await screenshot(page, 'chart');
 

@@ -36,7 +36,13 @@ test('a signed mention with a file gets the right numbers and a chart, once, tho
   // The CLI reaches the running bot through its data folder.
   const { steps } = (await cli(['project', 'status', run, '--json'], bot.env)).json();
   expect(steps.data_chart).toMatchObject({ needs: ['data_stats'], input: { y: 'revenue' } });
-  expect(bot.posts(run).map(({ metadata }) => metadata.event_payload.key)).toEqual(['receipt', 'answer:1']);
+  // The receipt is a message of its own only if the skills were slow to start.
+  expect(
+    bot
+      .posts(run)
+      .map(({ metadata }) => metadata.event_payload.key)
+      .join(),
+  ).toMatch(/^(receipt,)?answer:1$/);
 
   const lines = bot.server.output().trim().split('\n').map(JSON.parse);
   const duringRun = lines.filter(({ msg }) => msg !== 'Skillhand is serving');

@@ -127,7 +127,7 @@ describe('what a run says', () => {
     const { run, ts } = await bot.ask('read the gauge');
     await bot.finished(run);
     const keys = slack.thread('general', ts).flatMap(({ metadata }) => metadata?.event_payload.key ?? []);
-    expect(keys).toEqual(['receipt', 'answer:1']);
+    expect(keys).toEqual(['answer:1']);
   });
 
   test('stands once, though its first attempt came to light only after the second had looked for it', async () => {
@@ -136,7 +136,7 @@ describe('what a run says', () => {
     const { run, ts } = await bot.ask('read the gauge');
     await bot.finished(run);
     const keys = slack.thread('general', ts).flatMap(({ metadata }) => metadata?.event_payload.key ?? []);
-    expect(keys).toEqual(['receipt', 'answer:1']);
+    expect(keys).toEqual(['answer:1']);
   });
 
   test('may hold a table with any column names', async () => {

@@ -100,11 +100,39 @@ describe('a message', () => {
   test('is owed for each file and the answer before a run has settled', () => {
     const file = { id: 'r1.f', name: 'f.txt', size: 1, sha256: 'x' };
     const ended = [...called({}, {}, replied(200, { file })), { type: 'ended', status: 'completed' }];
-    const keys = ['receipt', 'receipt:1:completed', 'file:r1.f', 'answer:1'];
-    for (const owed of keys) {
-      expect(isSettled(inSlack([...ended, ...keys.filter((key) => key !== owed).map(posted)]))).toBe(false);
-    }
-    expect(isSettled(inSlack([...ended, ...keys.map(posted)]))).toBe(true);
+    const keys = ['receipt:1:completed', 'file:r1.f', 'answer:1'];
+    const after = (sent) => inSlack([posted('receipt'), ...ended, ...sent.map(posted)]);
+    for (const owed of keys) expect(isSettled(after(keys.filter((key) => key !== owed)))).toBe(false);
+    expect(isSettled(after(keys))).toBe(true);
+  });
+
+  describe('that is the receipt of a request in words', () => {
+    const inThread = (events) => runOf(events, { channel: 'C1', thread: '1', ask: { kind: 'text', text: 't' } });
+    const kinds = (run, now = NOW) => next(run, [], now).flatMap(({ notice }) => notice?.kind ?? []);
+    const ended = (effect, status = 'completed') => [
+      ...called({}, { effect }, replied(200)),
+      { type: 'ended', status },
+    ];
+
+    test('waits three seconds from the first step, unless a person is needed', () => {
+      const run = inThread([admitted, added()]);
+      expect([kinds(run), nextDueAt(run, NOW), kinds(run, NOW + 3_000)]).toEqual([[], NOW + 3_000, ['receipt']]);
+      const asked = { type: 'prompted', kind: 'question', text: '?', expiresAt: NOW + 1 };
+      expect(kinds(inThread([admitted, added(), asked]))).toEqual(['receipt']);
+    });
+
+    test('is left to the answer only by a run that completed and changed nothing', () => {
+      expect(kinds(inThread(ended('none')))).toEqual(['answer']);
+      expect(kinds(inThread(ended('reversible')))).toEqual(['receipt']);
+      expect(kinds(inThread(ended('none', 'failed')))).toEqual(['receipt']);
+    });
+
+    test('is not edited if it was first tried after the end, until the run is undone', () => {
+      const sent = [...ended('reversible'), { type: 'posting', key: 'receipt' }, posted('receipt')];
+      expect(kinds(inThread(sent))).toEqual(['answer']);
+      const undone = { type: 'undo_ended', steps: ['s'], complete: true };
+      expect(kinds(inThread([...sent, posted('answer:1'), undone]))).toEqual(['final_receipt']);
+    });
   });
 });
 

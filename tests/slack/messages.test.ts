@@ -14,8 +14,8 @@ const isStored = async (said) =>
   (await bot.local.engine.journal.read(emptyHead(runIdOf(said.channel, said.ts)))).length > 0;
 
 describe('a request', () => {
-  test('gets one receipt, updated in place, and then the answer, which says that no model was used', async () => {
-    const { run, ts } = await bot.ask('read the gauge');
+  test('that is slow gets one receipt, updated in place, and then the answer, which says that no model was used', async () => {
+    const { run, ts } = await bot.ask('read the gauge ms=3100');
     const view = await bot.finished(run);
 
     const [receipt, answer, ...more] = botMessages(ts);
@@ -23,6 +23,15 @@ describe('a request', () => {
     expect(textOf(receipt)).toMatch(/Completed[\s\S]*probe\.read/);
     expect(textOf(answer)).toMatch(new RegExp(`It worked[\\s\\S]*No model was used[\\s\\S]*${run}`));
     expect(view.status).toBe('completed');
+  });
+
+  test('that quickly reads something is one message, whose small print is its receipt', async () => {
+    const { run, ts } = await bot.ask('read the gauge');
+    await bot.finished(run);
+    expect(botMessages(ts).map(textOf)).toEqual([
+      expect.stringMatching(new RegExp(`It worked[\\s\\S]*Completed · Run \`${run}\`.*\\n✓ +\`probe\\.read\``)),
+    ]);
+    expect(await bot.message(run, 'receipt')).toEqual(botMessages(ts)[0]);
   });
 
   test('runs once, though it comes as two events and each is sent again', async () => {
@@ -35,7 +44,7 @@ describe('a request', () => {
     await bot.local.driver.idle();
 
     expect(bot.calls(run)).toHaveLength(1);
-    expect(botMessages(said.ts)).toHaveLength(2);
+    expect(botMessages(said.ts)).toHaveLength(1);
   });
 
   test('is acknowledged while its skill is still at work', async () => {
@@ -226,15 +235,16 @@ describe('an answer', () => {
     slack.failNext('chat.postMessage', { status: 500, afterEffect: true });
     slack.failNext('chat.postMessage', { retryAfter: 0 });
     slack.failNext('chat.update', { status: 503 });
-    const { run, ts } = await bot.ask('read the gauge');
+    const run = await bot.command('/skill run probe.read');
     await bot.finished(run);
     await bot.local.driver.idle();
-    expect(botMessages(ts).map((message) => message.metadata?.event_payload.key)).toEqual(['receipt', 'answer:1']);
+    const tags = slack.workspace.messages.flatMap(({ metadata }) => metadata?.event_payload ?? []);
+    expect(tags.filter((it) => it.run === run).map(({ key }) => key)).toEqual(['receipt', 'answer:1']);
   });
 
   test('follows a fresh receipt when the old one cannot be edited', async () => {
     slack.failNext('chat.update', { error: 'message_not_found', times: 2 });
-    const { run } = await bot.ask('read the gauge');
+    const run = await bot.command('/skill run probe.read');
     await bot.finished(run);
     slack.clearFaults();
     expect(textOf(await bot.message(run, 'receipt'))).toContain('Completed');

@@ -26,7 +26,7 @@ async function answer(event) {
   if (op === 'health' || op === 'cancel') return { code: 200, message: 'Fine.' };
   if (op === 'undo')
     return input.undo_code ? { code: input.undo_code, message: 'It is stuck.' } : { code: 200, message: 'Undone.' };
-  if (input.ms) await sleep(input.ms);
+  if (input.ms) await sleep(Number(input.ms));
 
   const polled = op === 'poll' ? Number(event.handle) : 0;
   if (polled < (input.polls ?? 0)) {

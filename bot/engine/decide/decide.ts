@@ -1,6 +1,6 @@
 import { say } from '../../language/line.ts';
 import type { Halt } from '../record/events.ts';
-import { type Notice, nextNotices } from '../record/notices.ts';
+import { dueAtOf, nextNotices } from '../record/notices.ts';
 import { followsItsTemplate, hasOpenPrompt, openPrompts, type Run, type Step, unfetchedFiles } from '../record/run.ts';
 import { keepsFollowersWaiting } from '../record/status.ts';
 import { type Action, type Chore, laneOf, type Moment, record } from './action.ts';
@@ -14,7 +14,7 @@ const MAX_EVENTS = 20_000;
 
 /** What to do next. Pure: the same run and moment always give the same actions. */
 export function decide(run: Run, moment: Moment): Action[] {
-  const due = nextNotices(run).filter((notice) => retryAtOf(run, notice) <= moment.now);
+  const due = nextNotices(run).filter((notice) => dueAtOf(run, notice) <= moment.now);
   const posts = due.map((notice): Action => ({ do: 'post', notice }));
   return [...movesOf(run, moment), ...posts].filter((action) => !moment.busy.has(laneOf(action)));
 }
@@ -43,7 +43,7 @@ function movesOf(run: Run, moment: Moment): Action[] {
 
 /** The next time at which `decide` may have something new to say. Undefined if only a person can move the run. */
 export function nextDueAt(run: Run, now: number): number | undefined {
-  const times = [...nextNotices(run).map((notice) => retryAtOf(run, notice)), ...(run.outcome ? [] : timersOf(run))];
+  const times = [...nextNotices(run).map((notice) => dueAtOf(run, notice)), ...(run.outcome ? [] : timersOf(run))];
   const ahead = times.filter((time): time is number => time !== undefined && time > now);
   return ahead.length > 0 ? Math.min(...ahead) : undefined;
 }
@@ -54,10 +54,6 @@ function timersOf(run: Run): (number | undefined)[] {
     ...openPrompts(run).map(({ prompt }) => (prompt.kind === 'trouble' ? undefined : prompt.expiresAt)),
     ...[...run.steps.values()].map((step) => (step.phase === 'calling' ? step.claim?.deadline : step.dueAt)),
   ];
-}
-
-function retryAtOf(run: Run, { key }: Notice): number {
-  return run.deliveries.get(key)?.retryAt ?? 0;
 }
 
 /** A step of a plan whose earlier step has failed fails too, and the planner may then try both again. */

@@ -3,7 +3,7 @@ import { actOf } from './acts.ts';
 import type { EventOf, Halt, RunEvent } from './events.ts';
 import { applyToStep, newStep } from './fold-step.ts';
 import { reopen } from './reopen.ts';
-import { type AskedPrompt, type Delivery, openPrompts, type Run, stepNamed } from './run.ts';
+import { type AskedPrompt, type Delivery, endingKey, openPrompts, type Run, stepNamed } from './run.ts';
 
 export interface Timed {
   event: RunEvent;
@@ -100,7 +100,8 @@ const CHANGES: { [Type in RunEvent['type']]?: Change<Type> } = {
     const confirmedDigest = run.request.confirmed?.templateDigest;
     if (confirmedDigest && confirmedDigest !== project.digest) run.confirmed = false;
   },
-  steps_added(run, { steps }) {
+  steps_added(run, { steps }, at) {
+    run.firstStepAt ??= at;
     for (const spec of steps) {
       const parent = spec.kind === 'call' && spec.each ? stepNamed(run, spec.each.parent) : undefined;
       run.steps.set(spec.name, newStep(run, spec, parent?.generation));
@@ -271,7 +272,7 @@ function closeTrouble(run: Run, step: string, closed: AskedPrompt['closed']): vo
 }
 
 function deliveryOf(run: Run, key: string): Delivery {
-  const delivery = run.deliveries.get(key) ?? { attempts: 0 };
+  const delivery = run.deliveries.get(key) ?? { attempts: 0, afterEnding: endingKey(run) };
   run.deliveries.set(key, delivery);
   return delivery;
 }

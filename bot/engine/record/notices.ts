@@ -3,7 +3,7 @@ import { CLI_CHANNEL } from '../people/directory.ts';
 import type { Posted } from './events.ts';
 import { shownFiles } from './outputs.ts';
 import type { Request } from './request.ts';
-import type { AskedPrompt, Run } from './run.ts';
+import { type AskedPrompt, endingKey, type Run } from './run.ts';
 import { hasSourcedAnswer } from './sources.ts';
 import type { Thread } from './threads.ts';
 
@@ -19,6 +19,8 @@ export const RECEIPT = 'receipt';
 
 /** Uploads can fail while messages work, so a message waits only this many attempts for a file. */
 const FILE_ATTEMPTS = 3;
+/** Slack allows a workspace few edits, so a receipt is held back this long for a run that may be quick. */
+const QUICK_MS = 3_000;
 
 /** The notices that are neither delivered nor given up, in the order in which they go out. */
 function owedNotices(run: Run): Notice[] {
@@ -32,6 +34,19 @@ function owedNotices(run: Run): Notice[] {
 export function nextNotices(run: Run): Notice[] {
   const owed = owedNotices(run);
   return owed.slice(0, owed[0]?.kind === 'final_receipt' ? 2 : 1);
+}
+
+/** The time from which a notice may go out. */
+export function dueAtOf(run: Run, { key, kind }: Notice): number {
+  const delivery = run.deliveries.get(key);
+  if (delivery) return delivery.retryAt ?? 0;
+  const mayBeQuick = kind === 'receipt' && isConversation(run) && !run.outcome && run.prompts.length === 0;
+  return mayBeQuick ? (run.firstStepAt ?? 0) + QUICK_MS : 0;
+}
+
+/** A request that only read something, and ended before its receipt was due, is one message. */
+export function answerHoldsReceipt(run: Run): boolean {
+  return run.steps.size > 0 && !run.request.unasked && !hasReceipt(run);
 }
 
 /** The run has ended and owes nothing more. */
@@ -91,19 +106,28 @@ function noticesOf(run: Run): Notice[] {
   }
   if (!run.outcome) return notices;
 
-  const ending = `${run.endings}:${run.outcome.status}`;
-  if (hasReceipt(run)) notices.push({ key: `${RECEIPT}:${ending}`, kind: 'final_receipt' });
+  const ending = endingKey(run);
+  const receipt = run.deliveries.get(RECEIPT);
+  const isCurrent = receipt?.posted && receipt.afterEnding === ending;
+  if (hasReceipt(run) && !isCurrent) notices.push({ key: `${RECEIPT}:${ending}`, kind: 'final_receipt' });
   const files = shownFiles(run).map((file): Notice => ({ key: `file:${file.id}`, kind: 'file', file }));
   const answer: Notice = { key: `answer:${run.endings}`, kind: 'answer' };
   const isStuck = ({ key }: Notice): boolean => isLate(run, key) && !run.deliveries.get(key)?.posted;
   return [...notices, ...(files.some(isStuck) ? [answer, ...files] : [...files, answer])];
 }
 
-/** A request in words that only gets words back has nothing to account for. */
-function hasReceipt({ admission, request, steps, wanted, faults, outcome, deliveries }: Run): boolean {
-  const isTalk = request.ask.kind === 'text' && request.thread !== undefined && steps.size === 0 && !wanted;
-  const isAmiss = faults > 1 || (outcome !== undefined && outcome.status !== 'completed');
-  return admission !== undefined && (!isTalk || isAmiss || deliveries.has(RECEIPT));
+/** Whether the receipt is a message of its own. Talk has nothing to account for, and a quick read nothing to undo. */
+function hasReceipt(run: Run): boolean {
+  const { admission, outcome, deliveries, prompts, steps } = run;
+  if (!admission) return false;
+  if (deliveries.has(RECEIPT) || !isConversation(run) || (outcome && outcome.status !== 'completed')) return true;
+  const wasQuickRead = outcome && prompts.length === 0 && [...steps.values()].every(({ effect }) => effect === 'none');
+  return steps.size > 0 && !wasQuickRead;
+}
+
+/** A request in words, in a thread, that has not become a project or been held up. */
+function isConversation({ request, wanted, faults }: Run): boolean {
+  return request.ask.kind === 'text' && request.thread !== undefined && !wanted && faults <= 1;
 }
 
 function copiesOf(run: Run, asked: AskedPrompt): Notice[] {

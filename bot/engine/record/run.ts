@@ -120,6 +120,8 @@ export interface Delivery {
   posted?: Posted;
   failure?: Words;
   retryAt?: number;
+  /** How the run had ended when this was first tried, if it had. */
+  afterEnding?: string;
 }
 
 /** A run's journal, folded. */
@@ -159,6 +161,7 @@ export interface Run {
   wanted?: Omit<Extract<Ask, { kind: 'template' }>, 'kind'>;
   project?: Project;
   steps: Map<string, Step>;
+  firstStepAt?: number;
   prompts: AskedPrompt[];
   /** The last event is `parked`: a worker has seen all there is, and has left. */
   isParked: boolean;
@@ -296,4 +299,9 @@ export function unfetchedFiles(run: Run): RemoteFile[] {
   return files.flatMap((file) =>
     'remote' in file && !run.fetched[file.remote] && !run.missedFiles[file.remote] ? file : [],
   );
+}
+
+/** Tells apart the endings of a run that was reopened or undone. */
+export function endingKey({ outcome, endings }: Run): string | undefined {
+  return outcome && `${endings}:${outcome.status}`;
 }

@@ -1,4 +1,5 @@
 import type { KnownBlock } from '@slack/types';
+import { answerHoldsReceipt } from '../../engine/record/notices.ts';
 import type { Run } from '../../engine/record/run.ts';
 import { answerOf, type RunAnswer } from '../../engine/report/answer.ts';
 import { type Translate, translator } from '../../language/line.ts';
@@ -6,6 +7,7 @@ import { shorten } from '../../shorten.ts';
 import { authored, firstPieces } from '../authored.ts';
 import { code, codeBlock, inertMarkdown, plain, plainWithMentions } from '../markup.ts';
 import { actions, asManyAsFit, button, context, fallbackText, type Rendered, section, sections } from './blocks.ts';
+import { renderSmallReceipt } from './receipt.ts';
 import { renderTable } from './table.ts';
 
 /** Slack takes about 12,000 characters in all. */
@@ -36,18 +38,21 @@ export function renderAnswer(run: Run): Rendered {
     button(':-1:', 'unhelpful', click),
     ...(run.steps.size === 0 && wording ? [] : [button(t('button.why'), 'why', click)]),
   ];
+  const receipt = answerHoldsReceipt(run) ? renderSmallReceipt(t, run) : undefined;
+  const smallPrint = [
+    ...notes,
+    ...(isCut ? [t('answer.allInFile', { file: name })] : []),
+    ...(receipt ? [] : [t('run.id', { run: code(run.id) })]),
+  ];
   return {
     text: fallbackText(answer.text, t('run.suffix', { run: run.id })),
     blocks: [
       ...sections(wordLines(answer, words)),
       ...(wording ? [{ type: 'markdown', text: inertMarkdown(wording) } as const] : []),
       ...results.blocks,
-      context(
-        [...notes, ...(isCut ? [t('answer.allInFile', { file: name })] : []), t('run.id', { run: code(run.id) })].join(
-          '\n',
-        ),
-      ),
-      ...actions(run.shortlist ? feedback : []),
+      ...(smallPrint.length > 0 ? [context(smallPrint.join('\n'))] : []),
+      ...(receipt ? [receipt.block] : []),
+      ...actions([...(run.shortlist ? feedback : []), ...(receipt?.buttons ?? [])]),
     ],
     overflow: isCut ? { name, content: [answer.text, ...missing, ...results.whole].join('\n\n') } : undefined,
   };

@@ -1,4 +1,5 @@
 import type { Button, KnownBlock } from '@slack/types';
+import { RECEIPT } from '../../engine/record/notices.ts';
 import type { Run, Step } from '../../engine/record/run.ts';
 import {
   type RunStatus,
@@ -58,11 +59,21 @@ export function renderReceipt(run: Run, language: Language = run.language): Rend
     ),
     blocks: [
       ...sections([`${emoji} *${label}*${title}`, ...hold, ...stepLines(t, run, steps)]),
-      ...repairLine(t, repairsOf(run, language)),
+      ...repairLine(t, repairsOf(run, language)).map(context),
       context(facts(t, run).join(' · ')),
       ...actions(controls(t, run)),
     ],
   };
+}
+
+/** The receipt as the small print of an answer, where no words of the model's can appear. */
+export function renderSmallReceipt(t: Translate, run: Run): { block: KnownBlock; buttons: Button[] } {
+  const lines = [
+    [t('heading.completed'), ...facts(t, run)].join(' · '),
+    ...stepLines(t, run, visibleSteps(run)),
+    ...repairLine(t, repairsOf(run, run.language)),
+  ];
+  return { block: { ...context(lines.join('\n')), block_id: RECEIPT }, buttons: controls(t, run) };
 }
 
 /** The green tick is for a run that needed none of its template's allowances. */
@@ -117,8 +128,8 @@ function stepLine(t: Translate, run: Run, step: Step): string {
   return [`${STEP_MARKS[status]}  ${name}`, ...details.filter(Boolean)].join(' · ');
 }
 
-function repairLine(t: Translate, repairs: string[]): KnownBlock[] {
-  return repairs.length > 0 ? [context(plain(shorten(t('receipt.repairs', { repairs }), 1_500)))] : [];
+function repairLine(t: Translate, repairs: string[]): string[] {
+  return repairs.length > 0 ? [plain(shorten(t('receipt.repairs', { repairs }), 1_500))] : [];
 }
 
 const STARTERS: Record<string, 'receipt.scheduledBy' | 'receipt.agentOf'> = {

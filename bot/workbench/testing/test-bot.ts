@@ -50,7 +50,7 @@ export interface TestBot {
   ask(text: string, options?: Saying): Promise<{ run: string; ts: string }>;
   /** Gives a slash command that starts a run, and returns the run's id. */
   command(line: string, options?: Pick<Saying, 'user' | 'channel'>): Promise<string>;
-  /** Waits for a message of the run: its receipt, its open prompt, or its answer. */
+  /** Waits for a message of the run: its receipt, its open prompt, or its answer, which may hold the receipt. */
   message(run: string, kind: 'receipt' | 'prompt' | 'answer'): Promise<Message>;
   /** Waits for the run's open prompt, presses a button by its label or its English one, and lets the run go as far as it can. */
   press(run: string, label: string, user?: string): Promise<void>;
@@ -154,7 +154,8 @@ export async function startTestBot(options: TestBotOptions = {}): Promise<TestBo
 function isMessageOf({ metadata, blocks = [] }: Message, run: string, kind: string): boolean {
   const { run: owner, key } = metadata?.event_payload ?? {};
   const isOpen = kind !== 'prompt' || blocks.some(({ type }) => type === 'actions');
-  return owner === run && String(key).startsWith(kind) && isOpen;
+  const isOfKind = String(key).startsWith(kind) || blocks.some((block) => block.block_id === kind);
+  return owner === run && isOfKind && isOpen;
 }
 
 function labelIn(language: Language, label: string): string {

@@ -47,8 +47,8 @@ test('the tokens that were counted in memory are all stored by a restart', async
 
 test('the answer does not wait for the last edit of the receipt', async () => {
   bot.slack.failNext('chat.update', { retryAfter: 3_600, times: 100 });
-  const { run } = await bot.ask('read the gauge');
-  expect((await bot.finished(run)).reply).toBe('Read.');
+  const run = await bot.command('/skill run probe.read');
+  expect((await bot.finished(run)).reply).toBe('It worked.');
   bot.slack.clearFaults();
 });
 
