@@ -22,7 +22,7 @@ export async function bundledCli() {
     minifyWhitespace: true,
     format: 'esm',
     platform: 'node',
-    external: ['esbuild', 'onnxruntime-web', 'aws-cdk-lib', 'vitest'],
+    external: ['esbuild', 'aws-cdk-lib', 'vitest'],
     banner: {
       js: "import { createRequire as bundleRequire } from 'node:module'; const require = bundleRequire(import.meta.url);",
     },

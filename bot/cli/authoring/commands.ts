@@ -16,8 +16,7 @@ export function addAuthoring(program: Command): void {
   program
     .command('install')
     .description('install the libraries that the skills which are on need')
-    .option('--embeddings', "also the local embedding model's runtime, to route and search by meaning")
-    .option('--aws', 'also CDK, and that runtime unless aws.bot_env turns it off')
+    .option('--aws', 'also CDK')
     .addHelpText('after', examples('install', 'install --aws'))
     .action(exitWith(async (options) => (await load()).installPackages(options)));
 

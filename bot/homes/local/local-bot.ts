@@ -90,7 +90,6 @@ export async function openLocalBot({
       env,
       cacheDir,
       download: role === 'server' ? 'background' : 'never',
-      staysWarm: role === 'server',
       notify: (note) => log.info(note),
     }),
   ]);

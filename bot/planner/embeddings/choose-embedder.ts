@@ -1,9 +1,7 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import OpenAI from 'openai';
-import { isInstalled } from '../../catalog/compile/packages.ts';
 import { messageOf, UsageError } from '../../errors.ts';
-import { packageRoot } from '../../package-root.ts';
 import { withDiskCache } from './disk-cache.ts';
 import type { Embedder } from './embedder.ts';
 import { endpointEmbedder } from './endpoint-embedder.ts';
@@ -16,9 +14,7 @@ export interface EmbeddingOptions {
   cacheDir?: string;
   /** What to do if the local model is missing. In the `background`, routing is lexical until it has arrived. */
   download: 'wait' | 'background' | 'never';
-  /** Keeps the local model in memory once it is loaded. Otherwise its process ends after two idle minutes. */
-  staysWarm?: boolean;
-  /** Told when a download starts, fails or would be of no use. */
+  /** Told when a download starts or fails. */
   notify?: (message: string) => void;
 }
 
@@ -32,19 +28,11 @@ export interface Embeddings {
   /** Absent when routing is lexical for as long as this process lives. */
   embedder?: Embedder;
   status(): EmbeddingStatus;
-  /** Ends a download and the model's process. */
+  /** Ends a download and the model's thread. */
   close(): void;
 }
 
 export const LOCAL_NAME = `${DEFAULT_MODEL.repository}@${DEFAULT_MODEL.revision.slice(0, 7)}`;
-
-/** What runs the local model. They are optional peers, being larger than all the rest of Skillhand. */
-export const RUNTIME_PACKAGES = ['@huggingface/tokenizers', 'onnxruntime-web', 'protobufjs'];
-export const NO_RUNTIME = "The embedding model's runtime is not installed. Run `npx skillhand install --embeddings`";
-
-export function hasRuntime(): boolean {
-  return RUNTIME_PACKAGES.every((name) => isInstalled(name, packageRoot()));
-}
 
 /** Reads `SKILLHAND_EMBEDDINGS`: `local` (the default), `endpoint` or `off`. */
 export async function chooseEmbedder(options: EmbeddingOptions): Promise<Embeddings> {
@@ -56,10 +44,7 @@ export async function chooseEmbedder(options: EmbeddingOptions): Promise<Embeddi
   if (choice === 'endpoint') return fromEndpoint(env, cacheDir);
   if (choice !== 'local')
     throw new UsageError(`SKILLHAND_EMBEDDINGS is "${choice}". Set it to local, endpoint or off.`);
-  if (hasRuntime()) return fromLocalModel(options, cacheDir);
-  const message = `Routing is lexical. ${NO_RUNTIME}, or set SKILLHAND_EMBEDDINGS=off.`;
-  if (options.download !== 'never') options.notify?.(message);
-  return fixed({ state: 'missing', message });
+  return fromLocalModel(options, cacheDir);
 }
 
 function fixed(status: EmbeddingStatus, embedder?: Embedder): Embeddings {
@@ -83,10 +68,7 @@ function fromEndpoint(env: NodeJS.ProcessEnv, cacheDir: string): Embeddings {
   return fixed({ state: 'endpoint', message: `Routing uses ${embedder.model}.` }, withDiskCache(embedder, cacheDir));
 }
 
-async function fromLocalModel(
-  { env, download, staysWarm, notify }: EmbeddingOptions,
-  cacheDir: string,
-): Promise<Embeddings> {
+async function fromLocalModel({ env, download, notify }: EmbeddingOptions, cacheDir: string): Promise<Embeddings> {
   const folder = env.SKILLHAND_EMBEDDINGS_DIR || join(cacheDir, 'models', LOCAL_NAME);
   const ready: EmbeddingStatus = { state: 'local', message: `Routing uses ${LOCAL_NAME}, from ${folder}.` };
   const missing = (cause: string): EmbeddingStatus => ({
@@ -111,7 +93,7 @@ async function fromLocalModel(
   if (status !== ready && download === 'background') void fetchModel();
   if (status.state === 'missing') return fixed(status);
 
-  const local = localEmbedder({ model: LOCAL_NAME, folder, idleMs: staysWarm ? Infinity : undefined });
+  const local = localEmbedder({ model: LOCAL_NAME, folder });
   const onceReady: Embedder = {
     model: local.model,
     isCold: local.isCold,

@@ -1,15 +1,8 @@
-import { open } from 'node:fs/promises';
-
-export interface Tensor {
-  shape: number[];
-  values: Float32Array;
-}
+import { openSync, readSync } from 'node:fs';
 
 export interface Weights {
-  tensor(name: string): Promise<Tensor>;
-  /** Reads single rows of a matrix, so that a large vocabulary can stay on disk. */
-  rows(name: string, indexes: number[]): Promise<Float32Array>;
-  close(): Promise<void>;
+  /** Fills `target` with a tensor's bfloat16 values, from its row `row` on. So a large vocabulary can stay on disk. */
+  read(name: string, target: Uint16Array, row?: number): void;
 }
 
 interface Entry {
@@ -18,43 +11,22 @@ interface Entry {
   data_offsets: [number, number];
 }
 
-const BYTES_PER_VALUE = 2;
-
 /** Opens a safetensors file of bfloat16 weights: a header's length, the header as JSON, then the values. */
-export async function openWeights(path: string): Promise<Weights> {
-  const file = await open(path);
-  const read = async (position: number, length: number): Promise<Buffer> => {
-    const { buffer, bytesRead } = await file.read(Buffer.alloc(length), 0, length, position);
-    if (bytesRead < length) throw new Error(`${path} is cut short. Delete its folder to have it downloaded again.`);
-    return buffer;
+export function openWeights(path: string): Weights {
+  const file = openSync(path, 'r');
+  const fill = <View extends NodeJS.ArrayBufferView>(target: View, position: number): View => {
+    if (readSync(file, target, 0, target.byteLength, position) === target.byteLength) return target;
+    throw new Error(`${path} is cut short. Delete its folder to have it downloaded again.`);
   };
-  const headerBytes = Number((await read(0, 8)).readBigUInt64LE());
-  const header: Record<string, Entry> = JSON.parse((await read(8, headerBytes)).toString());
-
-  const locate = (name: string): { shape: number[]; start: number; bytes: number } => {
-    const entry = header[name];
-    if (entry?.dtype !== 'BF16') throw new Error(`${path} has no bfloat16 tensor named ${name}.`);
-    const [from, to] = entry.data_offsets;
-    return { shape: entry.shape, start: 8 + headerBytes + from, bytes: to - from };
-  };
+  const headerBytes = Number(fill(Buffer.alloc(8), 0).readBigUInt64LE());
+  const header: Record<string, Entry> = JSON.parse(fill(Buffer.alloc(headerBytes), 8).toString());
 
   return {
-    async tensor(name) {
-      const { shape, start, bytes } = locate(name);
-      return { shape, values: widen(await read(start, bytes)) };
+    read(name, target, row = 0) {
+      const entry = header[name];
+      if (entry?.dtype !== 'BF16') throw new Error(`${path} has no bfloat16 tensor named ${name}.`);
+      const rowBytes = (entry.shape[1] ?? 1) * target.BYTES_PER_ELEMENT;
+      fill(target, 8 + headerBytes + entry.data_offsets[0] + row * rowBytes);
     },
-    async rows(name, indexes) {
-      const { shape, start } = locate(name);
-      const rowBytes = (shape[1] ?? 1) * BYTES_PER_VALUE;
-      return widen(Buffer.concat(await Promise.all(indexes.map((row) => read(start + row * rowBytes, rowBytes)))));
-    },
-    close: () => file.close(),
   };
-}
-
-/** A bfloat16 is the upper half of a float32. */
-function widen(bytes: Buffer): Float32Array {
-  const bits = new Uint32Array(new Uint16Array(bytes.buffer, bytes.byteOffset, bytes.length / BYTES_PER_VALUE));
-  for (let index = 0; index < bits.length; index++) bits[index] = (bits[index] as number) << 16;
-  return new Float32Array(bits.buffer);
 }
