@@ -2,7 +2,6 @@
  * All that reaches into dynalite, whose version is pinned for that reason. It was built for tests, so this module
  * uses its operations without its HTTP server, and mends what a lasting store needs.
  */
-import { isAscii } from 'node:buffer';
 import { createRequire } from 'node:module';
 import { promisify } from 'node:util';
 import { groupCommit } from './group-commit.ts';
@@ -32,8 +31,8 @@ interface Store {
 }
 
 export interface Dynalite {
-  /** Runs one DynamoDB operation on its JSON request. What DynamoDB would refuse rejects with a `Refusal`. */
-  run(operation: string, request: Buffer): Promise<unknown>;
+  /** Runs one DynamoDB operation. What DynamoDB would refuse rejects with a `Refusal`. */
+  run(operation: string, request: object): Promise<object>;
   /** Creates the table unless it exists, and leaves it active. */
   ensureTable(definition: { TableName: string }): Promise<void>;
   compact(): Promise<void>;
@@ -44,11 +43,12 @@ export interface Dynalite {
 
 export interface Refusal {
   statusCode: number;
-  body: unknown;
+  body: { __type: string; message: string };
 }
 
 const require = createRequire(import.meta.url);
 const internals = require('dynalite/db');
+const { checkValidations, toLowerFirst } = require('dynalite/validations');
 
 /** LevelDB itself, in the version that dynalite uses. */
 export const { Level: LevelDb } = createRequire(require.resolve('dynalite'))('level') as {
@@ -61,6 +61,13 @@ const asBytes = (value?: { S?: string }): unknown =>
   value?.S ? { S: Buffer.from(value.S).toString('latin1') } : value;
 internals.compare = (operator: string, left: object, right: object | object[]): boolean =>
   compare(operator, asBytes(left), [right].flat().map(asBytes));
+
+interface Operation {
+  rules: { types: object; custom: unknown };
+  act(store: Store, request: object): Promise<object>;
+}
+
+const operations = new Map<string, Operation>();
 
 export async function openDynalite(path: string): Promise<Dynalite> {
   const store: Store = internals.create({ path, createTableMs: 0 });
@@ -96,7 +103,7 @@ export async function openDynalite(path: string): Promise<Dynalite> {
     compact: () => tracked(compact()),
     async ensureTable(definition) {
       const read = promisify(store.tableDb.get);
-      if (!(await read(definition.TableName))) await run('CreateTable', Buffer.from(JSON.stringify(definition)));
+      if (!(await read(definition.TableName))) await run('CreateTable', definition);
       // A timer makes a new table active, so a kill at the wrong moment would leave it in CREATING for good.
       const table = await read(definition.TableName);
       if (table?.TableStatus === 'ACTIVE') return;
@@ -109,19 +116,27 @@ export async function openDynalite(path: string): Promise<Dynalite> {
   };
 }
 
-async function runOperation(store: Store, operation: string, request: Buffer): Promise<unknown> {
-  const { checkTypes, checkValidations, toLowerFirst } = require('dynalite/validations');
-  const name = toLowerFirst(operation);
-  const rules = require(`dynalite/validations/${name}`);
-  const validated = (encoding: BufferEncoding): unknown => {
-    const data = checkTypes(JSON.parse(request.toString(encoding)), rules.types);
+async function runOperation(store: Store, name: string, request: object): Promise<object> {
+  const { rules, act } = operationOf(toLowerFirst(name));
+  // dynalite's check of types is left to the compiler. This one also parses the expressions, into the request.
+  const validated = (data: object): object => {
     checkValidations(data, rules.types, rules.custom, store);
     return data;
   };
 
   // DynamoDB limits an item's UTF-8 bytes where dynalite counts characters. Read as Latin-1, each byte is one.
-  if (!isAscii(request)) validated('latin1');
-  return promisify(require(`dynalite/actions/${name}`))(store, validated('utf8'));
+  const json = JSON.stringify(request);
+  if (Buffer.byteLength(json) > json.length) validated(JSON.parse(Buffer.from(json).toString('latin1')));
+  return act(store, validated(JSON.parse(json)));
+}
+
+function operationOf(name: string): Operation {
+  const operation = operations.get(name) ?? {
+    rules: require(`dynalite/validations/${name}`),
+    act: promisify(require(`dynalite/actions/${name}`)),
+  };
+  operations.set(name, operation);
+  return operation;
 }
 
 /** After a failed write, LevelDB would go on appending to its log, and drop all of that when it is next opened. */

@@ -32,7 +32,7 @@ export class RecoveringStore {
     this.#open = open;
   }
 
-  run(operation: string, request: Buffer): Promise<unknown> {
+  run(operation: string, request: object): Promise<object> {
     return this.#use((dynalite) => dynalite.run(operation, request));
   }
 

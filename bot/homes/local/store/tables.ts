@@ -1,8 +1,13 @@
-import { type CreateTableInput, DynamoDBClient } from '@aws-sdk/client-dynamodb';
+import {
+  ConditionalCheckFailedException,
+  type CreateTableInput,
+  DynamoDBClient,
+  DynamoDBServiceException,
+} from '@aws-sdk/client-dynamodb';
 import { messageOf } from '../../../errors.ts';
 import { isRecord } from '../../../is-record.ts';
 import { TABLE_KEYS, type TableNames } from '../../../store/state/tables.ts';
-import { inProcessClientOptions, type ServiceRequest, type ServiceResponse } from '../in-process-client.ts';
+import { LOCAL_SETTINGS } from '../in-process-client.ts';
 import { type Dynalite, openDynalite, type Refusal } from './dynalite.ts';
 
 export const TABLES: TableNames = { journal: 'journal', state: 'state' };
@@ -33,24 +38,33 @@ function definitionOf(table: keyof TableNames): CreateTableInput & { TableName: 
   };
 }
 
+/** The SDK's client, answered before it has serialised anything: that, and parsing it again, is most of a call's cost. */
 export function clientOf(dynalite: Pick<Dynalite, 'run'>): DynamoDBClient {
-  return new DynamoDBClient(inProcessClientOptions((request) => answer(dynalite, request)));
+  const client = new DynamoDBClient(LOCAL_SETTINGS);
+  client.middlewareStack.add(
+    (_, { commandName = '' }) =>
+      async ({ input }) => {
+        const output = await dynalite.run(commandName.replace(/Command$/, ''), input).catch(throwAsSdk);
+        return { output: { ...output, $metadata: { attempts: 1 } }, response: undefined };
+      },
+    { step: 'initialize', priority: 'low' },
+  );
+  return client;
 }
 
-async function answer(dynalite: Pick<Dynalite, 'run'>, { headers, body }: ServiceRequest): Promise<ServiceResponse> {
-  const [, operation = ''] = (headers['x-amz-target'] ?? '').split('.');
-  try {
-    return jsonResponse(200, await dynalite.run(operation, body));
-  } catch (error) {
-    if (isRefusal(error)) return jsonResponse(error.statusCode, error.body);
-    return jsonResponse(500, { __type: 'InternalServerError', message: `The store failed: ${messageOf(error)}` });
+function throwAsSdk(error: unknown): never {
+  const $metadata = { attempts: 1 };
+  if (!isRefusal(error)) {
+    const message = `The store failed: ${messageOf(error)}`;
+    throw new DynamoDBServiceException({ name: 'InternalServerError', $fault: 'server', $metadata, message });
   }
+  const { __type: type, message } = error.body;
+  const name = type.replace(/.*#/, '');
+  throw name === 'ConditionalCheckFailedException'
+    ? new ConditionalCheckFailedException({ $metadata, message })
+    : new DynamoDBServiceException({ name, $fault: 'client', $metadata, message });
 }
 
 function isRefusal(error: unknown): error is Refusal {
   return isRecord(error) && typeof error.statusCode === 'number';
-}
-
-function jsonResponse(statusCode: number, body: unknown): ServiceResponse {
-  return { statusCode, headers: {}, body: Buffer.from(JSON.stringify(body ?? {})) };
 }
