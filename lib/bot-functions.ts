@@ -8,7 +8,7 @@ import { LogGroup } from 'aws-cdk-lib/aws-logs';
 import { CfnSchedule } from 'aws-cdk-lib/aws-scheduler';
 import { Construct } from 'constructs';
 import { resourceName } from '../bot/homes/aws/names.ts';
-import type { EmbedRequest } from '../bot/homes/aws/own-functions.ts';
+import { EMBEDDER_PING, EMBEDDER_TIMEOUT_MS } from '../bot/homes/aws/own-functions.ts';
 import type { Resources } from '../bot/homes/aws/release.ts';
 import { timersOf } from '../bot/homes/aws/scheduler.ts';
 import { botRights, type Places, storageRolePath } from './bot-rights.ts';
@@ -151,12 +151,11 @@ export class BotFunctions extends Construct {
         buildArgs: hub ? { HF_ENDPOINT: hub } : undefined,
       }),
       memorySize: EMBEDDER_MEMORY_MB,
-      timeout: Duration.minutes(2),
+      timeout: Duration.millis(EMBEDDER_TIMEOUT_MS),
       role: this.#role('embedder', []),
       logGroup: this.logs,
     });
-    // No request waits for a cold one, and a team's requests are too far apart to keep it warm.
-    const event = RuleTargetInput.fromObject({ texts: ['warm'] } satisfies EmbedRequest);
+    const event = RuleTargetInput.fromObject(EMBEDDER_PING);
     new Rule(this, 'Warm', {
       schedule: Schedule.rate(Duration.minutes(5)),
       targets: [new LambdaFunction(embedder, { event })],

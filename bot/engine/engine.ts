@@ -1,3 +1,4 @@
+import type { ProcessSkill } from '../catalog/registry/source.ts';
 import type { Brief, Round } from '../planner/planner.ts';
 import type { Router } from '../planner/router/router.ts';
 import type { FileStore } from '../store/files/file-store.ts';
@@ -20,6 +21,8 @@ export interface Engine extends Core {
   /** Plans within this user's token budget. */
   planner(brief: Brief, user: string): Promise<Round>;
   hasModel?: boolean;
+  /** Starts a function that may soon be called. It sends no event, so it needs no gate. */
+  warm?(skill: ProcessSkill): void;
   controls: Controls;
   breakers: Breakers;
   dormancy: Dormancy;

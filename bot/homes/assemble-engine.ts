@@ -35,7 +35,7 @@ import { builtinInvoker } from './builtins.ts';
 export interface EngineParts
   extends CoreParts,
     Pick<DispatchParts, 'grantStorage' | 'secretsOf'>,
-    Pick<Engine, 'restoredAt' | 'trace'>,
+    Pick<Engine, 'restoredAt' | 'trace' | 'warm'>,
     Pick<Services, 'scheduler' | 'keeper'> {
   invoke: Invoker<ProcessSkill>;
   workspace?: Workspace;
@@ -103,6 +103,7 @@ export function assembleEngine(parts: EngineParts): Engine {
     gate,
     restoredAt: parts.restoredAt,
     trace: parts.trace,
+    warm: parts.warm,
     breakers,
     dormancy,
     planner: (brief, user) => createPlanner(modelFor?.(user))(brief),

@@ -2,6 +2,9 @@
 
 export type Op = 'run' | 'undo' | 'poll' | 'cancel' | 'health';
 
+/** All that is sent to start a function ahead of a call. Only Skillhand's own runtime gets one, and answers it itself. */
+export const PING = { op: 'ping' } as const;
+
 /** A stored file, as it is journalled and approved. In an event, each one also has a `url` to GET. */
 export interface FileRef {
   id: string;

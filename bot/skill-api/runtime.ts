@@ -4,7 +4,7 @@ import { messageOf } from '../errors.ts';
 import { removeOldScratch } from './call.ts';
 import type { SkillDefinition } from './define-skill.ts';
 import { dispatch } from './dispatch.ts';
-import type { SkillEvent } from './protocol.ts';
+import { PING, type SkillEvent } from './protocol.ts';
 import { hideInOutput, withoutFetchedSecrets } from './secrets.ts';
 
 /** Whoever runs the skill kills it at the deadline. If that did not happen, it is gone, and the skill ends itself. */
@@ -61,7 +61,8 @@ async function serveNext(skill: SkillDefinition, invocations: string): Promise<v
 
 async function handle(skill: SkillDefinition, body: string): Promise<['response' | 'error', string]> {
   try {
-    const event: SkillEvent = JSON.parse(body);
+    const event: SkillEvent | typeof PING = JSON.parse(body);
+    if (event.op === PING.op) return ['response', '{}'];
     hideInOutput(event.context?.connection?.access_token);
     const reply = await dispatch(skill, event, process.env);
     return [

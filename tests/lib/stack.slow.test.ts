@@ -8,6 +8,7 @@ import { Bucket } from 'aws-cdk-lib/aws-s3';
 import { AwsSolutionsChecks } from 'cdk-nag';
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import type { Skill } from '../../bot/catalog/registry/registry.ts';
+import { EMBEDDER_PING } from '../../bot/homes/aws/own-functions.ts';
 import type { Resources } from '../../bot/homes/aws/release.ts';
 import { s3Files } from '../../bot/homes/aws/s3-files.ts';
 import { sessionPolicy } from '../../bot/homes/aws/storage-grant.ts';
@@ -63,6 +64,19 @@ describe('the templates', () => {
     const careless = new App();
     new Bucket(new Stack(careless), 'Bucket');
     expect(findingsIn(careless)).not.toEqual([]);
+  });
+
+  test('the embedder is sent its ping every five minutes, by a rule that may invoke it', () => {
+    const propertiesOf = (type: string) => assemblies.prod.all(type).map(({ Properties }) => Properties);
+    const embedder = { 'Fn::GetAtt': [expect.stringContaining('embedder'), 'Arn'] };
+    expect(propertiesOf('AWS::Events::Rule')).toContainEqual({
+      ScheduleExpression: 'rate(5 minutes)',
+      State: 'ENABLED',
+      Targets: [expect.objectContaining({ Arn: embedder, Input: JSON.stringify(EMBEDDER_PING) })],
+    });
+    expect(propertiesOf('AWS::Lambda::Permission')).toContainEqual(
+      expect.objectContaining({ FunctionName: embedder, Principal: 'events.amazonaws.com' }),
+    );
   });
 
   test('cfn-lint finds nothing', async () => {

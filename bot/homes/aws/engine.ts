@@ -3,7 +3,7 @@ import { LambdaClient } from '@aws-sdk/client-lambda';
 import { SchedulerClient } from '@aws-sdk/client-scheduler';
 import { STSClient } from '@aws-sdk/client-sts';
 import type { Engine } from '../../engine/engine.ts';
-import { lambdaClientOptions, lambdaInvoker } from '../../engine/invoke/lambda-invoker.ts';
+import { lambdaClientOptions } from '../../engine/invoke/lambda-invoker.ts';
 import { messageOf } from '../../errors.ts';
 import { chooseEmbedder } from '../../planner/embeddings/choose-embedder.ts';
 import type { Embedder } from '../../planner/embeddings/embedder.ts';
@@ -17,6 +17,7 @@ import { embedderFunction, keeperFunction } from './own-functions.ts';
 import { eventBridgeScheduler } from './scheduler.ts';
 import type { Stage } from './stage.ts';
 import { grantStorage } from './storage-grant.ts';
+import { skillFunctions } from './warming.ts';
 
 type Env = Record<string, string | undefined>;
 
@@ -52,7 +53,7 @@ async function openEngine(stage: Stage, env: Env, vectors: SkillVectors): Promis
     model: await unlessFaulty(stage, async () => modelFromEnv(env)),
     embedder,
     trace: tracerFromEnv(env),
-    invoke: lambdaInvoker(lambda, ({ manifest }) => skillFunctionName(resources.stage, manifest)),
+    ...skillFunctions(lambda, ({ manifest }) => skillFunctionName(resources.stage, manifest)),
     scheduler: eventBridgeScheduler(new SchedulerClient(clientOptions), resources.schedules),
     keeper: keeperFunction(lambda, resources.stage),
     createRouter: (tools) => createRouter(tools, { embedder, vectors, onFallback, waitMs }),

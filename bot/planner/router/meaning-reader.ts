@@ -57,13 +57,25 @@ export function meaningReader(catalog: Routable[], options: MeaningOptions): Mea
       });
   };
 
+  /** Reads that outlasted their wait and have not ended. Another would only wait as long. */
+  const overdue = new Set<Promise<unknown>>();
+  const readUnlessBehind = async (texts: string[]): Promise<SemanticScores[]> => {
+    if (overdue.size > 0) throw new Error('The embedder is still behind.');
+    const reading = read(texts);
+    return within(waitMs, reading).catch((error: unknown) => {
+      overdue.add(reading);
+      reading.catch(() => {}).then(() => overdue.delete(reading));
+      throw error;
+    });
+  };
+
   const readInTime: MeaningReader['read'] = async (texts) => {
     try {
       if (!waitsWhenCold && embedder.isCold && (embedder.isCold() || !seasoned.has(embedder))) {
         warm();
         throw new Error('The embedding model is still loading.');
       }
-      return await within(waitMs, read(texts));
+      return await readUnlessBehind(texts);
     } catch (error) {
       onFallback?.(error);
       return undefined;

@@ -33,6 +33,9 @@ export async function deploy(emulator: Emulator, botDir: string, stage: string) 
     url: `${emulator.url}/_aws/execute-api/${apiId}/$default`,
     deathsFile,
     calls: images.calls,
+    pings: images.pings,
+    network: images.network,
+    functions: images.functions,
     embedded: images.embedded,
     destroy: () => cdk('destroy', '--app', out, '--force'),
     close: images.close,
@@ -51,6 +54,9 @@ async function standInForImages(out: string, emulator: Emulator) {
   const embedder = await startEmbedder(contextOf(/-embedder$/));
   const embedded: string[] = [];
   const calls: SkillEvent[] = [];
+  const pings: string[] = [];
+  /** A test can change where an event's URLs lead. */
+  const network = { carry: (event: string) => event };
   const server = await serveFunctions(async (name, event: SkillEvent & EmbedRequest) => {
     if (name.endsWith('-embedder')) {
       embedded.push(...event.texts);
@@ -61,10 +67,19 @@ async function standInForImages(out: string, emulator: Emulator) {
     mkdirSync(folder, { recursive: true });
     const source = { folder, command: [process.execPath, join(task, 'bundle/main.mjs')] };
     const skill = await startSkillProcess({ source } as Skill, emulator.env as Record<string, string>);
-    calls.push(event);
-    return (await skill.invoke(event).finally(skill.stop)).body;
+    if (event.context) calls.push(event);
+    else pings.push(name);
+    return (await skill.invoke(JSON.parse(network.carry(JSON.stringify(event)))).finally(skill.stop)).body;
   });
-  return { variables: server.variables, calls, embedded, close: () => server.close().then(embedder.close) };
+  return {
+    variables: server.variables,
+    functions,
+    calls,
+    pings,
+    network,
+    embedded,
+    close: () => server.close().then(embedder.close),
+  };
 }
 
 /** All that differs between what is deployed here and what would go to AWS. */

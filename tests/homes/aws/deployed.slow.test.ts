@@ -7,7 +7,8 @@ import { Lambda } from '@aws-sdk/client-lambda';
 import { S3 } from '@aws-sdk/client-s3';
 import { SecretsManager } from '@aws-sdk/client-secrets-manager';
 import { SFN } from '@aws-sdk/client-sfn';
-import { afterAll, beforeAll, expect, test, vi } from 'vitest';
+import { SSM } from '@aws-sdk/client-ssm';
+import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { stringify } from 'yaml';
 import { runIdOf } from '../../../bot/engine/record/request.ts';
 import { s3Files } from '../../../bot/homes/aws/s3-files.ts';
@@ -20,6 +21,7 @@ import { LOG_METRICS, type LogMetric } from '../../../lib/monitoring.ts';
 import { linkPackages } from '../../catalog/mcp/servers.ts';
 import { cli } from '../../support/cli.ts';
 import { startGitHubSignIn } from '../../support/github.ts';
+import { serve } from '../../support/loopback-server.ts';
 import { mcpClient } from '../../support/mcp-client.ts';
 import { deploy } from './deploy.ts';
 import { modelFolder } from './embedder-bundle.ts';
@@ -52,11 +54,13 @@ beforeAll(async () => {
   aws = await startEmulator({ enforcesIam: true });
   // Slack tries a throttled event three more times in five minutes. This one tries sooner, and so more often.
   slack = await startFakeSlack({ ackTimeoutMs: 30_000, triggerLifeMs: 60_000, retryDelaysMs: Array(60).fill(3_000) });
-  model = await startScriptedModel(({ messages, results }) => {
+  model = await startScriptedModel(({ messages, results, tools }) => {
     const isCrowd = JSON.stringify(messages).includes('in the crowd');
     if (results.length > 0) return { text: isCrowd ? 'Listed.' : 'Revenue adds up to 42.' };
     if (isCrowd) return { calls: [{ skill: 'files.file_list' }], delayMs: 2_000 };
-    return { calls: [{ skill: 'data_stats', input: { table: 'ventes-été.csv' } }] };
+    if (tools[0]?.name === 'find_ticket') return { calls: [{ skill: 'find_ticket', input: { number: 4172 } }] };
+    const table = JSON.stringify(messages).includes('skillhand-doctor.csv') ? 'skillhand-doctor.csv' : 'ventes-été.csv';
+    return { calls: [{ skill: 'data_stats', input: { table } }] };
   });
   stage = await deploy(aws, await botFolder(), 'staging');
   slack.connect(`${stage.url}/slack/events`);
@@ -180,6 +184,8 @@ test('a mention with a file goes through the model to a skill and back, and no e
   expect(JSON.stringify(model.requests[1]?.messages)).toMatch(/sum\W+42/);
   expect(model.requests[0]?.headers.authorization).toBe('Bearer model-key');
   expect(stage.calls.filter(({ context }) => context.run_id === run)).toHaveLength(1);
+
+  expect(stage.pings).toEqual([expect.stringContaining('data_stats')]);
 
   const executionArn = `${STATE_MACHINE.replace('stateMachine', 'execution')}:${run}-1`;
   const history = JSON.stringify(await new SFN(aws.clientOptions).getExecutionHistory({ executionArn }));
@@ -356,6 +362,44 @@ test('with --stage the CLI runs a skill on a file, reads the deployed catalog an
   const absent = await cli(['project', 'list', '--stage', 'prod'], aws.env);
   expect(absent).toMatchObject({ status: 2, stderr: expect.stringContaining('cdk deploy -c stage=prod') });
 });
+
+test('doctor --live runs the whole path on the stage, names a network that is cut, and leaves nothing in Slack', async () => {
+  // The emulator serves the API under a path, and not at the name that it gives the ingress.
+  const ssm = new SSM(aws.clientOptions);
+  const Name = '/skillhand/staging/outputs';
+  const outputs = JSON.parse((await ssm.getParameter({ Name })).Parameter.Value);
+  await ssm.putParameter({
+    Name,
+    Type: 'String',
+    Overwrite: true,
+    Value: JSON.stringify({ ...outputs, url: stage.url }),
+  });
+  const inSlack = () => [slack.workspace.messages.length, slack.files.all().length];
+  const before = inSlack();
+  async function doctor() {
+    const args = ['doctor', '--live', '--channel', 'ops', '--yes', '--stage', 'staging', '--json'];
+    const { findings } = (await cli(args, { ...aws.env, CDK_DOCKER: 'true' })).json();
+    expect(inSlack()).toEqual(before);
+    return findings.slice(findings.findIndex(({ check }) => check === 'Channel'));
+  }
+
+  const findings = await doctor();
+  expect(findings.filter(({ status }) => status !== 'ok')).toEqual([]);
+  expect(findings.map(({ message }) => message)).toContain(
+    'data.data_stats read the file, across the isolated network.',
+  );
+  expect(findings.map(({ check }) => check).slice(-5)).toEqual(['File in', 'Skill', 'Skill', 'Planner', 'Clean-up']);
+  expect(
+    stage.functions.find(({ Properties }) => /data_stats/.test(Properties.FunctionName)).Properties,
+  ).toHaveProperty('VpcConfig');
+
+  const endpoint = await serve((_, response) => response.writeHead(403).end());
+  stage.network.carry = (event) => event.replaceAll(aws.url, endpoint.url);
+  onTestFinished(() => void (stage.network.carry = (event) => event));
+  expect((await doctor()).filter(({ status }) => status !== 'ok')).toMatchObject([
+    { check: 'Skill', message: expect.stringMatching(/cannot reach its files.*403.*S3 endpoint/) },
+  ]);
+}, 240_000);
 
 test('the daily round looks at the run that is still open', async () => {
   const event = { 'detail-type': 'Scheduled Event', time: new Date().toISOString(), detail: {} };

@@ -4,6 +4,7 @@ import { symlinkSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import pLimit from 'p-limit';
+import { EMBEDDER_PING } from '../../../bot/homes/aws/own-functions.ts';
 import { DEFAULT_MODEL, downloadModel } from '../../../bot/planner/embeddings/model-hub.ts';
 
 const SERVE = `const bundle = import('./index.mjs');
@@ -16,7 +17,7 @@ export async function modelFolder() {
   return folder;
 }
 
-/** Runs the bundle from the embedder's build context in a process of its own, and waits until it is warm. */
+/** Runs the bundle from the embedder's build context in a process of its own, and sends it the timer's ping. */
 export async function startEmbedder(context: string) {
   const cwd = join(context, 'embedder');
   symlinkSync(await modelFolder(), join(cwd, 'model'));
@@ -27,6 +28,6 @@ export async function startEmbedder(context: string) {
       child.send(event);
       return (await once(child, 'message'))[0];
     });
-  await handle({ texts: ['warm'] });
+  await handle(EMBEDDER_PING);
   return { handle, close: () => void child.kill() };
 }

@@ -10,11 +10,14 @@ import reference from '../../planner/embeddings/fixtures/reference-vectors.json'
 import { startEmbedder } from './embedder-bundle.ts';
 import { serveFunctions } from './emulator.ts';
 
-test("the embedder's bundle, with no node_modules in reach, gives the worker the reference vector", async () => {
+test("the embedder's bundle, with no node_modules in reach, is loaded by its ping and gives the worker the reference vector", async () => {
   const scratch = await mkdtemp(join(tmpdir(), 'skillhand-embedder-'));
   onTestFinished(() => rm(scratch, { recursive: true, force: true }));
-  const bundle = await startEmbedder(await stageEmbedder(scratch));
+  const context = await stageEmbedder(scratch);
+  const bundle = await startEmbedder(context);
   onTestFinished(bundle.close);
+  // Had the ping not loaded the model, nothing could now.
+  await rm(join(context, 'embedder/model'));
   const lambda = await serveFunctions((_, event) => bundle.handle(event));
   onTestFinished(lambda.close);
 

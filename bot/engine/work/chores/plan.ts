@@ -18,6 +18,7 @@ import { pin } from './pin.ts';
 import { readingForm } from './reading-form.ts';
 import { withdrawReplaced, withdrawWaiting } from './replace.ts';
 import { liveShortlist } from './shortlist.ts';
+import { warmLikely } from './warm.ts';
 
 /** One round of planning: the shortlist if there is none yet, the planner's decision, and the steps that follow. */
 export async function plan(engine: Engine, run: Run): Promise<RunEvent[]> {
@@ -25,7 +26,9 @@ export async function plan(engine: Engine, run: Run): Promise<RunEvent[]> {
   const routed: RunEvent[] = run.shortlist ? [] : [{ type: 'routed', ...brief.shortlist }];
   if (note) routed.push({ type: 'noted', note });
   const { fits, candidates } = brief.shortlist;
-  const found = await lookAround(engine, run, brief.tools.get((fits && candidates[0]?.id) || ''));
+  const best = brief.tools.get((fits && candidates[0]?.id) || '');
+  warmLikely(engine, run, best);
+  const found = await lookAround(engine, run, best);
   if (found) return [...routed, found];
 
   const round = sealRound(engine, run.request.user, await engine.planner(brief, run.request.user));

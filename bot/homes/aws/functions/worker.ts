@@ -1,29 +1,5 @@
-import { advance } from '../../../engine/work/advance.ts';
-import type { DriverState, Outcome } from '../driver.ts';
-import { engineSource } from '../engine.ts';
 import { ownStage, readBundled } from '../own-stage.ts';
 import { VECTORS_FILE } from '../release.ts';
-import { keepsDying } from '../stuck.ts';
+import { workerOf } from '../worker.ts';
 
-/** Kept back from the function's time, to park the run and answer. */
-const PARKING_MS = 20_000;
-
-const stage = ownStage();
-const currentEngine = engineSource(stage, readBundled(VECTORS_FILE));
-
-export function handler(turn: DriverState, context: { getRemainingTimeInMillis(): number }): Promise<Outcome> {
-  const deadline = Date.now() + context.getRemainingTimeInMillis() - PARKING_MS;
-  return stage.executions.takeTurn(turn, async ({ run, turns, sleptAtLength }) => {
-    try {
-      const engine = await currentEngine();
-      // Only a turn that slept on another worker's lease can follow a death.
-      const metLease = turns > 0 && sleptAtLength === undefined;
-      if (metLease && (await keepsDying(engine, run, engine.now()))) return { next: 'fail' };
-      return await advance(engine, run, { deadline, sleptAtLength });
-    } catch (error) {
-      stage.log.error({ run, err: error }, 'The run could not be advanced, and will be tried again');
-      // The execution's history keeps this message, and the cause may quote what someone wrote.
-      throw new Error(`Run ${run} could not be advanced. The bot's log has the cause.`);
-    }
-  });
-}
+export const handler = workerOf(ownStage(), readBundled(VECTORS_FILE));

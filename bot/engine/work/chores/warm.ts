@@ -1,0 +1,17 @@
+import { functionOf } from '../../../catalog/registry/registry.ts';
+import type { Tool } from '../../../planner/planner.ts';
+import type { Engine } from '../../engine.ts';
+import type { Run } from '../../record/run.ts';
+
+/** Has the home start the skill that fits best, while the model thinks. It is told nothing of the run, and nothing waits. */
+export function warmLikely(engine: Engine, run: Run, best: Tool | undefined): void {
+  const { warm, hasModel, gate, log } = engine;
+  if (!warm || !best || !hasModel || run.rounds.length > 0) return;
+  gate
+    .chooseVersion(best.id, run.id)
+    .then((skill) => {
+      const callee = skill && functionOf(skill);
+      if (callee) warm(callee);
+    })
+    .catch((err: unknown) => log.warn({ run: run.id, err }, 'A skill was not warmed'));
+}
