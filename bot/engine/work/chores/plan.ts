@@ -26,9 +26,9 @@ export async function plan(engine: Engine, run: Run): Promise<RunEvent[]> {
   const routed: RunEvent[] = run.shortlist ? [] : [{ type: 'routed', ...brief.shortlist }];
   if (note) routed.push({ type: 'noted', note });
   const { fits, candidates } = brief.shortlist;
-  const best = brief.tools.get((fits && candidates[0]?.id) || '');
+  const best = brief.tools.get(candidates[0]?.id ?? '');
   warmLikely(engine, run, best);
-  const found = await lookAround(engine, run, best);
+  const found = await lookAround(engine, run, fits ? best : undefined);
   if (found) return [...routed, found];
 
   const round = sealRound(engine, run.request.user, await engine.planner(brief, run.request.user));

@@ -3,7 +3,10 @@ import type { Tool } from '../../../planner/planner.ts';
 import type { Engine } from '../../engine.ts';
 import type { Run } from '../../record/run.ts';
 
-/** Has the home start the skill that fits best, while the model thinks. It is told nothing of the run, and nothing waits. */
+/**
+ * Has the home start the router's first choice while the model thinks, even if it fits poorly: a start costs little.
+ * The skill is told nothing of the run, and nothing waits.
+ */
 export function warmLikely(engine: Engine, run: Run, best: Tool | undefined): void {
   const { warm, hasModel, gate, log } = engine;
   if (!warm || !best || !hasModel || run.rounds.length > 0) return;
