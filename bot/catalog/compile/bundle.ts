@@ -3,10 +3,11 @@ import { readFile } from 'node:fs/promises';
 import { isBuiltin } from 'node:module';
 import { basename, dirname, isAbsolute, join, resolve, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { build, type OnResolveArgs, type OnResolveResult, type Plugin, type PluginBuild, transform } from 'esbuild';
+import { type OnResolveArgs, type OnResolveResult, type Plugin, type PluginBuild, transform } from 'esbuild';
 import { packageRoot } from '../../package-root.ts';
 import { declaredEntry } from '../declared/entry.ts';
 import { readServerFile, serverEntry } from '../mcp/read-server.ts';
+import { build } from './esbuild.ts';
 import { packageLocations, packageNameOf } from './packages.ts';
 
 export interface BundleOptions {

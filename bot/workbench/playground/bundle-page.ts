@@ -1,5 +1,5 @@
 import { basename, join } from 'node:path';
-import { build } from 'esbuild';
+import { build } from '../../catalog/compile/esbuild.ts';
 import { packageRoot } from '../../package-root.ts';
 
 /** The page's files by name. Its libraries are development dependencies, so only a checkout can do this. */

@@ -1,3 +1,5 @@
+import type { ChildProcess } from 'node:child_process';
+import { subscribe, unsubscribe } from 'node:diagnostics_channel';
 import { existsSync, readFileSync, utimesSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
@@ -37,6 +39,18 @@ test('a skill runs on plain Node with its assets and packages, survives a crash,
   expect(await child.invoke({})).toEqual({ outcome: 'response', body: { code: 200, message: 'HELLO', data: {} } });
   child.closeApi();
   expect(await child.exited).toEqual([0, null]);
+});
+
+test('compiling leaves no process running, and cuts off no other compilation', async () => {
+  const started: ChildProcess[] = [];
+  const note = (message) => started.push(message.process);
+  subscribe('child_process', note);
+  onTestFinished(() => void unsubscribe('child_process', note));
+  const folders = [1, 2].map(() => userFolder({ 'skills/team/greet/skill.ts': skillSource() }));
+  for (const { skills } of await Promise.all(folders.map(({ load }) => load()))) expect(skills).toHaveLength(1);
+  expect(started.map(({ spawnfile }) => spawnfile).join()).toContain('esbuild');
+  const running = () => started.filter(({ exitCode, signalCode }) => exitCode === null && signalCode === null);
+  await vi.waitFor(() => expect(running()).toHaveLength(0), 10_000);
 });
 
 test('skill.yaml and skill.ts compile to the same manifest', async () => {
