@@ -20,7 +20,7 @@ import { Pool } from './pool.ts';
 import { Watchdog } from './watchdog.ts';
 
 export const POOL_SIZE = 20;
-/** How long a process with no work stays warm. */
+/** How long a skill with no work keeps a warm process. */
 const IDLE_MS = 300_000;
 
 export interface RunnerOptions {

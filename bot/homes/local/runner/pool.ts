@@ -10,6 +10,8 @@ export interface PoolOptions extends ProcessOptions {
 const TOLERABLE_WAIT_MS = 200;
 /** Lambda's own limit on start-up. A skill with a longer timeout gets that long. */
 const MIN_START_LIMIT_MS = 10_000;
+/** A process that a burst left over stays for this share of the time that the last one does. */
+const SPARE_SHARE = 0.1;
 const REVIEW_MS = { whileCallsWait: 50, otherwise: 1000 };
 
 /** The processes of one version of one skill, and the calls that wait for them. */
@@ -73,8 +75,7 @@ export class Pool {
 
   /** The most recently used process goes first, so that spare ones stay idle and are stopped. */
   #dispatch(): void {
-    const ready = this.#living().filter(({ isReady }) => isReady);
-    for (const process of ready.sort((a, b) => b.since - a.since)) {
+    for (const process of this.#ready()) {
       const call = this.#queue.shift();
       if (!call) return;
       this.#idleAtCall.set(process, idleTimeMs());
@@ -86,8 +87,10 @@ export class Pool {
     const { idleMs, manifest } = this.#options;
     const startLimitMs = Math.max(MIN_START_LIMIT_MS, manifest.timeout_ms);
     const isDrained = this.#isRetired && this.#queue.length === 0;
+    const [latest] = this.#ready();
     for (const process of this.#inPhase('starting', 'idle', 'returning')) {
-      const limitMs = process.isReady ? idleMs : startLimitMs;
+      const warmMs = process === latest ? idleMs : idleMs * SPARE_SHARE;
+      const limitMs = process.isReady ? warmMs : startLimitMs;
       if (isDrained || ageMs(process) > limitMs) process.stop();
     }
   }
@@ -131,6 +134,13 @@ export class Pool {
   #refuse(calls: Call[], reason: string): void {
     this.#queue = this.#queue.filter((call) => !calls.includes(call));
     for (const call of calls) call.finish({ kind: 'not_started', message: `The skill did not start: ${reason}` });
+  }
+
+  /** The most recently used comes first. */
+  #ready(): SkillProcess[] {
+    return this.#living()
+      .filter(({ isReady }) => isReady)
+      .sort((a, b) => b.since - a.since);
   }
 
   #living(): SkillProcess[] {

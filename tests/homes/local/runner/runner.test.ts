@@ -175,6 +175,18 @@ describe('a pool', () => {
     await vi.waitFor(() => expect(existsSync(env.HOME as string)).toBe(false), PATIENTLY);
   });
 
+  test('stops the spare processes of a burst early, and keeps one warm', async () => {
+    const { call, hold } = await testRunner({ idleMs: 8_000 });
+    const [first, last] = [hold(program()), hold(program())];
+    const [spare, [kept]] = await Promise.all([first.pids(), last.pids()]);
+    for (const held of [first, last]) {
+      held.release();
+      await held.outcome;
+    }
+    await expectEnded(spare);
+    expect(dataOf(await call(program())).pid).toBe(kept);
+  });
+
   test('of a retired version finishes its calls and then stops, while the live one stays warm', async () => {
     const { runner, call, hold } = await testRunner();
     const edited = program({}, undefined, 'b');
