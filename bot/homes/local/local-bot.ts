@@ -57,8 +57,6 @@ export interface LocalBot {
 }
 
 const DRAIN_MS = 10_000;
-/** The embedding model takes a core for seconds to load, so the first requests go before it. */
-const WARM_AFTER_MS = 1_000;
 const HOUR_MS = 3_600_000;
 
 /** The one-machine home. Throws `FolderInUseError` if another process owns the data folder. */
@@ -156,8 +154,7 @@ export async function openLocalBot({
     stops.push(watching.close);
     await scheduler.start(engine);
     stops.push(() => scheduler.stop(), keepTidy(engine, storage));
-    const warming = setTimeout(() => embeddings.embedder?.isCold && engine.router().warm(), WARM_AFTER_MS);
-    stops.push(() => clearTimeout(warming));
+    if (embeddings.embedder?.isCold) engine.router().warm();
     driver.takeUp(() => leftOpen(engine));
   }
 
