@@ -15,6 +15,17 @@ export class UsageError extends WordedError {
   override readonly name: string = 'UsageError';
 }
 
+/** A service has asked to be called again later, and did nothing. That is a wait, and counts as no failure. */
+export class BusyError extends WordedError {
+  override readonly name = 'BusyError';
+  readonly retryAfterMs: number;
+
+  constructor(words: Words, retryAfterMs: number) {
+    super(words);
+    this.retryAfterMs = retryAfterMs;
+  }
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -5,6 +5,7 @@ import type { Catalog } from '../catalog/templates/catalog.ts';
 import type { Core } from '../engine/core.ts';
 import { Controls } from '../engine/governance/controls.ts';
 import { type Directory, withOwnIdentities } from '../engine/people/directory.ts';
+import { namesIn, type Policy } from '../engine/rights/rights.ts';
 import type { FileStore } from '../store/files/file-store.ts';
 import { Journal } from '../store/journal/journal.ts';
 import { StateStore } from '../store/state/state-store.ts';
@@ -35,6 +36,7 @@ export function noWorkspace(): Promise<never> {
 /** With no workspace to ask, a name is not known to be wrong, and stands for nobody yet. */
 const NOBODY: Directory = {
   person: noWorkspace,
+  groupsOf: noWorkspace,
   channel: noWorkspace,
   idsOf: async () => [],
   nameOf: async () => undefined,
@@ -47,12 +49,13 @@ export function assembleCore(parts: CoreParts): Core & { controls: Controls } {
   const timezone = config().timezone ?? Intl.DateTimeFormat().resolvedOptions().timeZone;
   const state = new StateStore(dynamo, tables.state, now);
   const controls = new Controls(state);
+  const policy = (): Promise<Policy> => controls.policy(config());
   return {
     journal: new Journal({ client: dynamo, table: tables.journal, files, key }),
     state,
     controls,
-    directory: withOwnIdentities(parts.workspace ?? NOBODY, timezone),
-    policy: () => controls.policy(config()),
+    directory: withOwnIdentities(parts.workspace ?? NOBODY, timezone, async () => namesIn(await policy())),
+    policy,
     catalog,
     config,
     wake,

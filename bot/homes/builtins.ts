@@ -2,7 +2,7 @@ import { declarationOf } from '../catalog/registry/declaration-of.ts';
 import type { Skill } from '../catalog/registry/registry.ts';
 import { toManifest } from '../catalog/registry/to-manifest.ts';
 import type { Invocation, Invoker } from '../engine/invoke/invoker.ts';
-import { messageOf } from '../errors.ts';
+import { BusyError, messageOf } from '../errors.ts';
 import type { Builtin } from '../operations/builtins/builtin.ts';
 import { OPERATION_BUILTINS } from '../operations/builtins/index.ts';
 import { STAND_INS } from '../operations/builtins/stand-ins.ts';
@@ -44,7 +44,10 @@ export function standInsBeside(skills: Skill[], has: Has): Skill[] {
     }));
 }
 
-/** Runs built-in skills in this process, by the same protocol as any other. One that lacks a service is off. */
+/**
+ * Runs built-in skills in this process, by the same protocol as any other. One that lacks a service is off. One that
+ * throws a `BusyError` is called again later, so it must not let one out after its effect.
+ */
 export function builtinInvoker(all: () => Partial<SlackServices>): Invoker {
   return async ({ manifest: { id } }, event) => {
     const builtin = [...BUILTINS, ...STAND_INS].find((it) => it.id === id);
@@ -57,7 +60,11 @@ export function builtinInvoker(all: () => Partial<SlackServices>): Invoker {
       const timer = setTimeout(lose, Date.parse(event.context.deadline) - Date.now(), 'timeout', `${id} timed out.`);
       dispatch(builtin.definition, event, {}, granted)
         .then((reply) => resolve({ kind: 'replied', reply, durationMs: performance.now() - startedAt }))
-        .catch((error: unknown) => lose('crash', messageOf(error)))
+        .catch((error: unknown) =>
+          error instanceof BusyError
+            ? resolve({ kind: 'not_started', message: error.message, retryAfterMs: error.retryAfterMs })
+            : lose('crash', messageOf(error)),
+        )
         .finally(() => clearTimeout(timer));
     });
   };

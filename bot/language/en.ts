@@ -118,6 +118,8 @@ export const en = {
   'ask.nobodyNamed': 'There is nobody to ask: its `to` is empty.',
 
   'hold.followUp': 'Waiting for the request before it.',
+  'hold.slackLimit': 'Slack is limiting the rate of calls.',
+  'hold.tryAgain': 'Please try again in {seconds, plural, one {a second} other {# seconds}}.',
   'hold.lock': 'Waiting for the lock {name}.',
 
   'notice.andMore': 'and more',

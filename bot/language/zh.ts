@@ -112,6 +112,8 @@ export const zh: Record<keyof typeof en, string> = {
   'ask.nobodyNamed': '没有可以询问的人：它的 `to` 是空的。',
 
   'hold.followUp': '正在等待前一个请求。',
+  'hold.slackLimit': 'Slack 正在限制调用频率。',
+  'hold.tryAgain': '请在 {seconds} 秒后重试。',
   'hold.lock': '正在等待锁 {name}。',
 
   'notice.andMore': '等',

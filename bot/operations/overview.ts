@@ -1,4 +1,5 @@
 import { grantsOf } from '../engine/connections/grants.ts';
+import { inGroups } from '../engine/people/directory.ts';
 import { changeNotes, type Note, notesOf } from '../engine/people/notes.ts';
 import { listRuns } from '../engine/record/list-runs.ts';
 import { type AskedPrompt, openPrompts, type Run } from '../engine/record/run.ts';
@@ -37,7 +38,7 @@ const READ_AT_ONCE = 50;
 export async function overview(acting: Acting, joinedChannels: () => Promise<Set<string>>): Promise<Overview> {
   const { core } = acting;
   const { user } = acting.actor;
-  const { person, policy, refusal } = await standingOf(acting);
+  const { person: actor, policy, refusal } = await standingOf(acting);
   if (refusal) throw new UsageError(refusal);
 
   const weekStart = new Date(core.now() - SIX_DAYS_MS).toISOString().slice(0, 10);
@@ -48,8 +49,13 @@ export async function overview(acting: Acting, joinedChannels: () => Promise<Set
     allSchedules(core.state),
     notesOf(core.state, user),
     grantsOf(core, user),
-    isAdmin(policy, person) ? spending(acting, weekStart) : undefined,
+    isAdmin(policy, actor) ? spending(acting, weekStart) : undefined,
   ]);
+  const person = await inGroups(
+    core.directory,
+    actor,
+    waits.flatMap(({ names }) => names),
+  );
   // Slack does not list a person's direct messages to a bot, but nobody can leave one that they have spoken in.
   const isVisible = (it: { user: string; channel: string }): boolean =>
     joined.has(it.channel) || (it.user === user && it.channel.startsWith('D'));

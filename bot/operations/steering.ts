@@ -4,6 +4,7 @@
  */
 
 import type { JsonSchema } from '../catalog/registry/json-schema.ts';
+import { inGroups } from '../engine/people/directory.ts';
 import type { Prompt } from '../engine/record/events.ts';
 import { openApproval, openPrompts, questionFor } from '../engine/record/run.ts';
 import { loadRun } from '../engine/record/run-log.ts';
@@ -48,7 +49,7 @@ export async function question(acting: Acting, id: string, promptId: number): Pr
   const [run, { person, policy }] = await Promise.all([loadRun(core.journal, id), standingOf(acting)]);
   const prompt = run?.prompts.find((asked) => asked.id === promptId && !asked.closed)?.prompt;
   if (!run || prompt?.kind !== 'question' || !prompt.fields) throw new UsageError(say('steer.closed'));
-  const reason = refusalToDecide(policy, person, run, prompt);
+  const reason = refusalToDecide(policy, await inGroups(core.directory, person, prompt.party ?? []), run, prompt);
   if (!reason) return { ...prompt, fields: prompt.fields };
   throw new UsageError((await refuseOnRecord(core, id, { by: person.id, action: 'fill', reason })).message);
 }

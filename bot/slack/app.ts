@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import {
   App,
   type BlockButtonAction,
@@ -12,7 +13,9 @@ import { SHORTCUT } from './app-manifest.ts';
 import { boltLogger } from './bolt-logger.ts';
 import { runCommand } from './commands/dispatch.ts';
 import { CONNECT_FORM, onConnectSubmit } from './connect-form.ts';
+import { TWIN_MS } from './conversations.ts';
 import type { Edge } from './edge.ts';
+import { wordsForBusy } from './faults.ts';
 import { onBotMessage } from './listeners/bots.ts';
 import { onClick } from './listeners/clicks.ts';
 import { onSubmit } from './listeners/forms.ts';
@@ -22,6 +25,7 @@ import { MESSAGE_FORM, onMessageFormSubmit, onPick, onShortcut, PICKER } from '.
 import { onStop } from './listeners/stop.ts';
 import { fromSlack } from './markup.ts';
 import { FORM } from './modal.ts';
+import { plainMessage } from './render/blocks.ts';
 
 /**
  * Bolt acknowledges an event before its listeners run. This app holds every acknowledgement back until they have
@@ -52,7 +56,10 @@ export function createSlackApp(edge: Edge, receiver: Receiver): App {
     convoStore: false,
   });
 
-  app.event('app_mention', ({ event }) => onMessage(edge, event));
+  app.event('app_mention', async ({ event }) => {
+    if (edge.isOneOfMany && !event.files) await sleep(TWIN_MS);
+    await onMessage(edge, event);
+  });
   app.event('message', ({ event }) => onMessage(edge, event));
   app.event('message', ({ event }) => onBotMessage(edge, event));
   app.event('agent_session_stopped', ({ event }) => onStop(edge, event));
@@ -76,7 +83,9 @@ export function createSlackApp(edge: Edge, receiver: Receiver): App {
     const { trigger_id: triggerId, user_id: user, channel_id: channel } = command;
     const group = command.command.startsWith('/skill') ? 'skill' : 'project';
     const line = { group, text: withoutCodeMarks(fromSlack(command.text ?? '')), id: runIdOf(triggerId), triggerId };
-    const reply = await runCommand(edge, { via: 'command', user, channel, isPrivate: true }, line);
+    const reply = await runCommand(edge, { via: 'command', user, channel, isPrivate: true }, line).catch(
+      (error: unknown) => plainMessage(String(wordsForBusy(error))),
+    );
     await ack(reply && { response_type: 'ephemeral', text: reply.text, blocks: reply.blocks });
   });
 

@@ -1,3 +1,4 @@
+import { EventEmitter, once } from 'node:events';
 import { LRUCache } from 'lru-cache';
 import type { RemoteFile, Request } from '../engine/record/request.ts';
 import type { Conversations, Spoken } from '../engine/report/conversations.ts';
@@ -27,9 +28,21 @@ const SAID = [undefined, 'bot_message', 'file_share', 'thread_broadcast', 'me_me
 
 /** The files of the `message` events that this process has had lately, by channel and timestamp. */
 const heard = new LRUCache<string, RemoteFile[]>({ max: 500 });
+const hearing = new EventEmitter().setMaxListeners(0);
+
+/** How long the `message` twin of an `app_mention` is waited for. Without it, a read of tier 3 is needed. */
+export const TWIN_MS = 250;
 
 export function hear(channel: string, ts: string, files: RemoteFile[]): void {
   heard.set(`${channel} ${ts}`, files);
+  hearing.emit(`${channel} ${ts}`);
+}
+
+/** A process that has had no such event will not get this one either. */
+async function untilHeard({ channel, ts }: Request): Promise<void> {
+  const key = `${channel} ${ts}`;
+  if (heard.size > 0 && !heard.has(key))
+    await once(hearing, key, { signal: AbortSignal.timeout(TWIN_MS) }).catch(() => {});
 }
 
 /** An `app_mention` may lack its message's files. Its twin has them, and if that went elsewhere, Slack is asked. */
@@ -86,7 +99,10 @@ export function slackConversations(workspace: Workspace, presence: Presence): Co
   return {
     latestBefore: (request) => latestBefore(request).catch(rethrow),
     threadOf: (request) => threadOf(request).catch(rethrow),
-    filesOf: (request) => filesOf(workspace, request).catch(rethrow),
+    filesOf: (request) =>
+      untilHeard(request)
+        .then(() => filesOf(workspace, request))
+        .catch(rethrow),
     showWorking: (run, request) => presence.begin(run, request),
   };
 }

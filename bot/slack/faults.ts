@@ -1,6 +1,7 @@
 import { WebAPIPlatformError } from '@slack/web-api';
 import { PermanentError } from '../engine/report/surface.ts';
-import { say, type Words } from '../language/line.ts';
+import { BusyError } from '../errors.ts';
+import { list, say, type Words } from '../language/line.ts';
 import { ChangedFileError } from '../store/files/run-files.ts';
 import { slackErrorOf } from './workspace.ts';
 
@@ -24,4 +25,10 @@ export function describeRefusal(error: unknown): Words {
   if (refusal !== 'missing_scope') return say('file.slackSays', { code: refusal });
   const scope = error instanceof WebAPIPlatformError && Reflect.get(error.data, 'needed');
   return say('file.lacksScope', { scope: scope || '?' });
+}
+
+/** What to tell someone whose click or command met a rate limit. Any other error is thrown again. */
+export function wordsForBusy(error: unknown): Words {
+  if (!(error instanceof BusyError)) throw error;
+  return list('sentences', [error.words, say('hold.tryAgain', { seconds: Math.ceil(error.retryAfterMs / 1000) })]);
 }

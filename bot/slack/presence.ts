@@ -8,7 +8,7 @@ import { messageOf } from '../errors.ts';
 import { languageOfText } from '../language/choose.ts';
 import { type Language, say, word } from '../language/line.ts';
 import type { FrontDoor } from '../operations/front-door.ts';
-import { slackErrorOf, unless, type Workspace } from './workspace.ts';
+import { unless, type Workspace } from './workspace.ts';
 
 /** A run that posts within this time needs no other sign of life. */
 const GRACE_MS = 200;
@@ -65,24 +65,23 @@ export class Presence {
     const { channel, thread = '', ts = '' } = request;
     if (this.#door.config().slack.agent_view && (await this.setStatus(request, 'processing'))) return false;
     if (!(await sleep(GRACE_MS, true, { signal, ref: false }).catch(() => false))) return false;
-    const { reactions, assistant } = this.#workspace.client;
-    try {
-      await reactions.add({ channel, timestamp: ts, name: REACTION }).catch(unless('already_reacted'));
-      return true;
-    } catch (error) {
-      if (slackErrorOf(error) !== 'missing_scope') throw error;
-      // This needs no further scope, and the bot's next message clears it.
-      await assistant.threads.setStatus({
-        channel_id: channel,
-        thread_ts: thread,
-        status: word(say('status.working'), languageOf(request)),
-      });
-      return false;
+    const { client } = this.#workspace;
+    // Slack lets fewer reactions be removed than added.
+    if (client.takeSpare('reactions.remove')) {
+      const adding = client.reactions.add({ channel, timestamp: ts, name: REACTION }).catch(unless('already_reacted'));
+      if (await adding.then(() => true, unless('missing_scope'))) return true;
     }
+    // This needs no further scope, and the bot's next message clears it.
+    await client.assistant.threads.setStatus({
+      channel_id: channel,
+      thread_ts: thread,
+      status: word(say('status.working'), languageOf(request)),
+    });
+    return false;
   }
 
   async #follow({ id, request, deliveries, outcome }: Run, { kind }: Notice): Promise<void> {
-    if (![...deliveries.values()].some(({ posted }) => posted)) {
+    if (![...deliveries.values()].some(({ posted, waits }) => posted ?? waits)) {
       const begun = this.#begun.get(id);
       begun?.timer.abort();
       // Without a record of it here, another process may have reacted.

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { isSlackUser } from '../engine/people/directory.ts';
 import type { Posted } from '../engine/record/events.ts';
 import { copyKey, isLate, type Notice, placeOf, promptKey, RECEIPT } from '../engine/record/notices.ts';
@@ -17,12 +18,13 @@ import { download } from './download.ts';
 import { asPermanent, unlessPermanent } from './faults.ts';
 import { plain } from './markup.ts';
 import { renderAnswer } from './render/answer.ts';
-import { context, type Rendered } from './render/blocks.ts';
+import { context, editable, type Rendered } from './render/blocks.ts';
 import { renderCopy } from './render/copy.ts';
 import { idsIn, withNames } from './render/names.ts';
+import { withOneTable } from './render/one-table.ts';
 import { renderPrompt } from './render/prompt.ts';
 import { renderReceipt } from './render/receipt.ts';
-import { type Outgoing, share, stage, storedFile, textFile } from './upload.ts';
+import { isShared, type Outgoing, share, stage, storedFile, textFile, untilShared } from './upload.ts';
 import { unless, type Workspace } from './workspace.ts';
 
 const NO_ACCESS = [
@@ -36,7 +38,13 @@ const NO_ACCESS = [
   'restricted_action_non_threadable_channel',
   'restricted_action_thread_locked',
 ];
-const BAD_BLOCKS = ['invalid_blocks', 'invalid_blocks_format', 'msg_blocks_too_long', 'msg_too_long'];
+const BAD_BLOCKS = [
+  'invalid_attachments',
+  'invalid_blocks',
+  'invalid_blocks_format',
+  'msg_blocks_too_long',
+  'msg_too_long',
+];
 
 /** Nothing that the bot posts unfurls a link or turns a bare name into a mention. */
 export const INERT = { unfurl_links: false, unfurl_media: false, parse: 'none' } as const;
@@ -45,6 +53,8 @@ export const INERT = { unfurl_links: false, unfurl_media: false, parse: 'none' }
 export class SlackSurface implements Surface {
   readonly #workspace: Workspace;
   readonly #files: FileStore;
+  /** The receipt as it was last sent. It is kept with a worker's own fold of the run, as another may edit it later. */
+  readonly #shown = new WeakMap<Run, Rendered>();
 
   constructor(workspace: Workspace, files: FileStore) {
     this.#workspace = workspace;
@@ -55,8 +65,14 @@ export class SlackSurface implements Surface {
     return download(this.#workspace, this.#files, run, file);
   }
 
-  async refresh(run: Run): Promise<void> {
-    await this.#update(run, RECEIPT, renderReceipt(run));
+  async refresh(run: Run, lasts: boolean): Promise<boolean> {
+    const { client } = this.#workspace;
+    const receipt = renderReceipt(run);
+    if (isDeepStrictEqual(this.#shown.get(run), receipt)) return true;
+    if (lasts ? client.isLimited('chat.update') : !client.takeSpare('chat.update')) return false;
+    await this.#update(run, RECEIPT, receipt);
+    this.#shown.set(run, receipt);
+    return true;
   }
 
   async deliver(run: Run, notice: Notice, maybeSent: boolean): Promise<Posted> {
@@ -70,8 +86,12 @@ export class SlackSurface implements Surface {
   async #deliver(run: Run, notice: Notice, maybeSent: boolean): Promise<Posted> {
     const post = (message: Rendered): Promise<Posted> => this.#post(run, notice.key, message, maybeSent);
     switch (notice.kind) {
-      case 'receipt':
-        return post(renderReceipt(run));
+      case 'receipt': {
+        const receipt = renderReceipt(run);
+        const posted = await post(receipt);
+        if (!maybeSent) this.#shown.set(run, receipt);
+        return posted;
+      }
       case 'final_receipt':
         return (await this.#update(run, RECEIPT, renderReceipt(run))) ?? post(renderReceipt(run));
       case 'prompt':
@@ -89,7 +109,7 @@ export class SlackSurface implements Surface {
           (await this.#update(run, copyKey(notice.asked, notice.to), await this.#copy(run, notice))) ?? placeOf(run)
         );
       case 'answer':
-        return post(await this.#named(run, renderAnswer(run)));
+        return post(await withOneTable(await this.#named(run, renderAnswer(run))));
       case 'file':
         return this.#upload(run, notice.key, storedFile(this.#files, notice.file), maybeSent);
     }
@@ -158,29 +178,38 @@ export class SlackSurface implements Surface {
   async #update(run: Run, key: string, { text, blocks }: Rendered): Promise<Posted | undefined> {
     const posted = run.deliveries.get(key)?.posted;
     if (!posted?.ts) return undefined;
-    const update = { channel: posted.channel, ts: posted.ts, text, blocks, parse: INERT.parse };
-    return (await this.#workspace.client.chat.update(update).catch(unlessPermanent)) && posted;
+    if (key === RECEIPT) this.#shown.delete(run);
+    const { chat } = this.#workspace.client;
+    const update = { channel: posted.channel, ts: posted.ts, text: editable(text), parse: INERT.parse };
+    const sent = await chat
+      .update({ ...update, blocks })
+      .catch(unless(...BAD_BLOCKS))
+      // The text alone is better than buttons that no longer hold.
+      .then((sent) => sent ?? chat.update({ ...update, blocks: [] }))
+      .catch(unlessPermanent);
+    return sent && posted;
   }
 
   /** An upload carries no metadata, so its id is noted before anybody can see it, for a later attempt to ask about. */
   async #upload(run: Run, key: string, file: Outgoing, maybeSent: boolean): Promise<Posted> {
     const place = placeOf(run);
     const note = `${runFolder(run.id)}uploads/${sha256(key)}`;
-    const earlier = maybeSent && (await this.#files.get(note))?.toString();
+    // A rate limit may have stopped a message after its file had gone.
+    const isAgain = maybeSent || run.deliveries.get(key)?.waits !== undefined;
+    const earlier = isAgain && (await this.#files.get(note))?.toString();
     if (!earlier || !(await this.#keepIfShared(earlier))) {
       const staged = await stage(this.#workspace, file);
       await this.#files.put(note, Buffer.from(staged.id));
       await share(this.#workspace, place, [staged]);
+      await untilShared(this.#workspace, staged.id);
     }
     return { channel: place.channel };
   }
 
   /** A file that is not known to be shared is deleted, since Slack may yet be about to share it. */
   async #keepIfShared(file: string): Promise<boolean> {
-    const { files } = this.#workspace.client;
-    const shares = (await files.info({ file }).catch(unlessPermanent))?.file?.shares;
-    if (Object.keys({ ...shares?.public, ...shares?.private }).length > 0) return true;
-    await files.delete({ file }).catch(unlessPermanent);
+    if (await isShared(this.#workspace, file).catch(unlessPermanent)) return true;
+    await this.#workspace.client.files.delete({ file }).catch(unlessPermanent);
     return false;
   }
 }

@@ -1,14 +1,20 @@
 import { Readable } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { backoffMs } from '../backoff.ts';
 import type { Thread } from '../engine/record/threads.ts';
 import { PermanentError } from '../engine/report/surface.ts';
 import { say } from '../language/line.ts';
 import type { FileRef } from '../skill-api/protocol.ts';
 import type { Chunks, FileStore } from '../store/files/file-store.ts';
 import { readStored } from '../store/files/run-files.ts';
+import { asPermanent } from './faults.ts';
 import { transferring } from './transfer.ts';
 import type { Workspace } from './workspace.ts';
 
 /* `filesUploadV2` holds a whole file in memory, under the time limit of a Web API call. So its steps are taken here. */
+
+/** These come to about 13 seconds. */
+const LOOKS = { times: 7, firstMs: 200 };
 
 export interface Outgoing {
   name: string;
@@ -57,4 +63,22 @@ export async function stage({ client }: Workspace, { name, size, open }: Outgoin
 export async function share(workspace: Workspace, place: Thread, files: [Staged, ...Staged[]]): Promise<void> {
   const sharing = { channel_id: await workspace.conversationOf(place.channel), files };
   await workspace.client.files.completeUploadExternal(place.thread ? { ...sharing, thread_ts: place.thread } : sharing);
+}
+
+export async function isShared({ client }: Workspace, file: string): Promise<boolean> {
+  const shares = (await client.files.info({ file })).file?.shares;
+  return Object.keys({ ...shares?.public, ...shares?.private }).length > 0;
+}
+
+/** Slack shows a file some time after `share` returns. False if that was not seen, though it may yet happen. */
+export async function untilShared(workspace: Workspace, file: string): Promise<boolean> {
+  for (let looks = 0; looks < LOOKS.times; looks++) {
+    if (looks > 0) await sleep(backoffMs(LOOKS, looks - 1));
+    try {
+      if (await isShared(workspace, file)) return true;
+    } catch (error) {
+      if (asPermanent(error)) break;
+    }
+  }
+  return false;
 }

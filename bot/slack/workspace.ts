@@ -1,12 +1,7 @@
-import {
-  type ConversationsInfoResponse,
-  LogLevel,
-  type UsersInfoResponse,
-  WebAPIPlatformError,
-  WebClient,
-} from '@slack/web-api';
+import { type ConversationsInfoResponse, LogLevel, type UsersInfoResponse, WebAPIPlatformError } from '@slack/web-api';
 import { LRUCache } from 'lru-cache';
 import type { Channel, Directory, Person } from '../engine/people/directory.ts';
+import { BEFORE_ACK_MS, PacedClient, patiently } from './pacing.ts';
 
 export interface SlackAccess {
   token: string;
@@ -32,7 +27,7 @@ export function slackErrorOf(error: unknown): string | undefined {
 
 /** The workspace that the bot is installed in: its Web API, and who and what is in it. */
 export class Workspace implements Directory {
-  readonly client: WebClient;
+  readonly client: PacedClient;
   readonly access: SlackAccess;
   readonly #identity = remembered(() => this.#fetchIdentity(), 0);
   readonly #groups = remembered(() => this.#fetchGroups(), FRESH_MS);
@@ -42,12 +37,12 @@ export class Workspace implements Directory {
   /** The people who can be written to. Listing them takes a call for each thousand. */
   readonly everyone = remembered(() => this.#fetchEveryone(), LISTED_MS);
   readonly publicChannels = remembered(() => this.#fetchPublicChannels(), FRESH_MS);
-  readonly directMessagesOf = remembered((user) => this.conversationOf(user), FRESH_MS);
+  readonly directMessagesOf = remembered((user) => this.#openDirectMessages(user), 0);
 
   constructor(access: SlackAccess) {
     this.access = access;
     // The client's own retries would post twice. The outbox retries, and looks in the thread first.
-    this.client = new WebClient(access.token, {
+    this.client = new PacedClient(access.token, {
       slackApiUrl: access.apiUrl,
       timeout: 30_000,
       retryConfig: { retries: 0 },
@@ -70,8 +65,11 @@ export class Workspace implements Directory {
 
   /** The conversation to post or upload in. A user id stands for the bot's direct messages with that person. */
   async conversationOf(id: string): Promise<string> {
-    if (!/^[UW]/.test(id)) return id;
-    return (await this.client.conversations.open({ users: id })).channel?.id ?? id;
+    return /^[UW]/.test(id) ? this.directMessagesOf(id) : id;
+  }
+
+  async #openDirectMessages(user: string): Promise<string> {
+    return (await this.client.conversations.open({ users: user })).channel?.id ?? user;
   }
 
   /** Every page of a list. */
@@ -114,8 +112,7 @@ export class Workspace implements Directory {
   }
 
   async person(id: string): Promise<Person> {
-    const [info, self, groups] = await Promise.all([this.#user(id), this.identity(), this.#groups('all')]);
-    const user = info.user;
+    const [{ user }, self] = await Promise.all([this.#user(id), this.identity()]);
     const isColleague =
       (user?.team_id ?? self.teamId) === self.teamId ||
       (self.enterpriseId !== undefined && user?.enterprise_user?.enterprise_id === self.enterpriseId);
@@ -129,10 +126,14 @@ export class Workspace implements Directory {
       kind,
       // Another organisation's word for an address must not match a grant made to that address.
       email: (kind !== 'external' && user?.profile?.email) || null,
-      groups: groups.filter(({ users }) => users.includes(id)).map(({ handle }) => handle),
+      groups: [],
       timezone: user?.tz ?? 'UTC',
       locale: user?.locale,
     };
+  }
+
+  async groupsOf(id: string): Promise<string[]> {
+    return (await this.#groups('all')).filter(({ users }) => users.includes(id)).map(({ handle }) => handle);
   }
 
   async #fetchEveryone(): Promise<Record<'id' | 'name' | 'handle' | 'email' | 'title', string>[]> {
@@ -158,6 +159,8 @@ export class Workspace implements Directory {
 
   /** The bot cannot post in a channel that it cannot see, so there the answer goes to the requester alone. */
   async channel(id: string): Promise<Channel> {
+    // Only the requester reads direct messages, and whether they are from outside is asked about them.
+    if (id.startsWith('D')) return { id, shared: false };
     const { is_ext_shared, is_pending_ext_shared } = await this.conversation(id);
     return { id, shared: Boolean(is_ext_shared || is_pending_ext_shared) };
   }
@@ -189,6 +192,7 @@ function remembered<Value extends object | string>(
   fetch: (key: string) => Promise<Value>,
   ttl: number,
 ): (key: string) => Promise<Value> {
-  const cache = new LRUCache<string, Value>({ max: 5_000, ttl, fetchMethod: (key) => fetch(key) });
+  const fetchMethod = (key: string): Promise<Value> => patiently(() => fetch(key), BEFORE_ACK_MS);
+  const cache = new LRUCache<string, Value>({ max: 5_000, ttl, fetchMethod });
   return (key) => cache.forceFetch(key);
 }

@@ -29,6 +29,7 @@ export async function dev({
   const dataDir = resolve(settings.dataDir);
   const slack = await startFakeSlack({
     rateSpeed: 1,
+    shareDelayMs: 100,
     keeping: { folder: join(dataDir, 'playground'), scratch: scratchFolder(dataDir) },
   });
   const stops: (() => Promise<unknown>)[] = [slack.close];

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { decide, nextDueAt } from '../../bot/engine/decide/decide.ts';
 import { afterObjection, claimOf, withoutApproval } from '../../bot/engine/decide/decide-call.ts';
-import { afterFailedPost, afterOwnFault } from '../../bot/engine/decide/decide-failure.ts';
+import { afterFailedPost, afterLimitedPost, afterOwnFault } from '../../bot/engine/decide/decide-failure.ts';
 import { fold } from '../../bot/engine/record/fold.ts';
 import { isSettled } from '../../bot/engine/record/notices.ts';
 
@@ -89,12 +89,12 @@ describe('a message', () => {
   });
 
   test('that failed waits as long as Slack asks, and is given up in the end', () => {
-    const retryAt = afterFailedPost(1, 3_000, NOW);
+    const retryAt = afterLimitedPost(inSlack([]), { key: 'receipt' }, NOW + 3_000, 0);
     const run = inSlack([admitted, added(), { type: 'post_failed', key: 'receipt', message: 'm', retryAt }]);
     expect(next(run, ['call:s'])).toEqual([]);
     expect(nextDueAt(run, NOW)).toBe(NOW + 3_000);
     expect(next(run, ['call:s'], NOW + 3_000)).toMatchObject([{ do: 'post' }]);
-    expect(afterFailedPost(150, 0, NOW)).toBeUndefined();
+    expect(afterFailedPost(150, NOW)).toBeUndefined();
   });
 
   test('is owed for each file and the answer before a run has settled', () => {

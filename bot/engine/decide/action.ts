@@ -1,5 +1,5 @@
 import type { RunEvent } from '../record/events.ts';
-import type { Notice } from '../record/notices.ts';
+import { type Notice, queueOf } from '../record/notices.ts';
 
 /** Work that needs the world outside. Each ends by giving events to record. */
 export type Chore =
@@ -20,9 +20,9 @@ export interface Moment {
   busy: ReadonlySet<string>;
 }
 
-/** A lane holds one action at a time. Each step has its own, the chores share one, and so do new messages. */
+/** A lane holds one action at a time. Each step has its own, the chores share one, and so does each queue of notices. */
 export function laneOf(action: Action): string {
-  if (action.do === 'post') return action.notice.kind === 'final_receipt' ? 'post:receipt' : 'post';
+  if (action.do === 'post') return queueOf(action.notice);
   return action.do === 'call' ? `call:${action.step}` : action.do;
 }
 

@@ -3,9 +3,10 @@ import { evaluate } from '../../catalog/templates/expressions.ts';
 import type { AskSpec, CallSpec, OnError } from '../../catalog/templates/step-spec.ts';
 import { say, type Words } from '../../language/line.ts';
 import type { Result, RunEvent } from '../record/events.ts';
+import type { Notice } from '../record/notices.ts';
 import type { Run, Step } from '../record/run.ts';
 import { nextTry } from './decide-waits.ts';
-import { ON_ERROR, PATIENCE, reasonToRepeat } from './failure-policy.ts';
+import { GIVING_WAY, ON_ERROR, PATIENCE, reasonToRepeat, TAKING_TURNS } from './failure-policy.ts';
 import { scopeFor } from './scope.ts';
 
 /** What follows a call that did not succeed. With `mayProceed` false the run has halted, and nothing starts again. */
@@ -60,8 +61,14 @@ export function afterOwnFault({ faults }: Run, reason: Words, now: number): RunE
 }
 
 /** When to try a message again. Undefined once it is given up. */
-export function afterFailedPost(attempts: number, askedMs: number, now: number): number | undefined {
-  return attempts < PATIENCE.post.times ? now + Math.max(askedMs, backoffMs(PATIENCE.post, attempts - 1)) : undefined;
+export function afterFailedPost(attempts: number, now: number): number | undefined {
+  return attempts < PATIENCE.post.times ? now + backoffMs(PATIENCE.post, attempts - 1) : undefined;
+}
+
+/** When to try a message that a rate limit put off. `chance`, from 0 to 1, keeps those that wait from coming together. */
+export function afterLimitedPost(run: Run, { key, kind }: Notice, allowedAt: number, chance: number): number {
+  const spread = kind === 'final_receipt' ? GIVING_WAY : TAKING_TURNS;
+  return allowedAt + Math.round(chance * backoffMs(spread, run.deliveries.get(key)?.waits ?? 0));
 }
 
 function delayMs({ setbacks }: Step, fault: Result, reason: keyof Step['setbacks']): number {

@@ -39,6 +39,11 @@ export const PATIENCE: Record<Setback, Backoff & { times: number }> = {
   post: { times: 150, firstMs: 500, mostMs: 600_000 },
 };
 
+/** A rate limit is borne for as long as it lasts. A message waits up to this much longer than Slack asks. */
+export const TAKING_TURNS: Backoff = { firstMs: 500, mostMs: 20_000 };
+/** The last edit of a receipt shares its limit with the edits that take away live buttons, and lets them go first. */
+export const GIVING_WAY: Backoff = { firstMs: 2_000, mostMs: 300_000 };
+
 /** Why the call may be made again, if it may. Nothing that could have had an effect is, unless it is idempotent. */
 export function reasonToRepeat(step: Step, fault: Result): keyof Step['setbacks'] | undefined {
   const { maxRetries = PATIENCE.retry.times, retryTimeouts = false } = step.spec as CallSpec;

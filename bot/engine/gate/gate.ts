@@ -95,6 +95,8 @@ export class Gate {
     if (connection && 'kind' in connection) return connection;
     if (objection) return objection;
 
+    // A skill's own code is told the person's groups, whether or not a rule names one.
+    const groups = skill.source.kind === 'process' ? await this.#parts.directory.groupsOf(call.user) : [];
     const undoCall = shownUndoCall(skill, { ...call, input });
     const permits: Permit[] = [];
     const release = async (invocation?: Invocation): Promise<void> => {
@@ -114,7 +116,7 @@ export class Gate {
     const invoke = async (deadline: number): Promise<Invocation> => {
       const sharing = sharedChannels(this.#parts.channels(), asker);
       const sent = { ...call, ...opened.value, sharing, connection };
-      const invocation = await dispatchCall(this.#parts, skill, sent, asker.person, deadline);
+      const invocation = await dispatchCall(this.#parts, skill, sent, { ...asker.person, groups }, deadline);
       await release(this.#parts.closing?.aborted ? undefined : invocation);
       return opened.reseal(await afterReply(this.#parts.connections, manifest, sent, invocation));
     };

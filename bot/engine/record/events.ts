@@ -253,8 +253,8 @@ interface Bodies {
 
   posting: { key: string };
   posted: { key: string } & Posted;
-  /** Without `retryAt`, the message is given up. */
-  post_failed: { key: string; message: Words; retryAt?: number };
+  /** Without `retryAt`, the message is given up. If it was `limited`, it was not taken, and that was no attempt. */
+  post_failed: { key: string; message: Words; retryAt?: number; limited?: true };
 }
 
 export type RunEvent = { [Type in keyof Bodies]: { type: Type } & Bodies[Type] }[keyof Bodies];

@@ -242,8 +242,9 @@ const CHANGES: { [Type in RunEvent['type']]?: Change<Type> } = {
   posted(run, { key, channel, ts }) {
     Object.assign(deliveryOf(run, key), { posted: { channel, ts }, failure: undefined, retryAt: undefined });
   },
-  post_failed(run, { key, message, retryAt }) {
-    Object.assign(deliveryOf(run, key), { failure: message, retryAt });
+  post_failed(run, { key, message, retryAt, limited }) {
+    const delivery = Object.assign(deliveryOf(run, key), { failure: message, retryAt });
+    if (limited) Object.assign(delivery, { attempts: delivery.attempts - 1, waits: (delivery.waits ?? 0) + 1 });
   },
 };
 

@@ -16,6 +16,7 @@ export type Notice = { key: string } & (
 );
 
 export const RECEIPT = 'receipt';
+export const RECEIPT_QUEUE = 'post:receipt';
 
 /** Uploads can fail while messages work, so a message waits only this many attempts for a file. */
 const FILE_ATTEMPTS = 3;
@@ -30,10 +31,19 @@ function owedNotices(run: Run): Notice[] {
   });
 }
 
-/** Each waits for the one before it, except that nothing waits for the last edit of the receipt. */
+/** Edits have a far lower rate limit than new messages, so no message waits for one. */
+export function queueOf({ kind }: Notice): string {
+  if (kind === 'final_receipt') return RECEIPT_QUEUE;
+  return kind === 'closed_prompt' || kind === 'closed_copy' ? 'post:closed' : 'post';
+}
+
+/** The first of each queue. The receipt's last edit also waits for the receipt. */
 export function nextNotices(run: Run): Notice[] {
   const owed = owedNotices(run);
-  return owed.slice(0, owed[0]?.kind === 'final_receipt' ? 2 : 1);
+  const firsts = new Map<string, Notice>();
+  for (const notice of owed) if (!firsts.has(queueOf(notice))) firsts.set(queueOf(notice), notice);
+  if (owed.some(({ kind }) => kind === 'receipt')) firsts.delete(RECEIPT_QUEUE);
+  return [...firsts.values()];
 }
 
 /** The time from which a notice may go out. */

@@ -117,6 +117,8 @@ export interface AskedPrompt {
 
 export interface Delivery {
   attempts: number;
+  /** How often a rate limit has put it off. */
+  waits?: number;
   posted?: Posted;
   failure?: Words;
   retryAt?: number;

@@ -10,12 +10,15 @@ export class PermanentError extends WordedError {
   override readonly name = 'PermanentError';
 }
 
-/** Where runs meet people. Any error but a `PermanentError` is tried again, after its `retryAfter` seconds if any. */
+/** Where runs meet people. Any error but a `PermanentError` is tried again. A `BusyError` means that no message was sent. */
 export interface Surface {
   /** Copies an attachment into the run's files. */
   download(run: string, file: RemoteFile): Promise<FileRef>;
   /** With `maybeSent`, an earlier attempt may have landed, so look before sending again. */
   deliver(run: Run, notice: Notice, maybeSent: boolean): Promise<Posted>;
-  /** Brings the receipt up to date. It is not journalled, as the final receipt makes up for any that is lost. */
-  refresh(run: Run): Promise<void>;
+  /**
+   * Brings the receipt up to date. It is not journalled, as the final receipt makes up for any that is lost. False
+   * if it was left out to spare the rate limit, which is rarer for one that `lasts` because the run is about to wait long.
+   */
+  refresh(run: Run, lasts: boolean): Promise<boolean>;
 }

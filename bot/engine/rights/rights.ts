@@ -38,6 +38,12 @@ export function isAmong(policy: Policy, person: Person, names: string[]): boolea
   return expandNames(policy, names).some(named);
 }
 
+/** Every name that the policy gives or denies something to. */
+export function namesIn({ admins, outsiders, roles, rules }: Policy): string[] {
+  const ofRules = rules.flatMap(({ allow = [], deny = [], approvers = [] }) => [...allow, ...deny, ...approvers]);
+  return [...admins, ...outsiders, ...Object.values(roles).flat(), ...ofRules];
+}
+
 /** Replaces `admins` and roles with the people and groups that they stand for. */
 export function expandNames({ admins, roles }: Policy, names: string[]): string[] {
   return names

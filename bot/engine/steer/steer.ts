@@ -2,9 +2,10 @@ import { list, say } from '../../language/line.ts';
 import { isNo } from '../../planner/stock-phrases.ts';
 import type { Core } from '../core.ts';
 import { canPlanOn, steerableSteps } from '../decide/steerable.ts';
+import { inGroups, namesGroup, type Person } from '../people/directory.ts';
 import type { RunEvent } from '../record/events.ts';
 import { appendTo } from '../record/open-run.ts';
-import { type AskedPrompt, openApproval, openPrompts, questionFor } from '../record/run.ts';
+import { type AskedPrompt, openApproval, openPrompts, questionFor, type Run } from '../record/run.ts';
 import { statusOf } from '../record/status.ts';
 import { describePrompt } from '../report/answer.ts';
 import { refusalOfPerson } from '../rights/rights.ts';
@@ -23,10 +24,16 @@ export async function steer(core: Core, id: string, user: string, steering: Stee
   if (refusal) return refuseOnRecord(core, id, { ...attempt, reason: refusal });
 
   let ruling: Ruling = no(say('run.unknown', { run: id }));
-  await appendTo(core, id, (run) => {
-    ruling = decideOn({ core, policy, person, run }, steering);
-    return sealCredentials(core.key, run.request.user, ruling.events ?? []);
-  });
+  const ruleAs = (person: Person): Promise<Run | undefined> =>
+    appendTo(core, id, (run) => {
+      ruling = decideOn({ core, policy, person, run }, steering);
+      return sealCredentials(core.key, run.request.user, ruling.events ?? []);
+    });
+  const run = await ruleAs(person);
+  // A template may put a prompt to a group that the policy does not name.
+  const parties =
+    run && ruling.isDenied ? openPrompts(run).flatMap(({ prompt }) => ('party' in prompt && prompt.party) || []) : [];
+  if (namesGroup(parties)) await ruleAs(await inGroups(core.directory, person, parties));
   const { events: _, isDenied, ...steered } = ruling;
   core.log.info({ run: id, user, action: steering.do, ok: steered.ok }, 'Run steered');
   return isDenied ? refuseOnRecord(core, id, { ...attempt, reason: steered.message }) : steered;

@@ -1,4 +1,4 @@
-import { wordsOf } from '../../errors.ts';
+import { BusyError, wordsOf } from '../../errors.ts';
 import type { Chore } from '../decide/action.ts';
 import { afterOwnFault } from '../decide/decide-failure.ts';
 import type { Engine } from '../engine.ts';
@@ -26,6 +26,7 @@ const CHORES: Record<Chore, (engine: Engine, run: Run) => Promise<RunEvent[]>> =
 /** These are quick and safe to repeat, so they share a write with what follows them. */
 const QUICK: Chore[] = ['admit', 'start', 'keep_authority'];
 const CHORE_MS = 180_000;
+const LEAST_HOLD_MS = 250;
 
 export async function choreJob(engine: Engine, run: Run, chore: Chore, fits: Fits): Promise<Job | undefined> {
   if (!fits(CHORE_MS)) return undefined;
@@ -34,6 +35,10 @@ export async function choreJob(engine: Engine, run: Run, chore: Chore, fits: Fit
 }
 
 export function heldUp(engine: Engine, run: Run, error: unknown): RunEvent[] {
+  if (error instanceof BusyError) {
+    engine.log.info({ run: run.id, waitMs: error.retryAfterMs }, 'The run waits for a rate limit');
+    return [{ type: 'held', reason: error.words, until: engine.now() + Math.max(error.retryAfterMs, LEAST_HOLD_MS) }];
+  }
   engine.log.warn({ run: run.id, err: error }, 'The run is held up');
   return [afterOwnFault(run, wordsOf(error), engine.now())];
 }

@@ -1,5 +1,5 @@
-import { wordsOf } from '../../errors.ts';
-import { afterFailedPost } from '../decide/decide-failure.ts';
+import { BusyError, wordsOf } from '../../errors.ts';
+import { afterFailedPost, afterLimitedPost } from '../decide/decide-failure.ts';
 import type { Engine } from '../engine.ts';
 import type { RunEvent } from '../record/events.ts';
 import { type Notice, placeAfter, placeOf } from '../record/notices.ts';
@@ -41,9 +41,13 @@ async function post(engine: Engine, run: Run, notice: Notice): Promise<RunEvent>
     return { type: 'posted', key, ...posted };
   } catch (error) {
     const message = wordsOf(error);
+    if (error instanceof BusyError) {
+      engine.log.info({ run: run.id, key, waitMs: error.retryAfterMs }, 'A message waits for the rate limit');
+      const retryAt = afterLimitedPost(run, notice, engine.now() + error.retryAfterMs, Math.random());
+      return { type: 'post_failed', key, message, retryAt, limited: true };
+    }
     engine.log.warn({ run: run.id, key, attempts, reason: String(message) }, 'A message was not delivered');
-    const askedMs = Number((error as { retryAfter?: number }).retryAfter ?? 0) * 1000;
-    const retryAt = error instanceof PermanentError ? undefined : afterFailedPost(attempts, askedMs, engine.now());
+    const retryAt = error instanceof PermanentError ? undefined : afterFailedPost(attempts, engine.now());
     if (retryAt === undefined && (notice.kind === 'prompt' || notice.kind === 'answer')) {
       const warn = (err: unknown): void => engine.log.error({ run: run.id, err }, 'The admins were not told');
       await tellOfUnheard(engine, run, message).catch(warn);

@@ -4,6 +4,7 @@ import { backoffMs } from '../../backoff.ts';
 import { nextDueAt } from '../decide/decide.ts';
 import type { Engine } from '../engine.ts';
 import type { RunEvent } from '../record/events.ts';
+import { RECEIPT_QUEUE } from '../record/notices.ts';
 import type { RunLog } from '../record/run-log.ts';
 import { Bell } from './bell.ts';
 import type { Job } from './job.ts';
@@ -118,7 +119,7 @@ export class Worker {
   async #stageParking(now: number): Promise<boolean> {
     const { head, staged } = this.#log;
     if (head.length === this.#parkedAtLength && staged.length === 1) return false;
-    await this.#receipt.refreshNow(this.#log.run);
+    await this.#receipt.refreshToPark(this.#log.run);
     this.#log.stage({ type: 'parked' }, now);
     return true;
   }
@@ -140,7 +141,7 @@ export class Worker {
       this.#bell.ring();
     };
     // An update that is still on its way must not land on top of the final receipt.
-    const ready = lane.startsWith('post') ? this.#receipt.landed() : Promise.resolve();
+    const ready = lane === RECEIPT_QUEUE ? this.#receipt.landed() : Promise.resolve();
     this.#inFlight.set(lane, ready.then(() => run?.()).then(finish));
   }
 

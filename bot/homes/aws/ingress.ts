@@ -61,7 +61,7 @@ async function answerSlack(
 
   const receiver = new AwsLambdaReceiver({ signingSecret, logger: boltLogger(stage.log) });
   const origin = stage.release.env.SKILLHAND_PUBLIC_URL?.replace(/\/+$/, '') ?? `https://${requestContext?.domainName}`;
-  createSlackApp({ door: frontDoor(await stage.core(workspace)), workspace, origin }, receiver);
+  createSlackApp({ door: frontDoor(await stage.core(workspace)), workspace, origin, isOneOfMany: true }, receiver);
   // It would also decode base64 as ASCII, so it is given text.
   const event = { rawPath: '/slack/events', headers, body, isBase64Encoded: false } as BoltEvent;
   return receiver.toHandler()(event, {});

@@ -3,9 +3,9 @@ import type { Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { buffer } from 'node:stream/consumers';
 import type { Receiver } from '@slack/bolt';
-import { type CustomRoute, HTTPReceiver, LogLevel, SocketModeReceiver } from '@slack/bolt';
+import { type CustomRoute, HTTPReceiver } from '@slack/bolt';
 import type { Core } from '../../engine/core.ts';
-import { messageOf, UsageError } from '../../errors.ts';
+import { UsageError } from '../../errors.ts';
 import { frontDoor } from '../../operations/front-door.ts';
 import { handleWebhook, MAX_WEBHOOK_BYTES, type WebhookReply } from '../../operations/triggers/webhook.ts';
 import { createSlackApp } from '../../slack/app.ts';
@@ -18,6 +18,7 @@ import { openRoutes } from './open-routes.ts';
 import { ownerApiOf } from './owner-api.ts';
 import { serveOwner } from './owner-socket.ts';
 import { type Env, explainListenFault, portOf, publicUrlOf, slackAccessOf } from './settings.ts';
+import { SocketMode } from './socket-mode.ts';
 
 export interface Serving {
   bot: LocalBot;
@@ -42,6 +43,7 @@ export async function serve(options: Omit<LocalBotOptions, 'role'>): Promise<Ser
   const edge: Edge = { door: frontDoor(bot.engine), workspace: bot.workspace ?? workspace };
   const routes = openRoutes(edge);
   const logger = boltLogger(options.log);
+  const socket = appToken ? new SocketMode({ ...workspace.access, token: appToken }, options.log) : undefined;
   const listenOn = (receiver: Receiver): void => {
     const app = createSlackApp(edge, receiver);
     const processEvent = app.processEvent.bind(app);
@@ -58,28 +60,17 @@ export async function serve(options: Omit<LocalBotOptions, 'role'>): Promise<Ser
     const http = new HTTPReceiver({
       signingSecret: signingSecret || randomUUID(),
       endpoints: signingSecret ? ['/slack/events'] : [],
-      customRoutes: [healthRoute(bot), webhookRoute(bot.engine, env), ...routes],
+      customRoutes: [healthRoute(bot, socket), webhookRoute(bot.engine, env), ...routes],
       logger,
     });
     listenOn(http);
     const server = (await http.start({ port, host }).catch(explainListenFault)) as Server;
     stops.push(() => Promise.all([http.stop(), server.closeIdleConnections()]));
 
-    if (appToken) {
-      const clientOptions = { slackApiUrl: workspace.access.apiUrl };
-      const socket = new SocketModeReceiver({
-        appToken,
-        logger,
-        logLevel: LogLevel.INFO,
-        installerOptions: { clientOptions },
-      });
-      listenOn(socket);
-      await socket.start().catch((error: unknown) => {
-        throw new UsageError(
-          `SLACK_APP_TOKEN was refused (${messageOf(error)}). Make one with the connections:write scope.`,
-        );
-      });
+    if (socket) {
+      listenOn(socket.receiver);
       stops.push(() => socket.stop());
+      await socket.start();
     }
     const url = `http://${host.includes(':') ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`;
     edge.origin = publicUrlOf(env) ?? url;
@@ -91,7 +82,7 @@ export async function serve(options: Omit<LocalBotOptions, 'role'>): Promise<Ser
 }
 
 /** Anyone may ask, so the cause, which names paths, goes to the log alone. */
-function healthRoute({ folder, engine }: LocalBot): CustomRoute {
+function healthRoute({ folder, engine }: LocalBot, socket?: SocketMode): CustomRoute {
   let checking: Promise<string | undefined> | undefined;
   return {
     path: '/health',
@@ -105,8 +96,9 @@ function healthRoute({ folder, engine }: LocalBot): CustomRoute {
       const reason = /no space|quota/i.test(fault ?? '')
         ? 'The data disk is full.'
         : 'The data folder cannot be written to.';
-      const body = JSON.stringify(fault ? { ok: false, error: reason } : { ok: true });
-      response.writeHead(fault ? 503 : 200, { 'content-type': 'application/json' }).end(body);
+      const error = fault ? reason : socket && !socket.isConnected && 'Socket Mode is not connected to Slack.';
+      const body = JSON.stringify(error ? { ok: false, error } : { ok: true });
+      response.writeHead(error ? 503 : 200, { 'content-type': 'application/json' }).end(body);
     },
   };
 }

@@ -3,6 +3,7 @@ import { messageOf } from '../../errors.ts';
 import { SkillError, z } from '../../skill-api/index.ts';
 import type { CallContext } from '../../skill-api/protocol.ts';
 import { describeRefusal } from '../faults.ts';
+import { AFTER_EFFECT_MS, patiently } from '../pacing.ts';
 import { slackErrorOf, unless, type Workspace } from '../workspace.ts';
 import { channelId, ownChannel, userId } from './places.ts';
 import { slackBuiltin } from './slack-builtin.ts';
@@ -20,6 +21,7 @@ export const createChannel = slackBuiltin('slack.create_channel', ['workspace'],
   limits: 'For full members. An undo archives the channel, and its name stays taken.',
   effect: 'reversible',
   destinations: ['invite'],
+  timeout_ms: 120_000,
   input: z.object({
     name: z
       .string()
@@ -50,17 +52,17 @@ export const createChannel = slackBuiltin('slack.create_channel', ['workspace'],
     if (!channel) throw new SkillError(409, `The name #${name} is taken, perhaps by an archived or private channel.`);
 
     // The channel exists now, so what follows is reported and does not fail the step, which would lose its undo.
-    const faultOf = (doing: Promise<unknown> | false, what: string): Promise<string> | string =>
+    const faultOf = (doing: (() => Promise<unknown>) | false, what: string): Promise<string> | string =>
       doing
-        ? doing.then(
+        ? patiently(doing, AFTER_EFFECT_MS).then(
             () => '',
             (error) => ` ${what}. ${slackErrorOf(error) ? describeRefusal(error) : messageOf(error)}`,
           )
         : '';
     const topic = input.topic?.replaceAll('<', '‹');
     const [uninvited, untitled] = await Promise.all([
-      faultOf(invited.length > 0 && addTo(workspace, channel, invited), 'Not everyone was invited'),
-      faultOf(topic !== undefined && conversations.setTopic({ channel, topic }), 'Its topic was not set'),
+      faultOf(invited.length > 0 && (() => addTo(workspace, channel, invited)), 'Not everyone was invited'),
+      faultOf(topic !== undefined && (() => conversations.setTopic({ channel, topic })), 'Its topic was not set'),
     ]);
     return {
       message: `Created #${name}.${uninvited}${untitled}`,

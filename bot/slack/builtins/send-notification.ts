@@ -1,8 +1,9 @@
 import { PermanentError } from '../../engine/report/surface.ts';
-import { messageOf } from '../../errors.ts';
+import { BusyError, messageOf } from '../../errors.ts';
 import { file, SkillError, z } from '../../skill-api/index.ts';
+import { AFTER_EFFECT_MS, patiently } from '../pacing.ts';
 import { INERT } from '../surface.ts';
-import { type Staged, share, stage, storedFile } from '../upload.ts';
+import { type Staged, share, stage, storedFile, untilShared } from '../upload.ts';
 import { unless } from '../workspace.ts';
 import { channelId, destinationOf } from './places.ts';
 import { sentMessage } from './sent-message.ts';
@@ -42,6 +43,7 @@ export const sendNotification = slackBuiltin('slack.send_notification', ['worksp
     const staged: Staged[] = [];
     for (const it of files) {
       const refuse = (error: unknown): never => {
+        if (error instanceof BusyError) throw error;
         throw new SkillError(
           error instanceof PermanentError ? 422 : 502,
           `${it.name} was not sent. ${messageOf(error)}`,
@@ -56,7 +58,13 @@ export const sendNotification = slackBuiltin('slack.send_notification', ['worksp
       .catch(asSkillError);
 
     const [first, ...rest] = staged;
-    if (first) await share(workspace, { channel, thread: thread ?? ts }, [first, ...rest]);
+    if (first) {
+      const sharing = (): Promise<void> => share(workspace, { channel, thread: thread ?? ts }, [first, ...rest]);
+      await patiently(sharing, AFTER_EFFECT_MS).catch((cause: unknown) => {
+        throw new Error(`The message was sent, and perhaps not its files. ${messageOf(cause)}`, { cause });
+      });
+      await untilShared(workspace, first.id);
+    }
     return { message: `Sent the message to ${to}.`, data: { channel, ts, file_ids: staged.map(({ id }) => id) } };
   },
 

@@ -1,6 +1,7 @@
 import type { KnownBlock } from '@slack/types';
 import { SkillError, z } from '../../skill-api/index.ts';
 import { type Listed, SENT } from '../conversations.ts';
+import { editable } from '../render/blocks.ts';
 import { INERT } from '../surface.ts';
 import { unless } from '../workspace.ts';
 import { channelId, destinationOf } from './places.ts';
@@ -39,14 +40,22 @@ export const updateMessage = slackBuiltin('slack.update_message', ['workspace'],
     if (!old || !isTheirs) throw new SkillError(404, 'That is not a message that the bot sent for you.');
 
     const message = await sentMessage(workspace, channel, text, context);
-    await chat.update({ channel, ts, parse: INERT.parse, ...message }).catch(asSkillError);
+    await chat
+      .update({ channel, ts, parse: INERT.parse, ...message, text: editable(message.text) })
+      .catch(asSkillError);
     const before = JSON.stringify({ text: old.text, blocks: old.blocks });
     return { message: 'Edited the message.', data: { channel, ts, before } };
   },
 
   async undo(_, { channel, ts, before }, { workspace }) {
     const old: { text: string; blocks: KnownBlock[] } = JSON.parse(before);
-    const restoring = workspace.client.chat.update({ channel, ts, parse: INERT.parse, ...old });
+    const restoring = workspace.client.chat.update({
+      channel,
+      ts,
+      parse: INERT.parse,
+      ...old,
+      text: editable(old.text),
+    });
     await restoring.catch(unless('message_not_found')).catch(asSkillError);
     return 'Put the earlier wording back.';
   },

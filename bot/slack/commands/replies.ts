@@ -23,6 +23,7 @@ import { renderSpending } from '../render/spending.ts';
 import { renderNewToken, renderTokens } from '../render/tokens.ts';
 import { sendSaved } from '../saved-template.ts';
 import { openStartForm } from '../start-form.ts';
+import { share, stage, textFile } from '../upload.ts';
 import type { Usage } from './usage.ts';
 
 interface Replying extends Edge {
@@ -83,11 +84,11 @@ export const REPLIES: Renderers<Replying, Rendered | undefined | Promise<Rendere
     const { items, next } = await operations.search(filter, RECORDS_EXPORTED);
     if (items.length === 0) return plainMessage(t('audit.noMatch'));
     const { jsonLine } = await import('../../operations/audit/export.ts');
-    const file = Buffer.from(items.map((record) => `${jsonLine(record)}\n`).join(''));
+    const file = textFile('audit.jsonl', items.map((record) => `${jsonLine(record)}\n`).join(''));
     const channel = await workspace.conversationOf(actor.user);
     await operations.exportSearch(
       { id: typed.id, channel, search: filtersOf(typed), runs: items.map(({ id }) => id) },
-      () => workspace.client.filesUploadV2({ channel_id: channel, file, filename: 'audit.jsonl' }),
+      async () => share(workspace, { channel }, [await stage(workspace, file)]),
     );
     const more = next && t('audit.nextExport', { count: RECORDS_EXPORTED, filters: filtersOf(typed, { after: next }) });
     return plainMessage(t.word(list('sentences', [t('audit.sent'), more])));

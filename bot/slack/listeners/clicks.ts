@@ -7,6 +7,7 @@ import type { Actor } from '../../operations/actor.ts';
 import type { Operations } from '../../operations/front-door.ts';
 import { connectForm } from '../connect-form.ts';
 import type { Edge } from '../edge.ts';
+import { wordsForBusy } from '../faults.ts';
 import { formModal } from '../modal.ts';
 import { type Click, plainMessage, type Rendered } from '../render/blocks.ts';
 import { renderWhy } from '../render/listings.ts';
@@ -79,13 +80,16 @@ export async function onClick(edge: Edge, body: BlockButtonAction): Promise<void
   const click: Click = JSON.parse(action.value ?? '{}');
   const actor: Actor = { via: 'command', user, channel, thread, isPrivate: true };
   const operations = door.as(actor);
-  const t = translator(await operations.language(click.run));
-  const clicked = { run: '', prompt: -1, step: '', ...click, t, actor, operations, triggerId: body.trigger_id };
-
-  const refusal = await operations.refusal(name, click.run, click.step);
-  const answer = refusal
-    ? plainMessage(t.word(refusal))
-    : await HANDLERS[name]?.(edge, clicked).catch((error: unknown) => plainMessage(t.word(wordsFor(error))));
+  let t = translator('en');
+  const handle = async (): Promise<Rendered | undefined> => {
+    t = translator(await operations.language(click.run));
+    const clicked = { run: '', prompt: -1, step: '', ...click, t, actor, operations, triggerId: body.trigger_id };
+    const refusal = await operations.refusal(name, click.run, click.step);
+    return refusal
+      ? plainMessage(t.word(refusal))
+      : HANDLERS[name]?.(edge, clicked).catch((error: unknown) => plainMessage(t.word(wordsFor(error))));
+  };
+  const answer = await handle().catch((error: unknown) => plainMessage(t.word(wordsForBusy(error))));
   if (!answer) return;
   // The click has taken effect by now, so a lost answer must not make Slack report that it failed.
   await workspace.client.chat

@@ -1,7 +1,8 @@
 import type { Surface } from '../../engine/report/surface.ts';
-import { UsageError } from '../../errors.ts';
+import { BusyError, UsageError } from '../../errors.ts';
 import { translator } from '../../language/line.ts';
 import type { Edge } from '../edge.ts';
+import { wordsForBusy } from '../faults.ts';
 import { plainMessage } from '../render/blocks.ts';
 import { renderHome } from '../render/home.ts';
 import type { Workspace } from '../workspace.ts';
@@ -15,6 +16,7 @@ export async function publishHome({ door, workspace }: Edge, user: string): Prom
     .then((overview) => renderHome(t, overview))
     .catch((err: unknown) => {
       if (err instanceof UsageError) return plainMessage(t.word(err.words)).blocks;
+      if (err instanceof BusyError) return plainMessage(t.word(wordsForBusy(err))).blocks;
       door.log.error({ err, user }, 'The App Home could not be read');
       return plainMessage(t('home.failed')).blocks;
     });

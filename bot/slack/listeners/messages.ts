@@ -13,6 +13,7 @@ import { filesOf, hear } from '../conversations.ts';
 import type { Edge } from '../edge.ts';
 import { unlessPermanent } from '../faults.ts';
 import { mentions } from '../markup.ts';
+import { BEFORE_ACK_MS, patiently } from '../pacing.ts';
 import { readMessage, type SlackMessage } from '../read-message.ts';
 import { plainMessage, type Rendered } from '../render/blocks.ts';
 import { INERT } from '../surface.ts';
@@ -132,13 +133,8 @@ async function repliedTo(operations: Operations, text: string): Promise<{ asking
 
 async function reply({ workspace }: Edge, { channel, thread }: Actor, message: Rendered | undefined): Promise<void> {
   if (!message) return;
-  await workspace.client.chat.postMessage({
-    ...INERT,
-    channel,
-    thread_ts: thread,
-    text: message.text,
-    blocks: message.blocks,
-  });
+  const post = { ...INERT, channel, thread_ts: thread, text: message.text, blocks: message.blocks };
+  await patiently(() => workspace.client.chat.postMessage(post), BEFORE_ACK_MS);
 }
 
 const TWIN_MS = 2_000;

@@ -29,11 +29,13 @@ export interface Click {
 }
 
 export const SECTION_LIMIT = 3_000;
-/** `chat.update` takes 4,000. */
 const FALLBACK_LIMIT = 3_800;
+const EDIT_BYTES = 4_000;
 
+/** Without `expand`, Slack folds a long section, and the buttons under it would show while what they act on does not. */
 export function section(mrkdwn: string, accessory?: Button): KnownBlock {
-  return { type: 'section', text: { type: 'mrkdwn', text: cut(mrkdwn, SECTION_LIMIT), verbatim: true }, accessory };
+  const text = { type: 'mrkdwn', text: cut(mrkdwn, SECTION_LIMIT), verbatim: true } as const;
+  return { type: 'section', text, accessory, expand: true };
 }
 
 /** As few sections as hold these lines. */
@@ -71,6 +73,12 @@ export function actions(buttons: Button[]): KnownBlock[] {
 
 export function fallbackText(text: string, ending = ''): string {
   return cut(escapeText(text), FALLBACK_LIMIT - ending.length) + ending;
+}
+
+/** As much of a message's text as `chat.update` takes, which counts bytes. */
+export function editable(text: string): string {
+  if (Buffer.byteLength(text) <= EDIT_BYTES) return text;
+  return cut(text, new TextEncoder().encodeInto(text, new Uint8Array(EDIT_BYTES - Buffer.byteLength('…'))).read);
 }
 
 export function plainMessage(text: string): Rendered {

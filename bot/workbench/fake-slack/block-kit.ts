@@ -121,6 +121,7 @@ export const block = z.discriminatedUnion('type', [
       type: z.literal('section'),
       text: textObject(3000).optional(),
       fields: z.array(textObject(2000)).min(1).max(10).optional(),
+      expand: z.boolean().optional(),
       accessory: z.union([control, imageElement]).optional(),
     })
     .refine((section) => section.text ?? section.fields, 'a section needs text or fields'),

@@ -1,3 +1,4 @@
+import { marked } from 'marked';
 import { z } from 'zod';
 import { ApiError } from './api-error.ts';
 import { type Block, block, type Control, type Field, plainText } from './block-kit.ts';
@@ -23,7 +24,7 @@ export type ViewContent = z.infer<typeof view>;
 export function acceptBlocks(raw: unknown): Block[] {
   const blocks = parse(z.array(block).max(50), raw, 'invalid_blocks', '/blocks');
   refuse('invalid_blocks', duplicateIds(blocks));
-  if (blocks.filter(({ type }) => type === 'table').length > 1) {
+  if (blocks.reduce((count, each) => count + tablesIn(each), 0) > 1) {
     throw new ApiError('invalid_attachments', ['only_one_table_allowed']);
   }
   if (blocks.some((each) => each.type === 'input' && each.element.type === 'file_input')) {
@@ -57,6 +58,15 @@ export function elementsOf(parent: Block): (Control | Field)[] {
   if (parent.type === 'input') return [parent.element];
   if (parent.type === 'section' && parent.accessory && parent.accessory.type !== 'image') return [parent.accessory];
   return [];
+}
+
+function tablesIn(each: Block): number {
+  if (each.type !== 'markdown') return Number(each.type === 'table');
+  let count = 0;
+  marked.walkTokens(marked.lexer(each.text), ({ type }) => {
+    if (type === 'table') count += 1;
+  });
+  return count;
 }
 
 function parse<T>(schema: z.ZodType<T>, raw: unknown, code: string, root: string): T {

@@ -43,7 +43,7 @@ export interface FakeSlack extends Examples, Observing {
 
   /** Sets the app's request URL. An open Socket Mode connection takes precedence. */
   connect(eventsUrl: string): void;
-  sockets: Pick<Sockets, 'count' | 'recycle'>;
+  sockets: Pick<Sockets, 'count' | 'recycle' | 'drop'>;
   addUser(user: NewUser): User;
   addChannel(channel: NewChannel): Channel;
   dm(user?: UserRef): Channel;

@@ -33,7 +33,9 @@ function mentionsUnder(value: unknown): string[] {
 function blockText(block: Block): string {
   switch (block.type) {
     case 'section': {
-      const texts = [block.text, ...(block.fields ?? [])].flatMap((part) => part?.text ?? []);
+      const texts = [block.text, ...(block.fields ?? [])]
+        .flatMap((part) => part?.text ?? [])
+        .map((text) => (block.expand ? text : folded(text)));
       const { accessory } = block;
       return [...texts, ...(accessory && accessory.type !== 'image' ? [controlText(accessory)] : [])].join('\n');
     }
@@ -56,6 +58,12 @@ function blockText(block: Block): string {
     case 'divider':
       return '---';
   }
+}
+
+/** Slack does not say how much of a long section it shows at first. */
+function folded(text: string): string {
+  const start = text.split('\n').slice(0, 5).join('\n').slice(0, 700);
+  return start === text ? text : `${start}… Show more`;
 }
 
 function controlText(control: Control): string {

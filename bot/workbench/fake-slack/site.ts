@@ -14,6 +14,8 @@ export interface SiteSettings {
   triggerLifeMs: number;
   /** How long each Web API call waits before it is carried out. */
   latencyMs: number;
+  /** How long after `files.completeUploadExternal` has returned a file is shared. */
+  shareDelayMs: number;
   /**
    * How fast time passes for Slack's rate limits. At 1 they are as Slack has them, at 20 a minute's calls are allowed
    * in three seconds, and at Infinity nothing is limited. Retry-After is always in whole, real seconds.
@@ -49,6 +51,7 @@ export function defaultSettings(): SiteSettings {
     ackTimeoutMs: 3000,
     triggerLifeMs: 3000,
     latencyMs: 0,
+    shareDelayMs: 0,
     rateSpeed: Infinity,
     retryDelaysMs: [0, 500, 2500],
     echo: true,

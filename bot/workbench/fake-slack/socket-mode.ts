@@ -55,9 +55,14 @@ export class Sockets {
     }
   }
 
+  /** Cuts every connection without a word, as an outage does. */
+  drop(): void {
+    for (const socket of this.#server.clients) socket.terminate();
+  }
+
   close(): void {
     clearInterval(this.#heartbeat);
-    for (const socket of this.#server.clients) socket.terminate();
+    this.drop();
     this.#server.close();
   }
 

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Logger, pino } from 'pino';
 import type { Input } from '../../catalog/registry/json-schema.ts';
-import { nextNotices } from '../../engine/record/notices.ts';
+import { nextNotices, queueOf } from '../../engine/record/notices.ts';
 import { runIdOf } from '../../engine/record/request.ts';
 import type { Run } from '../../engine/record/run.ts';
 import { loadRun } from '../../engine/record/run-log.ts';
@@ -56,7 +56,7 @@ export interface TestBot {
   press(run: string, label: string, user?: string): Promise<void>;
   /** Waits for the run's open question, answers it in the thread, and lets the run go as far as it can. */
   reply(run: string, text: string, user?: string): Promise<void>;
-  /** Waits for the answer and the receipt's last edit, and returns the run. */
+  /** Waits for the answer and the last edits of the receipt and the prompts, and returns the run. */
   finished(run: string): Promise<RunView>;
   view(run: string): Promise<RunView | undefined>;
   restart(): Promise<void>;
@@ -131,7 +131,7 @@ export async function startTestBot(options: TestBotOptions = {}): Promise<TestBo
     },
     async finished(run) {
       await bot.message(run, 'answer');
-      while (isEditingReceipt(await loadRun(bot.local.engine.journal, run))) await sleep(10);
+      while (isEditing(await loadRun(bot.local.engine.journal, run))) await sleep(10);
       return (await bot.view(run)) as RunView;
     },
     async view(id) {
@@ -164,7 +164,7 @@ function labelIn(language: Language, label: string): string {
 }
 
 /** An edit that Slack has put off is not waited for. */
-function isEditingReceipt(run: Run | undefined): boolean {
-  const edit = run && nextNotices(run).find(({ kind }) => kind === 'final_receipt');
-  return edit !== undefined && run?.deliveries.get(edit.key)?.failure === undefined;
+function isEditing(run: Run | undefined): boolean {
+  const edits = run ? nextNotices(run).filter((notice) => queueOf(notice) !== 'post') : [];
+  return edits.some(({ key }) => run?.deliveries.get(key)?.failure === undefined);
 }

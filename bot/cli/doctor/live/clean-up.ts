@@ -1,11 +1,12 @@
 import { messageOf } from '../../../errors.ts';
 import type { Deliveries } from '../../../operations/operator.ts';
 import type { Listed } from '../../../slack/conversations.ts';
+import { patiently } from '../../../slack/pacing.ts';
 import { unless } from '../../../slack/workspace.ts';
 import type { Session } from '../../session.ts';
 import { type CheckResult, failed, ok } from '../examination.ts';
 import { lookUntil } from '../waiting.ts';
-import { explain, patiently } from './slack-faults.ts';
+import { explain, RATE_LIMIT_MS } from './slack-faults.ts';
 import type { Visit } from './visit.ts';
 
 const SETTLE_MS = 20_000;
@@ -48,7 +49,7 @@ async function clearChannel(visit: Visit, filesOfRuns: number): Promise<CheckRes
   const { chat, files } = workspace.client;
   const left: CheckResult[] = [];
   async function attempt<Result>(what: string, call: () => Promise<Result>): Promise<Result | undefined> {
-    const once = (): Promise<Result | undefined> => patiently(call).catch(unless(...GONE));
+    const once = (): Promise<Result | undefined> => patiently(call, RATE_LIMIT_MS).catch(unless(...GONE));
     try {
       // All of these are safe to repeat.
       return await once().catch(once);

@@ -1,4 +1,5 @@
 import { UsageError } from '../../../errors.ts';
+import { patiently } from '../../../slack/pacing.ts';
 import { type SlackAccess, Workspace } from '../../../slack/workspace.ts';
 import { tell } from '../../output.ts';
 import { type Session, withSession } from '../../session.ts';
@@ -7,7 +8,7 @@ import { type CheckResult, type Examination, failed, note, ok } from '../examina
 import { findChannel } from './channel.ts';
 import { cleanUp } from './clean-up.ts';
 import { chooseSkill, NO_SKILL, Runs } from './runs.ts';
-import { explain, patiently } from './slack-faults.ts';
+import { explain, RATE_LIMIT_MS } from './slack-faults.ts';
 import { Visit } from './visit.ts';
 
 const IN_CHANNEL = ['Post', 'Update', 'Thread read', 'File out', 'File in'];
@@ -92,7 +93,9 @@ async function examineChannel(live: Live, visit: Visit): Promise<boolean> {
 
 /** A call that is under way is let end, so that what it made is known and can be deleted. */
 function checkSlack(live: Live, name: string, act: () => Promise<CheckResult>): Promise<boolean> {
-  return check(live, name, () => patiently(act, live.signal).catch((error: unknown) => failed(explain(error))));
+  return check(live, name, () =>
+    patiently(act, RATE_LIMIT_MS, live.signal).catch((error: unknown) => failed(explain(error))),
+  );
 }
 
 /** Throws once a signal has come. A check that it cut short has found nothing. */

@@ -1,10 +1,10 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import { WebAPIHTTPError, WebAPIRateLimitedError } from '@slack/web-api';
-import { messageOf, WordedError } from '../../../errors.ts';
+import { WebAPIHTTPError } from '@slack/web-api';
+import { BusyError, messageOf, WordedError } from '../../../errors.ts';
 import { describeRefusal } from '../../../slack/faults.ts';
 import { slackErrorOf } from '../../../slack/workspace.ts';
 
-const RATE_LIMIT_WAITS = 2;
+/** The running bot shares the app's allowance, so a rate limit is waited out. */
+export const RATE_LIMIT_MS = 120_000;
 const TRY_LATER = 'Try again in a minute, and see slack-status.com.';
 
 export const INVITE = 'In the channel, type /invite and choose the app.';
@@ -38,8 +38,8 @@ const FIXES: [refusals: RegExp, fix: string][] = [
 
 /** The cause and the fix of an error from a call to Slack. */
 export function explain(error: unknown): string {
+  if (error instanceof BusyError) return "Slack is limiting the app's rate of calls. Try again later.";
   if (error instanceof WordedError) return error.message;
-  if (error instanceof WebAPIRateLimitedError) return "Slack is limiting the app's rate of calls. Try again later.";
   if (error instanceof WebAPIHTTPError) return `Slack answered ${error.statusCode}. ${TRY_LATER}`;
   const refusal = slackErrorOf(error);
   if (!refusal) {
@@ -49,16 +49,4 @@ export function explain(error: unknown): string {
   if (refusal === 'missing_scope') return String(describeRefusal(error));
   const [, fix = 'docs.slack.dev/reference/methods explains that code.'] = FIXES.find(([it]) => it.test(refusal)) ?? [];
   return `${describeRefusal(error)} ${fix}`;
-}
-
-/** The running bot shares the app's allowance, so a rate limit is waited out. Slack has done nothing of such a call. */
-export async function patiently<Result>(call: () => Promise<Result>, signal?: AbortSignal): Promise<Result> {
-  for (let waits = 0; ; waits++) {
-    try {
-      return await call();
-    } catch (error) {
-      if (!(error instanceof WebAPIRateLimitedError) || waits === RATE_LIMIT_WAITS) throw error;
-      await sleep(error.retryAfter * 1000, undefined, { signal });
-    }
-  }
 }

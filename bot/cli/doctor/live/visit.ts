@@ -8,7 +8,7 @@ import { download } from '../../../slack/download.ts';
 import { asPermanent } from '../../../slack/faults.ts';
 import { plainMessage } from '../../../slack/render/blocks.ts';
 import { INERT } from '../../../slack/surface.ts';
-import { share, stage, textFile } from '../../../slack/upload.ts';
+import { share, stage, textFile, untilShared } from '../../../slack/upload.ts';
 import type { Workspace } from '../../../slack/workspace.ts';
 import type { FileStore } from '../../../store/files/file-store.ts';
 import { sha256 } from '../../../store/files/run-files.ts';
@@ -76,6 +76,7 @@ export class Visit {
     this.file ??= { remote: (await stage(this.workspace, textFile(SAMPLE.name, SAMPLE.text))).id, name: SAMPLE.name };
     const staged = { id: this.file.remote, title: SAMPLE.name };
     await share(this.workspace, { channel: this.channel, thread: this.thread }, [staged]);
+    await untilShared(this.workspace, staged.id);
     return ok(`Uploaded ${SAMPLE.name}.`);
   }
 

@@ -20,7 +20,8 @@ const FOLLOW_UP_WAIT_MS = 60_000;
 export async function admit(engine: Engine, run: Run): Promise<RunEvent[]> {
   const { user, ts, ask } = run.request;
   engine.conversations?.showWorking(run.id, run.request);
-  // The channel is needed soon, and after a lull Slack has to be asked about both.
+  // These are needed soon, and after a lull Slack has to be asked about each.
+  engine.directory.groupsOf(user).catch(() => {});
   engine.directory.channel(run.request.channel).catch(() => {});
   const [person, policy] = await Promise.all([engine.directory.person(user), engine.policy()]);
   const turnAway = (refusal: Words): RunEvent[] => [...chooseLanguage(run, person), ...failure(refusal)];

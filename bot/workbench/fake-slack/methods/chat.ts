@@ -7,7 +7,7 @@ import { wireMessage } from '../wire.ts';
 import { type Args, isTrue, joinedChannel, knownUser, type Methods, visibleChannel } from './method.ts';
 
 const POST_CHARS = 40_000;
-const UPDATE_CHARS = 4000;
+const UPDATE_BYTES = 4000;
 
 const metadata = z.object({ event_type: z.string().min(1), event_payload: z.record(z.string(), z.unknown()) });
 
@@ -63,7 +63,7 @@ export const chatMethods: Methods = {
     run(site, args) {
       const current = existing(site, args.channel, args.ts);
       if (current.user !== APP.userId) throw new ApiError('cant_update_message');
-      if ((args.text ?? '').length > UPDATE_CHARS) throw new ApiError('msg_too_long');
+      if (Buffer.byteLength(args.text ?? '') > UPDATE_BYTES) throw new ApiError('msg_too_long');
       const message = site.workspace.revise(current, { ...acceptContent(args), ...acceptMetadata(args) });
       return { channel: message.channel, ts: message.ts, text: message.text, message: wireMessage(message) };
     },

@@ -70,8 +70,14 @@ export const fileMethods: Methods = {
         site.files.complete(stored);
       }
       const files = uploads.map(({ stored }) => stored.file);
-      const content = { ...FROM_BOT, subtype: 'file_share', text: args.initial_comment ?? '', blocks, files };
-      if (channel) site.workspace.post({ ...content, channel, thread_ts: args.thread_ts });
+      const content = { ...FROM_BOT, subtype: 'file_share', text: args.initial_comment ?? '', blocks };
+      const show = (): void => {
+        const kept = files.filter(({ id }) => site.files.get(id)?.stage === 'complete');
+        if (channel && kept.length > 0)
+          site.workspace.post({ ...content, files: kept, channel, thread_ts: args.thread_ts });
+      };
+      if (site.settings.shareDelayMs > 0) setTimeout(show, site.settings.shareDelayMs).unref();
+      else show();
       return { files: files.map(wireFile) };
     },
   },
