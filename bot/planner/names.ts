@@ -18,14 +18,14 @@ export interface FunctionNames {
 }
 
 export function functionNames(tools: ReadonlyMap<string, Tool>): FunctionNames {
-  const plain = (tool: Tool): string => tool.id.replace(/[^\w-]/g, '_').slice(-MAX_FUNCTION_NAME);
   const uses = new Map([ASK, SEARCH, READ, WITHDRAW].map((name) => [name, 1]));
-  for (const tool of tools.values()) uses.set(plain(tool), (uses.get(plain(tool)) ?? 0) + 1);
+  for (const name of [...tools.values()].map(plainName)) uses.set(name, (uses.get(name) ?? 0) + 1);
 
   function of(tool: Tool): string {
-    if (uses.get(plain(tool)) === 1) return plain(tool);
+    const plain = plainName(tool);
+    if (uses.get(plain) === 1) return plain;
     const suffix = `_${createHash('sha256').update(tool.id).digest('hex').slice(0, 6)}`;
-    return plain(tool).slice(suffix.length - MAX_FUNCTION_NAME) + suffix;
+    return plain.slice(suffix.length - MAX_FUNCTION_NAME) + suffix;
   }
 
   function find(name: string): Tool | undefined {
@@ -35,6 +35,10 @@ export function functionNames(tools: ReadonlyMap<string, Tool>): FunctionNames {
   }
 
   return { of, find };
+}
+
+function plainName({ id }: Tool): string {
+  return id.replace(/[^\w-]/g, '_').slice(-MAX_FUNCTION_NAME);
 }
 
 export function shortName(id: string): string {

@@ -106,11 +106,10 @@ export function createModel(options: ModelOptions): Model {
   }
 
   async function refuseIfCut({ isOllama, tokens }: RawCompletion, prompt: Prompt): Promise<void> {
-    const estimate = estimateTokens(prompt);
-    const mayOverflow = isOllama && baseUrl && estimate > OLLAMA_CONTEXT_TOKENS / 2;
+    const mayOverflow = isOllama && baseUrl && estimateTokens(prompt) > OLLAMA_CONTEXT_TOKENS / 2;
     const context = mayOverflow ? await ollamaContext(baseUrl, model) : undefined;
     if (context) served = { tokens: context, until: Date.now() + RECHECK_MS };
-    if (context ? estimate > context : looksCut(tokens.prompt ?? 0, prompt)) {
+    if (context ? estimateTokens(prompt) > context : looksCut(tokens.prompt ?? 0, prompt)) {
       throw new ModelError(`the server read only ${tokens.prompt} tokens of the prompt`, { tooLong: true });
     }
   }

@@ -85,6 +85,6 @@ export class ModelError extends WordedError {
 /** Errs on the high side without a tokenizer: 3.5 ASCII characters to a token, and a token for any other. */
 export function estimateTokens(value: unknown): number {
   const text = typeof value === 'string' ? value : JSON.stringify(value);
-  const others = text.replace(/\p{ASCII}+/gu, '').length;
+  const others = text.replace(/[^\x80-\uffff]+/g, '').length;
   return Math.ceil((text.length - others) / 3.5) + others;
 }

@@ -23,10 +23,9 @@ export function looksCut(counted: number, given: Prompt): boolean {
   // A server need not count the reasoning that it is sent.
   const messages = given.messages.map((message) => ({ ...message, reasoning: undefined }));
   const prompt = { ...given, messages };
-  const estimate = estimateTokens(prompt);
   const nearestPower = 2 ** Math.round(Math.log2(counted));
-  if (counted >= 2000 && Math.abs(counted - nearestPower) <= 4) return estimate > counted * 1.2;
-  if (counted > OLLAMA_CONTEXT_TOKENS || estimate < OLLAMA_CONTEXT_TOKENS * 1.2) return false;
+  if (counted >= 2000 && Math.abs(counted - nearestPower) <= 4) return estimateTokens(prompt) > counted * 1.2;
+  if (counted > OLLAMA_CONTEXT_TOKENS || estimateTokens(prompt) < OLLAMA_CONTEXT_TOKENS * 1.2) return false;
   // Whole messages were dropped if the count is too small for all of them, and yet would do for the last.
   return counted < fewestTokens(prompt) && counted >= fewestTokens({ ...prompt, messages: messages.slice(-1) });
 }

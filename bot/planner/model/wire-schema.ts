@@ -3,10 +3,16 @@ import { type JsonSchema, mapSubschemas } from '../../catalog/registry/json-sche
 /** llama.cpp compiles all tools into one grammar, which a single regex or long repetition can break. */
 const DROPPED = /^(pattern|patternProperties|propertyNames|maxLength|maxItems|format|title|\$schema|\$id|x-.*)$/;
 
+const made = new WeakMap<JsonSchema, JsonSchema>();
+
 /** A tool's parameters in the subset that every server takes. The full schema is enforced on the reply. */
 export function wireParameters(schema: JsonSchema): JsonSchema {
+  const known = made.get(schema);
+  if (known) return known;
   const { anyOf: _any, oneOf: _one, allOf: _all, not: _not, enum: _enum, ...root } = simplify(schema);
-  return { properties: {}, ...root, type: 'object' };
+  const wire: JsonSchema = { properties: {}, ...root, type: 'object' };
+  made.set(schema, wire).set(wire, wire);
+  return wire;
 }
 
 function simplify(schema: JsonSchema): JsonSchema {
