@@ -27,6 +27,8 @@ const ORPHAN_MS = 900_000;
 /** Moves a run as far as it can go now. Safe to call at any time, and twice at once. */
 export async function advance(engine: Engine, id: string, options: AdvanceOptions = {}): Promise<Rest> {
   const isFresh = (markedAt: number): boolean => markedAt > engine.now() - ORPHAN_MS;
+  // Nearly all work starts with the policy, so it is read beside the journal.
+  engine.policy().catch(() => {});
   const log = await RunLog.open(engine.journal, id);
   if (!log || log.head.isClosed) {
     await unmarkOpen(engine.state, id, (mark) => isFresh(mark.at));

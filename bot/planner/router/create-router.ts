@@ -1,3 +1,5 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { LRUCache } from 'lru-cache';
 import { acceptedEndings, attachmentMatch } from './attachments.ts';
 import { intentsOf } from './intents.ts';
 import { coverage, indexWords, type LexicalScores } from './lexical-index.ts';
@@ -11,17 +13,18 @@ import { topicTerms } from './terms.ts';
 interface Index {
   catalog: Routable[];
   everySkill: number[];
-  readWords(text: string): LexicalScores;
   endings: string[][];
 }
 
 /** A request, or a part of one, with what its meaning says if there is an embedder. */
 interface Passage {
   text: string;
+  words: LexicalScores;
   semantic?: SemanticScores;
 }
 
 const THREAD_TURNS = 2;
+const READ_AHEAD = { max: 100, ttl: 10_000 };
 /** An intent's best skill is sought among this many that lead for the whole request, and as many for its own words. */
 const INTENT_POOL = 20;
 /** What each kind of evidence adds to a fit, of which 1 is enough. Without meaning, words must carry it alone. */
@@ -32,24 +35,36 @@ export function createRouter(catalog: Routable[], options: MeaningOptions = {}):
   const index = {
     catalog,
     everySkill: [...catalog.keys()],
-    readWords: indexWords(catalog),
     endings: catalog.map(acceptedEndings),
   };
+  const readWords = indexWords(catalog);
   const reader = meaningReader(catalog, options);
+  const ahead = new LRUCache<string, Promise<Passage[]>>(READ_AHEAD);
+
+  /** The words are read while the embedder works. */
+  async function read(texts: string[], withMeaning: boolean): Promise<Passage[]> {
+    const [meanings, passages] = await Promise.all([
+      withMeaning ? reader.read(texts) : undefined,
+      nextTurn().then(() => texts.map((text) => ({ text, words: readWords(text) }))),
+    ]);
+    return passages.map((passage, place) => ({ ...passage, semantic: meanings?.[place] }));
+  }
+  const readRequest = (text: string): Promise<Passage[]> => read([text, ...intentsOf(text)], text.trim() !== '');
 
   return {
     warm: reader.warm,
+    readAhead(text) {
+      const reading = ahead.get(text) ?? readRequest(text);
+      ahead.set(text, reading);
+      reading.catch(() => ahead.delete(text));
+    },
     async shortlist(query) {
-      const thread = (query.history ?? []).slice(-THREAD_TURNS).reverse().join('\n').trim();
-      const intents = intentsOf(query.text);
-      const texts = [query.text, ...intents, ...(thread ? [thread] : [])];
-      const meanings = query.text.trim() ? await reader.read(texts) : undefined;
-      const passages = texts.map((text, place) => ({ text, semantic: meanings?.[place] }));
-      return rank(index, query, {
-        request: passages[0] as Passage,
-        intents: passages.slice(1, 1 + intents.length),
-        thread: passages[1 + intents.length],
-      });
+      const reading = ahead.get(query.text) ?? readRequest(query.text);
+      ahead.delete(query.text);
+      const [request, ...intents] = (await reading) as [Passage, ...Passage[]];
+      const before = (query.history ?? []).slice(-THREAD_TURNS).reverse().join('\n').trim();
+      const [thread] = before ? await read([before], request.semantic !== undefined) : [];
+      return rank(index, query, { request, intents, thread });
     },
   };
 }
@@ -63,8 +78,8 @@ function rank(
   const { attachments = [], allowed, top } = query;
   const idOf = (skill: number): string => (index.catalog[skill] as Routable).id;
   const usable = allowed ? index.everySkill.filter((skill) => allowed(idOf(skill))) : index.everySkill;
-  const signalsOf = ({ text, semantic }: Passage): Signals => ({
-    ...index.readWords(text),
+  const signalsOf = ({ words, semantic }: Passage): Signals => ({
+    ...words,
     meaning: semantic?.meaning(usable),
   });
 
@@ -97,7 +112,7 @@ function rank(
 
 /** The best skill for one part of a request, if it fits that part. */
 function leaderOf(index: Index, intent: Passage, usable: number[], pool: number[]): number[] {
-  const words = index.readWords(intent.text);
+  const { words } = intent;
   const among = [...new Set([...pool, ...strongest(usable, strengthsOf(words), INTENT_POOL)])];
   const signals = { ...words, meaning: intent.semantic?.meaning(among) };
   return strongest(among, strengthsOf(signals), 1).filter((skill) => fitOf(index, intent, signals, skill) >= 1);

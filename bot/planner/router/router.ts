@@ -45,6 +45,8 @@ export interface Shortlist {
 
 export interface Router {
   shortlist(query: Query): Promise<Shortlist>;
+  /** Starts on a text that is about to be shortlisted. */
+  readAhead(text: string): void;
   /** Loads the embedding model and indexes the catalog, in the background. */
   warm(): void;
 }

@@ -4,6 +4,7 @@ import { createRouter } from '../../../bot/planner/router/create-router.ts';
 import { sharedProbeBot } from '../../support/bot.ts';
 
 const operations: string[] = [];
+const embedded: { texts: string[]; after: string[] }[] = [];
 const bot = await sharedProbeBot({
   model: ({ results }) => (results.length > 0 ? { text: 'Read.' } : { calls: [{ skill: 'probe_read' }] }),
   adapt(parts) {
@@ -14,7 +15,11 @@ const bot = await sharedProbeBot({
       operations.push(`${command.constructor.name} ${TableName} ${(Key ?? Item)?.pk?.S ?? types}`);
       return send(command, ...rest);
     };
-    return parts;
+    async function embed(texts, purpose) {
+      if (purpose === 'request') embedded.push({ texts, after: [...operations] });
+      return texts.map(({ length }) => Float32Array.of(Math.cos(length), Math.sin(length)));
+    }
+    return { ...parts, createRouter: (tools) => createRouter(tools, { embedder: { model: 'test', embed } }) };
   },
 });
 
@@ -31,6 +36,37 @@ test('a request is stored once, though Slack sends it twice', async () => {
   await ask();
   expect(operations.filter((it) => it === 'PutItemCommand journal requested')).toHaveLength(1);
   expect(operations.filter((it) => it === 'PutItemCommand state open')).toHaveLength(1);
+});
+
+test('a warm request of one call is six appends to its journal, and one message with no edit', async () => {
+  await ask();
+  operations.length = 0;
+  const slackCalls = bot.slack.calls().length;
+  await ask();
+  const writes = operations.filter((it) => /^PutItemCommand (journal|state open)/.test(it));
+  expect(writes.map((it) => it.split(' ').at(-1))).toEqual([
+    'open',
+    'requested',
+    'leased,admitted,gathered',
+    'routed,planned,steps_added,step_claimed',
+    'step_returned',
+    'planned,ended,posting',
+    'posted,parked',
+  ]);
+  const methods = bot.slack
+    .calls()
+    .slice(slackCalls)
+    .map(({ method }) => method);
+  expect(methods.filter((it) => it.startsWith('chat.'))).toEqual(['chat.postMessage']);
+});
+
+test('a request is embedded once, while its admission is still to be stored', async () => {
+  await ask();
+  operations.length = 0;
+  embedded.length = 0;
+  await ask();
+  expect(embedded.map(({ texts }) => texts)).toEqual([['read the gauge']]);
+  expect(embedded[0].after.join()).not.toContain('admitted');
 });
 
 test('the tokens that were counted in memory are all stored by a restart', async () => {

@@ -3,6 +3,7 @@ import { say, type Words } from '../../../language/line.ts';
 import type { Engine } from '../../engine.ts';
 import { refusalOfRate } from '../../governance/budgets/rate-limit.ts';
 import type { Person } from '../../people/directory.ts';
+import { notesOf } from '../../people/notes.ts';
 import type { RunEvent } from '../../record/events.ts';
 import { appendTo, nudge } from '../../record/open-run.ts';
 import { openApproval, type Run } from '../../record/run.ts';
@@ -34,10 +35,13 @@ export async function admit(engine: Engine, run: Run): Promise<RunEvent[]> {
   const isAdministration = ask.kind === 'skill' && ask.skill.startsWith('admin.') && isAdmin(policy, person);
   const isUnasked = user === SKILLHAND_ITSELF || run.request.via === 'schedule';
   const isCounted = person.kind !== 'operator' && !isUnasked && !isAdministration;
-  const denial =
-    (isCounted && (await refusalOfRate(engine, engine.tallies, user))) ||
-    (await refusalOfNamed(engine, policy, run.request));
+  const [tooOften, notes] = await Promise.all([
+    isCounted && refusalOfRate(engine, engine.tallies, user),
+    ask.kind === 'text' ? notesOf(engine.state, user) : [],
+  ]);
+  const denial = tooOften || (await refusalOfNamed(engine, policy, run.request));
   if (denial) return turnAway(denial);
+  if (ask.kind === 'text') engine.router().readAhead(ask.text);
 
   const carried = await carriedOver(engine, run);
   const earlier = (await loadRuns(engine.journal, [...carried, ...ids])).filter((it) => it.admission);
@@ -48,7 +52,7 @@ export async function admit(engine: Engine, run: Run): Promise<RunEvent[]> {
   return [
     ...chooseLanguage(run, person, earlier),
     { type: 'admitted', person, history: earlier.map(({ id }) => id), threadText: ownTexts.join('\n'), waiting },
-    ...(ask.kind === 'text' ? await gather(engine, run, person, earlier) : []),
+    ...(ask.kind === 'text' ? await gather(engine, run, person, earlier, notes) : []),
   ];
 }
 

@@ -4,7 +4,7 @@ import type { Tool } from '../../../planner/planner.ts';
 import { hideTypedSecrets } from '../../../planner/typed-secrets.ts';
 import type { Engine } from '../../engine.ts';
 import type { Person } from '../../people/directory.ts';
-import { notesOf, usableIn } from '../../people/notes.ts';
+import { type Note, usableIn } from '../../people/notes.ts';
 import type { Remark, RunEvent } from '../../record/events.ts';
 import type { RemoteFile, Request } from '../../record/request.ts';
 import type { Run } from '../../record/run.ts';
@@ -20,14 +20,19 @@ const MAX_CHARACTERS = 300_000;
 const MAX_FILE_POSTS = 3;
 
 /** What the model is to be shown of the person, the place and the thread. `earlier` are the runs in that thread. */
-export async function gather(engine: Engine, { request }: Run, person: Person, earlier: Run[]): Promise<RunEvent[]> {
+export async function gather(
+  engine: Engine,
+  { request }: Run,
+  person: Person,
+  earlier: Run[],
+  notes: Note[],
+): Promise<RunEvent[]> {
   const { user, channel, ask } = request;
   const config = engine.config();
   const instructions = [config.instructions, config.channels[channel]?.instructions].flatMap((it) => it ?? []);
   const mentioned = [user, channel, ...((ask.kind === 'text' && ask.mentioned) || [])];
-  const [{ spoken, late, fault }, notes, place, names] = await Promise.all([
+  const [{ spoken, late, fault }, place, names] = await Promise.all([
     listen(engine, request),
-    notesOf(engine.state, user),
     engine.directory.channel(channel),
     namesOf(engine.directory, [...mentioned, ...(instructions.join(' ').match(SLACK_ID) ?? [])], channel),
   ]);
