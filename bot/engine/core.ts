@@ -22,6 +22,8 @@ export interface Core {
   /** The client secret of a connection's app. */
   clientSecret(connection: Connection): Promise<string | undefined>;
   now(): number;
+  /** Resolves once a request need wait no longer for work that it does not depend on. The home sees that work to its end. */
+  finishLater(work: Promise<unknown>): Promise<unknown>;
   log: Logger;
 }
 

@@ -25,6 +25,8 @@ export interface CoreParts {
   wake: Core['wake'];
   /** Reads a secret that the configuration names. */
   secret?(name: string): Promise<string | undefined>;
+  /** Default: the request waits. */
+  finishLater?: Core['finishLater'];
   log: Logger;
   now?(): number;
 }
@@ -61,6 +63,7 @@ export function assembleCore(parts: CoreParts): Core & { controls: Controls } {
     wake,
     key,
     clientSecret: async ({ secret }) => secret && parts.secret?.(secret),
+    finishLater: parts.finishLater ?? ((work) => work),
     now,
     log,
   };

@@ -28,7 +28,7 @@ import { refreshingHome } from '../slack/listeners/home.ts';
 import { Presence } from '../slack/presence.ts';
 import { SlackSurface } from '../slack/surface.ts';
 import { unless, type Workspace } from '../slack/workspace.ts';
-import type { Tallies } from '../store/state/tallies.ts';
+import { SharedTallies, type Tallies } from '../store/state/tallies.ts';
 import { assembleCore, type CoreParts, noWorkspace } from './assemble-core.ts';
 import { builtinInvoker } from './builtins.ts';
 
@@ -44,7 +44,7 @@ export interface EngineParts
   embedder?: Embedder;
   /** Set where this one process makes every call: the most processes that it starts for one skill. */
   poolSize?: number;
-  /** Default: the state table itself. */
+  /** Default: those of processes that share the state table. */
   tallies?: Tallies;
   /** Aborted once the home is ending the calls in flight. */
   closing?: AbortSignal;
@@ -57,7 +57,7 @@ const UNREACHABLE = ['user_not_found', 'user_not_visible', 'user_disabled', 'can
 export function assembleEngine(parts: EngineParts): Engine {
   const { files, workspace, model, scheduler, keeper, grantStorage, secretsOf, poolSize, closing } = parts;
   const core = assembleCore(parts);
-  const { tallies = core.state } = parts;
+  const { tallies = new SharedTallies(core.state) } = parts;
   const breakers = new Breakers({ ...core, isAlone: poolSize !== undefined });
   const capacity = new Capacity({ ...core, poolSize, call: waiterCaller(core) });
   const dormancy = new Dormancy(core);

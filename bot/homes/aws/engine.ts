@@ -12,7 +12,8 @@ import { createRouter } from '../../planner/router/create-router.ts';
 import type { SkillVectors } from '../../planner/router/skill-vectors.ts';
 import { assembleEngine } from '../assemble-engine.ts';
 import { tracerFromEnv } from '../traces.ts';
-import { skillFunctionName, WORKER_SECRETS } from './names.ts';
+import type { LooseEnds } from './loose-ends.ts';
+import { JOURNAL_KEY, skillFunctionName, WORKER_SECRETS } from './names.ts';
 import { embedderFunction, keeperFunction } from './own-functions.ts';
 import { eventBridgeScheduler } from './scheduler.ts';
 import type { Stage } from './stage.ts';
@@ -25,22 +26,26 @@ type Env = Record<string, string | undefined>;
 const WARM_EMBEDDER_MS = 1_000;
 
 /** Gives the worker its engine. That stays the same, with its router's index, until a secret changes. */
-export function engineSource(stage: Stage, vectors: SkillVectors): () => Promise<Engine> {
+export function engineSource(stage: Stage, vectors: SkillVectors, looseEnds: LooseEnds): () => Promise<Engine> {
   let current: { secrets: string; engine: Engine } | undefined;
   return async () => {
-    const names = ['SLACK_BOT_TOKEN', ...WORKER_SECRETS.filter((name) => stage.release.secrets.includes(name))];
+    const names = [
+      JOURNAL_KEY,
+      'SLACK_BOT_TOKEN',
+      ...WORKER_SECRETS.filter((name) => stage.release.secrets.includes(name)),
+    ];
     const values = await Promise.all(names.map(async (name) => [name, await stage.secrets.find(name)]));
     const secrets = JSON.stringify(values);
     if (current?.secrets !== secrets) {
       const env = { ...stage.release.env, ...Object.fromEntries(values) };
-      current = { secrets, engine: await openEngine(stage, env, vectors) };
+      current = { secrets, engine: await openEngine(stage, env, vectors, looseEnds) };
     }
     return current.engine;
   };
 }
 
 /** The AWS home. */
-async function openEngine(stage: Stage, env: Env, vectors: SkillVectors): Promise<Engine> {
+async function openEngine(stage: Stage, env: Env, vectors: SkillVectors, looseEnds: LooseEnds): Promise<Engine> {
   const { resources, clientOptions, log } = stage;
   const lambda = new LambdaClient({ ...lambdaClientOptions(), region: resources.region });
   const sts = new STSClient(clientOptions);
@@ -52,6 +57,7 @@ async function openEngine(stage: Stage, env: Env, vectors: SkillVectors): Promis
     ...(await stage.parts(await stage.workspace())),
     model: await unlessFaulty(stage, async () => modelFromEnv(env)),
     embedder,
+    finishLater: (work) => looseEnds.add(work),
     trace: tracerFromEnv(env),
     ...skillFunctions(lambda, ({ manifest }) => skillFunctionName(resources.stage, manifest)),
     scheduler: eventBridgeScheduler(new SchedulerClient(clientOptions), resources.schedules),

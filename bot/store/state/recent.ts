@@ -1,4 +1,4 @@
-const FRESH_MS = 2_000;
+export const FRESH_MS = 2_000;
 
 /** A value from the store that may be two seconds old. Callers that ask at once share one read. */
 export class Recent<Value> {

@@ -1,3 +1,5 @@
+import { LRUCache } from 'lru-cache';
+import { FRESH_MS } from './recent.ts';
 import type { StateStore } from './state-store.ts';
 
 /** Counts that every request changes, such as of tokens. No invariant rests on them. */
@@ -64,6 +66,29 @@ export class LocalTallies implements Tallies {
 
   #saveSoon(): void {
     this.#timer ??= setTimeout(() => this.save(), SAVE_MS).unref();
+  }
+}
+
+/** For processes that share the store. Each change is atomic there, and a read may lack the last two seconds of others'. */
+export class SharedTallies implements Tallies {
+  readonly #state: StateStore;
+  readonly #known = new LRUCache<string, { value: Promise<unknown>; at: number }>({ max: 100 });
+
+  constructor(state: StateStore) {
+    this.#state = state;
+  }
+
+  get<T>(pk: string, sk: string): Promise<T | undefined> {
+    const known = this.#known.get(keyOf(pk, sk));
+    const read = (): Promise<T | undefined> => this.#keep(pk, sk, this.#state.get<T>(pk, sk));
+    return known && Math.abs(Date.now() - known.at) <= FRESH_MS ? (known.value as Promise<T>).catch(read) : read();
+  }
+
+  update: Tallies['update'] = (pk, sk, ...rest) => this.#keep(pk, sk, this.#state.update(pk, sk, ...rest));
+
+  #keep<T>(pk: string, sk: string, value: Promise<T>): Promise<T> {
+    this.#known.set(keyOf(pk, sk), { value, at: Date.now() });
+    return value;
   }
 }
 

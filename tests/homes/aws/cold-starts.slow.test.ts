@@ -86,6 +86,31 @@ test('pings that fail are not tried again, and count in no breaker and no statis
   expect(account.ops()).toEqual([...Array(6).fill('ping'), 'run']);
 });
 
+const isCharge = ({ operation, input }: AwsCall) => operation === 'PutItem' && input.Item.pk?.S.startsWith('tokens#');
+const holdCharges = (until: () => unknown) => async (call: AwsCall) => {
+  if (isCharge(call)) await vi.waitUntil(until, 10_000);
+  return undefined;
+};
+
+test('a skill does not wait for tokens to be counted, and the next turn is still held to them', async () => {
+  const account = await start(callsOnce, 'limits: { user_tokens_per_day: 100 }');
+  account.intercept = holdCharges(() => account.ops().includes('run'));
+  expect(await account.chat('count the walruses')).toMatchObject({ reply: expect.stringContaining('100 tokens') });
+  expect(account.model.requests).toHaveLength(1);
+});
+
+test('the answer does not wait for tokens to be counted, but the worker does', async () => {
+  const talker = await start(() => ({ text: 'Hello there.' }));
+  let isReleased = false;
+  talker.intercept = holdCharges(() => isReleased);
+  const chatting = talker.chat('tell me a tale').then(() => isReleased);
+  await vi.waitUntil(() => talker.calls.some(({ operation }) => operation === 'DeleteItem'), 10_000);
+  expect(talker.slack.workspace.messages.at(-1)?.text).toContain('Hello there.');
+  await sleep(200);
+  isReleased = true;
+  expect(await chatting, 'the worker stayed until the count was stored').toBe(true);
+});
+
 test('a request gives a cold embedder one second, and no other waits for it until it has started', async () => {
   const account = await start();
   let finishStarting: () => void;

@@ -18,10 +18,11 @@ import { pin } from './pin.ts';
 import { readingForm } from './reading-form.ts';
 import { withdrawReplaced, withdrawWaiting } from './replace.ts';
 import { liveShortlist } from './shortlist.ts';
-import { warmLikely } from './warm.ts';
+import { readAhead, warmLikely } from './warm.ts';
 
 /** One round of planning: the shortlist if there is none yet, the planner's decision, and the steps that follow. */
 export async function plan(engine: Engine, run: Run): Promise<RunEvent[]> {
+  if (!run.shortlist) readAhead(engine, run);
   const { note, ...brief } = await briefOf(engine, run);
   const routed: RunEvent[] = run.shortlist ? [] : [{ type: 'routed', ...brief.shortlist }];
   if (note) routed.push({ type: 'noted', note });

@@ -1,6 +1,7 @@
 import { functionOf } from '../../../catalog/registry/registry.ts';
 import type { Tool } from '../../../planner/planner.ts';
 import type { Engine } from '../../engine.ts';
+import { readBudgets } from '../../governance/budgets/token-budget.ts';
 import type { Run } from '../../record/run.ts';
 
 /**
@@ -17,4 +18,10 @@ export function warmLikely(engine: Engine, run: Run, best: Tool | undefined): vo
       if (callee) warm(callee);
     })
     .catch((err: unknown) => log.warn({ run: run.id, err }, 'A skill was not warmed'));
+}
+
+/** Begins the reads that follow the routing, so that they take no time of their own. Each is made again if it fails. */
+export function readAhead(engine: Engine, { request }: Run): void {
+  const budgets = engine.hasModel && readBudgets(engine, engine.tallies, request.user);
+  void Promise.allSettled([engine.breakers.readAhead(), budgets]);
 }

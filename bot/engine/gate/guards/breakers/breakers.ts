@@ -26,7 +26,7 @@ interface Breaker {
   probe?: { id: string; until: number };
 }
 
-interface Parts extends Pick<Core, 'state' | 'config' | 'now' | 'log'> {
+interface Parts extends Pick<Core, 'state' | 'config' | 'now' | 'log' | 'finishLater'> {
   /** This process makes every call, so what it last read is still true unless it has changed that itself. */
   isAlone: boolean;
 }
@@ -52,6 +52,11 @@ export class Breakers {
   async openUntil(skill: Skill): Promise<number | undefined> {
     const until = (await this.#all.read()).get(buildOf(skill))?.openUntil;
     return until !== undefined && until > this.#parts.now() ? until : undefined;
+  }
+
+  /** Has them at hand for `openUntil`. */
+  readAhead(): Promise<unknown> {
+    return this.#all.read();
   }
 
   async reset(skill: Skill): Promise<void> {
@@ -80,7 +85,9 @@ export class Breakers {
         const evidence = invocation ? evidenceOf(skill.manifest, call.input, invocation) : 'none';
         const mayEndARow = breaker !== undefined || performance.now() - readAt > INSTANT_MS;
         if (isProbe || evidence === 'failure' || (evidence === 'success' && mayEndARow)) {
-          await this.#change(skill, (it) => this.#after(it, evidence, id));
+          const changing = this.#change(skill, (it) => this.#after(it, evidence, id));
+          // Such a success can only clear failures that came during the call.
+          await (evidence === 'success' && !breaker ? this.#parts.finishLater(changing) : changing);
         }
       },
     };
