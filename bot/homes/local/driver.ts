@@ -20,6 +20,8 @@ const MAX_SLEEP_MS = 60_000;
 const AFTER_FAULT = { firstMs: 250, mostMs: 5_000 };
 /** Runs are taken up a few at a time, so that new requests get their share. One that waits on a call frees its place. */
 const TAKING_UP = { atOnce: 4, placeMs: 100 };
+/** How long the listing gives way, after each page, to the runs that are being worked on. */
+const GIVE_WAY_MS = 40;
 
 /**
  * Keeps calling `advance` on one machine. It never advances one run twice at once, and it owns the data folder, so
@@ -64,7 +66,7 @@ export class LocalDriver {
   /** Resolves when no run is being advanced. Sleeping runs do not count. */
   async idle(): Promise<void> {
     await this.#takingUp;
-    while (this.#drives.size > 0) await Promise.all([...this.#drives.values()].map(({ done }) => done));
+    while (this.#drives.size > 0) await this.#drivesDone();
   }
 
   /** Starts nothing more, and waits for the calls in flight. Open runs go on at the next start. */
@@ -75,6 +77,10 @@ export class LocalDriver {
     await this.idle();
   }
 
+  #drivesDone(): Promise<unknown> {
+    return Promise.all([...this.#drives.values()].map(({ done }) => done));
+  }
+
   async #takeUp(pages: AsyncIterable<LeftOpen[]>): Promise<void> {
     const limit = pLimit(TAKING_UP.atOnce);
     const turns: Promise<unknown>[] = [];
@@ -83,13 +89,14 @@ export class LocalDriver {
       return Promise.race([this.#drives.get(run)?.done, sleep(TAKING_UP.placeMs)]);
     };
     for await (const page of pages) {
-      await this.#beforeWork?.();
       if (this.#stopping.signal.aborted) break;
       for (const { run, wakeAt } of page) {
         if (wakeAt === undefined) turns.push(limit(takeTurn, run));
         // A run that has been woken meanwhile knows its own time better.
         else if (!this.#drives.has(run) && !this.#timers.has(run)) this.#sleep(run, wakeAt);
       }
+      await this.#beforeWork?.();
+      await Promise.race([this.#drivesDone(), sleep(GIVE_WAY_MS)]);
     }
     await Promise.all(turns);
   }
