@@ -1,5 +1,6 @@
 /** `serve`, on a store that fails a share of its calls: half of them before they take effect, and half after. */
 import { pino } from 'pino';
+import { indexedRuns, openRuns } from '../../bot/engine/record/run-index.ts';
 import { serve } from '../../bot/homes/local/serve.ts';
 import { readSettings } from '../../bot/homes/local/settings.ts';
 
@@ -25,11 +26,29 @@ const { url, bot, close } = await serve({
   },
 });
 
+async function countOpenRuns() {
+  let count = 0;
+  for await (const _ of openRuns(bot.engine.state)) count++;
+  return count;
+}
+
+async function countEndings() {
+  const endings = {};
+  for await (const { status } of indexedRuns(bot.engine.state, {}, 500)) endings[status] = (endings[status] ?? 0) + 1;
+  return endings;
+}
+
 process.on('message', async (message) => {
   faultRate = message.faultRate ?? faultRate;
   if (message.settle) await bot.driver.idle();
   globalThis.gc();
-  process.send(process.memoryUsage());
+  const { user, system } = process.cpuUsage();
+  process.send({
+    heapMb: +(process.memoryUsage().heapUsed / 2 ** 20).toFixed(1),
+    cpuMs: (user + system) / 1000,
+    openRuns: message.count && (await countOpenRuns()),
+    endings: message.endings && (await countEndings()),
+  });
 });
 process.on('disconnect', () => close().then(() => process.exit()));
 process.send(url);

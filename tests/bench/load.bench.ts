@@ -1,165 +1,101 @@
-/** 2,000 requests from 200 users on loopback, with faults in Slack, the model, the store and the skills. */
+/**
+ * Requests from 200 people, under Slack's rate limits, with faults in Slack, the model, the store and the skills.
+ * `npm run bench -- load [REQUESTS [SPEED]]`, where a SPEED of 1 is Slack's own rates, and 60 gives a minute's each second.
+ */
 import assert from 'node:assert/strict';
-import { fork } from 'node:child_process';
-import { once } from 'node:events';
-import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
-import { runIdOf } from '../../bot/engine/record/request.ts';
-import { startFakeSlack, textOf } from '../../bot/workbench/fake-slack/index.ts';
-import { startScriptedModel } from '../../bot/workbench/testing/index.ts';
 import { cli } from '../support/cli.ts';
-import { probe, probeFolder } from '../support/probes.ts';
-import { against, median, percentile, timeMs } from './figures.ts';
+import { median, percentile } from './figures.ts';
+import { startLoadWorld, WRITE_LIMIT } from './load-world.ts';
 
-const REQUESTS = Number(process.argv[2] ?? 2_000);
+const [REQUESTS = 2_000, SPEED = 60] = process.argv.slice(2).map(Number);
+const AT_ONCE = 40;
 const FAULT_RATE = 0.1;
-const WRITE_LIMIT = 3;
-const WRITE_MS = 250;
+const SAMPLES = 20;
+/** Edits of receipts may lag far behind the answers, at 50 a minute. */
+const STALLED_MS = 120_000;
 
-let faultRate = 0;
-const isUnlucky = () => Math.random() < faultRate;
-const oneOf = (choices) => choices[Math.floor(Math.random() * choices.length)];
+const world = await startLoadWorld(SPEED);
+const seconds = (ms: number) => +(ms / 1000).toFixed(1);
 
-const model = await startScriptedModel(({ messages, results }) => {
-  model.requests.length = 0;
-  if (isUnlucky()) return oneOf([{ status: 500 }, { status: 429 }, { fault: 'drop' }, { body: 'nonsense' }]);
-  if (results.length > 0) return { text: 'That is done.' };
-  const { text } = messages.findLast(({ role }) => role === 'user');
-  if (text.includes('tarpit')) return { calls: [{ skill: 'probe_tarpit', input: { fault: 'hang' } }] };
-  const input = {
-    ms: text.includes('entry') ? WRITE_MS : 20,
-    fault: isUnlucky() ? oneOf([500, 'crash', 'garbage']) : undefined,
-    times: 1,
-  };
-  return { calls: [{ skill: text.includes('entry') ? 'probe_write' : 'probe_read', input }] };
-});
-const folder = probeFolder({
-  config: { breaker: {}, limits: {} },
-  files: {
-    'skills/probe/write/skill.yaml': probe('Writes an entry.', {
-      effect: 'reversible',
-      keywords: ['entry'],
-      concurrency: WRITE_LIMIT,
-    }),
-    'skills/probe/tarpit/skill.yaml': probe('Sinks in the tarpit.', { timeout_ms: 600_000, concurrency: 5 }),
-  },
-});
-const slack = await startFakeSlack({ retryDelaysMs: [0, 500, 2_000] });
-const users = Array.from({ length: 200 }, (_, index) => slack.addUser({ name: `user${index}` }));
-const env = {
-  ...folder.env,
-  PORT: '0',
-  SKILLHAND_DIR: folder.dir,
-  SKILLHAND_DATA_DIR: join(folder.dir, 'data'),
-  SKILLHAND_EMBEDDINGS: 'off',
-  SKILLHAND_MODEL: 'scripted',
-  OPENAI_BASE_URL: model.url,
-  SLACK_API_URL: slack.apiUrl,
-  SLACK_BOT_TOKEN: slack.botToken,
-  SLACK_SIGNING_SECRET: slack.signingSecret,
-};
-const bot = fork(new URL('faulty-bot.ts', import.meta.url), {
-  env: { ...process.env, ...env },
-  execArgv: [...process.execArgv, '--expose-gc'],
-});
-slack.connect(`${(await once(bot, 'message'))[0]}/slack/events`);
-const tellBot = async (message) => bot.send(message) && (await once(bot, 'message'))[0];
-
-/** Each run's requester and answers. A requester approves, accepts a reading, and skips what is unknown, clicking again if a click fails. */
-const runs = new Map();
-slack.workspace.on('post', async (message) => {
-  const { run, key = '' } = message.metadata?.event_payload ?? {};
-  if (key.startsWith('answer')) entryOf(run).answers.push(message);
-  if (!key.startsWith('prompt') || !textOf(message).includes('[')) return;
-  const click = {
-    message,
-    user: slack.workspace.find({ ...message, ts: message.thread_ts }).user,
-    label: ['Approve', 'Run it'].find((it) => textOf(message).includes(`[${it}]`)) ?? 'Skip',
-  };
-  for (let tries = 0; tries < 20 && (await slack.click(click)).status !== 200; tries++) await sleep(200);
-});
-const entryOf = (run: string) => runs.get(run) ?? runs.set(run, { answers: [] }).get(run);
-
-async function request(text: string, index: number) {
-  const said = await slack.say({ user: users[index % users.length], channel: 'dm', text });
-  const entry = entryOf(runIdOf(said.channel, said.ts));
-  entry.isAcknowledged = (await said.settled).status === 200;
-  if (index % 10 === 0) await slack.deliver(said.payloads[0], { retryNum: 1 });
-  for (let waitedMs = 0; entry.isAcknowledged && entry.answers.length === 0 && waitedMs < 120_000; waitedMs += 10)
-    await sleep(10);
-  if (entry.isAcknowledged && entry.answers.length === 0)
-    console.log(`Late:\n${slack.thread(said.channel, said.ts).map(textOf).join('\n')}`);
+const heapsMb: number[] = [];
+async function send(index: number) {
+  const sent = await world.request(index % 4 === 0 ? 'write an entry' : 'read the gauge', index);
+  if ((index + 1) % Math.ceil(REQUESTS / SAMPLES) === 0) {
+    const { heapMb, cpuMs } = await world.tellBot({});
+    heapsMb.push(heapMb);
+    const progress = `${index + 1} of ${REQUESTS} at ${process.uptime().toFixed(0)} s`;
+    console.error(`${progress}: the bot has used ${seconds(cpuMs)} s of CPU, and has a heap of ${heapMb} MB`);
+  }
+  return sent;
 }
 
-async function setFaults(rate: number) {
-  faultRate = rate;
-  slack.failRandomly({ rate, seed: 1 });
-  await tellBot({ faultRate: rate });
+/** How many runs are open once their number has stopped falling. */
+async function drain() {
+  let [least, fellAt] = [Infinity, 0];
+  for (;;) {
+    const { openRuns } = await world.tellBot({ count: true });
+    if (openRuns < least) [least, fellAt] = [openRuns, performance.now()];
+    if (openRuns === 0 || performance.now() - fellAt > STALLED_MS) return openRuns;
+    await sleep(1_000);
+  }
 }
 
-await setFaults(FAULT_RATE);
-const heapsMb = [];
-const send = async (index: number) => {
-  await request(index % 4 === 0 ? 'write an entry' : 'read the gauge', index);
-  if (index % 250 === 0) console.error(`${index} of ${REQUESTS}, at ${process.uptime().toFixed(0)} s`);
-  if (index % Math.ceil(REQUESTS / 20) === 0) heapsMb.push((await tellBot({})).heapUsed / 2 ** 20);
-};
-const loadMs = await timeMs(() => pLimit(40).map(Array(REQUESTS).keys(), send));
-await setFaults(0);
-await tellBot({ settle: true });
+/** A call that was planned by keywords, when the model had failed, has no `ms` and ends at once. */
+function mostAtOnce(calls) {
+  let running = [];
+  const counts = calls.map((call) => {
+    running = [...running.filter(({ at, input }) => call.at < at + (input.ms ?? 0) - 1), call];
+    return running.length;
+  });
+  return percentile(counts, 1);
+}
 
-const acknowledged = [...runs.values()].filter(({ isAcknowledged }) => isAcknowledged);
-const writes = folder.ledger().filter(({ op, context }) => op === 'run' && context.step.startsWith('write'));
-const figures = {
-  acknowledged: acknowledged.length,
-  unanswered: acknowledged.filter(({ answers }) => answers.length === 0).length,
-  answeredTwice: [...runs.values()].filter(({ answers }) => answers.length > 1).length,
+await world.setFaults(FAULT_RATE);
+const startedAt = performance.now();
+const requests = await pLimit(AT_ONCE).map(Array(REQUESTS).keys(), send);
+const answeredMs = performance.now() - startedAt;
+await world.setFaults(0);
+const leftOpen = await drain();
+const settledMs = performance.now() - startedAt;
+
+const { endings } = await world.tellBot({ endings: true });
+const writes = world.folder.ledger().filter(({ op, context }) => op === 'run' && context.step.startsWith('write'));
+const amiss = requests.filter(({ run, isAcknowledged }) => !isAcknowledged || world.answers.get(run) !== 1);
+const failures = {
+  unacknowledged: requests.filter(({ isAcknowledged }) => !isAcknowledged).length,
+  unanswered: requests.filter(({ run }) => !world.answers.has(run)).length,
+  answeredTwice: [...world.answers.values()].filter((count) => count > 1).length,
+  runsTooMany: Object.values<number>(endings).reduce((sum, count) => sum + count, 0) - REQUESTS,
+  leftOpen,
+  doubledEffects: writes.length - new Set(writes.map(({ context }) => context.run_id)).size,
+  overTheLimit: Math.max(mostAtOnce(writes) - WRITE_LIMIT, 0),
+  verifyExit: (await cli(['audit', 'verify'], world.env)).status,
+};
+
+const slowestFirst = requests.toSorted((a, b) => b.ms - a.ms);
+const times = requests.map(({ ms }) => ms);
+const quarter = (index: number) => median(heapsMb.slice((index * SAMPLES) / 4, ((index + 1) * SAMPLES) / 4));
+console.log(`${REQUESTS} requests at ${SPEED}× Slack's rates`, {
+  answeredInS: seconds(answeredMs),
+  settledInS: seconds(settledMs),
+  endings,
   effects: writes.length,
-  doubledEffects: writes.length - new Set(writes.map(({ context }) => context.idempotency_key)).size,
-  mostAtOnce: Math.max(
-    // A call that was planned by keywords, when the model had failed, has no `ms` and ends at once.
-    ...writes.map(
-      ({ at }) => writes.filter((other) => other.at <= at && at < other.at + (other.input.ms ?? 0) - 1).length,
-    ),
-  ),
-  verifyExit: (await cli(['audit', 'verify'], env)).status,
-};
-console.log(`${REQUESTS} requests in ${(loadMs / 1000).toFixed(0)} s`, figures);
-const quarter = (from: number) =>
-  median(heapsMb.slice(Math.floor(heapsMb.length * from), Math.floor(heapsMb.length * (from + 0.25)))).toFixed(1);
-console.log(`Heap after collection: ${quarter(0.5)} MB in the third quarter, ${quarter(0.75)} MB in the last`);
+  mostAtOnce: mostAtOnce(writes),
+  redelivered: requests.filter(({ wasRedelivered }) => wasRedelivered).length,
+  toAnswerS: { p50: seconds(median(times)), p99: seconds(percentile(times, 0.99)), most: seconds(slowestFirst[0].ms) },
+  slowest: slowestFirst.slice(0, 3).map(({ run }) => run),
+  heapByQuarterMb: [0, 1, 2, 3].map(quarter),
+  failures,
+});
+console.table(world.slack.tally());
 
-async function p95Ms() {
-  return percentile(
-    await pLimit(4).map(Array(400).keys(), (index) => timeMs(() => request('read the gauge', index))),
-    0.95,
-  );
-}
-await p95Ms();
-const before = await p95Ms();
-const stuck = await Promise.all(
-  users.slice(0, 30).map((user) => slack.say({ user, channel: 'dm', text: 'sink in the tarpit' })),
-);
-await sleep(2_000);
-const during = await p95Ms();
+await world.close();
 assert(
-  stuck.some(({ channel, ts }) => entryOf(runIdOf(channel, ts)).answers.length === 0),
-  'The skill did not stay hung.',
+  Object.values(failures).every((count) => count === 0),
+  `The load run failed. Its data is in ${world.folder.dir}. Runs: ${amiss.slice(0, 20).map(({ run }) => run)}`,
 );
-
-// The fake Slack slows as it fills, so the yardstick is the mean of a round before and a round after.
-for (const { message, channel, ts } of stuck)
-  await slack.say({ user: message.user, channel, threadTs: ts, text: 'cancel' });
-for (const { pid } of folder.ledger().filter(({ input }) => input.fault === 'hang')) process.kill(pid, 'SIGKILL');
-await tellBot({ settle: true });
-const usual = (before + (await p95Ms())) / 2;
-const figure = `${usual.toFixed(0)} ms, and ${during.toFixed(0)} ms with one skill hung`;
-console.log(`p95 of other requests: ${figure}: ${against(during / usual, 1.2)}`);
-
-bot.disconnect();
-await once(bot, 'exit');
-await Promise.all([slack.close(), model.close()]);
-folder.remove();
-assert.deepEqual([figures.unanswered, figures.answeredTwice, figures.doubledEffects, figures.verifyExit], [0, 0, 0, 0]);
-assert(figures.mostAtOnce <= WRITE_LIMIT);
+// A bot that refused everything would give each request one outcome too.
+assert(endings.completed > REQUESTS / 2 && writes.length > REQUESTS / 8, 'Most requests were not carried out.');
+world.folder.remove();

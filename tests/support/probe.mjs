@@ -1,5 +1,5 @@
 // A skill in no framework, whose input says how it behaves. It writes each event to the ledger before it acts.
-import { appendFileSync, readFileSync } from 'node:fs';
+import { appendFileSync, statSync } from 'node:fs';
 import { request } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -12,8 +12,9 @@ function send(method, path, body) {
 }
 
 function timesSeen({ op, context }) {
-  const events = readFileSync(ledger, 'utf8').trim().split('\n').map(JSON.parse);
-  return events.filter((it) => it.op === op && it.context.idempotency_key === context.idempotency_key).length;
+  const tally = `${ledger}.${op}.${encodeURIComponent(context.idempotency_key)}`;
+  appendFileSync(tally, '.');
+  return statSync(tally).size;
 }
 
 async function answer(event) {

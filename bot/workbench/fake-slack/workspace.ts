@@ -127,14 +127,14 @@ export class Workspace extends EventEmitter<{ change: []; post: [Message] }> {
   revise(message: Message, changes: Partial<Message>): Message {
     const revised = { ...message, ...changes };
     this.#keptMessages.save(message.ts, revised);
-    this.messages[this.messages.indexOf(message)] = revised;
+    this.messages[this.messages.lastIndexOf(message)] = revised;
     this.changed();
     return revised;
   }
 
   remove(message: Message): void {
     this.#keptMessages.remove(message.ts);
-    this.messages.splice(this.messages.indexOf(message), 1);
+    this.messages.splice(this.messages.lastIndexOf(message), 1);
     this.changed();
   }
 
@@ -144,7 +144,8 @@ export class Workspace extends EventEmitter<{ change: []; post: [Message] }> {
   }
 
   replies({ channel, ts }: MessageRef): Message[] {
-    return this.history(channel).filter((message) => message.thread_ts === ts);
+    const later = this.messages.slice(this.messages.findLastIndex((message) => message.ts === ts) + 1);
+    return later.filter((message) => message.thread_ts === ts && message.channel === channel && !message.visibleTo);
   }
 
   /** Adds a view, or replaces the one with its id. */
