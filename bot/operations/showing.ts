@@ -1,5 +1,4 @@
 /** The operations that read runs. Each shows only what is in the actor's sight. */
-import { setTimeout as sleep } from 'node:timers/promises';
 import { steerableSteps } from '../engine/decide/steerable.ts';
 import { listRuns } from '../engine/record/list-runs.ts';
 import { madeFiles, shownFiles } from '../engine/record/outputs.ts';
@@ -9,10 +8,12 @@ import { statusOf } from '../engine/record/status.ts';
 import { earlierRuns } from '../engine/record/threads.ts';
 import { type RunView, viewOf } from '../engine/report/view.ts';
 import { refusalOfSkill } from '../engine/rights/rights.ts';
+import { Bell } from '../engine/work/bell.ts';
 import { UsageError } from '../errors.ts';
 import type { FileRef } from '../skill-api/protocol.ts';
 import type { Chunks } from '../store/files/file-store.ts';
 import { readStored } from '../store/files/run-files.ts';
+import type { Entry } from '../store/journal/chain.ts';
 import { type Acting, rightsOf, sightOf, visibleRun, withinSight } from './actor.ts';
 import { concealer } from './audit/conceal.ts';
 import { SEARCH_EXPORT } from './audit/people.ts';
@@ -121,14 +122,25 @@ export async function exportSearch(
   }
 }
 
+/** It reads at growing intervals, and at once when a worker of this process brings the run to rest. */
 async function watch(acting: Acting, id: string, isDone: (run: Run, waitedMs: number) => boolean): Promise<Run> {
-  const log = await visibleRun(acting, id);
-  const startedAt = Date.now();
-  for (let waitedMs = 0; !isDone(log.run, waitedMs); waitedMs = Date.now() - startedAt) {
-    await sleep(Math.min(20 + waitedMs / 10, REPORT_MS));
-    await log.catchUp();
+  const { appends } = acting.core.journal;
+  const bell = new Bell();
+  const hear = (entries: Entry[]): void => {
+    if (entries.some(({ type }) => type === 'ended' || type === 'parked')) bell.ring();
+  };
+  appends.on(id, hear);
+  try {
+    const log = await visibleRun(acting, id);
+    const startedAt = Date.now();
+    for (let waitedMs = 0; !isDone(log.run, waitedMs); waitedMs = Date.now() - startedAt) {
+      await bell.wait(Math.min(20 + waitedMs / 10, REPORT_MS));
+      await log.catchUp();
+    }
+    return log.run;
+  } finally {
+    appends.off(id, hear);
   }
-  return log.run;
 }
 
 function isAtRest(run: Run): boolean {

@@ -8,6 +8,7 @@
  * and the audit entry at once. An append too large for an item goes to the file store, under `runs/RUN/journal/`.
  */
 import { randomUUID } from 'node:crypto';
+import { EventEmitter } from 'node:events';
 import {
   type AttributeValue,
   BatchGetItemCommand,
@@ -45,6 +46,8 @@ export class UnreadableError extends Error {
 
 export class Journal {
   readonly options: JournalOptions;
+  /** What this process has just stored, under its run's id. What others store is found only by reading. */
+  readonly appends = new EventEmitter<Record<string, [Entry[]]>>().setMaxListeners(0);
 
   constructor(options: JournalOptions) {
     this.options = options;
@@ -67,7 +70,9 @@ export class Journal {
       return entry;
     });
     const item = await this.pack(head.run, head.length, entries);
-    return (await this.#putNew(item)) ? next : undefined;
+    if (!(await this.#putNew(item))) return undefined;
+    this.appends.emit(head.run, entries);
+    return next;
   }
 
   /** The runs that may have more than `length` events, of up to 100. Each `length` must be the end of an append. */
