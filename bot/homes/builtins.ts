@@ -1,6 +1,6 @@
 import { declarationOf } from '../catalog/registry/declaration-of.ts';
 import type { Skill } from '../catalog/registry/registry.ts';
-import { toManifest } from '../catalog/registry/to-manifest.ts';
+import { parseManifest } from '../catalog/registry/to-manifest.ts';
 import type { Invocation, Invoker } from '../engine/invoke/invoker.ts';
 import { BusyError, messageOf } from '../errors.ts';
 import type { Builtin } from '../operations/builtins/builtin.ts';
@@ -23,7 +23,7 @@ export function builtinSkills(has: Has, builtins = BUILTINS): Skill[] {
   };
   return builtins.map(({ id, services, definition }) => {
     const [domain = '', name = ''] = id.split('.');
-    const manifest = toManifest(domain, name, declarationOf(definition));
+    const manifest = parseManifest(domain, name, declarationOf(definition));
     return {
       manifest,
       isDefault: true,

@@ -1,6 +1,7 @@
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import validVersion from 'semver/functions/valid.js';
 import { messageOf } from '../../errors.ts';
+import type { JsonSchema } from './json-schema.ts';
 import type { Manifest } from './manifest.ts';
 import { ManifestError } from './manifest-error.ts';
 
@@ -55,21 +56,22 @@ function checkSchemas(manifest: Manifest): void {
   if (manifest.input.type !== 'object') {
     throw new ManifestError('input', 'must describe named parameters. Use type: object, or z.object({ ... }).');
   }
+  for (const field of ['input', 'output'] as const) checkSchema(field, manifest[field]);
+}
+
+export function checkSchema(field: string, schema: JsonSchema): void {
   ajv ??= new Ajv2020({ strict: false, validateFormats: false, addUsedSchema: false, code: { optimize: false } });
-  for (const field of ['input', 'output'] as const) {
-    const schema = manifest[field];
-    const [error] = ajv.validateSchema(schema) ? [] : (ajv.errors ?? []);
-    if (error) {
-      const choices = error.params.allowedValues ? `: ${error.params.allowedValues.join(', ')}` : '';
-      throw new ManifestError(field + error.instancePath.replaceAll('/', '.'), `${error.message}${choices}.`);
-    }
-    try {
-      ajv.compile(schema);
-    } catch (cause) {
-      throw new ManifestError(field, `is not a usable JSON Schema (draft 2020-12): ${messageOf(cause)}`);
-    } finally {
-      ajv.removeSchema(schema);
-    }
+  const [error] = ajv.validateSchema(schema) ? [] : (ajv.errors ?? []);
+  if (error) {
+    const choices = error.params.allowedValues ? `: ${error.params.allowedValues.join(', ')}` : '';
+    throw new ManifestError(field + error.instancePath.replaceAll('/', '.'), `${error.message}${choices}.`);
+  }
+  try {
+    ajv.compile(schema);
+  } catch (cause) {
+    throw new ManifestError(field, `is not a usable JSON Schema (draft 2020-12): ${messageOf(cause)}`);
+  } finally {
+    ajv.removeSchema(schema);
   }
 }
 

@@ -10,6 +10,13 @@ const FOLDER_NAME = /^[a-z][a-z0-9_]*$/;
 
 /** Validates a declaration and fills in its defaults. Throws a `ManifestError` for the first fault. */
 export function toManifest(domain: string, name: string, declaration: unknown): Manifest {
+  const manifest = parseManifest(domain, name, declaration);
+  checkManifest(manifest);
+  return manifest;
+}
+
+/** The same without the rules that span fields. It is for the built-in skills, which a test holds to those. */
+export function parseManifest(domain: string, name: string, declaration: unknown): Manifest {
   for (const [field, value] of Object.entries({ domain, name })) {
     if (FOLDER_NAME.test(value)) continue;
     const rule = 'lower-case letters, digits and underscores, starting with a letter';
@@ -18,7 +25,7 @@ export function toManifest(domain: string, name: string, declaration: unknown): 
   const parsed = declarationSchema.safeParse(declaration, { reportInput: true });
   if (!parsed.success) throw explain(parsed.error.issues);
 
-  const manifest: Manifest = {
+  return {
     id: `${domain}.${name}`,
     domain,
     name,
@@ -27,8 +34,6 @@ export function toManifest(domain: string, name: string, declaration: unknown): 
     input: expandFiles(parsed.data.input),
     output: expandFiles(parsed.data.output),
   };
-  checkManifest(manifest);
-  return manifest;
 }
 
 const fields: Record<string, z.ZodType> = declarationSchema.shape;

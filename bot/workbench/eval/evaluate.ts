@@ -1,4 +1,4 @@
-import { validate } from '../../catalog/arguments/validate.ts';
+import { checkSchema } from '../../catalog/registry/manifest-checks.ts';
 import { messageOf, UsageError } from '../../errors.ts';
 import { createPlanner } from '../../planner/create-planner.ts';
 import type { Model } from '../../planner/model/model.ts';
@@ -13,7 +13,7 @@ import { type Marks, measuresOf, type Scorecard } from './scorecard.ts';
 export async function evaluate(cases: Case[], catalog: Tool[], router: Router, model?: Model): Promise<Scorecard> {
   const tools = new Map(catalog.map((tool) => [tool.id, tool]));
   const planner = createPlanner(model);
-  if (model) catalog.forEach(checkSchema);
+  if (model) catalog.forEach(checkParameters);
   const scored: Marks[] = [];
   let routing: Scorecard['routing'] = 'hybrid';
   for (const it of cases) {
@@ -42,9 +42,9 @@ export async function evaluate(cases: Case[], catalog: Tool[], router: Router, m
 }
 
 /** A catalog file has not been through the registry, which would have refused such a skill. */
-function checkSchema({ id, input }: Tool): void {
+function checkParameters({ id, input: { $schema: _, ...withoutDialect } }: Tool): void {
   try {
-    validate(input, {});
+    checkSchema('input', withoutDialect);
   } catch (error) {
     throw new UsageError(`The parameters of ${id} are not valid JSON Schema: ${messageOf(error)}`);
   }
