@@ -83,7 +83,8 @@ export class Presence {
   async #follow({ id, request, deliveries, outcome }: Run, { kind }: Notice): Promise<void> {
     if (![...deliveries.values()].some(({ posted, waits }) => posted ?? waits)) {
       const begun = this.#begun.get(id);
-      begun?.timer.abort();
+      // The default reason is an error, whose stack would keep the whole run in memory.
+      begun?.timer.abort('posted');
       // Without a record of it here, another process may have reacted.
       if (await (begun?.hasReacted ?? true)) {
         const reaction = { channel: request.channel, timestamp: request.ts ?? '', name: REACTION };
