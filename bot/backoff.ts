@@ -6,5 +6,5 @@ export interface Backoff {
 
 /** How long to wait before trying again, after `earlier` waits in a row. */
 export function backoffMs({ firstMs, mostMs = Infinity, factor = 2 }: Backoff, earlier: number): number {
-  return Math.min(firstMs * factor ** earlier, mostMs);
+  return Math.round(Math.min(firstMs * factor ** earlier, mostMs));
 }

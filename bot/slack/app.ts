@@ -16,6 +16,7 @@ import { CONNECT_FORM, onConnectSubmit } from './connect-form.ts';
 import { TWIN_MS } from './conversations.ts';
 import type { Edge } from './edge.ts';
 import { wordsForBusy } from './faults.ts';
+import { insisting } from './insisting.ts';
 import { onBotMessage } from './listeners/bots.ts';
 import { onClick } from './listeners/clicks.ts';
 import { onSubmit } from './listeners/forms.ts';
@@ -58,10 +59,10 @@ export function createSlackApp(edge: Edge, receiver: Receiver): App {
 
   app.event('app_mention', async ({ event }) => {
     if (edge.isOneOfMany && !event.files) await sleep(TWIN_MS);
-    await onMessage(edge, event);
+    await insisting(() => onMessage(edge, event));
   });
-  app.event('message', ({ event }) => onMessage(edge, event));
-  app.event('message', ({ event }) => onBotMessage(edge, event));
+  app.event('message', ({ event }) => insisting(() => onMessage(edge, event)));
+  app.event('message', ({ event }) => insisting(() => onBotMessage(edge, event)));
   app.event('agent_session_stopped', ({ event }) => onStop(edge, event));
   app.event('app_home_opened', async ({ event }) => {
     if (event.tab === 'home') await publishHome(edge, event.user);

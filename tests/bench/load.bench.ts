@@ -6,7 +6,7 @@ import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import { cli } from '../support/cli.ts';
-import { median, percentile } from './figures.ts';
+import { against, median, percentile } from './figures.ts';
 import { startLoadWorld, WRITE_LIMIT } from './load-world.ts';
 
 const [REQUESTS = 2_000, SPEED = 60] = process.argv.slice(2).map(Number);
@@ -89,6 +89,7 @@ console.log(`${REQUESTS} requests at ${SPEED}× Slack's rates`, {
   heapByQuarterMb: [0, 1, 2, 3].map(quarter),
   failures,
 });
+console.log(`Heap in the last quarter, against the third: ${against(quarter(3) / quarter(2), 1.03)}`);
 console.table(world.slack.tally());
 
 await world.close();

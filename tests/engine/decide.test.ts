@@ -67,9 +67,9 @@ describe('a failed call', () => {
 
 test("the bot's own faults hold a run for longer each time, and the twelfth ends it", () => {
   const holds = [];
-  while (holds.length < 12) holds.push(afterOwnFault(runOf(holds), 'Down.', NOW));
-  expect([0, 1, 11].map((index) => holds[index].until - NOW)).toEqual([500, 1_000, 300_000]);
-  expect(next(runOf(holds.slice(0, 11)))).toEqual([]);
+  while (holds.length < 28) holds.push(afterOwnFault(runOf(holds), 'Down.', NOW));
+  expect([0, 1, 27].map((index) => holds[index].until - NOW)).toEqual([200, 280, 60_000]);
+  expect(next(runOf(holds.slice(0, 27)))).toEqual([]);
   expect(recorded(runOf(holds))).toMatchObject([{ type: 'halted', kind: 'failed' }]);
 });
 
@@ -94,7 +94,7 @@ describe('a message', () => {
     expect(next(run, ['call:s'])).toEqual([]);
     expect(nextDueAt(run, NOW)).toBe(NOW + 3_000);
     expect(next(run, ['call:s'], NOW + 3_000)).toMatchObject([{ do: 'post' }]);
-    expect(afterFailedPost(150, NOW)).toBeUndefined();
+    expect(afterFailedPost(165, NOW)).toBeUndefined();
   });
 
   test('is owed for each file and the answer before a run has settled', () => {

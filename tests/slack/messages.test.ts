@@ -188,6 +188,24 @@ describe('a fault', () => {
     expect((await bot.finished(runIdOf('C0GENERAL', ts))).reply).toMatch(/huge\.csv.*limit of 200 MB/);
   });
 
+  test('of the store that passes at once costs no redelivery, whether or not the write took effect', async () => {
+    const { client } = bot.local.engine.journal.options;
+    const fates = ['refused', 'stored'];
+    const failMarks = (next) => async (args) => {
+      const fate = args.input.Item?.pk?.S === 'open' && fates.shift();
+      if (!fate) return next(args);
+      if (fate === 'stored') await next(args);
+      throw new Error('The store is throttling.');
+    };
+    await bot.local.driver.idle();
+    client.middlewareStack.add(failMarks, { step: 'initialize', name: 'failMarks' });
+    const { status, channel, ts } = await slack.say({ channel: 'dm', text: 'read the gauge' });
+    client.middlewareStack.remove('failMarks');
+    expect([status, fates]).toEqual([200, []]);
+    expect((await bot.finished(runIdOf(channel, ts))).status).toBe('completed');
+    expect(bot.calls(runIdOf(channel, ts))).toHaveLength(1);
+  });
+
   test.each(['http', 'socket'] as const)(
     'of the store is not acknowledged over %s, and the retry runs',
     async (transport) => {

@@ -23,6 +23,9 @@ export const ON_ERROR: Record<OnError, Consequence> = {
 
 export type Setback = keyof Step['setbacks'] | 'chore' | 'post';
 
+/** A chore or a post makes several calls, so it may fail many times in a row by chance, with nothing down. */
+const GENTLY = 1.4;
+
 /** How often each setback is borne in a row, and the waits between. A wait that the other side asks for comes first. */
 export const PATIENCE: Record<Setback, Backoff & { times: number }> = {
   /** The call failed and is safe to make again. The step's `max_retries` takes the place of `times`. */
@@ -33,10 +36,10 @@ export const PATIENCE: Record<Setback, Backoff & { times: number }> = {
   capacity: { times: 40, firstMs: 250, mostMs: 60_000 },
   /** Work is under way, and asking after it failed. */
   poll: { times: 10, firstMs: 250, mostMs: 60_000 },
-  /** Something that the bot itself needs failed, such as Slack's directory or the store. */
-  chore: { times: 12, firstMs: 500, mostMs: 300_000 },
+  /** Something that the bot itself needs failed, such as Slack's directory or the store. About 13 minutes in all. */
+  chore: { times: 28, firstMs: 200, factor: GENTLY, mostMs: 60_000 },
   /** A message did not reach Slack. These come to about a day. */
-  post: { times: 150, firstMs: 500, mostMs: 600_000 },
+  post: { times: 165, firstMs: 500, factor: GENTLY, mostMs: 600_000 },
 };
 
 /** A rate limit is borne for as long as it lasts. A message waits up to this much longer than Slack asks. */

@@ -61,6 +61,7 @@ type Change<Type extends RunEvent['type']> = (run: Run, event: EventOf<Type>, at
 const CHANGES: { [Type in RunEvent['type']]?: Change<Type> } = {
   admitted(run, { type: _, ...admission }) {
     run.admission = admission;
+    run.faults = 0;
   },
   language_chosen(run, { language }) {
     run.language = language;
