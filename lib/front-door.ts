@@ -5,6 +5,7 @@ import { HttpLambdaIntegration } from 'aws-cdk-lib/aws-apigatewayv2-integrations
 import type { IFunction } from 'aws-cdk-lib/aws-lambda';
 import { LogGroup } from 'aws-cdk-lib/aws-logs';
 import { Construct } from 'constructs';
+import { CLIENT_DOCUMENTS } from '../bot/engine/connections/client-documents.ts';
 import { resourceName } from '../bot/homes/aws/names.ts';
 import type { Plan } from './plan.ts';
 import { acknowledge } from './rights.ts';
@@ -44,8 +45,8 @@ export class FrontDoor extends Construct {
     this.api.addRoutes({ path: '/hooks/{name}', methods: [HttpMethod.POST], integration });
     // A client asks for a stream or the end of a session too, and must be told that there is none.
     this.api.addRoutes({ path: '/mcp', methods: [HttpMethod.POST, HttpMethod.GET, HttpMethod.DELETE], integration });
-    this.api.addRoutes({ path: '/connect/{name}', methods: [HttpMethod.GET], integration });
-    this.api.addRoutes({ path: '/health', methods: [HttpMethod.GET], integration });
+    for (const path of ['/connect/{name}', ...Object.values(CLIENT_DOCUMENTS), '/health'])
+      this.api.addRoutes({ path, methods: [HttpMethod.GET], integration });
     acknowledge(
       this.api,
       'APIG4',

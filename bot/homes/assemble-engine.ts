@@ -73,7 +73,11 @@ export function assembleEngine(parts: EngineParts): Engine {
     directory: core.directory,
     channels: () => core.config().channels,
     rollouts: async () => (await core.controls.read()).rollouts,
-    connections: { accessOf: accessOf.bind(null, core), doubtAccess: doubtAccess.bind(null, core) },
+    connections: {
+      named: (name) => core.config().connections[name],
+      accessOf: accessOf.bind(null, core),
+      doubtAccess: doubtAccess.bind(null, core),
+    },
     guards: [breakers.guard.bind(breakers), capacity.guard.bind(capacity), canaryGuard(core, core.controls)],
     closing,
     invoke: withVectors(invoke, parts.embedder, core.log),

@@ -567,6 +567,10 @@ export const en = {
   'invalid.noParameter': 'There is no parameter {name}. The parameters are: {known}.',
 
   'connect.needed': 'This acts as you on {name}, so you need to sign in there first.',
+  'connect.needsScopes':
+    '{name} did nothing, as it wants more access than you have given: {scopes}. To allow that, sign in again.',
+  'connect.lacksScopes': '{name} wants more access than the requester has given: {scopes}.',
+  'connect.scopes': 'You will be asked to allow: {scopes}',
   'connect.inMessages': 'The button is in our direct messages.',
   'connect.onlyPeople': '{skill} acts as a person on {name}, so only a person in Slack can use it.',
   'connect.unknown': 'There is no connection {name} in skillhand.yaml.',

@@ -552,6 +552,9 @@ export const zh: Record<keyof typeof en, string> = {
   'invalid.noParameter': '没有参数 {name}。可用的参数：{known}。',
 
   'connect.needed': '此操作会以你的身份访问 {name}，请先登录。',
+  'connect.needsScopes': '{name} 未执行任何操作，因为它需要你尚未授予的权限：{scopes}。如要授予，请重新登录。',
+  'connect.lacksScopes': '{name} 需要请求者尚未授予的权限：{scopes}。',
+  'connect.scopes': '你将被要求授予：{scopes}',
   'connect.inMessages': '按钮在我们的私信中。',
   'connect.onlyPeople': '{skill} 以个人身份访问 {name}，因此只有 Slack 中的用户可以使用。',
   'connect.unknown': 'skillhand.yaml 中没有连接 {name}。',

@@ -1,9 +1,10 @@
 /** The operations on a person's own accounts. Nobody does these for another, not even an admin. */
 import type { Connection } from '../catalog/config/connections.ts';
-import { accessOf, dropGrant, grantsOf, loadOAuth } from '../engine/connections/grants.ts';
+import { accessOf, dropGrant, grantsOf, loadOAuth, scopesToAsk } from '../engine/connections/grants.ts';
 import type { Core } from '../engine/core.ts';
 import { openSignIn } from '../engine/record/run.ts';
 import { loadRun } from '../engine/record/run-log.ts';
+import type { MoreAccess } from '../engine/rights/consent.ts';
 import { refuseOnRecord } from '../engine/steer/refusals.ts';
 import { UsageError } from '../errors.ts';
 import { say, type Words } from '../language/line.ts';
@@ -15,16 +16,21 @@ export async function connect(
   { core, actor: { user } }: Acting,
   id: string,
   origin: string,
-): Promise<{ name: string; link?: string }> {
+): Promise<{ name: string; link?: string; scopes: string[] }> {
   const run = await loadRun(core.journal, id);
-  const name = run && openSignIn(run)?.connection;
-  if (!name) throw new UsageError(say('steer.closed'));
+  const { connection: name, more } = (run && openSignIn(run)) ?? {};
+  if (!run || !name) throw new UsageError(say('steer.closed'));
   if (run.request.user !== user)
     throw new UsageError(
       (await refuseOnRecord(core, id, { by: user, action: 'connect', reason: say('steer.onlyRequester') })).message,
     );
-  if (await resumeIfConnected(core, user, name, id)) return { name };
-  return { name, link: await beginSignIn(core, { user, name, run: id, language: run.language }, origin) };
+  if (await resumeIfConnected(core, user, name, id, more)) return { name, scopes: [] };
+  const scopes = await scopesToAsk(core, user, name, more);
+  return {
+    name,
+    scopes,
+    link: await beginSignIn(core, { user, name, run: id, language: run.language, origin, scopes }),
+  };
 }
 
 /** No code is needed by someone whom the service and Slack know by one address. */
@@ -34,11 +40,11 @@ export async function confirmConnection(
   name: string,
   code: string,
 ): Promise<void> {
-  if (await resumeIfConnected(core, user, name, run)) return;
-  const fault = await confirmSignIn(core, user, name, code);
-  if (!fault) return;
   const waiting = await loadRun(core.journal, run);
-  throw new UsageError(waiting && openSignIn(waiting) ? fault : say('connect.over'));
+  const asked = waiting && openSignIn(waiting);
+  if (await resumeIfConnected(core, user, name, run, asked?.more)) return;
+  const fault = await confirmSignIn(core, user, name, code);
+  if (fault) throw new UsageError(asked ? fault : say('connect.over'));
 }
 
 export async function disconnect({ core, actor: { user } }: Acting, name: string): Promise<Words> {
@@ -53,14 +59,19 @@ export async function disconnectAll(core: Core, user: string): Promise<void> {
   for (const { name } of await grantsOf(core, user)) await dropGrant(core, user, name);
 }
 
-async function resumeIfConnected(core: Core, user: string, name: string, run: string): Promise<boolean> {
-  const isConnected = (await accessOf(core, user, name).catch(() => 'unconnected')) !== 'unconnected';
+async function resumeIfConnected(
+  core: Core,
+  user: string,
+  name: string,
+  run: string,
+  more?: MoreAccess,
+): Promise<boolean> {
+  const isConnected = (await accessOf(core, user, name, more).catch(() => 'unconnected')) !== 'unconnected';
   if (isConnected) await resumeRuns(core, user, name, run);
   return isConnected;
 }
 
-/** Whether a connection's server would register the bot by itself. Throws if its issuer cannot be discovered. */
+/** Whether a connection's server takes the bot with no app of the team's. Throws if its issuer cannot be discovered. */
 export async function registersApps(connection: Connection): Promise<boolean> {
-  const { serverOf } = await loadOAuth();
-  return (await serverOf(connection)).registration_endpoint !== undefined;
+  return (await loadOAuth()).takesNewApps(connection);
 }

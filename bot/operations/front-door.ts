@@ -1,4 +1,5 @@
 /** The one way in. A surface says who is acting, and gets these operations. It is never given the journal. */
+import { CLIENT_DOCUMENTS, clientDocument } from '../engine/connections/client-documents.ts';
 import type { Core } from '../engine/core.ts';
 import { type Acting, type Actor, language } from './actor.ts';
 import { dryRun, save } from './authoring.ts';
@@ -13,6 +14,8 @@ import { spending } from './spending.ts';
 import { ask, giveMessage, start, turnAway } from './starting.ts';
 import { askingOthers, awaitingReply, openInThread, question, refusal, steer, undo } from './steering.ts';
 import { type Occurrence, startUnderMessage } from './triggers/service-run.ts';
+
+export const CLIENT_DOCUMENT_PATHS: string[] = Object.values(CLIENT_DOCUMENTS);
 
 const OPERATIONS = {
   ...{ ask, start, turnAway, giveMessage },
@@ -40,6 +43,8 @@ export interface FrontDoor extends Pick<Core, 'catalog' | 'config' | 'state' | '
   identify(token: string): Promise<TokenView | undefined>;
   /** For a browser in the middle of a sign-in. Nobody knows yet whose it is. */
   visitSignIn(name: string, query: URLSearchParams): Promise<BrowserStep>;
+  /** What the bot at `origin` tells sign-in services about itself, at one of `CLIENT_DOCUMENT_PATHS`. */
+  clientDocument(path: string, origin?: string): object | undefined;
   /** Starts a trigger's template as its service, in the thread of the message that set it off. */
   trigger(occurrence: Occurrence, ts: string): Promise<void>;
 }
@@ -57,6 +62,7 @@ export function frontDoor(core: Acting['core']): FrontDoor {
       ) as Operations,
     identify: (token) => findToken(state, token),
     visitSignIn: (name, query) => visitSignIn(core, name, query),
+    clientDocument: (path, origin) => clientDocument(config(), path, origin),
     trigger: (occurrence, ts) => startUnderMessage(core, occurrence, ts),
   };
 }

@@ -8,6 +8,7 @@
  * that only the browser is shown, typed into Slack.
  */
 import { randomBytes, randomInt } from 'node:crypto';
+import { documentUrl } from '../engine/connections/client-documents.ts';
 import {
   configuredApp,
   connectionNamed,
@@ -16,7 +17,8 @@ import {
   loadOAuth,
   termsOf,
 } from '../engine/connections/grants.ts';
-import type { App, Attempt } from '../engine/connections/oauth.ts';
+import type { Attempt } from '../engine/connections/oauth.ts';
+import type { App } from '../engine/connections/registration.ts';
 import type { Core } from '../engine/core.ts';
 import { listRuns } from '../engine/record/list-runs.ts';
 import { appendTo } from '../engine/record/open-run.ts';
@@ -31,7 +33,9 @@ export interface SignIn {
   terms: string;
   run: string;
   language: Language;
-  redirectUri: string;
+  origin: string;
+  /** As the person was shown them. */
+  scopes: string[];
   /** Its state works only while it is `open`. */
   phase: 'open' | 'used' | 'signed_in';
   wrongCodes: number;
@@ -57,15 +61,13 @@ const SPENT: BrowserStep = { language: 'en', status: 410, words: say('connect.sp
 /** Returns the link that starts it. */
 export async function beginSignIn(
   core: Core,
-  who: Pick<SignIn, 'user' | 'name' | 'run' | 'language'>,
-  origin: string,
+  who: Pick<SignIn, 'user' | 'name' | 'run' | 'language' | 'origin' | 'scopes'>,
 ): Promise<string> {
   const [state = '', verifier = ''] = [32, 32].map((bytes) => randomBytes(bytes).toString('base64url'));
-  const redirectUri = `${origin}/connect/${who.name}`;
   const terms = termsOf(connectionNamed(core, who.name));
-  const signIn: SignIn = { ...who, terms, redirectUri, phase: 'open', wrongCodes: 0, sealed: seal(core, { verifier }) };
+  const signIn: SignIn = { ...who, terms, phase: 'open', wrongCodes: 0, sealed: seal(core, { verifier }) };
   await core.state.put(SIGN_INS, sha256(state), signIn, { expiresAt: core.now() + LIFE_MS });
-  return `${redirectUri}?start=${state}`;
+  return `${callbackOf(signIn)}?start=${state}`;
 }
 
 /** Answers a browser at `/connect/NAME`: on its way to the service, or back from it. */
@@ -81,18 +83,19 @@ export async function visitSignIn(core: Core, name: string, query: URLSearchPara
   const connection = core.config().connections?.[signIn?.name ?? ''];
   if (!signIn || !connection || signIn.terms !== termsOf(connection)) return SPENT;
 
-  const { user, language, redirectUri } = signIn;
-  const { register, signInUrl, redeem, explain, adviceOn } = await loadOAuth();
+  const { user, language, origin, scopes } = signIn;
+  const redirectUri = callbackOf(signIn);
+  const { appFor, signInUrl, redeem, explain, adviceOn } = await loadOAuth();
   const secrets = open(core, signIn);
   const keep = (change: Partial<SignIn>): Promise<unknown> =>
     core.state.update<SignIn>(SIGN_INS, key, (it) => it && { ...it, ...change, sealed: seal(core, secrets) });
   try {
     if (!connection.client_id && !secrets.app) {
-      secrets.app = await register(connection, redirectUri);
+      secrets.app = await appFor(connection, redirectUri, documentUrl('bot', origin));
       await keep({});
     }
     const app = secrets.app ?? (await configuredApp(core, connection));
-    const attempt: Attempt = { app, state, redirectUri, verifier: secrets.verifier };
+    const attempt: Attempt = { app, state, redirectUri, scopes, verifier: secrets.verifier };
     if (isStart) return { redirect: await signInUrl(connection, attempt) };
     secrets.held = { ...(await redeem(connection, attempt, query)), app: secrets.app };
   } catch (error) {
@@ -154,8 +157,8 @@ export async function dropSignIns(core: Core, user: string, name?: string): Prom
   for (const key of await signInsOf(core, user, name)) await core.state.delete(SIGN_INS, key);
 }
 
-async function complete(core: Core, { user, name, run }: SignIn, held: Held): Promise<void> {
-  await keepGrant(core, user, name, held);
+async function complete(core: Core, { user, name, run, scopes }: SignIn, held: Held): Promise<void> {
+  await keepGrant(core, user, name, held, scopes);
   core.log.info({ user, connection: name }, 'Account connected');
   await dropSignIns(core, user, name);
   await resumeRuns(core, user, name, run);
@@ -166,6 +169,10 @@ async function signInsOf({ state }: Core, user: string, name?: string): Promise<
   for await (const { sk, value } of state.query<SignIn>(SIGN_INS))
     if (value.user === user && (name ?? value.name) === value.name) keys.push(sk);
   return keys;
+}
+
+function callbackOf({ origin, name }: SignIn): string {
+  return `${origin}/connect/${name}`;
 }
 
 function seal({ key }: Core, secrets: Secrets): Sealed {

@@ -3,13 +3,14 @@ import type { ModalView } from '@slack/types';
 import { wordsFor } from '../errors.ts';
 import { type Translate, translator } from '../language/line.ts';
 import type { Edge } from './edge.ts';
+import { code } from './markup.ts';
 import { readModal } from './modal.ts';
-import { context, label, section } from './render/blocks.ts';
+import { context, label, section, sections } from './render/blocks.ts';
 
 export const CONNECT_FORM = 'connect';
 
 /** The link is in a form and never in a message, which could be shared with two clicks. */
-export function connectForm(t: Translate, run: string, name: string, link: string): ModalView {
+export function connectForm(t: Translate, run: string, name: string, link: string, scopes: string[]): ModalView {
   const signIn = {
     type: 'button',
     text: label(t('button.signIn'), 75),
@@ -26,6 +27,7 @@ export function connectForm(t: Translate, run: string, name: string, link: strin
     close: label(t('button.close'), 24),
     blocks: [
       section(t('connect.first', { name }), signIn),
+      ...sections(scopes.length > 0 ? [t('connect.scopes', { scopes: scopes.map(code).join(' ') })] : []),
       {
         type: 'input',
         block_id: 'code',

@@ -33,3 +33,11 @@ export async function connectPage(door: FrontDoor, name: string, query: URLSearc
 <body style="${STYLE}"><h1>Skillhand</h1><p>${escapeText(t.word(words))}</p>${shown}`;
   return { statusCode: status, headers: HEADERS, body };
 }
+
+/** A service may keep it for a minute, as a new connection adds its callback to it. */
+export function clientDocumentPage(door: FrontDoor, path: string, origin?: string): Page {
+  const document = door.clientDocument(path, origin);
+  if (!document) return { statusCode: 404, headers: {}, body: '' };
+  const headers = { 'content-type': 'application/json', 'cache-control': 'max-age=60' };
+  return { statusCode: 200, headers, body: JSON.stringify(document) };
+}

@@ -23,11 +23,19 @@ export const connectionSchema = z
         .regex(/^[A-Z_][A-Z0-9_]*$/, "must be a secret's name, such as GITHUB_CLIENT_SECRET, never its value")
         .optional()
         .describe("The secret that holds the app's client secret."),
+      client_document: z
+        .boolean()
+        .optional()
+        .describe("With no client_id, false makes the bot register even if the issuer would read the bot's document."),
       basic_auth: z
         .boolean()
         .optional()
         .describe('Sends that secret in a header. Default: in the body, if the server takes that.'),
       scopes: z.array(z.string().min(1)).default([]).describe('What a person is asked to allow.'),
+      more_scopes: z
+        .array(z.string().min(1))
+        .optional()
+        .describe('What an MCP server may ask a person to add, in a new sign-in. "*" is any. Default: none.'),
       resource: address.optional().describe("What the tokens are for, such as an MCP server's address."),
       parameters: z
         .record(z.string(), z.string())
@@ -61,3 +69,12 @@ export const connectionSettings = {
 };
 
 export type Connection = z.output<typeof connectionSchema>;
+
+export function allowsScope({ scopes, more_scopes: more = [] }: Connection, scope: string): boolean {
+  return scopes.includes(scope) || more.includes(scope) || more.includes('*');
+}
+
+/** Whether its issuer is among those that a server names. Without one there is nothing to compare. */
+export function isIssuerAmong({ issuer }: Connection, issuers: string[]): boolean {
+  return !issuer || issuers.some((it) => URL.parse(it)?.href === new URL(issuer).href);
+}

@@ -37,8 +37,11 @@ export interface Resume {
   spent: number[];
 }
 
+/** Why a server turned a person's token down, before it ran anything: the scopes that it lacks, or whose it takes. */
+export type Challenge = { scopes: string[] } | { issuers: string[] };
+
 export type Outcome =
-  | { kind: 'replied'; reply: Reply }
+  | { kind: 'replied'; reply: Reply; challenge?: Challenge }
   | { kind: 'lost'; cause: 'timeout' | 'garbage' | 'connection'; message: string }
   | { kind: 'not_started'; message: string }
   | { kind: 'asks'; question: Question; resume: Resume };

@@ -67,8 +67,11 @@ function outputOf(structured: JsonSchema | undefined): JsonSchema {
   };
 }
 
-/** A server's schema as draft 2020-12 placed at `root`, without the marks that mean something to Skillhand alone. */
-function ownDialect({ $schema: _draft, $id: _id, ...given }: JsonSchema, root: string): JsonSchema {
+/** A server's schema as draft 2020-12 placed at `root`, without the marks that mean something to Skillhand alone, or to that server alone. */
+function ownDialect(
+  { $schema: _draft, $id: _id, 'x-mcp-header': _header, ...given }: JsonSchema,
+  root: string,
+): JsonSchema {
   const { items, additionalItems, format, $ref, ...schema } = mapSubschemas(given, (inner) => ownDialect(inner, root));
   const listed = Array.isArray(items) ? { prefixItems: items, items: additionalItems } : { items };
   const ref = typeof $ref === 'string' ? $ref.replace(/^#(?=\/|$)/, root) : $ref;

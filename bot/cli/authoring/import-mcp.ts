@@ -13,24 +13,22 @@ import { ManifestError } from '../../catalog/registry/manifest-error.ts';
 import { toManifest } from '../../catalog/registry/to-manifest.ts';
 import { messageOf, UsageError } from '../../errors.ts';
 import { builtinSkills } from '../../homes/builtins.ts';
-import { readSettings, type Settings } from '../../homes/local/settings.ts';
+import { readSettings } from '../../homes/local/settings.ts';
 import type { Model } from '../../planner/model/model.ts';
 import { modelFromEnv } from '../../planner/model/model-from-env.ts';
 import { npm } from '../../workbench/authoring/npm.ts';
 import { type Address, setAddress } from '../../workbench/mcp/address.ts';
-import { type Listing, ListRefusedError, listTools } from '../../workbench/mcp/list-tools.ts';
+import { saveConnection } from '../../workbench/mcp/connection.ts';
+import { type Found, listSigningIn, type Opener, type SignInOptions } from '../../workbench/mcp/list-signing-in.ts';
 import { type Change, pinTools } from '../../workbench/mcp/pin-tools.ts';
 import { PinnedFile } from '../../workbench/mcp/pinned-file.ts';
-import { discoverConnection, saveConnection, signInHere } from '../../workbench/mcp/sign-in.ts';
 import { writeExamples } from '../../workbench/mcp/write-examples.ts';
 import { EXIT, print, tell } from '../output.ts';
 
-export interface McpOptions extends Address {
+export interface McpOptions extends Address, SignInOptions {
   domain?: string;
   tool?: string[];
   examples?: boolean;
-  clientId?: string;
-  clientSecret?: string;
 }
 
 const REQUESTS_AT_ONCE = 4;
@@ -47,7 +45,7 @@ const SAYS: Record<Exclude<Change['kind'], 'same'>, (id: string, name: string) =
 };
 
 /** Pins a server's tools, or pins them again. Nothing is written unless the server has listed them. */
-export async function importMcp(options: McpOptions, open = askToOpen): Promise<number> {
+export async function importMcp(options: McpOptions, open: Opener = askToOpen): Promise<number> {
   const { domain = '' } = options;
   const machine = readSettings(process.env);
   const { dir } = machine;
@@ -79,9 +77,9 @@ export async function importMcp(options: McpOptions, open = askToOpen): Promise<
   report(file, server, changes);
   if (Object.keys(file.tools).length === 0) throw new UsageError('No tool could be pinned, so nothing was written.');
   const isWhole = !model || (await addExamples(file, model));
-  if (found) saveConnection(dir, found.name, found.connection);
+  if (found) saveConnection(dir, found.name, found.connection, found.before);
   file.save();
-  if (found) print(`Added the connection ${found.name} to skillhand.yaml. Each person signs in at their first use.`);
+  if (found) print(describeFound(found));
 
   print(`Wrote ${relative('.', file.path)}.`);
   if (file.isNew)
@@ -94,35 +92,18 @@ export async function importMcp(options: McpOptions, open = askToOpen): Promise<
   return isWhole && isSound ? EXIT.ok : EXIT.failed;
 }
 
-function askToOpen(url: string): unknown {
-  return tell(`The server asks for a sign-in. Open this in a browser on this machine:\n  ${url}`);
+function askToOpen(url: string, { connection: { issuer, scopes }, before }: Found): void {
+  const where = issuer
+    ? ` at ${issuer}${before && before.issuer !== issuer ? `, no longer at ${before.issuer}` : ''}`
+    : '';
+  const what = scopes.length > 0 ? `, for ${scopes.join(', ')}` : '';
+  tell(`The server asks for a sign-in${where}${what}. Open this in a browser on this machine:\n  ${url}`);
 }
 
-/** `found` is a connection that the server described, and that skillhand.yaml lacks. */
-async function listSigningIn(
-  server: Server,
-  settings: Settings,
-  { connection: given, secret: [secret] = [], clientId, clientSecret }: McpOptions,
-  open: typeof askToOpen,
-): Promise<Listing & { found?: { name: string; connection: Connection } }> {
-  const name = server.uses.connection ?? server.domain;
-  const { connections } = loadConfig(settings.dir);
-  const known = Object.hasOwn(connections, name) ? connections[name] : undefined;
-  if (given && !known) throw new UsageError(`There is no connection ${given} in skillhand.yaml.`);
-  try {
-    return await listTools(server, settings, given && secret && settings.env[secret]);
-  } catch (error) {
-    if (!(error instanceof ListRefusedError) || !server.url || server.auth || secret) throw error;
-    // Another server's tokens must not go to this one only because the names are alike.
-    if (known && !server.uses.connection)
-      throw new UsageError(
-        `The server asks for a sign-in. If the connection ${name} is its own, add --connection ${name}.`,
-      );
-    const connection = known ?? (await discoverConnection(server.url, { client_id: clientId, secret: clientSecret }));
-    if (!connection) throw error;
-    const listing = await listTools(server, settings, await signInHere(name, connection, settings.env, open));
-    return { ...listing, found: known ? undefined : { name, connection } };
-  }
+function describeFound({ name, connection, before }: Found): string {
+  if (!before) return `Added the connection ${name} to skillhand.yaml. Each person signs in at their first use.`;
+  const terms = ({ issuer, scopes }: Connection): string => `${issuer ?? ''} [${scopes.join(', ')}]`;
+  return `Changed the connection ${name} in skillhand.yaml. Everyone signs in again.\n  - ${terms(before)}\n  + ${terms(connection)}`;
 }
 
 function checkedServer(file: PinnedFile, domain: string): Server {

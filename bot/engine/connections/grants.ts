@@ -6,19 +6,23 @@
  * A refresh token may work only once, so the one worker that sets `refreshing` uses it, and the others wait.
  */
 import { randomUUID } from 'node:crypto';
-import type { Connection } from '../../catalog/config/connections.ts';
+import { allowsScope, type Connection } from '../../catalog/config/connections.ts';
 import { UsageError, WordedError } from '../../errors.ts';
 import { say } from '../../language/line.ts';
 import { sha256 } from '../../store/files/run-files.ts';
 import type { Core } from '../core.ts';
+import type { MoreAccess } from '../rights/consent.ts';
 import { openValue, type Sealed, sealValue } from '../secrets/sealed.ts';
-import type { App, Tokens } from './oauth.ts';
+import type { Tokens } from './oauth.ts';
+import type { App } from './registration.ts';
 
 interface Grant {
   id: string;
   /** The settings that it was given under. Under others it is void, so no token goes to another server. */
   terms: string;
   connectedAt: number;
+  /** What its sign-in asked for. It is void too once the operator no longer allows one of these. */
+  scopes?: string[];
   /** From then on its access token is not handed out. */
   staleAt?: number;
   refreshing?: { by: string; until: number };
@@ -48,25 +52,27 @@ export async function configuredApp(core: Core, connection: Connection): Promise
   return { client_id: id, client_secret: value };
 }
 
-export async function keepGrant(core: Core, user: string, name: string, held: Held): Promise<void> {
+export async function keepGrant(core: Core, user: string, name: string, held: Held, scopes?: string[]): Promise<void> {
   const terms = termsOf(connectionNamed(core, name));
   await core.state.put(keyOf(user), name, {
     id: randomUUID(),
     terms,
     connectedAt: core.now(),
+    scopes,
     ...sealed(core, user, held),
   });
 }
 
 /** A current access token. Throws if the service cannot be reached to refresh it. */
-export async function accessOf(core: Core, user: string, name: string): Promise<Access> {
+export async function accessOf(core: Core, user: string, name: string, more?: MoreAccess): Promise<Access> {
   const connection = connectionNamed(core, name);
   const mine = { by: randomUUID(), until: core.now() + REFRESH_MS };
   const isStale = ({ staleAt = Infinity }: Grant): boolean => staleAt <= core.now();
+  const isGood = (it?: Grant): it is Grant => holds(it, connection) && (!more || answers(it, connection, more));
   const grant = await core.state.update<Grant>(keyOf(user), name, (it) =>
-    it && isStale(it) && (it.refreshing?.until ?? 0) <= core.now() ? { ...it, refreshing: mine } : it,
+    isGood(it) && isStale(it) && (it.refreshing?.until ?? 0) <= core.now() ? { ...it, refreshing: mine } : it,
   );
-  if (grant?.terms !== termsOf(connection)) return 'unconnected';
+  if (!isGood(grant)) return 'unconnected';
   const held = opened(core, grant);
   if (grant.refreshing?.by !== mine.by) return isStale(grant) ? 'refreshing' : { token: held.access };
 
@@ -89,6 +95,16 @@ export async function accessOf(core: Core, user: string, name: string): Promise<
   const next = tokens && { ...held, ...tokens, refresh: tokens.refresh ?? held.refresh };
   const kept = await finish(next && { ...grant, refreshing: undefined, ...sealed(core, user, next) });
   return kept ? { token: opened(core, kept).access } : 'unconnected';
+}
+
+/** What a new sign-in asks for. The person loses nothing that they had allowed. */
+export async function scopesToAsk(core: Core, user: string, name: string, more?: MoreAccess): Promise<string[]> {
+  const connection = connectionNamed(core, name);
+  const grant = await core.state.get<Grant>(keyOf(user), name);
+  const had = (holds(grant, connection) && grant.scopes) || [];
+  return [...new Set([...connection.scopes, ...had, ...(more?.scopes ?? [])])].filter((it) =>
+    allowsScope(connection, it),
+  );
 }
 
 /** The service has turned this token down, so the next call refreshes it, or asks for a sign-in. */
@@ -123,6 +139,15 @@ export async function dropGrant(core: Core, user: string, name: string): Promise
 
 export function termsOf({ issuer, token_url, client_id, scopes, resource }: Connection): string {
   return sha256(JSON.stringify([issuer, token_url, client_id, scopes.toSorted(), resource]));
+}
+
+function holds(grant: Grant | undefined, connection: Connection): grant is Grant {
+  return grant?.terms === termsOf(connection) && (grant.scopes ?? []).every((it) => allowsScope(connection, it));
+}
+
+/** A person may have unticked a scope that was asked for, so only a sign-in since the refusal counts. */
+function answers({ connectedAt, scopes = [] }: Grant, connection: Connection, more: MoreAccess): boolean {
+  return connectedAt > more.since && more.scopes.every((it) => scopes.includes(it) || !allowsScope(connection, it));
 }
 
 function sealed(

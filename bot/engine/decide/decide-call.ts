@@ -113,13 +113,27 @@ export function withoutConnection(
   name: string,
   { now, promptMs }: Moment,
 ): RunEvent | Refusal | 'wait' {
-  const { step, op, user, channel } = call;
+  const { step, op, user, channel, moreAccess } = call;
+  const scopes = moreAccess?.scopes.join(', ');
   if (op === 'poll' || op === 'cancel' || stepNamed(run, step).isCleanup)
-    return { kind: 'refused', code: 401, message: say('connect.lost', { name }) };
+    return {
+      kind: 'refused',
+      code: 401,
+      message: scopes ? say('connect.lacksScopes', { name, scopes }) : say('connect.lost', { name }),
+    };
   if (openSignIn(run)) return 'wait';
   const to = { notify: [user], away: channel.startsWith('D') ? [] : [user] };
-  const text = say('connect.needed', { name });
-  return { type: 'prompted', kind: 'question', connection: name, step, text, ...to, expiresAt: now + promptMs };
+  const text = scopes ? say('connect.needsScopes', { name, scopes }) : say('connect.needed', { name });
+  return {
+    type: 'prompted',
+    kind: 'question',
+    connection: name,
+    moreAccess,
+    step,
+    text,
+    ...to,
+    expiresAt: now + promptMs,
+  };
 }
 
 function askFor({ name, askFor: missing = [] }: CallSpec, manifest: Manifest, { now, promptMs }: Moment): RunEvent {

@@ -35,6 +35,7 @@ export function gateCallOf(run: Run, step: Step, op: Op, input: Input): GateCall
     isRollback: step.isCleanup && spec.undoes !== undefined,
     isScheduled: run.request.via === 'schedule',
     provenance: provenanceOf(run, step, spec),
+    moreAccess: step.moreAccess,
   };
 }
 

@@ -2,13 +2,14 @@ import type { Skill } from '../../catalog/registry/registry.ts';
 import type { Words } from '../../language/line.ts';
 import type { Invocation } from '../invoke/invoker.ts';
 import type { Authority } from '../rights/authority.ts';
-import type { Provenance } from '../rights/consent.ts';
+import type { MoreAccess, Provenance } from '../rights/consent.ts';
 import type { Dispatch } from './dispatch-call.ts';
 
 export interface GateCall extends Dispatch {
   /** `id@version` */
   skill: string;
   provenance: Provenance;
+  moreAccess?: MoreAccess;
   /** From its templates: one of each list, other than the requester, must approve an effect. */
   approvers?: string[][];
   /** The templates that it is a step of. */

@@ -5,5 +5,11 @@ import type { Invocation } from '../invoke/invoker.ts';
 export function redact(invocation: Invocation, values: unknown[]): Invocation {
   const hide = redactor(values);
   if (invocation.kind !== 'replied') return { ...invocation, message: hide(invocation.message) };
-  return { ...invocation, reply: hide(invocation.reply), ...(invocation.ask && { ask: hide(invocation.ask) }) };
+  const { reply, ask, challenge } = invocation;
+  return {
+    ...invocation,
+    reply: hide(reply),
+    ...(ask && { ask: hide(ask) }),
+    ...(challenge && { challenge: hide(challenge) }),
+  };
 }

@@ -1,3 +1,4 @@
+import type { Challenge } from '../../catalog/mcp/mailbox.ts';
 import { openPlaybook } from '../../catalog/playbooks/open-playbook.ts';
 import type { Skill } from '../../catalog/registry/registry.ts';
 import type { McpSource, ProcessSkill } from '../../catalog/registry/source.ts';
@@ -6,11 +7,11 @@ import type { Question, Reply, SkillEvent } from '../../skill-api/protocol.ts';
 /** What came of one Invoke. The engine's safety rests on the difference between `lost` and `not_started`. */
 export type Invocation =
   /** `durationMs` is the time from sending the event to receiving the reply. With `ask`, a 202 waits for a person. */
-  | { kind: 'replied'; reply: Reply; durationMs: number; ask?: Question }
+  | { kind: 'replied'; reply: Reply; durationMs: number; ask?: Question; challenge?: Challenge }
   /** The skill may or may not have done its work. `final` says that pending work is over, so no poll can tell. */
   | { kind: 'lost'; cause: 'crash' | 'timeout' | 'garbage' | 'connection'; message: string; final?: true }
-  /** The skill certainly did not run. With `retryAfterMs` it is throttled or waking, and worth calling again. */
-  | { kind: 'not_started'; message: string; retryAfterMs?: number; final?: true };
+  /** The skill certainly did not run. With `retryAfterMs` it is throttled or waking, and worth calling again. With `scopes` that takes a new sign-in. */
+  | { kind: 'not_started'; message: string; retryAfterMs?: number; final?: true; scopes?: string[] };
 
 declare const CLEARED: unique symbol;
 

@@ -159,7 +159,7 @@ class ToolOp {
     this.#parts.held.delete(this.#handle.box);
     if (outcome.kind === 'asks')
       return this.#pending(outcome.question.text, newHandle(outcome.resume), outcome.question);
-    if (outcome.kind === 'replied') return this.#replied(outcome.reply);
+    if (outcome.kind === 'replied') return { ...this.#replied(outcome.reply), challenge: outcome.challenge };
     const message = outcome.message.startsWith(this.#who) ? outcome.message : `${this.#who}: ${outcome.message}`;
     return { ...outcome, message, final: true };
   }
@@ -168,7 +168,7 @@ class ToolOp {
     return this.#replied({ code: 202, message, data: { handle, retry_after_ms: 0 } }, ask);
   }
 
-  #replied(reply: Reply, ask?: Question): Invocation {
+  #replied(reply: Reply, ask?: Question): Extract<Invocation, { kind: 'replied' }> {
     return { kind: 'replied', reply, durationMs: Date.now() - this.#startedAt, ask };
   }
 

@@ -11,7 +11,7 @@ import type { FileRef, Op, Piece } from '../../skill-api/protocol.ts';
 import type { Invocation } from '../invoke/invoker.ts';
 import type { Person } from '../people/directory.ts';
 import type { Authority } from '../rights/authority.ts';
-import type { Party } from '../rights/consent.ts';
+import type { MoreAccess, Party } from '../rights/consent.ts';
 import type { Attachment, RemoteFile, Request } from './request.ts';
 
 /** A template as it was when the run started, with its parameters and variables. */
@@ -106,6 +106,7 @@ export type Prompt =
       reading?: Prefilled;
       /** It takes no answer, but a sign-in to this. */
       connection?: string;
+      moreAccess?: MoreAccess;
       expiresAt: number;
     } & Asking)
   | { kind: 'trouble'; step: string; unknown: boolean; message: Words };

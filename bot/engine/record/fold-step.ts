@@ -109,11 +109,17 @@ function applyResult(run: Run, step: Step, { serial, result }: EventOf<'step_ret
   Object.assign(step, { code, message, fault: succeeded ? undefined : result });
   if (result.kind === 'lost' && step.claim?.effect !== 'none') step.mayHaveActed = true;
   if (result.kind === 'refused') step.input = result.input;
+  step.moreAccess = moreAccessAfter(step, result, at);
   if (result.kind === 'replied' || 'final' in result) step.handle = undefined;
 
   if (!succeeded) Object.assign(step, { phase: 'faulted', output: undefined });
   else if (code === 202) awaitPoll(run, step, result, at);
   else succeed(run, step, result.reply.data, at);
+}
+
+function moreAccessAfter({ moreAccess }: Step, result: Result, at: number): Step['moreAccess'] {
+  if (!('scopes' in result && result.scopes)) return moreAccess;
+  return { scopes: [...new Set([...(moreAccess?.scopes ?? []), ...result.scopes])], since: at };
 }
 
 /** An invoker describes a loss in English, so another language puts the cause before that. */

@@ -8,7 +8,7 @@ import type { Shortlist } from '../../planner/router/router.ts';
 import type { FileRef, Question } from '../../skill-api/protocol.ts';
 import { OPERATOR, type Person } from '../people/directory.ts';
 import type { Authority } from '../rights/authority.ts';
-import type { Consent, Party } from '../rights/consent.ts';
+import type { Consent, MoreAccess, Party } from '../rights/consent.ts';
 import type { Act } from './acts.ts';
 import type { Answer, Claim, Ending, Halt, Lasting, Posted, Project, Prompt, Remark, Result } from './events.ts';
 import type { Ask, Attachment, RemoteFile, Request } from './request.ts';
@@ -72,6 +72,7 @@ export interface Step {
   /** Changes when the step becomes a different piece of work, which needs a new idempotency key. */
   generation: number;
   consents: Consent[];
+  moreAccess?: MoreAccess;
   /** Its work was started, failed, and is to be done again. No approval from before that counts. */
   repeat?: { isConfirmed: boolean };
   input?: Input;
@@ -247,9 +248,11 @@ export function questionFor(run: Run, user: string): AskedPrompt | undefined {
 }
 
 /** The sign-in that a run waits for. It has one at a time. */
-export function openSignIn(run: Run): { id: number; connection: string } | undefined {
+export function openSignIn(run: Run): { id: number; connection: string; more?: MoreAccess } | undefined {
   return openPrompts(run).flatMap(({ id, prompt }) =>
-    prompt.kind === 'question' && prompt.connection ? { id, connection: prompt.connection } : [],
+    prompt.kind === 'question' && prompt.connection
+      ? { id, connection: prompt.connection, more: prompt.moreAccess }
+      : [],
   )[0];
 }
 

@@ -22,6 +22,12 @@ export interface Consent {
   sawBlank?: boolean;
 }
 
+/** The scopes for lack of which a server has refused a step, and when it last did. Only a new sign-in grants them. */
+export interface MoreAccess {
+  scopes: string[];
+  since: number;
+}
+
 /** Where a call's arguments came from, and what has been approved for it. */
 export interface Provenance {
   /** The parameters whose values a model composed. */

@@ -1,9 +1,9 @@
 import { AwsLambdaReceiver, verifySlackRequest } from '@slack/bolt';
 import { UsageError } from '../../errors.ts';
-import { frontDoor } from '../../operations/front-door.ts';
+import { CLIENT_DOCUMENT_PATHS, frontDoor } from '../../operations/front-door.ts';
 import { createSlackApp } from '../../slack/app.ts';
 import { boltLogger } from '../../slack/bolt-logger.ts';
-import { connectPage } from '../../slack/connect-page.ts';
+import { clientDocumentPage, connectPage } from '../../slack/connect-page.ts';
 import type { Stage } from './stage.ts';
 
 /** What an HTTP API sends, in payload format 2.0. Header names are in lower case. */
@@ -32,8 +32,9 @@ export async function answerRequest(stage: Stage, request: HttpRequest): Promise
     if (path === '/slack/events') return await answerSlack(stage, request, body.toString());
     if (path.startsWith('/hooks/')) return await answerWebhook(stage, path.slice('/hooks/'.length), headers, body);
     if (path === '/mcp') return await answerAgent(stage, request, body);
-    if (path.startsWith('/connect/')) {
+    if (path.startsWith('/connect/') || CLIENT_DOCUMENT_PATHS.includes(path)) {
       const door = frontDoor(await stage.core(await stage.workspace()));
+      if (!path.startsWith('/connect/')) return clientDocumentPage(door, path, originOf(stage, request));
       return await connectPage(door, path.slice('/connect/'.length), new URLSearchParams(request.rawQueryString));
     }
     return path === '/health' ? json(200, '{"ok":true}') : { statusCode: 404, body: '' };
@@ -44,11 +45,12 @@ export async function answerRequest(stage: Stage, request: HttpRequest): Promise
   }
 }
 
-async function answerSlack(
-  stage: Stage,
-  { headers = {}, requestContext }: HttpRequest,
-  body: string,
-): Promise<HttpResponse> {
+function originOf({ release }: Stage, { requestContext }: HttpRequest): string {
+  return release.env.SKILLHAND_PUBLIC_URL?.replace(/\/+$/, '') ?? `https://${requestContext?.domainName}`;
+}
+
+async function answerSlack(stage: Stage, request: HttpRequest, body: string): Promise<HttpResponse> {
+  const { headers = {} } = request;
   // A cold start counts against Slack's three seconds, so the secrets are fetched together.
   const [signingSecret, workspace] = await Promise.all([
     stage.secrets.requireSigning('SLACK_SIGNING_SECRET'),
@@ -60,7 +62,7 @@ async function answerSlack(
   if (!workspace) throw stage.secrets.unfilled('SLACK_BOT_TOKEN');
 
   const receiver = new AwsLambdaReceiver({ signingSecret, logger: boltLogger(stage.log) });
-  const origin = stage.release.env.SKILLHAND_PUBLIC_URL?.replace(/\/+$/, '') ?? `https://${requestContext?.domainName}`;
+  const origin = originOf(stage, request);
   createSlackApp({ door: frontDoor(await stage.core(workspace)), workspace, origin, isOneOfMany: true }, receiver);
   // It would also decode base64 as ASCII, so it is given text.
   const event = { rawPath: '/slack/events', headers, body, isBase64Encoded: false } as BoltEvent;

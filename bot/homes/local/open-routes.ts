@@ -1,8 +1,9 @@
 import type { CustomRoute } from '@slack/bolt';
-import { connectPage } from '../../slack/connect-page.ts';
+import { CLIENT_DOCUMENT_PATHS } from '../../operations/front-door.ts';
+import { clientDocumentPage, connectPage } from '../../slack/connect-page.ts';
 import type { Edge } from '../../slack/edge.ts';
 
-/** What editors and browsers ask for. The playground serves these too, as its address is the one that people know. */
+/** What editors, browsers and sign-in services ask for. The playground serves these too, as its address is the one that people know. */
 export function openRoutes(edge: Edge): CustomRoute[] {
   const { door } = edge;
   const onerror = (err: unknown): void => door.log.error({ err }, 'A request from an editor or a browser failed');
@@ -28,5 +29,15 @@ export function openRoutes(edge: Edge): CustomRoute[] {
         response.writeHead(page?.statusCode ?? 500, page?.headers).end(page?.body);
       },
     },
+    ...CLIENT_DOCUMENT_PATHS.map(
+      (path): CustomRoute => ({
+        path,
+        method: 'GET',
+        handler(_, response) {
+          const { statusCode, headers, body } = clientDocumentPage(door, path, edge.origin);
+          response.writeHead(statusCode, headers).end(body);
+        },
+      }),
+    ),
   ];
 }

@@ -51,9 +51,9 @@ const HANDLERS: Record<string, Handler> = {
   forget: async (_, { operations, note = '' }) => void (await operations.forgetNote(note)),
 
   async connect({ workspace, origin = '' }, { t, operations, run, triggerId }) {
-    const { name, link } = await operations.connect(run, origin);
+    const { name, link, scopes } = await operations.connect(run, origin);
     if (!link) return plainMessage(t('connect.already', { name }));
-    await workspace.client.views.open({ trigger_id: triggerId, view: connectForm(t, run, name, link) });
+    await workspace.client.views.open({ trigger_id: triggerId, view: connectForm(t, run, name, link, scopes) });
     return undefined;
   },
   disconnect: async (_, { t, operations, connection = '' }) =>

@@ -1,5 +1,6 @@
 import type { Server } from '../../catalog/mcp/file.ts';
 import { accessOf } from '../../catalog/mcp/run/access.ts';
+import { scopesWanted } from '../../catalog/mcp/run/protection.ts';
 import { Session, statusOf } from '../../catalog/mcp/run/session.ts';
 import type { ToolDefinition } from '../../catalog/registry/source.ts';
 import { UsageError } from '../../errors.ts';
@@ -12,7 +13,10 @@ export interface Listing {
   protocol: Server['protocol'];
 }
 
-export class ListRefusedError extends UsageError {}
+export class ListRefusedError extends UsageError {
+  /** What the server said that the token lacks. */
+  scopes: string[] = [];
+}
 
 /** Asks a server for its tools. It is given what its calls will be given, so what it lacks shows now. */
 export async function listTools(
@@ -35,8 +39,13 @@ export async function listTools(
     return { tools, protocol: session.client.getProtocolEra() === 'modern' ? 'auto' : 'handshake' };
   } catch (error) {
     const which = `The MCP server ${server.url ?? `\`${server.command?.join(' ')}\``}`;
-    const fix = server.auth ? `Check ${server.auth.secret}.` : 'Put a token in .env, and name it with --secret NAME.';
-    if ([401, 403].includes(statusOf(error))) throw new ListRefusedError(`${which} refused to list its tools. ${fix}`);
+    if ([401, 403].includes(statusOf(error))) {
+      const scopes = scopesWanted(error) ?? [];
+      const unsent = token ? 'It did not accept the token.' : 'Put a token in .env, and name it with --secret NAME.';
+      const fix = server.auth ? `Check ${server.auth.secret}.` : unsent;
+      const wants = scopes.length > 0 ? `, for want of ${scopes.join(', ')}` : '';
+      throw Object.assign(new ListRefusedError(`${which} refused to list its tools${wants}. ${fix}`), { scopes });
+    }
     throw new UsageError(`${which} could not list its tools, so nothing was written: ${session.explain(error)}.`);
   } finally {
     await session.close();

@@ -50,9 +50,10 @@ export function statelessServer(factory: Parameters<typeof createMcpHandler>[0])
 }
 
 /** A handshake server that is written out, so that it can misbehave. A tool's `act` returns a result, or answers by itself. */
-export async function unrulyServer(tools) {
+export async function unrulyServer(tools, turnsAway: RequestListener = () => false) {
   const calls: { name: string; arguments: unknown; authorization?: string }[] = [];
   const listening = await onLoopback(async (request, response) => {
+    if (turnsAway(request, response)) return;
     if (request.method !== 'POST') return response.writeHead(405).end();
     const { id, method, params } = await json(request);
     if (id === undefined) return response.writeHead(202).end();

@@ -8,6 +8,7 @@ import type { Order, Outcome } from '../mailbox.ts';
 import { converse, NO_LIMIT_MS } from './converse.ts';
 import { outcomeOfFailure, replied } from './failure.ts';
 import { Line } from './line.ts';
+import { challengeIn } from './protection.ts';
 import { dataOf, textOf } from './result.ts';
 import { type Session, statusOf } from './session.ts';
 import { undoInput } from './undo-input.ts';
@@ -66,7 +67,8 @@ export async function callTool(server: Server, sessions: Sessions, order: Order,
     const failed = outcomeOfFailure({ who, error, reason, wasSent, stopped }, order);
     // A connection that has failed once is not trusted with the next call.
     if (failed.kind !== 'replied') void sessions.current?.close();
-    return failed;
+    const isAsPerson = server.url && call.context.connection?.access_token && failed.kind === 'replied';
+    return isAsPerson ? { ...failed, challenge: await challengeIn(error, String(server.url)) } : failed;
   });
   await line.end(outcome);
   return outcome;
@@ -85,7 +87,7 @@ async function listed(
   try {
     return { session, tools: await session.tools(options, fresh) };
   } catch (error) {
-    if (session !== warm || signal.aborted || statusOf(error) === 429) throw error;
+    if (session !== warm || signal.aborted || [403, 429].includes(statusOf(error))) throw error;
     await session.close();
     return listed(sessions, call, signal, fresh);
   }

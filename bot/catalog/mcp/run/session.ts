@@ -4,8 +4,10 @@ import {
   type CallToolResult,
   Client,
   type ElicitResult,
+  InsufficientScopeError,
   type RequestOptions,
   SdkHttpError,
+  SseError,
   UnauthorizedError,
 } from '@modelcontextprotocol/client';
 import { messageOf } from '../../../errors.ts';
@@ -139,7 +141,10 @@ export class Session {
 export function statusOf(error: unknown): number {
   const causes = causesOf(error);
   if (causes.some((it) => it instanceof UnauthorizedError)) return 401;
-  return causes.find((it) => it instanceof SdkHttpError)?.status ?? 0;
+  if (causes.some((it) => it instanceof InsufficientScopeError)) return 403;
+  return (
+    causes.find((it) => it instanceof SdkHttpError)?.status ?? causes.find((it) => it instanceof SseError)?.code ?? 0
+  );
 }
 
 /** An error, and what lay behind it. */

@@ -2,7 +2,16 @@ import { existsSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { SSEClientTransport, StreamableHTTPClientTransport, type Transport } from '@modelcontextprotocol/client';
+import {
+  extractWWWAuthenticateParams,
+  type FetchLike,
+  InsufficientScopeError,
+  SdkErrorCode,
+  SdkHttpError,
+  SSEClientTransport,
+  StreamableHTTPClientTransport,
+  type Transport,
+} from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { npxPackage, type Server } from '../file.ts';
 import type { Access } from './access.ts';
@@ -28,7 +37,8 @@ export function transportTo(server: Server, access: Access, { dir, log }: Place,
   if (server.url) {
     const url = new URL(server.url);
     const options = { requestInit: { headers: access.headers }, fetch: watchedFetch(watcher) };
-    return new (/\/sse\/?$/.test(url.pathname) ? SSEClientTransport : StreamableHTTPClientTransport)(url, options);
+    if (!/\/sse\/?$/.test(url.pathname)) return new StreamableHTTPClientTransport(url, options);
+    return new SSEClientTransport(url, { ...options, fetch: withStatus(options.fetch) });
   }
   const [command = '', ...args] = installed(server.command ?? [], dir);
   const env = { HOME: tmpdir(), TMPDIR: tmpdir(), LANG: 'C.UTF-8', ...access.variables };
@@ -57,7 +67,20 @@ function installed(command: string[], dir: string): string[] {
   return [process.execPath, join(dirname(manifest), script), ...wanted.args];
 }
 
-function watchedFetch(watcher: Watcher): (url: string | URL, init?: RequestInit) => Promise<Response> {
+/** The older transport words a refusal without its status, and a refused write would then count as lost. */
+function withStatus(send: FetchLike): FetchLike {
+  return async (url, init) => {
+    const response = await send(url, init);
+    const { status } = response;
+    if (init?.method !== 'POST' || status < 400) return response;
+    await response.body?.cancel();
+    const { error, scope } = extractWWWAuthenticateParams(response);
+    if (status === 403 && error === 'insufficient_scope') throw new InsufficientScopeError({ requiredScope: scope });
+    throw new SdkHttpError(SdkErrorCode.ClientHttpNotImplemented, response.statusText, { status });
+  };
+}
+
+function watchedFetch(watcher: Watcher): FetchLike {
   return async (url, init) => {
     const response = await fetch(url, init);
     if (!response.body) return response;
