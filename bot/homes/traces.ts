@@ -3,6 +3,8 @@
  * live in one process. These come whole from the journal, which leaves one POST to do.
  */
 import { unescape as percentDecoded } from 'node:querystring';
+import { z } from 'zod';
+import { parseJson } from '../catalog/arguments/coerce.ts';
 import type { Engine } from '../engine/engine.ts';
 import { type Span, spansOf } from '../engine/report/spans.ts';
 import { messageOf, UsageError } from '../errors.ts';
@@ -13,6 +15,8 @@ const TIMEOUT_MS = 3_000;
 const KIND = { internal: 1, client: 3 };
 const STATUS_ERROR = 2;
 
+const replySchema = z.object({ partialSuccess: z.object({ rejectedSpans: z.coerce.number() }) });
+
 /** Undefined without an endpoint, and then tracing costs nothing. A collector that fails costs only its traces. */
 export function tracerFromEnv(env: Record<string, string | undefined>): Engine['trace'] {
   const { OTEL_EXPORTER_OTLP_ENDPOINT: base, OTEL_EXPORTER_OTLP_TRACES_ENDPOINT: own } = env;
@@ -22,7 +26,8 @@ export function tracerFromEnv(env: Record<string, string | undefined>): Engine['
     const name = own ? 'OTEL_EXPORTER_OTLP_TRACES_ENDPOINT' : 'OTEL_EXPORTER_OTLP_ENDPOINT';
     throw new UsageError(`${name} is not a URL. Set it to a collector's HTTP address, such as http://localhost:4318.`);
   }
-  const headers = { ...pairsIn(env.OTEL_EXPORTER_OTLP_HEADERS), 'content-type': 'application/json' };
+  const given = env.OTEL_EXPORTER_OTLP_TRACES_HEADERS || env.OTEL_EXPORTER_OTLP_HEADERS;
+  const headers = { ...pairsIn(given), 'content-type': 'application/json' };
   const named = pairsIn(env.OTEL_RESOURCE_ATTRIBUTES);
   const service = env.OTEL_SERVICE_NAME || named['service.name'] || 'skillhand';
   const resource = { attributes: attributesOf({ ...named, 'service.name': service }) };
@@ -35,8 +40,10 @@ export function tracerFromEnv(env: Record<string, string | undefined>): Engine['
       });
       const signal = AbortSignal.timeout(TIMEOUT_MS);
       const response = await fetch(url, { method: 'POST', headers, body, signal, redirect: 'error' });
-      await response.body?.cancel();
-      if (!response.ok) log.warn({ run: run.id, status: response.status }, 'The collector refused a trace');
+      // A collector that drops some of the spans still answers 200.
+      const rejected = replySchema.safeParse(parseJson(await response.text())).data?.partialSuccess.rejectedSpans;
+      if (!response.ok || rejected)
+        log.warn({ run: run.id, status: response.status, rejected }, 'The collector refused a trace');
     } catch (error) {
       // The error of a malformed header quotes it, and it may be a key.
       const reason = messageOf((error as Error).cause ?? (error as Error).name);

@@ -53,6 +53,7 @@ export const VARIABLES: Record<string, Record<string, string>> = {
     OTEL_EXPORTER_OTLP_ENDPOINT: "A collector's HTTP address, such as `http://localhost:4318`. Default: no traces.",
     OTEL_EXPORTER_OTLP_TRACES_ENDPOINT: 'In its place, the whole address, to which `/v1/traces` is not added.',
     OTEL_EXPORTER_OTLP_HEADERS: 'Such as `x-api-key=KEY`, with commas between. On AWS it is a secret.',
+    OTEL_EXPORTER_OTLP_TRACES_HEADERS: 'The same, in its place.',
     OTEL_SERVICE_NAME: 'Default: `skillhand`.',
     OTEL_RESOURCE_ATTRIBUTES: 'Such as `deployment.environment.name=prod`, with commas between.',
   },

@@ -1,7 +1,15 @@
+import { pino } from 'pino';
 import { expect, test } from 'vitest';
 import { tracerFromEnv } from '../../bot/homes/traces.ts';
 import { probeBot } from '../support/bot.ts';
+import { startCollector } from '../support/collector.ts';
 import { serve } from '../support/loopback-server.ts';
+
+async function tracedBot(env: Record<string, string>, model?) {
+  const warnings: object[] = [];
+  const log = pino({ level: 'warn' }, { write: (line) => warnings.push(JSON.parse(line)) });
+  return { bot: await probeBot({ env, model, log }), warnings };
+}
 
 test("a run is one trace, with a span for each round and call and none of anyone's words, even if the collector fails", async () => {
   const collector = await serve((_, response) => response.writeHead(collector.received.length === 1 ? 200 : 500).end());
@@ -37,6 +45,32 @@ test("a run is one trace, with a span for each round and call and none of anyone
   await bot.local.driver.idle();
   const failed = JSON.parse(collector.received[1].body).resourceSpans[0].scopeSpans[0].spans;
   expect(failed.map(({ status }) => status)).toEqual([{ code: 2 }, { code: 2 }]);
+});
+
+test('spans that are dropped under a 200 are logged, and the headers for traces take the place of the general ones', async () => {
+  const collector = await serve((_, response) => response.end('{"partialSuccess":{"rejectedSpans":"2"}}'));
+  const headers = { OTEL_EXPORTER_OTLP_HEADERS: 'x-key=all', OTEL_EXPORTER_OTLP_TRACES_HEADERS: 'x-key=own' };
+  const { bot, warnings } = await tracedBot({ OTEL_EXPORTER_OTLP_ENDPOINT: collector.url, ...headers });
+  await bot.run('probe.read');
+  await bot.local.driver.idle();
+  expect(collector.received).toMatchObject([{ headers: { 'x-key': 'own' } }]);
+  expect(warnings).toMatchObject([{ msg: 'The collector refused a trace', rejected: 2 }]);
+});
+
+test("the OpenTelemetry Collector's own receiver takes a run's trace, with each of its spans", async () => {
+  const collector = await startCollector();
+  const model = [{ calls: [{ skill: 'probe.read' }] }, { text: 'It is read.' }];
+  const { bot, warnings } = await tracedBot({ OTEL_EXPORTER_OTLP_ENDPOINT: collector.url }, model);
+  await bot.chat('read about the walrus');
+  await bot.local.driver.idle();
+  expect(warnings).toEqual([]);
+  await collector.shows('invoke_agent skillhand');
+  collector.press('\r');
+  for (const name of ['chat scripted', 'execute_tool probe.read']) await collector.shows(name);
+
+  const body = JSON.stringify({ resourceSpans: [{ scopeSpans: [{ spans: [{ traceId: 'too short' }] }] }] });
+  const request = { method: 'POST', headers: { 'content-type': 'application/json' }, body };
+  expect((await fetch(`${collector.url}/v1/traces`, request)).status, 'it does not take just anything').toBe(400);
 });
 
 test('without an endpoint there is no tracer, and a wrong one is refused', () => {

@@ -29,7 +29,13 @@ const FILTER_REASON = /^content_filter|^(safety|recitation|blocklist|prohibited_
 const reply = z.object({
   system_fingerprint: z.unknown().optional(),
   choices: z.tuple([choice], z.unknown()),
-  usage: z.object({ prompt_tokens: z.number().nullish(), completion_tokens: z.number().nullish() }).nullish(),
+  usage: z
+    .object({
+      prompt_tokens: z.number().nullish(),
+      completion_tokens: z.number().nullish(),
+      total_tokens: z.number().nullish(),
+    })
+    .nullish(),
 });
 
 export const chatCompletions: Protocol = async (client, { system, messages, tools = [] }, dialect, signal) => {
@@ -56,7 +62,7 @@ export const chatCompletions: Protocol = async (client, { system, messages, tool
     isOllama: fingerprint === 'fp_ollama',
     refusal: refusal || (FILTER_REASON.test(choices[0].finish_reason ?? '') ? FILTERED : undefined),
     truncated: choices[0].finish_reason === 'length',
-    tokens: { prompt: usage?.prompt_tokens, completion: usage?.completion_tokens },
+    tokens: { prompt: usage?.prompt_tokens, completion: usage?.completion_tokens, total: usage?.total_tokens },
   };
 };
 

@@ -87,7 +87,7 @@ export function createModel(options: ModelOptions): Model {
     let showsImages = pictures.length > 0;
     for (let tries = 1, rewordings = 0; ; ) {
       const sent = { ...dialect, takesImages: showsImages && dialect.takesImages };
-      const whole = await withPictures({ ...prompt, pictures }, sent.takesImages);
+      const whole = await withPictures({ ...prompt, pictures }, sent);
       try {
         const raw = await PROTOCOLS[sent.protocol](openai, whole, sent, signal);
         await refuseIfCut(raw, prompt);

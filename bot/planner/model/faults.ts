@@ -29,7 +29,7 @@ interface HttpError {
 const TOO_LONG =
   /context[ _](length|size|window)|maximum (context|number of tokens)|too many tokens|(prompt|input) is too long|no user query found/i;
 const NO_VISION = /support|vision|multimodal|unknown variant|must be a string|expected string/i;
-const DAMAGED = /format|decod|pars|size|large/i;
+const DAMAGED = /format|decod|pars|size|large|image\/\w/i;
 const MAX_DETAIL = 200;
 
 export function faultOf(error: unknown, dialect: Dialect, apiKey: string | undefined): Fault {
@@ -54,6 +54,10 @@ export function faultOf(error: unknown, dialect: Dialect, apiKey: string | undef
       reason: `${dialect.model} takes tools only on Responses. Use a server that has it, and set SKILLHAND_MODEL_PROTOCOL to responses`,
     };
   }
+  const { refusedTypes = [] } = dialect;
+  const mediaType = /unsupported MIME type: (image\/\w+)/i.exec(said)?.[1];
+  if (mediaType && !refusedTypes.includes(mediaType))
+    return { reason: refused, reword: { refusedTypes: [...refusedTypes, mediaType] } };
   if (dialect.takesImages && blamesImages(status, said)) {
     // One damaged image says nothing about the next.
     const takesImages = !NO_VISION.test(said) || DAMAGED.test(said);

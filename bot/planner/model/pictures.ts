@@ -1,10 +1,15 @@
-import type { Prompt } from './model.ts';
+import type { Picture, Prompt } from './model.ts';
+import type { Dialect } from './protocol.ts';
 
 /** The prompt with its pictures in the last message from the user, or with a word that the model cannot see them. */
-export async function withPictures({ pictures = [], ...prompt }: Prompt, takesImages: boolean): Promise<Prompt> {
+export async function withPictures(
+  { pictures = [], ...prompt }: Prompt,
+  { takesImages, refusedTypes = [] }: Dialect,
+): Promise<Prompt> {
   const at = prompt.messages.findLastIndex(({ role }) => role === 'user');
   if (pictures.length === 0 || at < 0) return prompt;
-  const contents = await Promise.all(pictures.map((picture) => (takesImages ? picture.read() : undefined)));
+  const isTaken = ({ mediaType }: Picture): boolean => takesImages && !refusedTypes.includes(mediaType);
+  const contents = await Promise.all(pictures.map((picture) => (isTaken(picture) ? picture.read() : undefined)));
   const shown = pictures.filter((_, index) => contents[index]).map(({ name }) => name);
   const images = pictures.flatMap(({ mediaType }, index) =>
     contents[index] ? `data:${mediaType};base64,${contents[index].toString('base64')}` : [],

@@ -18,12 +18,14 @@ export interface Dialect {
   /** `always` also marks replies that had none. */
   returnsReasoning: 'as_given' | 'always' | 'never';
   takesImages: boolean;
+  /** The media types of images that the server has said it does not take. */
+  refusedTypes?: string[];
 }
 
 /** A completion as the server gave it. Compatible servers leave out ids and usage. */
 export interface RawCompletion extends Omit<Completion, 'calls' | 'tokens'> {
   calls: (Omit<ToolCall, 'id' | 'arguments'> & { id?: string | null; arguments?: unknown })[];
-  tokens: { prompt?: number | null; completion?: number | null };
+  tokens: { prompt?: number | null; completion?: number | null; total?: number | null };
   isOllama?: boolean;
 }
 

@@ -15,7 +15,13 @@ const reply = z.object({
   output: z.array(item),
   error: z.object({ message: z.string() }).nullish(),
   incomplete_details: z.object({ reason: z.string().nullish() }).nullish(),
-  usage: z.object({ input_tokens: z.number().nullish(), output_tokens: z.number().nullish() }).nullish(),
+  usage: z
+    .object({
+      input_tokens: z.number().nullish(),
+      output_tokens: z.number().nullish(),
+      total_tokens: z.number().nullish(),
+    })
+    .nullish(),
 });
 
 export const responses: Protocol = async (client, { system, messages, tools = [] }, dialect, signal) => {
@@ -46,7 +52,7 @@ export const responses: Protocol = async (client, { system, messages, tools = []
     refusal:
       parts.find((part) => part.refusal)?.refusal ?? (incomplete?.reason === 'content_filter' ? FILTERED : undefined),
     truncated: incomplete?.reason === 'max_output_tokens',
-    tokens: { prompt: usage?.input_tokens, completion: usage?.output_tokens },
+    tokens: { prompt: usage?.input_tokens, completion: usage?.output_tokens, total: usage?.total_tokens },
   };
 };
 

@@ -22,7 +22,7 @@ export function tidyCompletion({ isOllama: _, ...raw }: RawCompletion, prompt: P
     calls: withUniqueIds([...raw.calls, ...writtenCalls(text.slice(callsAt))], prompt),
     tokens: {
       prompt: raw.tokens.prompt ?? estimateTokens(prompt),
-      completion: raw.tokens.completion ?? estimateTokens([raw.text, raw.calls]),
+      completion: writtenTokens(raw),
     },
   };
 }
@@ -65,4 +65,9 @@ function withUniqueIds(calls: RawCompletion['calls'], { messages }: Prompt): Too
     const json = typeof call.arguments === 'string' ? call.arguments : JSON.stringify(call.arguments ?? {});
     return { ...call, id, arguments: json.trim() || '{}' };
   });
+}
+
+/** xAI and some of Gemini's gateways charge for reasoning, and have it only in the total. */
+function writtenTokens({ tokens: { prompt, completion, total }, text, calls }: RawCompletion): number {
+  return Math.max(completion ?? estimateTokens([text, calls]), prompt && total ? total - prompt : 0);
 }

@@ -4,11 +4,11 @@ import { type ModelRequest, tokensIn } from './model-wire.ts';
 
 const NOT_PASSED_BACK = 'The `reasoning_content` in the thinking mode must be passed back to the API.';
 
-/** Why OpenAI, Azure, DeepSeek or llama.cpp would answer 400, so that what passes here suits them all. */
+/** Why OpenAI, Azure, DeepSeek, Gemini or llama.cpp would answer 400, so that what passes here suits them all. */
 export function refusalOf(request: ModelRequest, contextTokens = 128_000): string | undefined {
   const tokens = tokensIn(request);
   if (tokens > contextTokens) return `This model's maximum context length is ${contextTokens}, but you sent ${tokens}.`;
-  return ofTools(request) ?? ofHistory(request) ?? ofSettings(request) ?? ofThinking(request);
+  return ofTools(request) ?? ofHistory(request) ?? ofSettings(request) ?? ofThinking(request) ?? ofImages(request);
 }
 
 function ofTools({ tools, body, protocol }: ModelRequest): string | undefined {
@@ -70,6 +70,11 @@ function ofSettings({ body, protocol, tools }: ModelRequest): string | undefined
 function ofThinking({ body, messages, tools }: ModelRequest): string | undefined {
   const isBare = messages.some(({ role, reasoning }) => role === 'assistant' && !reasoning);
   return isBare && tools.length > 0 && String(body.model).startsWith('deepseek') ? NOT_PASSED_BACK : undefined;
+}
+
+function ofImages({ body, messages }: ModelRequest): string | undefined {
+  const hasGif = messages.some(({ images = [] }) => images.some((url) => url.startsWith('data:image/gif')));
+  return hasGif && String(body.model).startsWith('gemini') ? 'Unsupported MIME type: image/gif' : undefined;
 }
 
 /** `given` is the reasoning that each call was made with. */

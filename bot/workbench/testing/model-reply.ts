@@ -14,6 +14,10 @@ export function writeReply(request: ModelRequest, reply: ScriptedReply, number: 
     arguments: json,
   }));
   const [read, written] = [tokensIn(request), estimateTokens([text, calls])];
+  const thought = reasoning ? estimateTokens(reasoning) : 0;
+  // xAI has the reasoning only in the total, though it charges for it.
+  const counted = String(request.body.model).startsWith('grok') ? written : written + thought;
+  const total = read + written + thought;
 
   if (request.protocol === 'chat') {
     const made = calls.map(({ id, ...rest }) => ({ id, type: 'function', function: rest }));
@@ -27,7 +31,7 @@ export function writeReply(request: ModelRequest, reply: ScriptedReply, number: 
     return {
       object: 'chat.completion',
       choices: [{ index: 0, message, finish_reason: finish ?? (made.length > 0 ? 'tool_calls' : 'stop') }],
-      usage: { prompt_tokens: read, completion_tokens: written },
+      usage: { prompt_tokens: read, completion_tokens: counted, total_tokens: total },
     };
   }
   const content = [text && { type: 'output_text', text }, refusal && { type: 'refusal', refusal }].filter(Boolean);
@@ -42,6 +46,6 @@ export function writeReply(request: ModelRequest, reply: ScriptedReply, number: 
       ...(content.length > 0 ? [{ type: 'message', role: 'assistant', content, phase }] : []),
       ...calls.map(({ id, ...rest }) => ({ type: 'function_call', call_id: id, ...rest })),
     ],
-    usage: { input_tokens: read, output_tokens: written },
+    usage: { input_tokens: read, output_tokens: counted, total_tokens: total },
   };
 }

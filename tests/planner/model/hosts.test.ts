@@ -126,3 +126,29 @@ describe('Ollama', () => {
     expect(requests).toHaveLength(1);
   });
 });
+
+test.each(['chat', 'responses'])(
+  'over %s, reasoning is counted once, whether or not the host adds it in',
+  async (protocol) => {
+    const tokensAt = async (name: string, reasoning?: string) => {
+      const { model } = await scripted([{ text: 'Yes.', reasoning }], { model: name, protocol });
+      return (await model.complete(hello)).tokens.completion;
+    };
+    const long = 'Let me think. '.repeat(100);
+    expect(await tokensAt('grok-4', long)).toBe(await tokensAt('other', long));
+    expect(await tokensAt('grok-4', long)).toBeGreaterThan((await tokensAt('grok-4')) + 300);
+  },
+);
+
+test('a host that takes no GIF is still shown the other pictures, then and later, and is not sent a GIF again', async () => {
+  const { model, requests } = await scripted(() => ({ text: 'A chart.' }), { model: 'gemini-3-pro' });
+  const picture = (type: string) => ({
+    name: `a.${type}`,
+    mediaType: `image/${type}`,
+    read: async () => Buffer.from('x'),
+  });
+  for (const _ of [1, 2]) await model.complete({ ...hello, pictures: [picture('gif'), picture('png')] });
+  const shown = requests.map(({ messages }) => messages.at(-1).images?.map((url) => url.slice(11, 14)));
+  expect(shown).toEqual([['gif', 'png'], ['png'], ['png']]);
+  expect(requests[1].messages.at(-1).text).not.toContain('a.gif');
+});
