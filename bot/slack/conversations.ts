@@ -10,6 +10,7 @@ import type { Workspace } from './workspace.ts';
 /** A message as Slack lists it. */
 export interface Listed extends SlackMessage {
   ts: string;
+  thread_ts?: string;
   user?: string;
   username?: string;
   bot_profile?: { name?: string };

@@ -6,7 +6,8 @@ import { ChangedFileError } from '../store/files/run-files.ts';
 import { slackErrorOf } from './workspace.ts';
 
 /** Refusals that pass by themselves. A revoked token is among them, since an operator can replace it. */
-const PASSING = /ratelimited|rate_limited|internal_error|fatal_error|service_unavailable|timeout|_auth\b|token_/;
+const PASSING =
+  /ratelimited|rate_limited|(internal|fatal)_error|service_unavailable|timeout|update_failed|migrating|team_added_to_org|org_login_required|_auth\b|token_/;
 
 /** Undefined if trying again may help. */
 export function asPermanent(error: unknown): PermanentError | undefined {

@@ -10,8 +10,8 @@ const SPARE_CALLS_A_MINUTE = 20;
 const GIVING_WAY_MS = 30_000;
 /** As long as can be waited within Slack's three seconds for an acknowledgement. */
 export const BEFORE_ACK_MS = 1_000;
-/** A skill that has had its effect cannot be called again, so it waits out Slack's minute itself. */
-export const AFTER_EFFECT_MS = 65_000;
+/** Slack counts by the minute. This is for work that cannot begin again, such as a skill that has had its effect. */
+export const WHOLE_WINDOW_MS = 65_000;
 
 /**
  * Slack limits each method for the whole workspace, and workers may share no memory. So a call that matters is always

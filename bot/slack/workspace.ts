@@ -1,7 +1,7 @@
 import { type ConversationsInfoResponse, LogLevel, type UsersInfoResponse, WebAPIPlatformError } from '@slack/web-api';
 import { LRUCache } from 'lru-cache';
 import type { Channel, Directory, Person } from '../engine/people/directory.ts';
-import { BEFORE_ACK_MS, PacedClient, patiently } from './pacing.ts';
+import { BEFORE_ACK_MS, PacedClient, patiently, WHOLE_WINDOW_MS } from './pacing.ts';
 
 export interface SlackAccess {
   token: string;
@@ -72,11 +72,16 @@ export class Workspace implements Directory {
     return (await this.client.conversations.open({ users: user })).channel?.id ?? user;
   }
 
-  /** Every page of a list. */
+  /** Every page of a list. Once it has begun it waits out a rate limit, or a long list would never be got through. */
   async all<Item>(method: string, key: string, options: object): Promise<Item[]> {
     const pages: Item[][] = [];
-    for await (const page of this.client.paginate(method, { limit: 999, ...options }))
+    let cursor: string | undefined;
+    do {
+      const asked = { limit: 999, ...options, cursor };
+      const page = await patiently(() => this.client.apiCall(method, asked), cursor ? WHOLE_WINDOW_MS : 0);
       pages.push(Reflect.get(page, key) ?? []);
+      cursor = page.response_metadata?.next_cursor;
+    } while (cursor);
     return pages.flat();
   }
 

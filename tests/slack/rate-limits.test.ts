@@ -1,6 +1,7 @@
 import { afterEach, describe, expect, test } from 'vitest';
 import { runIdOf } from '../../bot/engine/record/request.ts';
 import { loadRun } from '../../bot/engine/record/run-log.ts';
+import { Workspace } from '../../bot/slack/workspace.ts';
 import { textOf } from '../../bot/workbench/fake-slack/index.ts';
 import { sharedProbeBot } from '../support/bot.ts';
 
@@ -130,4 +131,13 @@ describe('while user groups cannot be listed', () => {
     await slack.click(click);
     expect((await bot.finished(run)).status).toBe('completed');
   });
+});
+
+test('calls that can be done without take 20 a minute of a method, and none after a 429', async () => {
+  const { client } = new Workspace({ token: slack.botToken, apiUrl: slack.apiUrl });
+  expect(Array.from({ length: 25 }, () => client.takeSpare('chat.update')).filter(Boolean)).toHaveLength(20);
+  expect(client.takeSpare('auth.test')).toBe(true);
+  slack.failNext('auth.test', { retryAfter: 0 });
+  await expect(client.auth.test()).rejects.toMatchObject({ name: 'BusyError' });
+  expect(client.takeSpare('auth.test')).toBe(false);
 });

@@ -3,11 +3,14 @@ import { messageOf } from '../../errors.ts';
 import { SkillError, z } from '../../skill-api/index.ts';
 import type { CallContext } from '../../skill-api/protocol.ts';
 import { describeRefusal } from '../faults.ts';
-import { AFTER_EFFECT_MS, patiently } from '../pacing.ts';
+import { patiently, WHOLE_WINDOW_MS } from '../pacing.ts';
 import { slackErrorOf, unless, type Workspace } from '../workspace.ts';
 import { channelId, ownChannel, userId } from './places.ts';
 import { slackBuiltin } from './slack-builtin.ts';
 import { asSkillError } from './slack-faults.ts';
+
+const INVITED_AT_ONCE = 100;
+const IN_ALREADY = ['already_in_channel', 'cant_invite_self'];
 
 const people = z.array(z.string().min(1)).max(100).describe('User ids, email addresses or @user-groups');
 
@@ -54,7 +57,7 @@ export const createChannel = slackBuiltin('slack.create_channel', ['workspace'],
     // The channel exists now, so what follows is reported and does not fail the step, which would lose its undo.
     const faultOf = (doing: (() => Promise<unknown>) | false, what: string): Promise<string> | string =>
       doing
-        ? patiently(doing, AFTER_EFFECT_MS).then(
+        ? patiently(doing, WHOLE_WINDOW_MS).then(
             () => '',
             (error) => ` ${what}. ${slackErrorOf(error) ? describeRefusal(error) : messageOf(error)}`,
           )
@@ -112,9 +115,13 @@ async function inviteesOf(workspace: Workspace, names: string[], { user }: CallC
 
 /** With `force`, someone who is in already does not keep the others out. */
 async function addTo(workspace: Workspace, channel: string, users: string[]): Promise<void> {
-  const inviting = workspace.client.conversations.invite({ channel, users: users.join(','), force: true });
-  const { errors = [] } = (await inviting.catch(unless('already_in_channel'))) ?? {};
-  const refused = errors.filter(({ error }) => error !== 'already_in_channel');
+  const refused: { user?: string; error?: string }[] = [];
+  for (let start = 0; start < users.length; start += INVITED_AT_ONCE) {
+    const some = users.slice(start, start + INVITED_AT_ONCE).join(',');
+    const inviting = workspace.client.conversations.invite({ channel, users: some, force: true });
+    const { errors = [] } = (await inviting.catch(unless(...IN_ALREADY))) ?? {};
+    refused.push(...errors.filter(({ error = '' }) => !IN_ALREADY.includes(error)));
+  }
   if (refused.length > 0)
     throw new SkillError(422, `Slack would not invite ${refused.map((it) => `${it.user} (${it.error})`).join(', ')}.`);
 }

@@ -24,7 +24,12 @@ export const readChannel = slackBuiltin('slack.read_channel', ['workspace'], {
 
   async run({ channel: given, since, limit }, { workspace, context }) {
     const channel = await readableChannel(workspace, given ?? context.channel, context);
-    const range = { channel, oldest: since && String(Date.parse(since) / 1000), include_all_metadata: true };
+    // Without `latest`, Slack would begin at `oldest`.
+    const span = since && {
+      oldest: String(Date.parse(since) / 1000),
+      latest: String(Math.ceil(Date.now() / 1000) + 60),
+    };
+    const range = { channel, ...span, include_all_metadata: true };
     const { taken, isCut } = await take(listed(workspace, 'conversations.history', range), limit);
     return {
       message: `Read ${isCut ? 'only the latest ' : ''}${taken.length} messages.`,

@@ -34,8 +34,12 @@ export const readThread = slackBuiltin('slack.read_thread', ['workspace', 'core'
       : { ts: (await loadRun(core.journal, context.run_id))?.request.thread };
     if (!place.ts) throw new SkillError(400, 'Ask inside the thread, or give a link to one of its messages.');
     const channel = await readableChannel(workspace, place.channel ?? given ?? context.channel, context);
-    const range = { channel, ts: place.ts, include_all_metadata: true };
-    const { taken, isCut } = await take(listed(workspace, 'conversations.replies', range), limit);
+    const read = (ts: string): ReturnType<typeof take> =>
+      take(listed(workspace, 'conversations.replies', { channel, ts, include_all_metadata: true }), limit);
+    const found = await read(place.ts);
+    // For the timestamp of a reply, Slack gives that reply alone.
+    const root = found.taken[0]?.thread_ts ?? place.ts;
+    const { taken, isCut } = root === place.ts ? found : await read(root);
     return {
       message: `Read ${isCut ? 'only the first ' : ''}${taken.length} messages.`,
       data: await transcriptOf(workspace, taken, context),

@@ -1,7 +1,7 @@
 import { PermanentError } from '../../engine/report/surface.ts';
 import { BusyError, messageOf } from '../../errors.ts';
 import { file, SkillError, z } from '../../skill-api/index.ts';
-import { AFTER_EFFECT_MS, patiently } from '../pacing.ts';
+import { patiently, WHOLE_WINDOW_MS } from '../pacing.ts';
 import { INERT } from '../surface.ts';
 import { type Staged, share, stage, storedFile, untilShared } from '../upload.ts';
 import { unless } from '../workspace.ts';
@@ -60,7 +60,7 @@ export const sendNotification = slackBuiltin('slack.send_notification', ['worksp
     const [first, ...rest] = staged;
     if (first) {
       const sharing = (): Promise<void> => share(workspace, { channel, thread: thread ?? ts }, [first, ...rest]);
-      await patiently(sharing, AFTER_EFFECT_MS).catch((cause: unknown) => {
+      await patiently(sharing, WHOLE_WINDOW_MS).catch((cause: unknown) => {
         throw new Error(`The message was sent, and perhaps not its files. ${messageOf(cause)}`, { cause });
       });
       await untilShared(workspace, first.id);

@@ -15,7 +15,7 @@ import { unlessPermanent } from '../faults.ts';
 import { mentions } from '../markup.ts';
 import { BEFORE_ACK_MS, patiently } from '../pacing.ts';
 import { readMessage, type SlackMessage } from '../read-message.ts';
-import { plainMessage, type Rendered } from '../render/blocks.ts';
+import { inMessages, plainMessage, type Rendered } from '../render/blocks.ts';
 import { INERT } from '../surface.ts';
 import { isQuestion } from './questions.ts';
 
@@ -133,8 +133,10 @@ async function repliedTo(operations: Operations, text: string): Promise<{ asking
 
 async function reply({ workspace }: Edge, { channel, thread }: Actor, message: Rendered | undefined): Promise<void> {
   if (!message) return;
-  const post = { ...INERT, channel, thread_ts: thread, text: message.text, blocks: message.blocks };
-  await patiently(() => workspace.client.chat.postMessage(post), BEFORE_ACK_MS);
+  for (const blocks of inMessages(message.blocks)) {
+    const post = { ...INERT, channel, thread_ts: thread, text: message.text, blocks };
+    await patiently(() => workspace.client.chat.postMessage(post), BEFORE_ACK_MS);
+  }
 }
 
 const TWIN_MS = 2_000;

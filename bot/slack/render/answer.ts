@@ -6,25 +6,40 @@ import { type Translate, translator } from '../../language/line.ts';
 import { shorten } from '../../shorten.ts';
 import { authored, firstPieces } from '../authored.ts';
 import { code, codeBlock, inertMarkdown, plain, plainWithMentions } from '../markup.ts';
-import { actions, asManyAsFit, button, context, fallbackText, type Rendered, section, sections } from './blocks.ts';
+import {
+  actions,
+  asManyAsFit,
+  button,
+  context,
+  fallbackText,
+  lengthOf,
+  MESSAGE_LIMIT,
+  type Rendered,
+  SECTION_LIMIT,
+  section,
+  sections,
+} from './blocks.ts';
 import { renderSmallReceipt } from './receipt.ts';
 import { renderTable } from './table.ts';
 
-/** Slack takes about 12,000 characters in all. */
 const WORDS_LIMIT = 6_000;
 const MAX_LINES = 40;
 const TEXT_LIMIT = 2_000;
 const NOTES_LIMIT = 2_000;
 const NOTE_LIMIT = 400;
+const LEAST_SHARE = 1 / 8;
 
-/** The last message of a run: what went wrong or what came of it, and the run's id. */
-export function renderAnswer(run: Run): Rendered {
+/**
+ * The last message of a run: what went wrong or what came of it, and the run's id. If its parts together, once
+ * escaped, are more than Slack takes, each gets a smaller `share` of its room.
+ */
+export function renderAnswer(run: Run, share = 1): Rendered {
   const t = translator(run.language);
   const answer = answerOf(run, run.language);
   const lines = [...answer.trouble, ...answer.summary].join('\n').split('\n');
-  const words = shorten(lines.slice(0, MAX_LINES).join('\n'), WORDS_LIMIT / 2);
-  const wording = answer.wording && shorten(answer.wording, WORDS_LIMIT);
-  const results = renderResults(t, answer);
+  const words = shorten(lines.slice(0, MAX_LINES).join('\n'), (WORDS_LIMIT * share) / 2);
+  const wording = answer.wording && shorten(answer.wording, WORDS_LIMIT * share);
+  const results = renderResults(t, answer, TEXT_LIMIT * share);
   const missing = undelivered(t, run, answer);
   const allNotes = [...missing, ...answer.notes].map((note) => plain(shorten(note, NOTE_LIMIT)));
   const notes = asManyAsFit(allNotes, NOTES_LIMIT);
@@ -44,10 +59,11 @@ export function renderAnswer(run: Run): Rendered {
     ...(isCut ? [t('answer.allInFile', { file: name })] : []),
     ...(receipt ? [] : [t('run.id', { run: code(run.id) })]),
   ];
-  return {
+  const shownLines = wordLines(answer, words);
+  const message: Rendered = {
     text: fallbackText(answer.text, t('run.suffix', { run: run.id })),
     blocks: [
-      ...sections(wordLines(answer, words)),
+      ...sections(shownLines),
       ...(wording ? [{ type: 'markdown', text: inertMarkdown(wording) } as const] : []),
       ...results.blocks,
       ...(smallPrint.length > 0 ? [context(smallPrint.join('\n'))] : []),
@@ -56,6 +72,10 @@ export function renderAnswer(run: Run): Rendered {
     ],
     overflow: isCut ? { name, content: [answer.text, ...missing, ...results.whole].join('\n\n') } : undefined,
   };
+  const fits =
+    lengthOf(message.blocks) <= MESSAGE_LIMIT &&
+    [...shownLines, ...results.texts].every((it) => it.length <= SECTION_LIMIT);
+  return fits || share <= LEAST_SHARE ? message : renderAnswer(run, share / 2);
 }
 
 /** `words` are as much of the trouble and the summary as there is room for. */
@@ -72,14 +92,14 @@ function wordLines({ pieces, summary, trouble, admins }: RunAnswer, words: strin
 function renderResults(
   t: Translate,
   { texts, tables }: RunAnswer,
-): { blocks: KnownBlock[]; whole: string[]; isCut: boolean } {
+  room: number,
+): { blocks: KnownBlock[]; texts: string[]; whole: string[]; isCut: boolean } {
   const table = tables.length > 0 ? renderTable(t, tables[0] ?? []) : undefined;
-  const textLimit = Math.floor(TEXT_LIMIT / Math.min(texts.length, 3));
+  const textLimit = Math.floor(room / Math.min(texts.length, 3));
+  const shown = texts.slice(0, 3).map((text) => codeBlock(shorten(text, textLimit)));
   return {
-    blocks: [
-      ...texts.slice(0, 3).map((text) => section(codeBlock(shorten(text, textLimit)))),
-      ...(table?.blocks ?? []),
-    ],
+    blocks: [...shown.map((text) => section(text)), ...(table?.blocks ?? [])],
+    texts: shown,
     whole: [...texts, ...tables.map((rows) => rows.map((row) => JSON.stringify(row)).join('\n'))],
     isCut:
       texts.length > 3 || texts.some((text) => text.length > textLimit) || tables.length > 1 || (table?.isCut ?? false),

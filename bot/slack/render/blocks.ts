@@ -29,6 +29,8 @@ export interface Click {
 }
 
 export const SECTION_LIMIT = 3_000;
+/** Slack documents no limit on all of a message's blocks, but refuses them at about 13,000 characters, or sooner. */
+export const MESSAGE_LIMIT = 11_000;
 const FALLBACK_LIMIT = 3_800;
 const EDIT_BYTES = 4_000;
 
@@ -56,6 +58,27 @@ export function asManyAsFit(texts: string[], limit: number): string[] {
     length += text.length + 1;
     return length <= limit;
   });
+}
+
+/** The characters of all the texts in some blocks. */
+export function lengthOf(blocks: KnownBlock[]): number {
+  let length = 0;
+  JSON.stringify(blocks, (key, value) => {
+    if (key === 'text' && typeof value === 'string') length += value.length;
+    return value;
+  });
+  return length;
+}
+
+/** The blocks in as few messages as hold them. */
+export function inMessages(blocks: KnownBlock[]): KnownBlock[][] {
+  const messages: KnownBlock[][] = [[]];
+  for (const block of blocks) {
+    const last = messages.at(-1) ?? [];
+    if (lengthOf([...last, block]) <= MESSAGE_LIMIT) last.push(block);
+    else messages.push([block]);
+  }
+  return messages;
 }
 
 export function context(mrkdwn: string): KnownBlock {

@@ -12,6 +12,8 @@ import { renderSpending } from './spending.ts';
 import { localTime } from './time.ts';
 
 const MAX_BLOCKS = 100;
+/** Slack takes a view of 250 kB, and the rest of the page needs some of that. */
+const WAITING_BYTES = 150_000;
 const MAX_NOTES_SHOWN = 15;
 
 /** What waits comes first, and takes the room that the rest leaves. */
@@ -59,7 +61,7 @@ function waitingBlocks(t: Translate, { waiting, unread }: Overview, room: number
   let left = waiting.length + unread;
   for (const item of waiting) {
     const next = promptBlocks(t, item);
-    if (blocks.length + next.length > room) break;
+    if (blocks.length + next.length > room || Buffer.byteLength(JSON.stringify([blocks, next])) > WAITING_BYTES) break;
     blocks.push(...next);
     left -= 1;
   }

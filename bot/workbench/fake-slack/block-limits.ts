@@ -7,6 +7,9 @@ import { decodeEntities, richText } from './plain-text.ts';
 
 const MARKDOWN_CHARS = 12_000;
 const TABLE_CHARS = 10_000;
+/** Slack does not document this one. It is what its users have found. */
+const MESSAGE_CHARS = 13_200;
+const VIEW_BYTES = 250_000;
 
 const view = z.looseObject({
   blocks: z.array(block).max(100),
@@ -35,13 +38,15 @@ export function acceptBlocks(raw: unknown): Block[] {
     throw new ApiError('invalid_blocks', [`table cells must hold at most ${TABLE_CHARS} characters in all`]);
   }
   const markdown = blocks.map((each) => (each.type === 'markdown' ? each.text : '')).join('');
-  if (markdown.length > MARKDOWN_CHARS) throw new ApiError('msg_blocks_too_long');
+  if (markdown.length > MARKDOWN_CHARS || charactersIn(blocks) > MESSAGE_CHARS)
+    throw new ApiError('msg_blocks_too_long');
   return withIds(blocks);
 }
 
 /** The same for a modal or an App Home. */
 export function acceptView(raw: unknown, type: ViewContent['type']): ViewContent {
   const content = parse(view, raw, 'invalid_arguments', '/view');
+  if (Buffer.byteLength(JSON.stringify(content)) > VIEW_BYTES) throw new ApiError('view_too_large');
   const problems = duplicateIds(content.blocks);
   const has = (blockType: Block['type']): boolean => content.blocks.some((each) => each.type === blockType);
   if (content.type !== type) problems.push(`the view's type must be ${type}`);
@@ -58,6 +63,12 @@ export function elementsOf(parent: Block): (Control | Field)[] {
   if (parent.type === 'input') return [parent.element];
   if (parent.type === 'section' && parent.accessory && parent.accessory.type !== 'image') return [parent.accessory];
   return [];
+}
+
+function charactersIn(part: unknown): number {
+  if (typeof part !== 'object' || part === null) return 0;
+  const own = 'text' in part && typeof part.text === 'string' ? part.text.length : 0;
+  return Object.values(part).reduce((sum: number, inner) => sum + charactersIn(inner), own);
 }
 
 function tablesIn(each: Block): number {

@@ -5,7 +5,7 @@ import { channelMethods } from './methods/channels.ts';
 import { chatMethods } from './methods/chat.ts';
 import { conversationMethods } from './methods/conversations.ts';
 import { fileMethods } from './methods/files.ts';
-import { type Args, JSON_ARGUMENTS, type Methods } from './methods/method.ts';
+import { type Args, isTrue, JSON_ARGUMENTS, type Methods } from './methods/method.ts';
 import { presenceMethods } from './methods/presence.ts';
 import { userMethods } from './methods/users.ts';
 import { viewMethods } from './methods/views.ts';
@@ -77,20 +77,30 @@ export function webApi(site: Site, faults: Faults, calls: ApiCall[]): Router {
 function answer(site: Site, name: string, token: unknown, args: Args): { body: Json; refusal?: ApiError } {
   const { appToken, botToken, scopes } = site.settings;
   const method = Object.hasOwn(METHODS, name) ? METHODS[name] : undefined;
+  const scope = method?.scope && scopeFor(site, method.scope, args);
   try {
     if (!method) throw new ApiError('unknown_method');
     if (!token) throw new ApiError('not_authed');
     if (token !== appToken && token !== botToken) throw new ApiError('invalid_auth');
     const needsAppToken = name === 'apps.connections.open';
     if (token !== (needsAppToken ? appToken : botToken)) throw new ApiError('not_allowed_token_type');
-    if (method.scope && !scopes.has(method.scope)) throw new ApiError('missing_scope');
+    if (scope && !scopes.has(scope)) throw new ApiError('missing_scope');
     return { body: { ok: true, ...method.run(site, args) } };
   } catch (error) {
     if (!(error instanceof ApiError)) throw error;
-    const needed = error.code === 'missing_scope' ? method?.scope : undefined;
+    const needed = error.code === 'missing_scope' ? scope : undefined;
     const messages = error.details.map((detail) => `[ERROR] ${detail}`);
     return { body: { ok: false, error: error.code, needed, response_metadata: { messages } }, refusal: error };
   }
+}
+
+/** A method names its scope for a public channel. Other kinds of conversation have their own. */
+function scopeFor({ workspace }: Site, scope: string, args: Args): string {
+  const [, right] = scope.split('channels:');
+  if (!right) return scope;
+  const kind = isTrue(args.is_private) ? 'private' : workspace.channels.find(({ id }) => id === args.channel)?.kind;
+  if (kind !== 'private' && kind !== 'dm') return scope;
+  return `${kind === 'dm' ? 'im' : 'groups'}:${right.replace('manage', 'write')}`;
 }
 
 /** Gives a JSON body and a form the same shape. */

@@ -6,6 +6,7 @@ import { isTrue, joinedChannel, knownUser, type Methods } from './method.ts';
 
 const MAX_NAME = 80;
 const MAX_TOPIC = 250;
+const MAX_INVITED = 100;
 
 /** Making channels, and changing them. */
 export const channelMethods: Methods = {
@@ -27,6 +28,7 @@ export const channelMethods: Methods = {
     run(site, args) {
       const channel = joinedChannel(site, args.channel);
       const ids = (args.users ?? '').split(',').map((id) => knownUser(site, id).id);
+      if (ids.length > MAX_INVITED) throw new ApiError('invalid_arguments', [`at most ${MAX_INVITED} users`]);
       // Without `force`, one person who cannot be invited keeps all the others out.
       const fresh = ids.filter((id) => !channel.members.includes(id));
       if (fresh.length < (isTrue(args.force) ? 1 : ids.length)) throw new ApiError('already_in_channel');

@@ -27,12 +27,11 @@ export const conversationMethods: Methods = {
     run(site, args) {
       const all = site.workspace.history(joinedChannel(site, args.channel).id);
       const top = all.filter(({ thread_ts, subtype }) => !thread_ts || subtype === 'thread_broadcast');
-      const newestFirst = top.filter((message) => isInRange(message, args)).reverse();
-      return page(
-        'messages',
-        newestFirst.map((message) => listed(site, message, args)),
-        args,
-      );
+      const inRange = top.filter((message) => isInRange(message, args)).map((message) => listed(site, message, args));
+      if (args.latest || !args.oldest) return page('messages', inRange.reverse(), args);
+      // With only `oldest`, the pages begin there, though each still has its newest first.
+      const earliest = page('messages', inRange, args);
+      return { ...earliest, messages: (earliest.messages as Json[]).reverse() };
     },
   },
   'conversations.replies': {
