@@ -84,6 +84,8 @@ export interface SkillDefinition<
   cancel?(input: z.output<In>, handle: string, call: With): Awaitable<string>;
   /** Throws when something that the skill depends on is down. */
   health?(call: With): Awaitable<void>;
+  /** Loads what `run` will need, when a call is likely. It must have no effect, and `run` must work without it. */
+  warm?(): Awaitable<unknown>;
 }
 
 export function defineSkill<In extends z.ZodObject, Out extends z.ZodType>(

@@ -2,7 +2,7 @@
 
 export type Op = 'run' | 'undo' | 'poll' | 'cancel' | 'health';
 
-/** All that is sent to start a function ahead of a call. Only Skillhand's own runtime gets one, and answers it itself. */
+/** All that is sent to start a function ahead of a call. Only Skillhand's own runtime gets one, and calls only `warm`. */
 export const PING = { op: 'ping' } as const;
 
 /** A stored file, as it is journalled and approved. In an event, each one also has a `url` to GET. */

@@ -62,7 +62,10 @@ async function serveNext(skill: SkillDefinition, invocations: string): Promise<v
 async function handle(skill: SkillDefinition, body: string): Promise<['response' | 'error', string]> {
   try {
     const event: SkillEvent | typeof PING = JSON.parse(body);
-    if (event.op === PING.op) return ['response', '{}'];
+    if (event.op === PING.op) {
+      await skill.warm?.();
+      return ['response', '{}'];
+    }
     hideInOutput(event.context?.connection?.access_token);
     const reply = await dispatch(skill, event, process.env);
     return [

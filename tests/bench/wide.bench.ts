@@ -19,6 +19,8 @@ import { startWorld, type World } from './wide/world.ts';
 const ROUNDS = 3;
 /** A way that has taken this long is not tried again. */
 const ENOUGH_MS = 600;
+/** Before a first call only, and not counted. The bot may use it to start the skill, which `CLI alone` cannot. */
+const THINKING_MS = 1_000;
 
 const words = process.argv.slice(2);
 const chosen = FEATURES.filter(({ name }) => words.length === 0 || words.some((word) => name.includes(word)));
@@ -58,7 +60,7 @@ async function rowOf({ name, sizes: [small, large, unit], isOfBot, ways }: Featu
     const world = await worldOf(isOfBot ? index : 0);
     const all = await ways(size, { world, folder, inputs: inputsIn(folder, seed), publish });
     if (index === 0) {
-      firstMs = await all.slack?.();
+      firstMs = all.slack && (await world.whileModelThinks(THINKING_MS, all.slack));
       await all.handler?.();
     }
     figures.push(await medians(all));

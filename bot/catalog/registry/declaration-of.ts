@@ -3,7 +3,7 @@ import { messageOf } from '../../errors.ts';
 import { isRecord } from '../../is-record.ts';
 import { ManifestError } from './manifest-error.ts';
 
-const HANDLERS = ['run', 'undo', 'poll', 'cancel', 'health'];
+const HANDLERS = ['run', 'undo', 'poll', 'cancel', 'health', 'warm'];
 
 /** What a `defineSkill` declares, with its zod schemas as JSON Schema. Throws a `ManifestError`. */
 export function declarationOf(skill: unknown): Record<string, unknown> {

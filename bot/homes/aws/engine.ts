@@ -4,6 +4,7 @@ import { SchedulerClient } from '@aws-sdk/client-scheduler';
 import { STSClient } from '@aws-sdk/client-sts';
 import type { Engine } from '../../engine/engine.ts';
 import { lambdaClientOptions } from '../../engine/invoke/lambda-invoker.ts';
+import { skillFunctions } from '../../engine/invoke/warming.ts';
 import { messageOf } from '../../errors.ts';
 import { chooseEmbedder } from '../../planner/embeddings/choose-embedder.ts';
 import type { Embedder } from '../../planner/embeddings/embedder.ts';
@@ -18,7 +19,6 @@ import { embedderFunction, keeperFunction } from './own-functions.ts';
 import { eventBridgeScheduler } from './scheduler.ts';
 import type { Stage } from './stage.ts';
 import { grantStorage } from './storage-grant.ts';
-import { skillFunctions } from './warming.ts';
 
 type Env = Record<string, string | undefined>;
 

@@ -120,6 +120,7 @@ export async function openLocalBot({
       secret: async (name) => live.env[name]?.trim(),
       wake: async (run) => driver.wake(run),
       invoke: runner.invoke,
+      warm: runner.warm,
       restoredAt: await lastRestore(state),
       tallies,
       poolSize: POOL_SIZE,

@@ -1,5 +1,6 @@
-import { copyFile } from 'node:fs/promises';
+import { copyFile, mkdtemp, rm } from 'node:fs/promises';
 import { createRequire } from 'node:module';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Worker as Thread } from 'node:worker_threads';
 import type { Call } from 'skillhand/skill';
@@ -25,10 +26,9 @@ let warm: Promise<Engine> | undefined;
 const LAYOUTS = { screen: {}, paper: { rotateAuto: true, tessedit_pageseg_mode: Tesseract.PSM.SINGLE_COLUMN } };
 
 export async function recognize(png: Buffer, layout: keyof typeof LAYOUTS, call: Call): Promise<Tesseract.Line[]> {
-  warm ??= start(call);
   let engine: Engine | undefined;
   try {
-    engine = await warm;
+    engine = await readyEngine();
     engine.worker.ref();
     const { data } = await Promise.race([
       engine.recognize(png, LAYOUTS[layout], { blocks: true }),
@@ -44,9 +44,18 @@ export async function recognize(png: Buffer, layout: keyof typeof LAYOUTS, call:
   }
 }
 
-async function start(call: Call): Promise<Engine> {
-  // The engine takes one folder for all languages, and each comes in a package of its own.
-  const langPath = await call.scratch();
+export function readyEngine(): Promise<Engine> {
+  warm ??= mkdtemp(join(tmpdir(), 'skillhand-ocr-'))
+    .then((folder) => start(folder).finally(() => rm(folder, { recursive: true })))
+    .catch((error: unknown) => {
+      warm = undefined;
+      throw error;
+    });
+  return warm;
+}
+
+/** The engine takes one folder for all languages, and each comes in a package of its own. */
+async function start(langPath: string): Promise<Engine> {
   const { resolve } = createRequire(import.meta.url);
   for (const language of LANGUAGES) {
     const name = `${language}.traineddata.gz`;

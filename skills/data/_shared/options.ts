@@ -65,13 +65,18 @@ export const tableResult = z.object({
     .describe('Its first rows only. A later step takes `file`.'),
 });
 
-/** A skill's `run`, which loads its work and DuckDB only when it is called. */
+/** A skill's handlers, which load its work and DuckDB only when one of them is called. */
 export function inDatabase<Input, Result>(
   load: () => Promise<(input: Input, db: Database) => Promise<Result>>,
   settings?: Record<string, string>,
-): (input: Input, call: Call) => Promise<Result> {
-  return async (input, call) => {
-    const [work, { withDatabase }] = await Promise.all([load(), import('./database.ts')]);
-    return withDatabase(call, (db) => work(input, db), settings);
+): { run(input: Input, call: Call): Promise<Result>; warm(): Promise<unknown> } {
+  const warm = (): Promise<[Awaited<ReturnType<typeof load>>, typeof import('./database.ts')]> =>
+    Promise.all([load(), import('./database.ts')]);
+  return {
+    warm,
+    async run(input, call) {
+      const [work, { withDatabase }] = await warm();
+      return withDatabase(call, (db) => work(input, db), settings);
+    },
   };
 }

@@ -90,5 +90,5 @@ export default defineSkill({
   },
   effect: 'none',
   packages: [...READS.packages, 'vega', 'vega-lite', '@resvg/resvg-js', FONT_PACKAGE],
-  run: inDatabase(async () => (await import('./chart.ts')).chart),
+  ...inDatabase(async () => (await import('./chart.ts')).chart),
 });

@@ -47,5 +47,5 @@ export default defineSkill({
   output,
   aliases: { table: ['file', 'data', 'csv'], drop_missing: ['required'], fill_missing: ['fill'], format: ['to'] },
   effect: 'none',
-  run: inDatabase(async () => (await import('./clean.ts')).clean),
+  ...inDatabase(async () => (await import('./clean.ts')).clean),
 });

@@ -46,5 +46,5 @@ export default defineSkill({
   output,
   aliases: { table: ['file', 'left'], lookup: ['reference', 'right'], key: ['on', 'by'], columns: ['add'] },
   effect: 'none',
-  run: inDatabase(async () => (await import('./enrich.ts')).enrich),
+  ...inDatabase(async () => (await import('./enrich.ts')).enrich),
 });

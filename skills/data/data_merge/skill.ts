@@ -49,5 +49,5 @@ export default defineSkill({
   aliases: { tables: ['table', 'files', 'file'], key: ['by', 'on', 'keys'] },
   effect: 'none',
   timeout_ms: 240_000,
-  run: inDatabase(async () => (await import('./merge.ts')).merge),
+  ...inDatabase(async () => (await import('./merge.ts')).merge),
 });

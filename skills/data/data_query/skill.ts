@@ -48,5 +48,5 @@ export default defineSkill({
   aliases: { tables: ['table', 'files', 'file'], sql: ['query', 'statement'] },
   effect: 'none',
   memory_mb: 2048,
-  run: inDatabase(async () => (await import('./query.ts')).query, { memory_limit: '1200MB' }),
+  ...inDatabase(async () => (await import('./query.ts')).query, { memory_limit: '1200MB' }),
 });

@@ -61,5 +61,5 @@ export default defineSkill({
   aliases: { table: ['file', 'data', 'csv'], filter: ['where', 'only'] },
   effect: 'none',
   max_files: 0,
-  run: inDatabase(async () => (await import('./summarise.ts')).summarise),
+  ...inDatabase(async () => (await import('./summarise.ts')).summarise),
 });

@@ -52,6 +52,7 @@ export default defineSkill({
   uses: { network: 'internet', env: ['GIT_REMOTES', ALLOWED_PRIVATE_HOSTS] },
   packages: ['isomorphic-git'],
 
+  warm: () => import('../_shared/git-history.ts'),
   async run({ remote, bundle, ...query }, call) {
     if (remote && bundle) throw new SkillError(400, 'Give either a remote or a bundle, not both.');
     const { readLog } = await import('../_shared/git-history.ts');

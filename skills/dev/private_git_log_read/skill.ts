@@ -30,6 +30,7 @@ export default defineSkill({
   requires: ['GIT_TOKEN', 'GIT_PRIVATE_REMOTES'],
   packages: ['isomorphic-git'],
 
+  warm: () => import('../_shared/git-history.ts'),
   async run({ remote: name, ...query }, call) {
     const { readLog } = await import('../_shared/git-history.ts');
     const { fetchHistory } = await import('../_shared/git-remote.ts');

@@ -57,6 +57,7 @@ export default defineSkill({
   memory_mb: 2048,
   max_files: 1,
   packages: DOCUMENT_PACKAGES,
+  warm: () => Promise.all([import('../../_shared/documents/pdf.ts'), import('../../_shared/documents/word.ts')]),
   async run({ document, first_page: first, last_page: last, encoding }, call) {
     const { readDocument } = await import('../../_shared/documents/read-document.ts');
     const { markdown, parts, notes } = await readDocument(document, call, { first, last, encoding });

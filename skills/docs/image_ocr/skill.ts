@@ -56,6 +56,8 @@ export default defineSkill({
   memory_mb: 2048,
   max_files: 0,
   packages: ['sharp', ...OCR_PACKAGES],
+  warm: async () =>
+    Promise.all([import('./read-image.ts'), (await import('../../_shared/ocr/engine.ts')).readyEngine()]),
   async run({ image, min_confidence }, call) {
     const { readImage } = await import('./read-image.ts');
     return readImage(image, min_confidence, call);

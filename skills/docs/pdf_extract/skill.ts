@@ -46,6 +46,7 @@ export default defineSkill({
   memory_mb: 1024,
   max_files: 1,
   packages: PDF_PACKAGES,
+  warm: () => import('./extract.ts'),
   async run({ pdf, first_page: first, last_page: last }, call) {
     const { extractText } = await import('./extract.ts');
     const { pageCount, pages, blank } = await extractText(pdf, call, { first, last });

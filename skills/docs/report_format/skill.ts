@@ -51,5 +51,6 @@ export default defineSkill({
   memory_mb: 1536,
   max_files: 1,
   packages: ['marked', 'sharp', 'pdfmake', 'docx', '@expo-google-fonts/noto-sans-sc'],
+  warm: () => import('./write-report.ts'),
   run: async (input, call) => (await import('./write-report.ts')).writeReport(input, call),
 });

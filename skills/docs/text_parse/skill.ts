@@ -54,6 +54,7 @@ export default defineSkill({
   timeout_ms: 60_000,
   max_files: 0,
   packages: ['chrono-node', 'luxon', 'jschardet', 'iconv-lite'],
+  warm: () => import('./parse-notes.ts'),
   async run(input, call) {
     const documents = await notesOf(input, call);
     const { parseNotes } = await import('./parse-notes.ts');

@@ -49,6 +49,7 @@ export default defineSkill({
   memory_mb: 2048,
   max_files: 1,
   packages: ['fflate', 'tar'],
+  warm: () => import('./archive.ts'),
   async run({ files, folder, format, level, name }, call) {
     const members = await listMembers(files, folder, call);
     const { writeArchive } = await import('./archive.ts');

@@ -98,6 +98,7 @@ export default defineSkill({
   memory_mb: 2048,
   max_files: MAX_FILES,
   packages: ['sharp', 'yauzl', 'jschardet', 'iconv-lite', 'fflate'],
+  warm: () => import('./batch.ts'),
   async run({ images, ...wanted }, call) {
     const { processBatch } = await import('./batch.ts');
     return processBatch(images, wanted, call);

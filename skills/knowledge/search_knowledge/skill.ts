@@ -70,6 +70,7 @@ export default defineSkill({
   memory_mb: 1024,
   max_files: 0,
   packages: ['porter2'],
+  warm: () => import('./search.ts'),
   run: (given, call) => answer(given, undefined, call),
   poll: answer,
   cancel: () => 'Stopped searching.',

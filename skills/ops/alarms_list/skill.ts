@@ -46,6 +46,7 @@ export default defineSkill({
   requires: ['CLOUDWATCH_REGION'],
   packages: ['@aws-sdk/client-cloudwatch'],
 
+  warm: () => import('./list-alarms.ts'),
   async run(query, call) {
     const { listAlarms } = await import('./list-alarms.ts');
     return listAlarms(query, call);

@@ -51,6 +51,7 @@ export default defineSkill({
   requires: ['CLOUDWATCH_REGION', 'CLOUDWATCH_LOG_GROUPS'],
   packages: ['@aws-sdk/client-cloudwatch-logs'],
 
+  warm: () => import('./search-logs.ts'),
   async run(query, call) {
     const { searchLogs } = await import('./search-logs.ts');
     return searchLogs(query, call);

@@ -87,6 +87,7 @@ export default defineSkill({
   uses: { network: 'internet', env: [ALLOWED_PRIVATE_HOSTS] },
   packages: ['@exodus/bytes', 'html-encoding-sniffer', 'mime-types'],
 
+  warm: () => import('./send-request.ts'),
   async run(request, call) {
     const { sendRequest } = await import('./send-request.ts');
     return sendRequest(request, call);

@@ -45,6 +45,7 @@ export default defineSkill({
     'htmlparser2',
   ],
 
+  warm: () => import('./read-page.ts'),
   async run(request, call) {
     const { readPage } = await import('./read-page.ts');
     return readPage(request, call);

@@ -55,5 +55,6 @@ export default defineSkill({
   max_files: 0,
   uses: { network: 'internet', env: [ALLOWED_PRIVATE_HOSTS] },
   packages: [...HTML_PACKAGES, '@exodus/bytes', 'html-encoding-sniffer', 'linkedom', 'marked', 'mime-types'],
+  warm: () => import('./compare.ts'),
   run: async (request, call) => (await import('./compare.ts')).comparePrices(request, call),
 });

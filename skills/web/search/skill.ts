@@ -33,6 +33,7 @@ export default defineSkill({
   uses: { network: 'internet', env: ['SEARCH_PROVIDER', 'SEARCH_URL'], secrets: ['SEARCH_API_KEY'] },
   requires: ['SEARCH_PROVIDER'],
   packages: ['entities', 'mime-types'],
+  warm: () => import('./search.ts'),
   run: async ({ query, count }, call) => (await import('./search.ts')).search(query, count, call),
   health: async (call) => void (await (await import('./search.ts')).configured(call)),
 });

@@ -58,10 +58,11 @@ export async function startWorld(executable: string, size: { runs: number; skill
 
   const slack = await startFakeSlack({ ackTimeoutMs: PATIENCE.timeoutMs, triggerLifeMs: PATIENCE.timeoutMs });
   let next: Job;
+  const thinking = { ms: 0 };
   const model = await startScriptedModel(({ messages }) =>
     messages.at(-1)?.role === 'tool'
       ? { text: 'Done.' }
-      : { calls: [{ skill: next.id, input: inputOf(next, basename) }] },
+      : { delayMs: thinking.ms, calls: [{ skill: next.id, input: inputOf(next, basename) }] },
   );
   const env = { ...folder.env, PATH: process.env.PATH, SKILLHAND_DIR: folder.dir, SKILLHAND_EMBEDDINGS: 'off' };
   const connected = {
@@ -117,6 +118,13 @@ export async function startWorld(executable: string, size: { runs: number; skill
 
   return {
     ...{ folder, slack, mcp, cli },
+    /** The time of `act`, less that for which the model thinks about its one call. */
+    async whileModelThinks(ms: number, act: () => Promise<number>) {
+      const asked = model.requests.length;
+      thinking.ms = ms;
+      const tookMs = await act().finally(() => Object.assign(thinking, { ms: 0 }));
+      return tookMs - (model.requests.length > asked ? ms : 0);
+    },
     async mention(job: Job) {
       next = job;
       const files = Object.values(job.files ?? {}).flat();

@@ -18,6 +18,7 @@ export function serverSkill(server: Server, fields: Omit<Declaration, 'input' | 
     ...fields,
     input: z.looseObject({}),
     output: z.looseObject({}),
+    warm: () => import('./call-tool.ts'),
     async run(order, call) {
       const { callTool } = await import('./call-tool.ts');
       return { message: '', data: await callTool(server, sessions, order as unknown as Order, call) };

@@ -22,6 +22,7 @@ import { holdsSealed } from '../../secrets/sealed.ts';
 import { deprecationNotes } from './deprecation.ts';
 import { failure } from './failure.ts';
 import { pin } from './pin.ts';
+import { warmSteps } from './warm.ts';
 
 /** Gives a run its steps, when they come from a template, a skill that was named, or the run that it undoes. */
 export async function start(engine: Engine, run: Run): Promise<RunEvent[]> {
@@ -95,6 +96,7 @@ async function startProject(engine: Engine, run: Run, wanted: NonNullable<Run['w
     const badWait = faultOfWaits(run, template, project.values);
     if (badWait) return failure(badWait);
     if (project.lock === '') return failure(say('start.emptyLock', { template: name }));
+    warmSteps(engine, run, steps);
     return [
       { type: 'project_started', ...project, values: sealParameters(engine, run.request.user, name, project.values) },
       { type: 'steps_added', steps },

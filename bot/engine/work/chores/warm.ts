@@ -1,21 +1,34 @@
 import { functionOf } from '../../../catalog/registry/registry.ts';
+import { callsOf } from '../../../catalog/templates/catalog.ts';
+import type { StepSpec } from '../../../catalog/templates/step-spec.ts';
 import type { Tool } from '../../../planner/planner.ts';
 import type { Engine } from '../../engine.ts';
 import { readBudgets } from '../../governance/budgets/token-budget.ts';
 import type { Run } from '../../record/run.ts';
+
+const SKILLS_AHEAD = 4;
 
 /**
  * Has the home start the router's first choice while the model thinks, even if it fits poorly: a start costs little.
  * The skill is told nothing of the run, and nothing waits.
  */
 export function warmLikely(engine: Engine, run: Run, best: Tool | undefined): void {
-  const { warm, hasModel, gate, log } = engine;
-  if (!warm || !best || !hasModel || run.rounds.length > 0) return;
+  if (best && engine.hasModel && run.rounds.length === 0) warm(engine, run, best.id);
+}
+
+/** A project's first skills start side by side, and not each when the one before it has ended. */
+export function warmSteps(engine: Engine, run: Run, steps: StepSpec[]): void {
+  const skills = new Set(callsOf({ steps }).map(({ skill }) => skill));
+  for (const skill of [...skills].slice(0, SKILLS_AHEAD)) warm(engine, run, skill);
+}
+
+function warm({ warm: start, gate, log }: Engine, run: Run, spec: string): void {
+  if (!start) return;
   gate
-    .chooseVersion(best.id, run.id)
+    .chooseVersion(spec, run.id)
     .then((skill) => {
-      const callee = skill && functionOf(skill);
-      if (callee) warm(callee);
+      const callee = skill?.lacks.length === 0 && functionOf(skill);
+      if (callee) start(callee);
     })
     .catch((err: unknown) => log.warn({ run: run.id, err }, 'A skill was not warmed'));
 }

@@ -10,8 +10,7 @@ import { LambdaClient } from '@aws-sdk/client-lambda';
 import type { Logger } from 'pino';
 import { functionsOf, type Skill } from '../../../catalog/registry/registry.ts';
 import type { ProcessSkill } from '../../../catalog/registry/source.ts';
-import type { Invoker } from '../../../engine/invoke/invoker.ts';
-import { lambdaInvoker } from '../../../engine/invoke/lambda-invoker.ts';
+import { type SkillFunctions, STAYS_WARM_MS, skillFunctions } from '../../../engine/invoke/warming.ts';
 import { prepareDataFolder } from '../data-folder.ts';
 import { inProcessClientOptions } from '../in-process-client.ts';
 import type { Variables } from './environment.ts';
@@ -20,8 +19,6 @@ import { Pool } from './pool.ts';
 import { Watchdog } from './watchdog.ts';
 
 export const POOL_SIZE = 20;
-/** How long a skill with no work keeps a warm process. */
-const IDLE_MS = 300_000;
 
 export interface RunnerOptions {
   /** A data folder that this process owns. */
@@ -34,8 +31,7 @@ export interface RunnerOptions {
   idleMs?: number;
 }
 
-export interface Runner {
-  invoke: Invoker<ProcessSkill>;
+export interface Runner extends SkillFunctions {
   /** Stops the processes of every other version, and all of them if the settings have changed, once their calls have finished. */
   retire(live: Skill[]): void;
   /** Stops every process at once. Calls in flight are lost, and those that wait are not started. */
@@ -43,7 +39,7 @@ export interface Runner {
 }
 
 export async function startRunner(options: RunnerOptions): Promise<Runner> {
-  const { dataDir, settings, log, poolSize = POOL_SIZE, idleMs = IDLE_MS } = options;
+  const { dataDir, settings, log, poolSize = POOL_SIZE, idleMs = STAYS_WARM_MS } = options;
   const homes = join(await prepareDataFolder(dataDir), 'skill-homes');
   await rm(homes, { recursive: true, force: true });
   await mkdir(homes);
@@ -67,7 +63,7 @@ export async function startRunner(options: RunnerOptions): Promise<Runner> {
   const poolOf = (name: string): Pool | undefined => (isClosed ? undefined : pools.get(name));
   const client = new LambdaClient(inProcessClientOptions((request) => serveInvoke(request, poolOf)));
   return {
-    invoke: lambdaInvoker(client, deploy),
+    ...skillFunctions(client, deploy),
     retire(live) {
       if (!isDeepStrictEqual(given.settings, { ...settings }))
         Object.assign(given, { settings: { ...settings }, edition: given.edition + 1 });

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { PING_MS } from '../../../engine/invoke/warming.ts';
 import type { SkillEvent } from '../../../skill-api/protocol.ts';
 import type { ServiceRequest, ServiceResponse } from '../in-process-client.ts';
 import type { Call, CallResult } from './call.ts';
@@ -13,10 +14,11 @@ export async function serveInvoke(
   const pool = poolOf(decodeURIComponent(functionName));
   if (!pool) return toResponse({ kind: 'not_started', message: 'The skill did not start: the bot is shutting down.' });
 
-  const { context }: SkillEvent = JSON.parse(body.toString());
+  // A ping has no context.
+  const { context }: Partial<SkillEvent> = JSON.parse(body.toString());
   const result = await new Promise<CallResult>((finish) => {
-    const deadlineMs = Date.parse(context.deadline);
-    const call: Call = { id: randomUUID(), runId: context.run_id, deadlineMs, payload: body, finish };
+    const deadlineMs = context ? Date.parse(context.deadline) : Date.now() + PING_MS;
+    const call: Call = { id: randomUUID(), runId: context?.run_id ?? '', deadlineMs, payload: body, finish };
     signal?.addEventListener('abort', () => pool.expire(call));
     pool.add(call);
   });

@@ -78,8 +78,8 @@ export class SkillProcess {
     this.#runId = call.runId;
     this.#errorLines = [];
     if (this.#options.manifest.uses.connection) {
-      const { context }: SkillEvent = JSON.parse(String(call.payload));
-      this.#tokens = [...this.#tokens.slice(-1), context.connection?.access_token ?? ''];
+      const { context }: Partial<SkillEvent> = JSON.parse(String(call.payload));
+      this.#tokens = [...this.#tokens.slice(-1), context?.connection?.access_token ?? ''];
     }
     this.#enter('busy');
     this.#poll?.answer(call);

@@ -1,18 +1,18 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { InvokeCommand, type LambdaClient, TooManyRequestsException } from '@aws-sdk/client-lambda';
 import type { ProcessSkill } from '../../catalog/registry/source.ts';
-import type { Invoker } from '../../engine/invoke/invoker.ts';
-import { lambdaInvoker } from '../../engine/invoke/lambda-invoker.ts';
 import { PING } from '../../skill-api/protocol.ts';
+import type { Invoker } from './invoker.ts';
+import { lambdaInvoker } from './lambda-invoker.ts';
 
-/** Lambda promises no time for which it keeps an idle function. It is commonly seen to be a little over this. */
-const STAYS_WARM_MS = 300_000;
+/** One machine keeps an idle function this long. Lambda promises no time, but is commonly seen to keep one a little longer. */
+export const STAYS_WARM_MS = 300_000;
 /** What Lambda allows a function to start in. */
-const PING_MS = 10_000;
+export const PING_MS = 10_000;
 /** In a full account, each place is needed by a real call. */
 const REST_WHEN_FULL_MS = 60_000;
 
-interface Skills {
+export interface SkillFunctions {
   invoke: Invoker<ProcessSkill>;
   warm(skill: ProcessSkill): void;
 }
@@ -21,7 +21,7 @@ interface Skills {
  * Calls skills' functions, and starts them ahead of a call. A ping is sent once and never queued, and the function needs
  * nothing else to answer it. So it holds a place in the account only while that function starts, and cannot deadlock.
  */
-export function skillFunctions(client: LambdaClient, nameOf: (skill: ProcessSkill) => string): Skills {
+export function skillFunctions(client: LambdaClient, nameOf: (skill: ProcessSkill) => string): SkillFunctions {
   const invoke = lambdaInvoker(client, nameOf);
   // By the wall clock, since a frozen function's own timers stand still.
   const usedAt = new Map<string, number>();
