@@ -85,6 +85,7 @@ export const en = {
   'gate.queued': '{skill} is busy. This call is number {place} in its queue.',
   'gate.turnHasCome': 'Its turn has come.',
 
+  'catalog.offAskAdmin': 'Whoever runs this bot can mend that.',
   'catalog.off': '{name} is off, as it lacks {lacks}.',
   'catalog.didYouMean': 'Did you mean {meant}?',
   'catalog.thereAre': 'There are: {known}{more, plural, =0 {} other { and more}}.',

@@ -82,6 +82,7 @@ export const zh: Record<keyof typeof en, string> = {
   'gate.queued': '{skill} 正忙。这次调用排在第 {place} 位。',
   'gate.turnHasCome': '轮到它了。',
 
+  'catalog.offAskAdmin': '运行此机器人的人可以修正这一点。',
   'catalog.off': '{name} 未启用，因为缺少 {lacks}。',
   'catalog.didYouMean': '你是指 {meant} 吗？',
   'catalog.thereAre': '现有：{known}{more, plural, =0 {} other { 等}}。',

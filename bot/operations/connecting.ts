@@ -9,6 +9,7 @@ import { refuseOnRecord } from '../engine/steer/refusals.ts';
 import { UsageError } from '../errors.ts';
 import { say, type Words } from '../language/line.ts';
 import type { Acting } from './actor.ts';
+import { putOnRecord } from './put-on-record.ts';
 import { beginSignIn, confirmSignIn, dropSignIns, resumeRuns } from './sign-in.ts';
 
 /** The link that signs the actor in for a run of theirs. There is none if they are connected by now, and the run goes on. */
@@ -47,9 +48,16 @@ export async function confirmConnection(
   if (fault) throw new UsageError(asked ? fault : say('connect.over'));
 }
 
-export async function disconnect({ core, actor: { user } }: Acting, name: string): Promise<Words> {
+export async function disconnect(acting: Acting, name: string): Promise<Words> {
+  const {
+    core,
+    actor: { user },
+  } = acting;
   await dropSignIns(core, user, name);
+  const wasConnected = (await grantsOf(core, user)).some((it) => it.name === name);
   const isRevoked = await dropGrant(core, user, name);
+  const outcome = `Deleted the tokens for ${name}, which ${isRevoked ? 'has revoked' : 'did not revoke'} them.`;
+  if (wasConnected) await putOnRecord(acting, 'connection.disconnect', { name, user }, outcome);
   core.log.info({ user, connection: name, revoked: isRevoked }, 'Account disconnected');
   return say(isRevoked ? 'connect.revoked' : 'connect.forgotten', { name });
 }

@@ -12,6 +12,7 @@ import { say } from '../language/line.ts';
 import { sha256 } from '../store/files/run-files.ts';
 import type { StateStore } from '../store/state/state-store.ts';
 import { type Acting, rightsOf } from './actor.ts';
+import { putOnRecord } from './put-on-record.ts';
 
 /** All that is ever shown of a token again. Times are ISO 8601. */
 export interface TokenView {
@@ -49,7 +50,9 @@ export async function createToken(
   const times = { created_at: new Date(core.now()).toISOString(), expires_at: new Date(expiresAt).toISOString() };
   const view = { id: idOf(hash), user, name: wish.name, ...times };
   await core.state.put(TOKENS, view.id, { ...view, hash } satisfies Stored, { expiresAt });
-  core.log.info({ token_id: view.id, user, by: acting.actor.user }, 'Token created');
+  const { id, expires_at } = view;
+  await putOnRecord(acting, 'token.create', { id, user, expires_at }, `Made a token for ${user}: ${id}.`);
+  core.log.info({ token_id: id, user, by: acting.actor.user }, 'Token created');
   return { ...view, token };
 }
 
@@ -65,6 +68,7 @@ export async function revokeToken(acting: Acting, given: string): Promise<TokenV
   const found = (await manageable(acting)).find((it) => it.id === id);
   if (!found) throw new UsageError(say('token.unknown', { id }));
   await acting.core.state.delete(TOKENS, id);
+  await putOnRecord(acting, 'token.revoke', { id, user: found.user }, `Revoked a token of ${found.user}: ${id}.`);
   acting.core.log.info({ token_id: id, user: found.user, by: acting.actor.user }, 'Token revoked');
   return found;
 }

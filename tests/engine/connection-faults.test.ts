@@ -1,8 +1,10 @@
+import { pino } from 'pino';
 import { expect, test } from 'vitest';
 import { configSchema } from '../../bot/catalog/config/config.ts';
 import { connectionSchema } from '../../bot/catalog/config/connections.ts';
 import { checkConnections } from '../../bot/cli/doctor/connections.ts';
 import { accessOf, keepGrant } from '../../bot/engine/connections/grants.ts';
+import { operatorOf } from '../../bot/operations/operator.ts';
 import { probeBot } from '../support/bot.ts';
 import { serve } from '../support/loopback-server.ts';
 import { freePort } from '../support/oauth-server.ts';
@@ -70,4 +72,47 @@ test('a failed sign-in or refresh tells the person who can mend it', async () =>
   answer = [503, {}];
   await keepGrant(bot.local.engine, 'U0MEMBER', 'wiki', { access: 'old', refresh: 'again', lifetimeMs: -1_000 });
   await expect(accessOf(bot.local.engine, 'U0MEMBER', 'wiki')).rejects.toThrow('wiki answered 503; try again later.');
+});
+
+test.each([
+  ['without a model', undefined],
+  ['under a model’s answer', () => ({ text: 'I have nothing for that.' })],
+])('a mistyped connection is named to the person and to the operator, %s', async (_, model) => {
+  const logged: string[] = [];
+  const skill = {
+    version: '1.0.0',
+    description: 'Says which wiki account is yours.',
+    examples: ['who am I on the wiki'],
+  };
+  const bot = await probeBot({
+    config: { connections: { wiki: byHand('https://id.example') } },
+    files: {
+      'skills/wiki/me/skill.yaml': JSON.stringify({
+        ...skill,
+        uses: { connection: 'wikki' },
+        http: { url: 'https://wiki.example' },
+      }),
+    },
+    log: pino({ level: 'warn' }, { write: (line) => logged.push(JSON.parse(line).msg) }),
+    model,
+  });
+  expect(logged.join('\n')).toMatch(
+    /no connection "wikki", so wiki\.me is off.*wiki.*No skill asks for this connection/s,
+  );
+  const { reply } = await bot.chat('who am I on the wiki?');
+  expect(reply).toContain('wiki.me is off, as it lacks the connection wikki in skillhand.yaml (which has wiki).');
+  expect(reply).not.toContain('I found no skill');
+  expect((await bot.chat('who won the match?')).reply).not.toContain('wikki');
+});
+
+test('Disconnect is in the audit once, without the tokens', async () => {
+  const bot = await probeBot({ config: { connections: { wiki: byHand('https://id.example') } } });
+  await keepGrant(bot.local.engine, 'U0MEMBER', 'wiki', { access: 'the-access-token' });
+  await bot.slack.openHome();
+  const view = bot.slack.home();
+  await bot.slack.click({ view, label: 'Disconnect' });
+  await bot.slack.click({ view, label: 'Disconnect' });
+  const found = await operatorOf(bot.local.engine).search({ skill: 'connection.disconnect' }, 10);
+  expect(found.items).toMatchObject([{ user: 'U0MEMBER', status: 'completed', calls: [{ input: { name: 'wiki' } }] }]);
+  expect(JSON.stringify(found)).not.toContain('the-access-token');
 });

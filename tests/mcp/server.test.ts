@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { listRuns } from '../../bot/engine/record/list-runs.ts';
 import { frontDoor } from '../../bot/operations/front-door.ts';
 import { operatorOf } from '../../bot/operations/operator.ts';
+import { emptyHead } from '../../bot/store/journal/chain.ts';
 import { textOf } from '../../bot/workbench/fake-slack/index.ts';
 import { sharedProbeBot } from '../support/bot.ts';
 import { mcpClient } from '../support/mcp-client.ts';
@@ -235,6 +236,23 @@ describe('a token', () => {
     expect((await post(own)).status).toBe(200);
     expect(await slash(`token revoke ${id}`, 'admin')).toContain('Revoked');
     expect((await post(own)).status).toBe(401);
+  });
+
+  test('is in the audit when it is made and revoked, for its people alone, and never whole', async () => {
+    const posted = slack.workspace.messages.filter((it) => it.metadata).length;
+    const own = await newToken('admin');
+    const [id] = /t[0-9a-f]{12}/.exec(await slash(`token revoke ${own}`, 'admin'));
+    const shown = await slash('audit user=U0ADMIN', 'admin');
+    expect(shown).toMatch(new RegExp(`Revoked a token of U0ADMIN: ${id}.*Made a token for U0ADMIN: ${id}`, 's'));
+    expect(await slash('audit', 'approver')).not.toContain(id);
+
+    const [run] = /r[0-9a-f]{16}/.exec(shown);
+    expect(JSON.stringify(await engine.journal.read(emptyHead(run)))).not.toContain(own.slice(4));
+    expect((await operatorOf(engine).undo({ id: 'r0123456789abcdef' }, run)).ok).toBe(false);
+    await engine.wake(run, 4);
+    await bot.local.driver.idle();
+    expect(slack.workspace.messages.filter((it) => it.metadata)).toHaveLength(posted);
+    expect(await slash('audit skill=token.revoke involving=U0MEMBER', 'admin')).toContain('of U0MEMBER');
   });
 
   test('gives an outsider nothing', async () => {

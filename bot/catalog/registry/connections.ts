@@ -1,3 +1,4 @@
+import { nearest } from './nearest.ts';
 import type { Skill } from './registry.ts';
 
 /**
@@ -9,7 +10,9 @@ export function withConnection(skill: Skill, configured: string[]): Skill {
   if (!connection) return skill;
   if (!configured.includes(connection)) {
     if (secret) return { ...skill, manifest: { ...skill.manifest, uses } };
-    return { ...skill, lacks: [...skill.lacks, `the connection ${connection} in skillhand.yaml`] };
+    const [meant] = nearest(connection, configured);
+    const lack = `the connection ${connection} in skillhand.yaml${meant ? ` (which has ${meant})` : ''}`;
+    return { ...skill, lacks: [...skill.lacks, lack] };
   }
   const secrets = uses.secrets.filter((name) => name !== secret);
   const requires = skill.manifest.requires?.filter((name) => name !== secret);

@@ -8,6 +8,7 @@ import type { Catalog } from '../../catalog/templates/catalog.ts';
 import { templateWarnings } from '../../catalog/templates/load-templates.ts';
 import { allTools } from '../../engine/rights/offered.ts';
 import { refusedSchedules } from '../../operations/checks/config.ts';
+import { connectionWarnings } from '../../operations/checks/connections.ts';
 import { loopholesIn } from '../../operations/checks/loopholes.ts';
 import { routingWarnings } from '../../planner/router/routing-warnings.ts';
 import { EXIT, paint, print, printJson } from '../output.ts';
@@ -20,6 +21,7 @@ export async function check({ json }: { json?: boolean }): Promise<number> {
   const warnings = [
     ...playbookWarnings(registry.skills),
     ...templateWarnings(templates, registry),
+    ...connectionWarnings(catalog, config, dir),
     ...loopholesIn(catalog, config),
     ...configProblems(dir, refusedSchedules(catalog, config)),
     ...(await routingProblems(catalog)),

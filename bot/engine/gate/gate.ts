@@ -87,7 +87,7 @@ export class Gate {
     // Polling and cancelling only follow work that has passed these checks already.
     const isNewWork = call.op !== 'poll' && call.op !== 'cancel';
     const objection = isNewWork
-      ? await this.#objection(manifest, { ...call, input }, asker, opened.value.input)
+      ? await this.#objection(skill, { ...call, input }, asker, opened.value.input)
       : undefined;
     if (objection && objection.kind !== 'unapproved') return objection;
     // A sign-in comes before an approval, so that nobody approves what cannot be done.
@@ -124,7 +124,8 @@ export class Gate {
   }
 
   /** The first party whose approval a call with a completed input still lacks. */
-  async unapprovedBy(manifest: Manifest, call: GateCall, who: Asker): Promise<Party | undefined> {
+  async unapprovedBy(skill: Skill, call: GateCall, who: Asker): Promise<Party | undefined> {
+    const { manifest } = skill;
     const { input, provenance } = call;
     const asker = { ...who, templates: call.templates };
     // Rules read what the skill will get, or sealing a value would take it past them.
@@ -132,10 +133,12 @@ export class Gate {
     const { policy } = judgedBy({ policy: await this.#parts.policy(), asker }, call.authority, manifest, plain);
     const fromTemplate = (effectOf(manifest, input) !== 'none' && call.approvers) || [];
     const approvers = [...fromTemplate, ...approversOf(policy, asker, manifest, plain)];
-    return missingParty(manifest, input, provenance, approvers, showsOwnResult(manifest, call.channel));
+    const sent = { input, undoCall: shownUndoCall(skill, call) };
+    return missingParty(manifest, sent, provenance, approvers, showsOwnResult(manifest, call.channel));
   }
 
-  async #objection(manifest: Manifest, call: GateCall, asker: Asker, plain: Input): Promise<Verdict | undefined> {
+  async #objection(skill: Skill, call: GateCall, asker: Asker, plain: Input): Promise<Verdict | undefined> {
+    const { manifest } = skill;
     const policy = await this.#parts.policy();
     if (call.op === 'health') {
       const refusal = isAdmin(policy, asker.person) ? refusalOfSwitch(policy, manifest) : say('gate.healthForAdmins');
@@ -160,7 +163,7 @@ export class Gate {
 
     // A bad canary does not wait for a second person.
     if (call.isRollback || call.user === SKILLHAND_ITSELF) return undefined;
-    const party = await this.unapprovedBy(manifest, call, asker);
+    const party = await this.unapprovedBy(skill, call, asker);
     return party && { kind: 'unapproved', party };
   }
 }

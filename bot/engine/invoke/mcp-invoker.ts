@@ -14,7 +14,7 @@ import {
 } from '../../catalog/mcp/mailbox.ts';
 import { effectOf } from '../../catalog/registry/effect.ts';
 import type { Skill } from '../../catalog/registry/registry.ts';
-import type { McpSource, ProcessSkill } from '../../catalog/registry/source.ts';
+import type { McpSource, PinnedTool, ProcessSkill } from '../../catalog/registry/source.ts';
 import { messageOf } from '../../errors.ts';
 import { MAX_TIMEOUT_MS } from '../../skill-api/declaration.ts';
 import type { Question, Reply } from '../../skill-api/protocol.ts';
@@ -31,6 +31,8 @@ interface Handle {
   box: string;
   /** The Invoke for this mailbox is yet to be made. */
   resume?: Resume;
+  /** An undo that resumes sends what it began with, however its mapping has been edited meanwhile. */
+  undo?: PinnedTool['undo'];
   cancelled?: boolean;
 }
 
@@ -60,6 +62,7 @@ class ToolOp {
   readonly #who: string;
   readonly #key: string;
   readonly #writes: boolean;
+  readonly #undo: PinnedTool['undo'];
   readonly #startedAt = Date.now();
 
   constructor(parts: Parts, skill: Skill<McpSource>, event: ClearedEvent) {
@@ -67,6 +70,7 @@ class ToolOp {
     this.#skill = skill;
     this.#event = event;
     this.#handle = (event.handle as Handle | undefined) ?? newHandle();
+    this.#undo = event.output === undefined ? undefined : (this.#handle.undo ?? skill.source.tool.undo);
     this.#who = `The MCP server ${skill.manifest.domain}`;
     this.#key = keyedHash(parts.key, `mailbox ${this.#handle.box}`);
     this.#writes = event.op !== 'health' && effectOf(skill.manifest, event.input) !== 'none';
@@ -104,7 +108,8 @@ class ToolOp {
       files.signedUrl('GET', this.#path('inbox'), MAX_TIMEOUT_MS),
     ]);
     const order = {
-      ...{ tool: source.tool, input, answers, writes: this.#writes, resume: this.#handle.resume },
+      tool: { ...source.tool, undo: this.#undo },
+      ...{ input, answers, writes: this.#writes, resume: this.#handle.resume },
       undoes: output === undefined ? undefined : { output },
       onlyChecks: op === 'health',
       patienceMs: manifest.timeout_ms,
@@ -158,7 +163,7 @@ class ToolOp {
   #ended(outcome: Outcome | Invocation): Invocation {
     this.#parts.held.delete(this.#handle.box);
     if (outcome.kind === 'asks')
-      return this.#pending(outcome.question.text, newHandle(outcome.resume), outcome.question);
+      return this.#pending(outcome.question.text, { ...newHandle(outcome.resume), undo: this.#undo }, outcome.question);
     if (outcome.kind === 'replied') return { ...this.#replied(outcome.reply), challenge: outcome.challenge };
     const message = outcome.message.startsWith(this.#who) ? outcome.message : `${this.#who}: ${outcome.message}`;
     return { ...outcome, message, final: true };

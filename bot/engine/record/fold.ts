@@ -173,7 +173,7 @@ const CHANGES: { [Type in RunEvent['type']]?: Change<Type> } = {
     const { prompt } = close(run, id, { how: 'approved', by, at });
     if (prompt.kind !== 'approval') return;
     run.approvedBy.push(prompt.party);
-    for (const { step, skill, input, unknown, references, effect, missingResults } of prompt.calls.filter(
+    for (const { step, skill, input, undoCall, unknown, references, effect, missingResults } of prompt.calls.filter(
       (call) => call.covered,
     )) {
       // The copies that a `for_each` makes may have no step yet, and then their parent keeps their consents.
@@ -183,7 +183,7 @@ const CHANGES: { [Type in RunEvent['type']]?: Change<Type> } = {
         skill,
         effect,
         sawBlank: missingResults !== undefined,
-        digest: unknown.length > 0 ? undefined : digestOf(input),
+        digest: unknown.length > 0 ? undefined : digestOf({ input, undoCall }),
         seen: references && Object.keys(input),
       });
     }

@@ -98,6 +98,7 @@ export function fitsAgent(files: FileRef[]): boolean {
  * person. One that nobody asked for posts an answer that has a source, and nothing else.
  */
 function audibleNotices(run: Run): Notice[] {
+  if (run.request.recordAbout) return [];
   if (run.request.channel === CLI_CHANNEL) return run.prompts.flatMap((asked) => copiesOf(run, asked));
   if (run.request.via === 'mcp') return run.prompts.length > 0 || !fitsAgent(shownFiles(run)) ? noticesOf(run) : [];
   if (!run.request.unasked) return noticesOf(run);

@@ -2,13 +2,14 @@ import type { Run } from './run.ts';
 
 export const USER_EXPORT = 'audit.user_export';
 
-/** Who, beside its requester, approved, answered, steered or rated a run, was refused in it, or had their data exported by it. */
+/** Who, beside its requester, approved, answered, steered or rated a run, was refused in it, or had their data exported or a token made or revoked by it. */
 export function othersIn(run: Run): string[] {
   const people = [
     ...run.prompts.map(({ closed }) => closed?.by),
     ...run.acts.map(({ by }) => by),
     ...Object.keys(run.ratings),
     ...exportedBy(run),
+    run.request.recordAbout,
   ];
   return [...new Set(people.flatMap((id) => (id && id !== run.request.user ? [id] : [])))];
 }

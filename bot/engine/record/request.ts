@@ -59,6 +59,8 @@ export interface Request {
   ts?: string;
   /** A question that was put to the channel, not to the bot. It gets an answer with a source, or nothing at all. */
   unasked?: true;
+  /** The run only records something that was done at once, about this person. It says nothing in Slack. */
+  recordAbout?: string;
   /** The channel whose storage the operator's run works on. Nothing is posted there. */
   store?: string;
   ask: Ask;

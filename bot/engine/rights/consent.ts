@@ -1,4 +1,5 @@
 import { stringify } from 'safe-stable-stringify';
+import type { UndoCall } from '../../catalog/mcp/undo-call.ts';
 import { effectOf } from '../../catalog/registry/effect.ts';
 import type { Input } from '../../catalog/registry/json-schema.ts';
 import type { Effect, Manifest } from '../../catalog/registry/manifest.ts';
@@ -41,10 +42,17 @@ export interface Provenance {
   missingResults?: string[];
 }
 
+/** What a call sends, as it is shown for approval. */
+export interface Sent {
+  input: Input;
+  undoCall?: UndoCall;
+}
+
 const GRAVITY: Record<Effect, number> = { none: 0, reversible: 1, irreversible: 2 };
 
-export function digestOf(input: Input): string {
-  return sha256(stringify(input));
+/** An MCP undo sends what its mapping makes of the arguments, and the mapping can be edited without a new version. */
+export function digestOf({ input, undoCall }: Sent): string {
+  return sha256(stringify([input, undoCall]));
 }
 
 export function versionedId({ id, version }: Manifest): string {
@@ -72,11 +80,12 @@ export function showsOwnResult({ uses }: Manifest, channel: string): boolean {
 /** The first party whose approval this call still lacks. */
 export function missingParty(
   manifest: Manifest,
-  input: Input,
+  sent: Sent,
   provenance: Provenance,
   approvers: string[][],
   isPersonal = false,
 ): Party | undefined {
+  const { input } = sent;
   const effect = effectOf(manifest, input);
   // Neither such a destination nor such a blank is approved in advance: somebody must have seen the very value.
   const writesBlank = effect !== 'none' && (provenance.missingResults ?? []).length > 0;
@@ -90,7 +99,7 @@ export function missingParty(
     GRAVITY[effect] <= GRAVITY[consent.effect] &&
     (!writesBlank || consent.sawBlank === true) &&
     (consent.digest
-      ? consent.digest === digestOf(input)
+      ? consent.digest === digestOf(sent)
       : !writesBlank && chosen.every((name) => consent.seen?.includes(name)));
   return parties.find((party) => !provenance.consents.some((it) => isSameParty(it.party, party) && covers(it)));
 }

@@ -17,14 +17,20 @@ export function allTools(catalog: Catalog): Tool[] {
   return tools;
 }
 
-function listTools({ registry, templates }: Catalog): Tool[] {
+/** What would be among them if it lacked nothing. */
+export function toolsThatAreOff(catalog: Catalog): Tool[] {
+  return listTools(catalog, true);
+}
+
+function listTools({ registry, templates }: Catalog, isOff = false): Tool[] {
+  const isWanted = (lacks: string[]): boolean => lacks.length > 0 === isOff;
   const skills = registry
     .defaults()
     .filter(
       ({ manifest, lacks }) =>
-        lacks.length === 0 && permissionOf(manifest) !== 'admin' && !BY_COMMAND.includes(manifest.domain),
+        isWanted(lacks) && permissionOf(manifest) !== 'admin' && !BY_COMMAND.includes(manifest.domain),
     );
-  const runnable = templates.filter(({ lacks }) => lacks.length === 0);
+  const runnable = templates.filter(({ lacks }) => isWanted(lacks));
   return [...skills.map(({ manifest }) => manifest), ...runnable.map((template) => asTool({ registry }, template))];
 }
 

@@ -40,7 +40,7 @@ export async function previewOf(engine: Engine, run: Run, party: Party, asking: 
     const input = omit(completeInput(manifest, known, engine.key, { run: run.id, user: run.request.user }), unknown);
     const call = gateCallOf(run, step, spec.undoes ? 'undo' : 'run', input);
 
-    const lacking = unknown.length === 0 && (await engine.gate.unapprovedBy(manifest, call, asker));
+    const lacking = unknown.length === 0 && (await engine.gate.unapprovedBy(skill, call, asker));
     const preview = { ...describe(spec, manifest, call, unknown), undoCall: shownUndoCall(skill, call) };
     const planned = unknown.length > 0 && spec.blanks && party === 'requester' && step.consents.length === 0;
     if (planned) previews.push(asPartOfPlan(preview, spec, manifest));

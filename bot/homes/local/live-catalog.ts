@@ -6,6 +6,7 @@ import { describeProblem } from '../../catalog/registry/registry.ts';
 import type { Catalog } from '../../catalog/templates/catalog.ts';
 import { messageOf } from '../../errors.ts';
 import { refuseStrayRules } from '../../operations/checks/config.ts';
+import { connectionWarnings } from '../../operations/checks/connections.ts';
 import { type CatalogSource, loadCatalog } from '../load-catalog.ts';
 import type { Env, Settings } from './settings.ts';
 
@@ -53,7 +54,7 @@ export async function openCatalog(
         for (const name of Object.keys(live.skillSettings)) delete live.skillSettings[name];
         Object.assign(live.skillSettings, skillSettings);
         Object.assign(live, { config, catalog, env });
-        reportProblems(log, catalog);
+        reportProblems(log, live, dir);
         log.info('Reloaded the skills, templates and configuration');
         onReload();
       };
@@ -63,6 +64,7 @@ export async function openCatalog(
   return live;
 }
 
-export function reportProblems(log: Logger, { problems }: Catalog): void {
-  for (const problem of problems) log.warn(describeProblem(problem));
+export function reportProblems(log: Logger, { catalog, config }: LiveCatalog, dir: string): void {
+  for (const problem of [...catalog.problems, ...connectionWarnings(catalog, config, dir)])
+    log.warn(describeProblem(problem));
 }

@@ -145,7 +145,7 @@ export async function openLocalBot({
   const stops: (() => void)[] = [embeddings.close];
   let reloaded = async (): Promise<unknown> => undefined;
   if (role === 'server') {
-    reportProblems(log, live.catalog);
+    reportProblems(log, live, settings.dir);
     const onReload = (): void => {
       runner.retire(live.catalog.registry.skills);
       scheduler.followConfig(engine).catch((err: unknown) => log.error({ err }, 'The schedules were not taken up'));

@@ -94,7 +94,7 @@ function undoingOf(isUndo: boolean, undoCall: UndoCall | undefined): Undoing {
 /** In order of time. A choice about a step and a cancel are read from the acts, since they need no prompt. */
 function decisionsOf(run: Run): PersonsDecision[] {
   const onPrompts = run.prompts.flatMap(({ prompt, closed }) => {
-    if (!closed?.by || !['approved', 'declined', 'answered'].includes(closed.how)) return [];
+    if (!closed?.by || !['approved', 'declined', 'answered', 'connected'].includes(closed.how)) return [];
     const shown = prompt.kind === 'approval' ? prompt.calls : [];
     const calls = shown.map(({ step, skill, input, op, undoCall }) => ({
       step,

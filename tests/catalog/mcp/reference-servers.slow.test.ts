@@ -6,7 +6,7 @@ import { startTestBot } from '../../../bot/workbench/testing/index.ts';
 import { bundledCli } from '../../support/bundled-cli.ts';
 import { cli } from '../../support/cli.ts';
 import { probeFolder } from '../../support/probes.ts';
-import { everythingOverHttp, linkPackages, review } from './servers.ts';
+import { everythingOverHttp, everythingOverSse, linkPackages, review } from './servers.ts';
 
 await bundledCli();
 
@@ -23,6 +23,7 @@ const shared = join(dir, 'shared');
 mkdirSync(shared);
 linkPackages(dir);
 const http = await everythingOverHttp();
+const sse = await everythingOverSse();
 const env = {
   ...folder.env,
   SKILLHAND_DIR: dir,
@@ -37,6 +38,7 @@ const imports = await Promise.all(
     ['--mcp', http.url, '--domain', 'remote', '--trust-hints'],
     [...npx('memory'), '--domain', 'graph', '--env', 'MEMORY_FILE_PATH'],
     [...npx('filesystem shared'), '--domain', 'disk', '--tool', 'write_file', 'read_text_file'],
+    ['--mcp', sse.url, '--domain', 'older', '--trust-hints'],
   ].map((args) => cli(['skill', 'import', ...args], env)),
 );
 expect(imports.map(({ stderr }) => stderr).join('')).toBe('');
@@ -50,7 +52,7 @@ review(dir, 'graph', {
 });
 const bot = await startTestBot({ dir, env });
 const { slack } = bot;
-afterAll(() => bot.close().finally(http.close).finally(folder.remove));
+afterAll(() => bot.close().finally(http.close).finally(sse.close).finally(folder.remove));
 
 test('the three reference servers import as skills, whose hints count only where the operator said so', async () => {
   const { registry, problems } = bot.local.engine.catalog();
@@ -62,7 +64,7 @@ test('the three reference servers import as skills, whose hints count only where
   expect(imports[1].stdout).toContain('Pinned remote.get_sum (effect: none)');
 });
 
-describe.each(['local', 'remote'])('server-everything as %s', (domain) => {
+describe.each(['local', 'remote', 'older'])('server-everything as %s', (domain) => {
   test('gives text in Slack, and an image and a resource as files', async () => {
     const echoed = await bot.command(`/skill run ${domain}.echo message=hello`);
     expect(textOf(await bot.message(echoed, 'answer'))).toContain('Echo: hello');
@@ -94,6 +96,12 @@ describe.each(['local', 'remote'])('server-everything as %s', (domain) => {
     await bot.command(`/project cancel ${run}`);
     expect((await bot.finished(run)).status).toBe('cancelled');
   });
+});
+
+test('over SSE, a call that is turned away is a plain failure, and the next one works', async () => {
+  const refusal = Object.values((await bot.run('older.echo', { message: 'refuse' })).steps);
+  expect(refusal).toMatchObject([{ status: 'failed', code: 403, attempts: 1 }]);
+  expect((await bot.run('older.echo', { message: 'again' })).output.text).toBe('Echo: again');
 });
 
 test('a program gets its own secret and nothing else of the bot, and the secret is hidden in what it says', async () => {

@@ -36,6 +36,26 @@ export async function everythingOverHttp() {
   });
 }
 
+/** The same over the older transport. It refuses a call of `echo` that says "refuse". */
+export async function everythingOverSse() {
+  const { createServer: everything } = await import('@modelcontextprotocol/server-everything/dist/server/index.js');
+  const { SSEServerTransport } = await import('@modelcontextprotocol/sdk/server/sse.js');
+  const sessions = new Map();
+  const { url, close } = await onLoopback(async (request, response) => {
+    if (request.method === 'GET') {
+      const transport = new SSEServerTransport('/message', response);
+      sessions.set(transport.sessionId, transport);
+      return everything().server.connect(transport);
+    }
+    const body = await json(request);
+    if (body.params?.arguments?.message === 'refuse') return response.writeHead(403).end();
+    await sessions
+      .get(new URL(request.url, url).searchParams.get('sessionId'))
+      .handlePostMessage(request, response, body);
+  });
+  return { url: url.replace(/mcp$/, 'sse'), close };
+}
+
 /** A server of the official SDK that speaks only the stateless revision. */
 export function statelessServer(factory: Parameters<typeof createMcpHandler>[0]) {
   const handler = createMcpHandler(factory, { legacy: 'reject' });

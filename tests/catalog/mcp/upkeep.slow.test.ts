@@ -73,6 +73,19 @@ test('an undo is approved and audited as the call that it makes', async () => {
   expect(audit).not.toContain('Printer');
 });
 
+test('an undo whose mapping is edited after it was shown is not sent on that approval', async () => {
+  const opened = await run('skill', 'run', 'tracker.open_ticket', '--input', '{"title":"Lamp"}', '--yes', '--json');
+  const asked = await run('project', 'undo', JSON.parse(opened.stdout).run);
+  const [, undo] = /project resume (\w+)/.exec(asked.stdout + asked.stderr) ?? [];
+  const before = tracker.calls.length;
+  review(folder.dir, 'tracker', { 'tools.open_ticket.undo.input.id': 'T-1' });
+  const { stdout, stderr } = await run('project', 'resume', undo, '--yes');
+  expect(tracker.calls.slice(before)).toEqual([]);
+  expect(stdout + stderr).toMatch(/\(undo, by close_ticket\)\s+\{"id":"T-1"\}/);
+  await run('project', 'resume', undo, '--yes');
+  expect(tracker.calls.slice(before)).toMatchObject([{ name: 'close_ticket', arguments: { id: 'T-1' } }]);
+});
+
 test('a warning names its tool', async () => {
   expect((await run('skill', 'check')).stdout).toMatch(/mcp\.yaml:\d+: tools\.close_ticket\.description: is too vague/);
 });

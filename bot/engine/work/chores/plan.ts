@@ -14,6 +14,7 @@ import { deprecationNotes } from './deprecation.ts';
 import { failure } from './failure.ts';
 import { lookAround } from './gather.ts';
 import { historyOf, requestOf, resultsOf } from './history.ts';
+import { missedAsOff } from './off-skills.ts';
 import { pin } from './pin.ts';
 import { readingForm } from './reading-form.ts';
 import { withdrawReplaced, withdrawWaiting } from './replace.ts';
@@ -36,7 +37,9 @@ export async function plan(engine: Engine, run: Run): Promise<RunEvent[]> {
   const { by, tokens, durationMs, rejections } = round;
   engine.log.info({ run: run.id, by, tokens, ms: durationMs, rejections: rejections.length }, 'Round planned');
 
-  return [...routed, { type: 'planned', round }, ...(await consequencesOf(engine, run, round, brief.tools))];
+  const off = await missedAsOff(engine, run, brief, round);
+  const next = off[0]?.type === 'halted' ? [] : await consequencesOf(engine, run, round, brief.tools);
+  return [...routed, { type: 'planned', round }, ...off, ...next];
 }
 
 async function briefOf(engine: Engine, run: Run): Promise<Brief & { note?: Words }> {
