@@ -65,7 +65,7 @@ describe('a failed call', () => {
   });
 });
 
-test("the bot's own faults hold a run for longer each time, and the twelfth ends it", () => {
+test("the bot's own faults hold a run for longer each time, and the 28th ends it", () => {
   const holds = [];
   while (holds.length < 28) holds.push(afterOwnFault(runOf(holds), 'Down.', NOW));
   expect([0, 1, 27].map((index) => holds[index].until - NOW)).toEqual([200, 280, 60_000]);
