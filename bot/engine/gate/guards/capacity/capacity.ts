@@ -29,7 +29,7 @@ interface Limit extends Bounds {
   isDeclared: boolean;
 }
 
-const RELEASE = { retries: 3, firstMs: 20, factor: 10, mostMs: 1_000 };
+const AFTER_FAULT = { retries: 5, firstMs: 10, factor: 3 };
 
 /** Keeps each skill and named resource within its concurrency limit. Waiting runs are parked, and hold no worker. */
 export class Capacity {
@@ -64,13 +64,11 @@ export class Capacity {
     };
     // A rollback must not fail for being late.
     const bounds = call.op === 'undo' ? { ...limit, queue: Infinity } : limit;
-    const line = await this.#change(limit, (current) => join(current, wanted, bounds, now));
+    const isMine = (ticket: Ticket): boolean => ticket.hold?.id === hold.id;
+    const line = await this.#change(limit, (it) => (it.some(isMine) ? it : join(it, wanted, bounds, now)));
 
-    if (line.some((ticket) => ticket.hold?.id === hold.id)) {
-      return {
-        kind: 'permit',
-        release: (invocation) => patiently(() => this.#release(limit, wanted, invocation !== undefined)),
-      };
+    if (line.some(isMine)) {
+      return { kind: 'permit', release: (invocation) => this.#release(limit, isMine, invocation !== undefined) };
     }
     const waiting = line.find((ticket) => isWaiting(ticket, call));
     if (!waiting) return refused(503, say('gate.overloaded', { skill: id }));
@@ -93,8 +91,7 @@ export class Capacity {
     return { name: versionedId(manifest), slots: poolSize, queue: limits.queue, isDeclared: false };
   }
 
-  async #release(limit: Limit, { hold }: Ticket, wasUsed: boolean): Promise<void> {
-    const isMine = (ticket: Ticket): boolean => ticket.hold?.id === hold?.id;
+  async #release(limit: Limit, isMine: (ticket: Ticket) => boolean, wasUsed: boolean): Promise<void> {
     if (wasUsed) return this.#passOn(limit, isMine);
     const now = this.#parts.now();
     await this.#change(limit, (line) => line.map((ticket) => (isMine(ticket) ? unhold(ticket, now) : ticket)));
@@ -102,18 +99,21 @@ export class Capacity {
 
   /** Drops these tickets and calls whoever is next, until the slots have gone to steps that still want them. */
   async #passOn(limit: Limit, isDone: (ticket: Ticket) => boolean): Promise<void> {
-    let called: Ticket[] = [];
-    await this.#change(limit, (line) => {
-      const rest = line.filter((ticket) => !isDone(ticket));
+    // A try that seemed to fail may have marked some, whom the next one then passes over.
+    const marked: Ticket[] = [];
+    const line = await this.#change(limit, (current) => {
+      const rest = current.filter((ticket) => !isDone(ticket));
       const next = callNext(rest, limit, this.#parts.now());
-      called = next.called;
+      marked.push(...next.called);
       return next.line;
     });
-    const answers = await Promise.all(called.map(this.#parts.call));
+    const called = line.filter((ticket) => ticket.called && marked.some((it) => isWaiting(ticket, it)));
+    const answers = await Promise.all(called.map((ticket) => patiently(() => this.#parts.call(ticket))));
     const gone = called.filter((_, index) => !answers[index]);
     if (gone.length > 0) await this.#passOn(limit, (ticket) => gone.some((it) => isWaiting(ticket, it)));
   }
 
+  /** `change` must bear being applied again, to a line that it has already changed. */
   async #change({ name, isDeclared }: Limit, change: (line: Ticket[]) => Ticket[]): Promise<Ticket[]> {
     const { state, now, poolSize } = this.#parts;
     const isLive = ({ until, hold }: Ticket): boolean =>
@@ -122,7 +122,7 @@ export class Capacity {
       const next = change(line.filter(isLive));
       return next.length > 0 ? next : undefined;
     };
-    if (isDeclared) return (await state.update('slots', name, changeLive)) ?? [];
+    if (isDeclared) return (await patiently(() => state.update('slots', name, changeLive))) ?? [];
 
     const line = changeLive(this.#poolLines.get(name)) ?? [];
     this.#poolLines.set(name, line);
@@ -130,14 +130,14 @@ export class Capacity {
   }
 }
 
-/** A slot that is not given back stalls its queue until it lapses, so a short fault of the store is ridden out. */
-async function patiently(release: () => Promise<void>): Promise<void> {
-  for (let retry = 0; retry < RELEASE.retries; retry++) {
+/** A slot that is taken unawares, or not passed on, stalls its queue until it lapses. So a short fault is ridden out. */
+async function patiently<Value>(attempt: () => Promise<Value>): Promise<Value> {
+  for (let retry = 0; retry < AFTER_FAULT.retries; retry++) {
     try {
-      return await release();
+      return await attempt();
     } catch {
-      await sleep(backoffMs(RELEASE, retry));
+      await sleep(backoffMs(AFTER_FAULT, retry));
     }
   }
-  return release();
+  return attempt();
 }

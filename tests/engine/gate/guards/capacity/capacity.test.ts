@@ -1,4 +1,5 @@
 import { beforeEach, expect, test } from 'vitest';
+import { Capacity } from '../../../../../bot/engine/gate/guards/capacity/capacity.ts';
 import { steer } from '../../../../../bot/engine/steer/steer.ts';
 import { assembleEngine } from '../../../../../bot/homes/assemble-engine.ts';
 import { sharedProbeBot } from '../../../../support/bot.ts';
@@ -135,6 +136,42 @@ test('a slot is given back though the store fails at first', async () => {
   await finish([run]).finally(() => middlewareStack.remove('fail'));
   expect(faults).toBeLessThan(0);
   expect(await bot.local.engine.state.get('slots', 'skill#probe.single')).toBeUndefined();
+});
+
+/** The next write of a line lands, but neither its reply nor the look at what became of it comes back. */
+function loseNextReply() {
+  const { middlewareStack } = rigged.parts.dynamo;
+  let hasLanded = false;
+  const lose = (next) => async (args) => {
+    const reply = await next(args);
+    if (hasLanded && args.input.Key?.pk?.S === 'slots') middlewareStack.remove('lose');
+    else if (args.input.Item?.pk?.S === 'slots') hasLanded = true;
+    else return reply;
+    throw new Error('The reply was lost.');
+  };
+  middlewareStack.add(lose, { name: 'lose' });
+  return () => hasLanded;
+}
+
+test('a slot that was taken by a write which seemed to fail is used, and given back', async () => {
+  const hasLanded = loseNextReply();
+  expect(await finish([await openCall(bot, 'probe.single')])).toEqual(['completed']);
+  expect(hasLanded()).toBe(true);
+  expect(await bot.local.engine.state.get('slots', 'skill#probe.single')).toBeUndefined();
+});
+
+test('the next in line is told, though passing the slot on seemed to fail, and so did telling it', async () => {
+  const { engine } = bot.local;
+  const told = [];
+  const call = async ({ run }) => (told.push(run) === 1 ? Promise.reject(new Error('Throttled.')) : false);
+  const capacity = new Capacity({ ...engine, call });
+  const skill = engine.catalog().registry.resolve('probe.single');
+  const [first, second] = [gateCall('probe.single@1.0.0'), gateCall('probe.single@1.0.0')];
+  const permit = await capacity.guard(skill, first);
+  expect((await capacity.guard(skill, second)).kind).toBe('busy');
+  loseNextReply();
+  await permit.release({ kind: 'replied' });
+  expect(told).toEqual([second.run, second.run]);
 });
 
 test("separate workers share one limit, and a dead worker's slot lapses", async () => {
