@@ -1,6 +1,6 @@
 /**
  * Requests from 200 people, under Slack's rate limits, with faults in Slack, the model, the store and the skills.
- * `npm run bench -- load [REQUESTS [SPEED]]`, where a SPEED of 1 is Slack's own rates, and 60 gives a minute's each second.
+ * `npm run bench -- load [REQUESTS [SPEED]]`, where a SPEED of 1 is Slack's own rates, and 20 gives a minute's every 3 s.
  */
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -9,7 +9,7 @@ import { cli } from '../support/cli.ts';
 import { against, median, percentile } from './figures.ts';
 import { startLoadWorld, WRITE_LIMIT } from './load-world.ts';
 
-const [REQUESTS = 2_000, SPEED = 60] = process.argv.slice(2).map(Number);
+const [REQUESTS = 2_000, SPEED = 20] = process.argv.slice(2).map(Number);
 const AT_ONCE = 40;
 const FAULT_RATE = 0.1;
 const SAMPLES = 20;
