@@ -296,6 +296,11 @@ test('a person signs in through the ingress, and the skill acts as them', async 
   expect([status, JSON.stringify(steps.me.output)]).toEqual(['completed', expect.stringContaining('ann')]);
 });
 
+test('the ingress serves a client document, whose id is its own address', async () => {
+  const document = await (await fetch(`${stage.url}/import-metadata.json`)).json();
+  expect(document.client_id).toMatch(/^https:\/\/.+\/import-metadata\.json$/);
+});
+
 test("a request that was stored but never woken is woken by the journal's stream", async () => {
   const run = runIdOf(randomUUID());
   const ask = { kind: 'template', template: 'shelf', input: {} };

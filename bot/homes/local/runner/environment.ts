@@ -18,17 +18,14 @@ export function skillEnvironment(
   settings: Variables,
   own: { folder: string; home: string; runtimeApi: string },
 ): Variables {
-  const declared = [...manifest.uses.secrets, ...manifest.uses.env];
-  const reserved = declared.find((name) => BOT_SECRETS.includes(name));
+  const reserved = declaredBy(manifest).find((name) => BOT_SECRETS.includes(name));
   if (reserved) throw new Error(`it declares ${reserved}, which is the bot's alone. Give it a secret of its own`);
 
   return {
-    PATH: settings.PATH ?? process.env.PATH,
     LANG: 'C.UTF-8',
     HOME: own.home,
     TMPDIR: own.home,
-    ...(manifest.uses.iam.length > 0 && awsSettings(settings)),
-    ...Object.fromEntries(declared.flatMap((name) => (settings[name] === undefined ? [] : [[name, settings[name]]]))),
+    ...settingsFor(manifest, settings),
     AWS_LAMBDA_RUNTIME_API: own.runtimeApi,
     AWS_LAMBDA_FUNCTION_NAME: manifest.id,
     AWS_LAMBDA_FUNCTION_VERSION: '$LATEST',
@@ -37,6 +34,22 @@ export function skillEnvironment(
     AWS_LAMBDA_LOG_STREAM_NAME: manifest.version,
     LAMBDA_TASK_ROOT: own.folder,
   };
+}
+
+/** The part of the settings that reaches a skill. */
+export function settingsFor(manifest: Manifest, settings: Variables): Variables {
+  const declared = declaredBy(manifest).flatMap((name) =>
+    settings[name] === undefined ? [] : [[name, settings[name]]],
+  );
+  return {
+    PATH: settings.PATH ?? process.env.PATH,
+    ...(manifest.uses.iam.length > 0 && awsSettings(settings)),
+    ...Object.fromEntries(declared),
+  };
+}
+
+function declaredBy({ uses }: Manifest): string[] {
+  return [...uses.secrets, ...uses.env];
 }
 
 function awsSettings(settings: Variables): Variables {

@@ -3,17 +3,20 @@
  *
  *   invoker -> Lambda client -> invoke endpoint (in process) -> pool -> skill process, over the Runtime API
  */
+
+import { randomUUID } from 'node:crypto';
 import { mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { isDeepStrictEqual } from 'node:util';
 import { LambdaClient } from '@aws-sdk/client-lambda';
 import type { Logger } from 'pino';
+import type { Manifest } from '../../../catalog/registry/manifest.ts';
 import { functionsOf, type Skill } from '../../../catalog/registry/registry.ts';
 import type { ProcessSkill } from '../../../catalog/registry/source.ts';
 import { type SkillFunctions, STAYS_WARM_MS, skillFunctions } from '../../../engine/invoke/warming.ts';
+import { keyedHash } from '../../../store/journal/chain.ts';
 import { prepareDataFolder } from '../data-folder.ts';
 import { inProcessClientOptions } from '../in-process-client.ts';
-import type { Variables } from './environment.ts';
+import { settingsFor, type Variables } from './environment.ts';
 import { serveInvoke } from './invoke-endpoint.ts';
 import { Pool } from './pool.ts';
 import { Watchdog } from './watchdog.ts';
@@ -32,7 +35,7 @@ export interface RunnerOptions {
 }
 
 export interface Runner extends SkillFunctions {
-  /** Stops the processes of every other version, and all of them if the settings have changed, once their calls have finished. */
+  /** Stops the processes of every other version, and those whose own settings have changed, once their calls have finished. */
   retire(live: Skill[]): void;
   /** Stops every process at once. Calls in flight are lost, and those that wait are not started. */
   close(): Promise<void>;
@@ -46,11 +49,15 @@ export async function startRunner(options: RunnerOptions): Promise<Runner> {
 
   const watchdog = new Watchdog(log);
   const pools = new Map<string, Pool>();
+  const salt = randomUUID();
   let isClosed = false;
-  // A process keeps the variables that it started with, so new settings make new functions.
-  const given = { settings: { ...settings }, edition: 0 };
-  const functionName = ({ manifest, source }: ProcessSkill): string =>
-    `${manifest.id}@${manifest.version}@${source.digest}@${given.edition}`;
+  // A process keeps the variables that it started with, so new values for those make a new function.
+  let editions = new WeakMap<Manifest, string>();
+  function functionName({ manifest, source }: ProcessSkill): string {
+    const edition = editions.get(manifest) ?? keyedHash(salt, settingsFor(manifest, settings)).slice(0, 16);
+    editions.set(manifest, edition);
+    return `${manifest.id}@${manifest.version}@${source.digest}@${edition}`;
+  }
 
   function deploy(skill: ProcessSkill): string {
     const { manifest, source } = skill;
@@ -65,8 +72,7 @@ export async function startRunner(options: RunnerOptions): Promise<Runner> {
   return {
     ...skillFunctions(client, deploy),
     retire(live) {
-      if (!isDeepStrictEqual(given.settings, { ...settings }))
-        Object.assign(given, { settings: { ...settings }, edition: given.edition + 1 });
+      editions = new WeakMap();
       const liveNames = new Set(functionsOf(live).map(functionName));
       for (const [name, pool] of pools) pool.setRetired(!liveNames.has(name));
     },

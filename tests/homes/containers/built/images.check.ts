@@ -1,3 +1,4 @@
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { loadSkills } from '../../../../bot/catalog/compile/index.ts';
@@ -61,37 +62,48 @@ test.each(ids)('the image of %s answers a real request as a user who is not root
   rows.push(`| ${id} | ${figures.join(' | ')} |`);
 });
 
-test.runIf(named.includes('mcp'))("an MCP server's image holds its program, which keeps what it is told", async () => {
-  const { dir } = userFolder();
-  linkPackages(dir);
-  const server = ['--mcp-command', 'npx @modelcontextprotocol/server-memory', '--env', 'MEMORY_FILE_PATH'];
-  expect(await cli(['skill', 'import', ...server, '--domain', 'graph'], { SKILLHAND_DIR: dir })).toMatchObject({
-    status: 0,
-  });
-  const { skills: tools } = await loadSkills({ dir, cacheDir: join(dir, '.cache'), builtins: [], settings: {} });
-  const { directory } = await stageImage(functionsOf(tools)[0], dir);
-  const invoke = await startEmulator(await buildImage(directory, 'localhost/node-base'), {
-    MEMORY_FILE_PATH: '/tmp/graph.jsonl',
-  });
-  const files = await openFolderFiles(join(dir, 'data'));
-  onTestFinished(files.close);
+test.runIf(named.includes('mcp'))(
+  "an MCP server's image holds its program and what Dockerfile.extra adds",
+  async () => {
+    const { dir } = userFolder();
+    linkPackages(dir);
+    const server = ['--mcp-command', 'npx @modelcontextprotocol/server-memory', '--env', 'MEMORY_FILE_PATH'];
+    expect(await cli(['skill', 'import', ...server, '--domain', 'graph'], { SKILLHAND_DIR: dir })).toMatchObject({
+      status: 0,
+    });
+    const seeded = { name: 'Grace', entityType: 'person', observations: [] };
+    writeFileSync(
+      join(dir, 'skills/graph/mcp/Dockerfile.extra'),
+      `RUN mkdir -m 777 /var/graph && echo '${JSON.stringify({ type: 'entity', ...seeded })}' >/var/graph/all.jsonl && chmod 666 /var/graph/all.jsonl`,
+    );
+    const { skills: tools } = await loadSkills({ dir, cacheDir: join(dir, '.cache'), builtins: [], settings: {} });
+    const { directory } = await stageImage(functionsOf(tools)[0], dir);
+    const invoke = await startEmulator(await buildImage(directory, 'localhost/node-base'), {
+      MEMORY_FILE_PATH: '/var/graph/all.jsonl',
+    });
+    const files = await openFolderFiles(join(dir, 'data'));
+    onTestFinished(files.close);
 
-  const inImage = mcpInvoker({
-    invoke: async (_, event) => ({ kind: 'replied', ...(await invoke(event)) }),
-    files,
-    key: 'key',
-  });
-  const call = async (name: string, input: object) => {
-    const tool = tools.find(({ manifest }) => manifest.name === name);
-    let { reply } = await inImage(tool, { op: 'run', input, context: callContext() });
-    while (reply.code === 202)
-      ({ reply } = await inImage(tool, { op: 'poll', input, ...reply.data, context: callContext() }));
-    return reply;
-  };
-  const entities = [{ name: 'Ada', entityType: 'person', observations: [] }];
-  await call('create_entities', { entities });
-  expect(await call('read_graph', {})).toMatchObject({ code: 200, data: { result: { entities } } });
-});
+    const inImage = mcpInvoker({
+      invoke: async (_, event) => ({ kind: 'replied', ...(await invoke(event)) }),
+      files,
+      key: 'key',
+    });
+    const call = async (name: string, input: object) => {
+      const tool = tools.find(({ manifest }) => manifest.name === name);
+      let { reply } = await inImage(tool, { op: 'run', input, context: callContext() });
+      while (reply.code === 202)
+        ({ reply } = await inImage(tool, { op: 'poll', input, ...reply.data, context: callContext() }));
+      return reply;
+    };
+    const entities = [{ name: 'Ada', entityType: 'person', observations: [] }];
+    await call('create_entities', { entities });
+    expect(await call('read_graph', {})).toMatchObject({
+      code: 200,
+      data: { result: { entities: [seeded, ...entities] } },
+    });
+  },
+);
 
 /** Stands in for the runtime client of AWS's base image, which calls the handler that the image's CMD names. */
 const RUNTIME_CLIENT = `const [file, name] = process.argv[1].split('.');

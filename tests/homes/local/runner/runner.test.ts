@@ -199,6 +199,21 @@ describe('a pool', () => {
     expect(dataOf(await call(edited)).pid).toBe(pid);
   });
 
+  test('is restarted only when a setting of its own changes', async () => {
+    const settings = { TOKEN: 'old', OTHER: 'old' };
+    const { runner, call } = await testRunner({ settings });
+    const skill = program({ uses: { secrets: ['TOKEN'] } });
+    const after = async (change: object) => {
+      Object.assign(settings, change);
+      runner.retire([skill]);
+      return dataOf(await call(skill));
+    };
+    const { pid } = await after({});
+    expect((await after({ OTHER: 'new' })).pid).toBe(pid);
+    expect((await after({ TOKEN: 'new' })).env.TOKEN).toBe('new');
+    await expectEnded([pid]);
+  });
+
   test('that closes loses the call in flight, starts no other, and leaves no process', async () => {
     const { runner, call, hold } = await testRunner({ poolSize: 1 });
     const running = hold(program(), { child: true });
