@@ -1,4 +1,5 @@
-import { mkdir, writeFile } from 'node:fs/promises';
+import { copyFile, mkdir, writeFile } from 'node:fs/promises';
+import { createRequire } from 'node:module';
 import { dirname, extname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { FileSystem } from 'aws-cdk-lib';
@@ -39,6 +40,8 @@ export const BUNDLE_OPTIONS = {
   },
   logLevel: 'error',
 } satisfies BuildOptions;
+
+const ONNX_RUNTIME = ['ort-wasm-simd-threaded.mjs', 'ort-wasm-simd-threaded.wasm'];
 
 export async function writeBundles(plan: Plan, outDir: string): Promise<Bundles> {
   const images: Bundles['images'] = new Map();
@@ -81,7 +84,9 @@ export async function bundleFunction(name: BotFunction | 'embedder', outDir: str
 export async function stageEmbedder(outDir: string): Promise<string> {
   const context = join(outDir, 'embedder-image');
   await mkdir(context, { recursive: true });
-  await bundleFunction('embedder', context);
+  const bundle = await bundleFunction('embedder', context);
+  const onnxFolder = dirname(createRequire(import.meta.url).resolve('onnxruntime-web'));
+  for (const file of ONNX_RUNTIME) await copyFile(join(onnxFolder, file), join(bundle, file));
   await writeFile(join(context, 'Dockerfile'), EMBEDDER_DOCKERFILE);
   return context;
 }

@@ -1,6 +1,7 @@
 import type { Catalog } from '../bot/catalog/templates/catalog.ts';
 import { allTools } from '../bot/engine/rights/offered.ts';
-import { chooseEmbedder, LOCAL_NAME } from '../bot/planner/embeddings/choose-embedder.ts';
+import { UsageError } from '../bot/errors.ts';
+import { chooseEmbedder, hasRuntime, LOCAL_NAME, NO_RUNTIME } from '../bot/planner/embeddings/choose-embedder.ts';
 import type { Embedder } from '../bot/planner/embeddings/embedder.ts';
 import { embedCatalog, type SkillVectors } from '../bot/planner/router/skill-vectors.ts';
 import { botEnvOf, type ResolvedStage } from './stage-settings.ts';
@@ -21,6 +22,7 @@ const CONSEQUENCE = 'The embedder computes the rest after each cold start, and r
 export async function planRouting(catalog: Catalog, settings: ResolvedStage, cacheDir: string): Promise<Routing> {
   const env = botEnvOf(settings);
   const isLocal = (env.SKILLHAND_EMBEDDINGS ?? 'local') === 'local';
+  if (isLocal && !hasRuntime()) throw new UsageError(`${NO_RUNTIME}, or put SKILLHAND_EMBEDDINGS: off in aws.bot_env.`);
   const { embedder, close } = await chooseEmbedder({ env, cacheDir, download: 'never' });
   try {
     if (!isLocal) return { vectors: NONE, notes: [] };

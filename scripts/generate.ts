@@ -1,13 +1,11 @@
-/** Writes the JSON Schemas, the reference pages and the embedder's kernels. A test fails while they are out of date. */
+/** Writes the JSON Schemas and the reference pages from the code. A test fails while they are out of date. */
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { packageRoot } from '../bot/package-root.ts';
-import { compiledKernels } from './kernels.ts';
 import { generatedFiles } from './reference/index.ts';
 import { undescribedVariables } from './reference/variables.ts';
 
-const files = { ...(await generatedFiles()), ...(await compiledKernels()) };
-for (const [path, content] of Object.entries(files)) writeFileSync(join(packageRoot(), path), content);
+for (const [path, content] of Object.entries(await generatedFiles())) writeFileSync(join(packageRoot(), path), content);
 
 const undescribed = undescribedVariables();
 if (undescribed.length > 0) {

@@ -16,7 +16,8 @@ export function addAuthoring(program: Command): void {
   program
     .command('install')
     .description('install the libraries that the skills which are on need')
-    .option('--aws', 'also CDK')
+    .option('--embeddings', "also the local embedding model's runtime, to route and search by meaning")
+    .option('--aws', 'also CDK, and that runtime unless aws.bot_env turns it off')
     .addHelpText('after', examples('install', 'install --aws'))
     .action(exitWith(async (options) => (await load()).installPackages(options)));
 

@@ -25,6 +25,7 @@ export async function init(given: string, { install, bare }: { install: boolean;
     ['  npm start', 'open the playground'],
     ['  npx skillhand skill new team.lookup', 'write a skill'],
     ['  npm test', 'check and test the skills'],
+    ['  npx skillhand install --embeddings', 'route and search by meaning, with a model on this machine'],
     ['  npx skillhand install --aws', 'add CDK, for npx cdk deploy'],
   ];
   print(`Your bot is in ${dir}. From there:\n${columns(steps)}`);

@@ -1,7 +1,9 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import OpenAI from 'openai';
+import { isInstalled } from '../../catalog/compile/packages.ts';
 import { messageOf, UsageError } from '../../errors.ts';
+import { packageRoot } from '../../package-root.ts';
 import { withDiskCache } from './disk-cache.ts';
 import type { Embedder } from './embedder.ts';
 import { endpointEmbedder } from './endpoint-embedder.ts';
@@ -14,7 +16,7 @@ export interface EmbeddingOptions {
   cacheDir?: string;
   /** What to do if the local model is missing. In the `background`, routing is lexical until it has arrived. */
   download: 'wait' | 'background' | 'never';
-  /** Told when a download starts or fails. */
+  /** Told when a download starts, fails or would be of no use. */
   notify?: (message: string) => void;
 }
 
@@ -34,6 +36,14 @@ export interface Embeddings {
 
 export const LOCAL_NAME = `${DEFAULT_MODEL.repository}@${DEFAULT_MODEL.revision.slice(0, 7)}`;
 
+/** What runs the local model. They are optional peers, being larger than all the rest of Skillhand. */
+export const RUNTIME_PACKAGES = ['onnxruntime-web', 'protobufjs'];
+export const NO_RUNTIME = "The embedding model's runtime is not installed. Run `npx skillhand install --embeddings`";
+
+export function hasRuntime(): boolean {
+  return RUNTIME_PACKAGES.every((name) => isInstalled(name, packageRoot()));
+}
+
 /** Reads `SKILLHAND_EMBEDDINGS`: `local` (the default), `endpoint` or `off`. */
 export async function chooseEmbedder(options: EmbeddingOptions): Promise<Embeddings> {
   const { env } = options;
@@ -44,7 +54,10 @@ export async function chooseEmbedder(options: EmbeddingOptions): Promise<Embeddi
   if (choice === 'endpoint') return fromEndpoint(env, cacheDir);
   if (choice !== 'local')
     throw new UsageError(`SKILLHAND_EMBEDDINGS is "${choice}". Set it to local, endpoint or off.`);
-  return fromLocalModel(options, cacheDir);
+  if (hasRuntime()) return fromLocalModel(options, cacheDir);
+  const message = `Routing is lexical. ${NO_RUNTIME}, or set SKILLHAND_EMBEDDINGS=off.`;
+  if (options.download !== 'never') options.notify?.(message);
+  return fixed({ state: 'missing', message });
 }
 
 function fixed(status: EmbeddingStatus, embedder?: Embedder): Embeddings {

@@ -1,4 +1,4 @@
-import { tmpdir } from 'node:os';
+import { availableParallelism, tmpdir } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { withDiskCache } from '../../../planner/embeddings/disk-cache.ts';
 import { vectorToBytes } from '../../../planner/embeddings/embedder.ts';
@@ -15,8 +15,10 @@ export function fetchModel(hub: string): Promise<void> {
 }
 
 async function embed(texts: string[]): Promise<Float32Array[]> {
-  encoder ??= openEncoder(folder);
-  return texts.map(encoder);
+  encoder ??= await openEncoder(folder, availableParallelism());
+  const vectors: Float32Array[] = [];
+  for (const text of texts) vectors.push(await encoder(text));
+  return vectors;
 }
 
 /** Where synth shipped no vectors, every new worker asks for the whole catalog's. */

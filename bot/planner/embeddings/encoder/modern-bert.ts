@@ -1,5 +1,6 @@
-import { type Address, type Kernels, loadKernels } from './kernels/kernels.ts';
-import type { Weights } from './safetensors.ts';
+import { int8Product } from './int8-product.ts';
+import { OnnxGraph, type OnnxModel } from './onnx-graph.ts';
+import type { Tensor, Weights } from './safetensors.ts';
 
 /** The fields of a model's config.json that the encoder reads. */
 export interface ModernBertConfig {
@@ -19,88 +20,108 @@ export interface ModernBertConfig {
 /** Longer texts are cut here, which bounds the time that one takes. */
 export const MAX_TOKENS = 128;
 
-/** A part of the model, with its weights loaded. It reads the first `tokens` rows of one matrix, and writes another. */
-type Part = (source: Address, target: Address, tokens: number) => void;
-
-/** Loads a ModernBERT encoder. It gives the final state of the first token, which stands for the text. */
-export function modernBert(weights: Weights, config: ModernBertConfig): (ids: number[]) => Float32Array {
-  const { hidden_size: width, intermediate_size: inner, num_attention_heads: heads } = config;
-  const size = width / heads;
-  const kernels = loadKernels();
-  const rows = (floats: number): Address => kernels.allocate(MAX_TOKENS * floats);
-  const [state, narrow, change, gated, scores] = [rows(width), rows(width), rows(width), rows(inner), rows(2)];
-  const wide = rows(Math.max(3 * width, 2 * inner));
-  const unpacked = kernels.allocate(Math.max(3 * width, 2 * inner) * width);
-
-  const read = (name: string, target: Address, count: number, row?: number): Address => {
-    weights.read(`${name}.weight`, new Uint16Array(kernels.memory.buffer, target, count), row);
-    kernels.widen(target, count);
-    return target;
-  };
-  const norm = (name: string): Part => {
-    const scales = read(name, kernels.allocate(width), width);
-    return (source, target, tokens) => kernels.norm(source, scales, target, tokens, width, config.norm_eps);
-  };
-  const linear = (name: string, inputs: number, outputs: number): Part => {
-    const packed = kernels.pack(read(name, unpacked, outputs * inputs), outputs, inputs);
-    return (source, target, tokens) => kernels.multiply(source, packed, target, tokens, outputs, inputs);
-  };
-  const global = { angles: rotaryAngles(kernels, size, config.global_rope_theta), reach: MAX_TOKENS };
-  const local = { angles: rotaryAngles(kernels, size, config.local_rope_theta), reach: config.local_attention / 2 };
-
-  const layer = (index: number): ((tokens: number) => void) => {
-    const name = `layers.${index}`;
-    const { angles, reach } = index % config.global_attn_every_n_layers === 0 ? global : local;
-    const attentionNorm = index === 0 ? copy : norm(`${name}.attn_norm`);
-    const attentionIn = linear(`${name}.attn.Wqkv`, width, 3 * width);
-    const attentionOut = linear(`${name}.attn.Wo`, width, width);
-    const feedNorm = norm(`${name}.mlp_norm`);
-    const feedIn = linear(`${name}.mlp.Wi`, width, 2 * inner);
-    const feedOut = linear(`${name}.mlp.Wo`, inner, width);
-
-    return (tokens) => {
-      attentionNorm(state, narrow, tokens);
-      attentionIn(narrow, wide, tokens);
-      kernels.rotate(wide, angles, tokens, heads, size);
-      // After the last layer, only the first token is read.
-      const needed = index === config.num_hidden_layers - 1 ? 1 : tokens;
-      for (let token = 0; token < needed; token++) {
-        const [from, to] = [Math.max(0, token - reach), Math.min(tokens, token + reach + 1)];
-        kernels.attend(wide, scores, narrow, token, from, to, heads, size);
-      }
-      attentionOut(narrow, change, needed);
-      kernels.add(change, state, needed * width);
-
-      feedNorm(state, narrow, needed);
-      feedIn(narrow, wide, needed);
-      kernels.gate(wide, gated, needed, inner);
-      feedOut(gated, change, needed);
-      kernels.add(change, state, needed * width);
-    };
-  };
-  const copy: Part = (source, target, tokens) =>
-    new Uint8Array(kernels.memory.buffer).copyWithin(target, source, source + tokens * width * 4);
-
-  const [firstNorm, finalNorm] = [norm('embeddings.norm'), norm('final_norm')];
-  const layers = Array.from({ length: config.num_hidden_layers }, (_, index) => layer(index));
-
-  return (ids) => {
-    for (const [token, id] of ids.entries()) read('embeddings.tok_embeddings', state + token * width * 4, width, id);
-    firstNorm(state, state, ids.length);
-    for (const apply of layers) apply(ids.length);
-    finalNorm(state, state, 1);
-    return new Float32Array(kernels.memory.buffer, state, width).slice();
-  };
+interface Build {
+  graph: OnnxGraph;
+  weights: Weights;
+  config: ModernBertConfig;
 }
 
-/** For each position, the cosines of half a head's angles and then their sines. */
-function rotaryAngles(kernels: Kernels, size: number, theta: number): Address {
-  const half = size / 2;
-  const table = Float32Array.from({ length: MAX_TOKENS * size }, (_, index) => {
-    const angle = Math.floor(index / size) / theta ** ((index % half) / half);
-    return index % size < half ? Math.cos(angle) : Math.sin(angle);
-  });
-  const angles = kernels.allocate(table.length);
-  new Float32Array(kernels.memory.buffer, angles).set(table);
-  return angles;
+/** What one kind of layer knows of positions: rotary angles, and which tokens may see each other. */
+interface Positions {
+  cos: string;
+  sin: string;
+  mask?: string;
+}
+
+/**
+ * Writes a ModernBERT encoder as an ONNX model, from its publisher's own weights. The input `tokens` holds one
+ * text's token embeddings, as [tokens, hidden]. The output is the first token's final state, which stands for the text.
+ */
+export function modernBert(weights: Weights, config: ModernBertConfig): OnnxModel {
+  const graph = new OnnxGraph();
+  const build = { graph, weights, config };
+  const tokens = graph.input('tokens');
+  const length = graph.apply('Shape', [tokens], { end: 1 });
+  const global = rotaryAngles(build, length, config.global_rope_theta);
+  const local = { ...rotaryAngles(build, length, config.local_rope_theta), mask: windowMask(build, length) };
+
+  let state = norm(build, 'embeddings.norm', tokens);
+  for (let index = 0; index < config.num_hidden_layers; index++) {
+    const layer = `layers.${index}`;
+    const positions = index % config.global_attn_every_n_layers === 0 ? global : local;
+    const normed = index === 0 ? state : norm(build, `${layer}.attn_norm`, state);
+    state = graph.apply('Add', [state, attention(build, layer, normed, positions)]);
+    // Of the last layer, only the first token is read.
+    if (index === config.num_hidden_layers - 1) state = slice(graph, state, 0, 0, 1);
+    state = graph.apply('Add', [state, feedForward(build, layer, state)]);
+  }
+  return graph.serialize(norm(build, 'final_norm', state));
+}
+
+function attention(build: Build, layer: string, input: string, positions: Positions): string {
+  const { graph, config } = build;
+  const heads = config.num_attention_heads;
+  const size = config.hidden_size / heads;
+  const projected = linear(build, `${layer}.attn.Wqkv`, input);
+  const split = graph.apply('Reshape', [projected, graph.integers(-1, 3 * heads, size)]);
+  const byHead = graph.apply('Transpose', [split], { perm: [1, 0, 2] });
+  const part = (index: number): string => slice(graph, byHead, 0, index * heads, (index + 1) * heads);
+
+  const queries = rotate(graph, part(0), size, positions);
+  const keys = graph.apply('Transpose', [rotate(graph, part(1), size, positions)], { perm: [0, 2, 1] });
+  const scale = graph.floats({ shape: [], values: Float32Array.of(size ** -0.5) });
+  const scores = graph.apply('Mul', [graph.apply('MatMul', [queries, keys]), scale]);
+  const visible = positions.mask ? graph.apply('Add', [scores, positions.mask]) : scores;
+  const mixed = graph.apply('MatMul', [graph.apply('Softmax', [visible]), part(2)]);
+
+  const byToken = graph.apply('Transpose', [mixed], { perm: [1, 0, 2] });
+  return linear(build, `${layer}.attn.Wo`, graph.apply('Reshape', [byToken, graph.integers(-1, config.hidden_size)]));
+}
+
+function feedForward(build: Build, layer: string, input: string): string {
+  const { graph, config } = build;
+  const width = config.intermediate_size;
+  const projected = linear(build, `${layer}.mlp.Wi`, norm(build, `${layer}.mlp_norm`, input));
+  const signal = slice(graph, projected, 1, 0, width);
+  const activated = graph.apply('Mul', [signal, graph.apply('Sigmoid', [signal])]);
+  const gated = graph.apply('Mul', [activated, slice(graph, projected, 1, width, 2 * width)]);
+  return linear(build, `${layer}.mlp.Wo`, gated);
+}
+
+function rotate(graph: OnnxGraph, input: string, size: number, { cos, sin }: Positions): string {
+  const halves = [graph.apply('Neg', [slice(graph, input, 2, size / 2, size)]), slice(graph, input, 2, 0, size / 2)];
+  const turned = graph.apply('Concat', halves, { axis: 2 });
+  return graph.apply('Add', [graph.apply('Mul', [input, cos]), graph.apply('Mul', [turned, sin])]);
+}
+
+function rotaryAngles({ graph, config }: Build, length: string, theta: number): Positions {
+  const half = config.hidden_size / config.num_attention_heads / 2;
+  const table = matrix(2 * half, (position, column) => position / theta ** ((column % half) / half));
+  const angles = graph.apply('Slice', [graph.floats(table), graph.integers(0), length]);
+  return { cos: graph.apply('Cos', [angles]), sin: graph.apply('Sin', [angles]) };
+}
+
+function windowMask({ graph, config }: Build, length: string): string {
+  const table = matrix(MAX_TOKENS, (row, column) => (Math.abs(row - column) > config.local_attention / 2 ? -1e9 : 0));
+  const corner = graph.apply('Concat', [length, length], { axis: 0 });
+  return graph.apply('Slice', [graph.floats(table), graph.integers(0, 0), corner]);
+}
+
+function matrix(columns: number, cell: (row: number, column: number) => number): Tensor {
+  const empty = new Float32Array(MAX_TOKENS * columns);
+  const values = empty.map((_, index) => cell(Math.floor(index / columns), index % columns));
+  return { shape: [MAX_TOKENS, columns], values };
+}
+
+function linear({ graph, weights }: Build, name: string, input: string): string {
+  return int8Product(graph, input, weights.tensor(`${name}.weight`));
+}
+
+function norm({ graph, weights, config }: Build, name: string, input: string): string {
+  const scale = graph.floats(weights.tensor(`${name}.weight`));
+  return graph.apply('LayerNormalization', [input, scale], { epsilon: config.norm_eps });
+}
+
+function slice(graph: OnnxGraph, input: string, axis: number, from: number, to: number): string {
+  return graph.apply('Slice', [input, graph.integers(from), graph.integers(to), graph.integers(axis)]);
 }
