@@ -8,7 +8,7 @@ import type { Finding } from '../../../bot/cli/doctor/examination.ts';
 import { startFakeSlack } from '../../../bot/workbench/fake-slack/index.ts';
 import { startScriptedModel } from '../../../bot/workbench/testing/scripted-model.ts';
 import { bundledCli } from '../../support/bundled-cli.ts';
-import { cli, executable, root, spawnCli, startServer } from '../../support/cli.ts';
+import { cli, executable, root, startServer } from '../../support/cli.ts';
 import { userFolder } from '../../support/skill-folder.ts';
 
 await bundledCli();
@@ -67,7 +67,7 @@ function read({ status, stdout }) {
 const about = (check: string, words: RegExp) => ({ check, message: expect.stringMatching(words) });
 const allBut = (...checks: string[]) => CHECKS.filter((it) => !checks.includes(it));
 
-test('the whole path runs in the channel, through a rate limit, and only what people said is left there', async () => {
+test('the whole path runs in the channel, through a rate limit and late shares, and only what people said is left there', async () => {
   const { slack, model, live, remains } = await setUp({ script: thinker });
   const seen: string[] = [];
   slack.workspace.on('post', (message) => {
@@ -80,7 +80,8 @@ test('the whole path runs in the channel, through a rate limit, and only what pe
         text: 'What is this?',
       });
   });
-  slack.failNext('chat.update', { retryAfter: 1 });
+  slack.settings.shareDelayMs = 700;
+  slack.failNext('chat.postMessage', { retryAfter: 1 });
   slack.failNext('files.delete', { status: 503 });
 
   expect(await live()).toMatchObject({ status: 0, passed: CHECKS });
@@ -174,18 +175,30 @@ test('a post whose reply was lost is found and deleted, and what cannot be delet
   const { failed, findings } = await live();
   expect(failed).toMatchObject([
     about('Post', /Slack answered 500/),
-    about('Clean-up', new RegExp(`The file ${slack.files.all()[0].file.id} is still in C0GENERAL.*cant_delete_file`)),
+    about('Clean-up', new RegExp(`The file ${slack.files.all()[0].file.id} is still in Slack.*cant_delete_file`)),
   ]);
   expect(findings).toContainEqual({ status: 'note', ...about('Skill', /Add files\.compress_folder/) });
-  expect(remains()).toEqual(['', 'skillhand-doctor.csv']);
+  expect(remains()).toEqual(['skillhand-doctor.csv']);
+});
+
+test('blocks that Slack refuses are reported, though the bot gets its text through', async () => {
+  const { slack, live, remains } = await setUp();
+  slack.workspace.on('post', ({ files }) => files && slack.failNext('chat.postMessage', { error: 'invalid_blocks' }));
+  expect((await live()).failed).toMatchObject([about('Skill', /refused the layout/)]);
+  expect(remains()).toEqual([]);
 });
 
 test('Ctrl-C in the middle of the run cancels it, and leaves nothing in the channel', async () => {
   const { slack, env, remains } = await setUp({ skill: copySkill('await new Promise((go) => setTimeout(go, 3000));') });
-  const child = spawnCli([...LIVE, '--yes', '--json'], env);
+  const child = spawn(process.execPath, [...executable.entry, ...LIVE, '--yes', '--json'], {
+    cwd: root,
+    env: { PATH: process.env.PATH, SKILLHAND_EMBEDDINGS: 'off', ...env },
+    detached: true,
+  });
   const receipt = () => slack.workspace.messages.find(({ metadata }) => metadata?.event_payload.key === 'receipt');
   const run = String((await vi.waitUntil(receipt, { timeout: 30_000 })).metadata.event_payload.run);
-  child.kill('SIGINT');
+  // A terminal signals the skill's process too.
+  process.kill(-child.pid, 'SIGINT');
   const [stdout, [status]] = await Promise.all([text(child.stdout), once(child, 'close')]);
   expect(read({ status, stdout })).toMatchObject({
     status: 130,

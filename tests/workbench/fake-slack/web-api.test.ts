@@ -110,14 +110,17 @@ test('an upload keeps its bytes, and needs some bytes and a conversation id', as
   expect(slack.messages(slack.dm('member'))).toMatchObject([{ files: [{ mimetype: 'image/png' }] }]);
 });
 
-test("the bot can delete its own file once, and nobody else's", async () => {
+test("the bot can delete its own file once, which leaves its message, and nobody else's", async () => {
   const { slack, client } = await openWorkspace();
   await client.filesUploadV2({ channel_id: channel, content: 'mine', filename: 'a.txt' });
   const [{ id: file }] = slack.uploads();
   const { message } = await slack.say({ files: [{ name: 'b.txt', content: 'theirs' }] });
 
   await client.files.delete({ file });
-  expect([slack.uploads(), slack.messages('general')]).toEqual([[], [message]]);
+  expect([slack.uploads(), slack.messages('general')]).toEqual([
+    [],
+    [expect.objectContaining({ text: '', files: [] }), message],
+  ]);
   expect(await refusal(client.files.delete({ file }))).toBe('file_deleted');
   expect(await refusal(client.files.delete({ file: message.files?.[0].id }))).toBe('cant_delete_file');
 });

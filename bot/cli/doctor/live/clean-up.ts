@@ -31,7 +31,7 @@ export async function cleanUp(session: Session, runs: string[], visit: Visit | u
   }
   if (visit) left.push(...(await clearChannel(visit, files)));
   if (left.length > 0) return left;
-  const deleted = visit?.thread || visit?.file ? 'Deleted all that was posted.' : 'Nothing was posted.';
+  const deleted = visit?.thread || visit?.uploaded ? 'Deleted all that was posted.' : 'Nothing was posted.';
   return [ok(runs.length > 0 ? `${deleted} The audit keeps the runs: ${runs.join(', ')}.` : deleted)];
 }
 
@@ -63,15 +63,25 @@ async function clearChannel(visit: Visit, filesOfRuns: number): Promise<CheckRes
     const doubt = `A message may have reached ${channel} though its post failed. If so, delete it by hand.`;
     visit.thread = await attempt(doubt, () => findFirstMessage(visit));
   }
-  const { thread, file } = visit;
+  const { thread, file, uploaded } = visit;
   const unread = `The bot's replies to ${thread} in ${channel} could not be listed. Delete them by hand.`;
-  const replies = (visit.isReadable && (await attempt(unread, () => repliesWith(visit, filesOfRuns)))) || [];
-  if (filesOfRunsIn(replies, visit).length < filesOfRuns && left.length === 0)
-    left.push(failed(`Slack has not shown the skill's file yet. If it appears in ${channel}, delete it by hand.`));
+  const expected = filesOfRuns + Number(uploaded === 'shared');
+  // Slack shows a file some time after its upload.
+  const withFiles = (): Promise<Listed[]> =>
+    lookUntil(
+      () => visit.replies(),
+      (it) => filesIn(it).length >= expected,
+      SHARE,
+    );
+  const replies = (visit.isReadable && (await attempt(unread, withFiles))) || [];
+  // A file's message outlasts the file, and says that it was deleted.
+  const holders = (uploaded === 'shared' && !visit.isReadable && (await visit.messagesOfFile())) || [];
+  if (filesIn(replies).length + holders.length < expected && left.length === 0)
+    left.push(failed(`The message of a file could not be found. If one shows in ${channel}, delete it by hand.`));
 
-  for (const id of [...(file ? [file.remote] : []), ...filesOfRunsIn(replies, visit)])
-    await attempt(`The file ${id} is still in ${channel}. Delete it by hand.`, () => files.delete({ file: id }));
-  for (const ts of [...replies.map((it) => it.ts), ...(thread ? [thread] : [])])
+  for (const id of new Set([...(file ? [file.remote] : []), ...filesIn(replies)]))
+    await attempt(`The file ${id} is still in Slack. Delete it by hand.`, () => files.delete({ file: id }));
+  for (const ts of [...replies.map((it) => it.ts), ...holders, ...(thread ? [thread] : [])])
     await attempt(`The message ${ts} is still in ${channel}. Delete it by hand.`, () => chat.delete({ channel, ts }));
   return left;
 }
@@ -82,17 +92,6 @@ async function findFirstMessage({ workspace, channel, tag, startedAt }: Visit): 
   return messages.find(({ metadata }) => metadata?.event_payload?.doctor === tag)?.ts;
 }
 
-/** The bot's own replies. Slack shows a file some time after its upload. */
-async function repliesWith(visit: Visit, files: number): Promise<Listed[]> {
-  const { workspace, channel, thread } = visit;
-  const { botId, botUserId } = await workspace.identity();
-  const look = async (): Promise<Listed[]> =>
-    (await workspace.all<Listed>('conversations.replies', 'messages', { channel, ts: thread })).filter(
-      ({ ts, bot_id, user }) => ts !== thread && (bot_id === botId || user === botUserId),
-    );
-  return lookUntil(look, (replies) => filesOfRunsIn(replies, visit).length >= files, SHARE);
-}
-
-function filesOfRunsIn(replies: Listed[], { file }: Visit): string[] {
-  return replies.flatMap(({ files = [] }) => files.flatMap(({ id }) => (id && id !== file?.remote ? [id] : [])));
+function filesIn(replies: Listed[]): string[] {
+  return replies.flatMap(({ files = [] }) => files.flatMap(({ id }) => id ?? []));
 }

@@ -88,7 +88,9 @@ async function examineChannel(live: Live, visit: Visit): Promise<boolean> {
   const isUpdated = await after(isPosted, 'Update', () => visit.update());
   const isRead = await after(isPosted, 'Thread read', () => visit.readThread());
   const isUploaded = await checkSlack(live, 'File out', () => visit.upload());
-  return (await after(isUploaded, 'File in', () => visit.download())) && isUpdated && isRead;
+  return (
+    (await after(visit.uploaded !== undefined, 'File in', () => visit.download())) && isUploaded && isUpdated && isRead
+  );
 }
 
 /** A call that is under way is let end, so that what it made is known and can be deleted. */

@@ -3,13 +3,16 @@ import type { Manifest } from '../../../catalog/registry/manifest.ts';
 import type { Skill } from '../../../catalog/registry/registry.ts';
 import { newRunId } from '../../../engine/record/request.ts';
 import type { RunView } from '../../../engine/report/view.ts';
+import { isRecord } from '../../../is-record.ts';
 import type { Deliveries } from '../../../operations/operator.ts';
 import type { GivenFile } from '../../../operations/starting.ts';
 import { FILE_STORE_FAULT } from '../../../skill-api/files.ts';
+import { patiently } from '../../../slack/pacing.ts';
 import type { Session } from '../../session.ts';
 import { type CheckResult, failed, note, ok } from '../examination.ts';
 import { SECOND_TURN_FIX } from '../models.ts';
 import { lookUntil, runAtRest } from '../waiting.ts';
+import { RATE_LIMIT_MS } from './slack-faults.ts';
 import { SAMPLE, type Visit } from './visit.ts';
 
 /** These are known to take the sample. The first ones return a file too. */
@@ -71,7 +74,7 @@ export class Runs {
     const returned = files.length > 0 ? ` and wrote ${files.map((it) => it.name).join(', ')}` : '';
     const ran =
       view.status === 'completed' ? ok(`${name} read the file${returned}${where}.`) : this.#faultOf(name, view);
-    return visit && view.ended_at ? [ran, await this.#posts(view.id)] : [ran];
+    return visit && view.ended_at ? [ran, await this.#posts(view.id, visit)] : [ran];
   }
 
   /** It is asked on the command line, so that nothing which a model does with the operator's rights shows in Slack. */
@@ -104,13 +107,13 @@ export class Runs {
     return failed(`${name} did not finish. ${cause} ${seeRun(id)}`);
   }
 
-  async #posts(id: string): Promise<CheckResult> {
+  async #posts(id: string, visit: Visit): Promise<CheckResult> {
     const look = (): Promise<Deliveries> => this.#session.operations.deliveries(id);
     const { isSettled, faults } = await lookUntil(look, (it) => it.isSettled, {
       forMs: POSTS_MS,
       signal: this.#signal,
     });
-    if (isSettled && faults.length === 0) return ok('The bot posted its receipt and its answer in the thread.');
+    if (isSettled && faults.length === 0) return checkLayout(visit);
     const fix = `The same worked from here, so check the bot's own token and network, and search its logs for ${id}.`;
     return failed(['The bot could not post all of its answer.', ...faults, fix].join(' '));
   }
@@ -120,6 +123,18 @@ export class Runs {
     this.ids.push(id);
     return id;
   }
+}
+
+/** Where Slack refuses a message's blocks, the bot sends its text alone, and nothing else would show it. */
+async function checkLayout(visit: Visit): Promise<CheckResult> {
+  const replies = await patiently(() => visit.replies(), RATE_LIMIT_MS);
+  if (
+    replies.every(({ metadata, blocks }) => !metadata || blocks?.some((it) => isRecord(it) && it.type !== 'rich_text'))
+  )
+    return ok('The bot posted its receipt and its answer in the thread.');
+  return failed(
+    "Slack refused the layout of the bot's messages, so they have no buttons or tables. Upgrade Skillhand, or report this.",
+  );
 }
 
 function sampleUpload(): GivenFile {

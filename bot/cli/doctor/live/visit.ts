@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
-import { WebAPIRateLimitedError } from '@slack/web-api';
 import type { RemoteFile } from '../../../engine/record/request.ts';
-import { listed, SENT } from '../../../slack/conversations.ts';
+import { BusyError } from '../../../errors.ts';
+import { type Listed, listed, SENT } from '../../../slack/conversations.ts';
 import { download } from '../../../slack/download.ts';
 import { asPermanent } from '../../../slack/faults.ts';
 import { plainMessage } from '../../../slack/render/blocks.ts';
@@ -30,6 +30,7 @@ export class Visit {
   /** Slack neither took nor refused the first message. */
   isPostInDoubt = false;
   isReadable = false;
+  uploaded?: 'shared' | 'private';
   thread?: string;
   file?: RemoteFile;
   #text = GREETING;
@@ -45,7 +46,7 @@ export class Visit {
     try {
       this.thread = (await this.workspace.client.chat.postMessage(message)).ts;
     } catch (error) {
-      this.isPostInDoubt = !asPermanent(error) && !(error instanceof WebAPIRateLimitedError);
+      this.isPostInDoubt = !asPermanent(error) && !(error instanceof BusyError);
       throw error;
     }
     return ok('Posted a message.');
@@ -75,9 +76,35 @@ export class Visit {
     // After a rate limit this is called again, and must not leave a second file.
     this.file ??= { remote: (await stage(this.workspace, textFile(SAMPLE.name, SAMPLE.text))).id, name: SAMPLE.name };
     const staged = { id: this.file.remote, title: SAMPLE.name };
-    await share(this.workspace, { channel: this.channel, thread: this.thread }, [staged]);
-    await untilShared(this.workspace, staged.id);
-    return ok(`Uploaded ${SAMPLE.name}.`);
+    const { channel, thread } = this;
+    // A bot that cannot post may not be able to delete the file's message either.
+    if (thread) await share(this.workspace, { channel, thread }, [staged]);
+    else await this.workspace.client.files.completeUploadExternal({ files: [staged] });
+    this.uploaded = thread ? 'shared' : 'private';
+    if (!thread) return ok(`Uploaded ${SAMPLE.name}, and did not share it, as there is no thread.`);
+    // Where the bot may not ask about files, the next check says so.
+    if ((await untilShared(this.workspace, staged.id)) || !(await this.messagesOfFile()))
+      return ok(`Uploaded ${SAMPLE.name}.`);
+    return failed(
+      'Slack took the file, and has not shown it. Try again, and ask an owner whether uploads are held for scanning.',
+    );
+  }
+
+  /** The timestamps of the messages that hold the file. Undefined if Slack will not say. */
+  async messagesOfFile(): Promise<string[] | undefined> {
+    const info = await this.workspace.client.files.info({ file: this.file?.remote ?? '' }).catch(() => undefined);
+    const shares = { ...info?.file?.shares?.public, ...info?.file?.shares?.private };
+    return info && (shares[this.channel] ?? []).flatMap(({ ts }) => ts ?? []);
+  }
+
+  /** What the bot has posted under the first message. */
+  async replies(): Promise<Listed[]> {
+    const { botId, botUserId } = await this.workspace.identity();
+    const all = await this.workspace.all<Listed>('conversations.replies', 'messages', {
+      channel: this.channel,
+      ts: this.thread,
+    });
+    return all.filter(({ ts, bot_id, user }) => ts !== this.thread && (bot_id === botId || user === botUserId));
   }
 
   async download(): Promise<CheckResult> {

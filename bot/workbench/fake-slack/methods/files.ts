@@ -30,9 +30,8 @@ export const fileMethods: Methods = {
       files.delete(stored);
       const isKept = ({ id }: SlackFile): boolean => id !== stored.file.id;
       for (const message of workspace.messages.filter((it) => it.files && !it.files.every(isKept))) {
-        const kept = message.files?.filter(isKept) ?? [];
-        if (kept.length > 0 || message.text) workspace.revise(message, { files: kept });
-        else workspace.remove(message);
+        // The message stays, even with nothing in it. In Slack it then says that the file was deleted.
+        workspace.revise(message, { files: message.files?.filter(isKept) });
       }
       return {};
     },
