@@ -65,9 +65,15 @@ export async function share(workspace: Workspace, place: Thread, files: [Staged,
   await workspace.client.files.completeUploadExternal(place.thread ? { ...sharing, thread_ts: place.thread } : sharing);
 }
 
-export async function isShared({ client }: Workspace, file: string): Promise<boolean> {
+/** The timestamps of the messages that hold a file, by conversation. Each outlasts the file, saying that it was deleted. */
+export async function sharesOf({ client }: Workspace, file: string): Promise<Record<string, string[]>> {
   const shares = (await client.files.info({ file })).file?.shares;
-  return Object.keys({ ...shares?.public, ...shares?.private }).length > 0;
+  const places = Object.entries({ ...shares?.public, ...shares?.private });
+  return Object.fromEntries(places.map(([channel, messages]) => [channel, messages.flatMap(({ ts }) => ts ?? [])]));
+}
+
+export async function isShared(workspace: Workspace, file: string): Promise<boolean> {
+  return Object.keys(await sharesOf(workspace, file)).length > 0;
 }
 
 /** Slack shows a file some time after `share` returns. False if that was not seen, though it may yet happen. */

@@ -58,11 +58,12 @@ async function measure(name: string, idleMs: number) {
   };
   account.slack.workspace.on('post', noteAnswer);
   await account.slack.say({ text: '@skillhand echo the word hello' });
-  const toAck = waves.length;
   await account.idle();
   await sleep(2 * QUIET_MS);
   account.slack.workspace.off('post', noteAnswer);
 
+  // A mention comes twice, and the second delivery is beside the path of the first.
+  const toAck = 1 + waves.findIndex((wave) => wave.some(({ service }) => service === 'Step Functions'));
   const calls = waves.flat();
   const services = [...new Set(calls.map(({ service }) => service))];
   const counts = services.map((it) => `${it} ${calls.filter(({ service }) => service === it).length}`).join(', ');

@@ -24,7 +24,7 @@ describe('slack.send_notification', () => {
     expect(slack.uploads().map(({ name }) => name)).toContain('a.txt');
 
     await bot.press(await bot.command(`/project undo ${id}`), 'Approve');
-    expect(slack.workspace.find(message)).toBeUndefined();
+    expect(slack.workspace.messages.filter(({ channel }) => channel === message.channel)).toEqual([]);
     expect(slack.uploads().map(({ name }) => name)).not.toContain('a.txt');
   });
 

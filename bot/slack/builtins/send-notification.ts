@@ -3,7 +3,7 @@ import { BusyError, messageOf } from '../../errors.ts';
 import { file, SkillError, z } from '../../skill-api/index.ts';
 import { patiently, WHOLE_WINDOW_MS } from '../pacing.ts';
 import { INERT } from '../surface.ts';
-import { type Staged, share, stage, storedFile, untilShared } from '../upload.ts';
+import { type Staged, share, sharesOf, stage, storedFile, untilShared } from '../upload.ts';
 import { unless } from '../workspace.ts';
 import { channelId, destinationOf } from './places.ts';
 import { sentMessage } from './sent-message.ts';
@@ -68,10 +68,22 @@ export const sendNotification = slackBuiltin('slack.send_notification', ['worksp
     return { message: `Sent the message to ${to}.`, data: { channel, ts, file_ids: staged.map(({ id }) => id) } };
   },
 
-  async undo({ to }, { channel, ts, file_ids }, { workspace: { client } }) {
-    for (const id of file_ids)
-      await client.files.delete({ file: id }).catch(unless('file_not_found', 'file_deleted')).catch(asSkillError);
-    await client.chat.delete({ channel, ts }).catch(unless('message_not_found')).catch(asSkillError);
+  async undo({ to }, { channel, ts, file_ids }, { workspace }) {
+    const { chat, files } = workspace.client;
+    const unlessGone = unless('file_not_found', 'file_deleted', 'message_not_found');
+    for (const file of file_ids) {
+      // A person may have shared it here again, in a message that is theirs. The bot's own came first.
+      const [own] =
+        (await sharesOf(workspace, file).catch(unlessGone).catch(asSkillError))?.[channel]?.toSorted() ?? [];
+      if (own)
+        await chat
+          .delete({ channel, ts: own })
+          .catch(unless('cant_delete_message'))
+          .catch(unlessGone)
+          .catch(asSkillError);
+      await files.delete({ file }).catch(unlessGone).catch(asSkillError);
+    }
+    await chat.delete({ channel, ts }).catch(unlessGone).catch(asSkillError);
     return `Deleted the message to ${to}.`;
   },
 });

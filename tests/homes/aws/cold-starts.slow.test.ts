@@ -15,6 +15,7 @@ async function start(script = callsOnce, config = '') {
   const { dir } = userFolder({
     'skillhand.yaml': `skills: []\n${config}`,
     'skills/zoo/count/skill.ts': skillSource(COUNTER, 'let calls = 0;'),
+    'skills/zoo/feed/skill.ts': skillSource("description: 'Feeds the penguins.', patterns: ['feed the penguins'],"),
   });
   const account = await startAccount(dir, script);
   onTestFinished(account.close);
@@ -84,6 +85,20 @@ test('pings that fail are not tried again, and count in no breaker and no statis
   isTalk = false;
   expect(await account.chat('count the walruses')).toMatchObject({ status: 'completed' });
   expect(account.ops()).toEqual([...Array(6).fill('ping'), 'run']);
+});
+
+test('in a full account a ping is dropped, and no other is sent for a minute', async () => {
+  const jump = clockThatJumps();
+  const account = await start(() => ({ text: 'Later.' }));
+  account.intercept = (call) => (isPing(call) ? ['TooManyRequestsException', 429] : undefined);
+  const pinged = () => account.calls.filter(isPing).map(({ operation }) => operation);
+  await account.chat('count the walruses');
+  await vi.waitUntil(() => pinged().length > 0);
+  await account.chat('feed the penguins');
+  expect(pinged()).toEqual(['zoo.count']);
+  jump(61_000);
+  await account.chat('feed the penguins');
+  await vi.waitFor(() => expect(pinged()).toEqual(['zoo.count', 'zoo.feed']));
 });
 
 const isCharge = ({ operation, input }: AwsCall) => operation === 'PutItem' && input.Item.pk?.S.startsWith('tokens#');

@@ -8,7 +8,7 @@ import { download } from '../../../slack/download.ts';
 import { asPermanent } from '../../../slack/faults.ts';
 import { plainMessage } from '../../../slack/render/blocks.ts';
 import { INERT } from '../../../slack/surface.ts';
-import { share, stage, textFile, untilShared } from '../../../slack/upload.ts';
+import { share, sharesOf, stage, textFile, untilShared } from '../../../slack/upload.ts';
 import type { Workspace } from '../../../slack/workspace.ts';
 import type { FileStore } from '../../../store/files/file-store.ts';
 import { sha256 } from '../../../store/files/run-files.ts';
@@ -92,9 +92,8 @@ export class Visit {
 
   /** The timestamps of the messages that hold the file. Undefined if Slack will not say. */
   async messagesOfFile(): Promise<string[] | undefined> {
-    const info = await this.workspace.client.files.info({ file: this.file?.remote ?? '' }).catch(() => undefined);
-    const shares = { ...info?.file?.shares?.public, ...info?.file?.shares?.private };
-    return info && (shares[this.channel] ?? []).flatMap(({ ts }) => ts ?? []);
+    const shares = await sharesOf(this.workspace, this.file?.remote ?? '').catch(() => undefined);
+    return shares && (shares[this.channel] ?? []);
   }
 
   /** What the bot has posted under the first message. */
