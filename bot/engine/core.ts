@@ -21,6 +21,8 @@ export interface Core {
   key: string;
   /** The client secret of a connection's app. */
   clientSecret(connection: Connection): Promise<string | undefined>;
+  /** Told the words of a request before it is stored, in a home whose router is near enough to start on them. */
+  foresee?(text: string): void;
   now(): number;
   /** Resolves once a request need wait no longer for work that it does not depend on. The home sees that work to its end. */
   finishLater(work: Promise<unknown>): Promise<unknown>;

@@ -23,6 +23,7 @@ export interface CoreParts {
   catalog(): Catalog;
   config(): Config;
   wake: Core['wake'];
+  foresee?: Core['foresee'];
   /** Reads a secret that the configuration names. */
   secret?(name: string): Promise<string | undefined>;
   /** Default: the request waits. */
@@ -61,6 +62,7 @@ export function assembleCore(parts: CoreParts): Core & { controls: Controls } {
     catalog,
     config,
     wake,
+    foresee: parts.foresee,
     key,
     clientSecret: async ({ secret }) => secret && parts.secret?.(secret),
     finishLater: parts.finishLater ?? ((work) => work),

@@ -13,10 +13,12 @@ import { sealRequest } from './sealing.ts';
  */
 export async function openRun(core: Core, id: string, request: Request): Promise<void> {
   const at = core.now();
+  const sealed = sealRequest(core, request);
+  if (sealed.ask.kind === 'text') core.foresee?.(sealed.ask.text);
   // The mark comes first, so that a crash between the two writes cannot hide a stored run.
   await markOpen(core.state, id, { at, length: 1 });
   const isNew = await core.journal
-    .append(emptyHead(id), [{ type: 'requested', at, body: sealRequest(core, request) }])
+    .append(emptyHead(id), [{ type: 'requested', at, body: sealed }])
     .catch(wakeAnyway(core, emptyHead(id)));
   core.log.info({ run: id, via: request.via, user: request.user }, isNew ? 'Request stored' : 'Request seen before');
   await core.wake(id, 1);

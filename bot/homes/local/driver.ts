@@ -63,6 +63,10 @@ export class LocalDriver {
     this.#takingUp = this.#persist({}, 'The open runs could not be listed', new Bell(), () => this.#takeUp(find()));
   }
 
+  get isIdle(): boolean {
+    return this.#drives.size === 0;
+  }
+
   /** Resolves when no run is being advanced. Sleeping runs do not count. */
   async idle(): Promise<void> {
     await this.#takingUp;

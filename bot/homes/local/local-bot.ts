@@ -119,6 +119,11 @@ export async function openLocalBot({
       config: (): Config => ({ ...live.config, admins: [...live.config.admins, ...admins] }),
       secret: async (name) => live.env[name]?.trim(),
       wake: async (run) => driver.wake(run),
+      foresee(text) {
+        // Nobody has been let in yet, so the text stays on this machine, and takes only time that nothing else wants.
+        const isLocal = embeddings.status().state !== 'endpoint';
+        if (isLocal && driver.isIdle && !lull.isBurst) engine.router().readAhead(text);
+      },
       invoke: runner.invoke,
       warm: runner.warm,
       restoredAt: await lastRestore(state),

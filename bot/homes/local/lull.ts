@@ -16,6 +16,11 @@ export class Lull {
     return request;
   }
 
+  /** Slack sends one mention as two events. */
+  get isBurst(): boolean {
+    return this.#acknowledging.size > 2;
+  }
+
   wait(): Promise<void> {
     this.#waiting ??= this.#untilQuiet().finally(() => {
       this.#waiting = undefined;

@@ -60,13 +60,23 @@ test('a warm request of one call is six appends to its journal, and one message 
   expect(methods.filter((it) => it.startsWith('chat.'))).toEqual(['chat.postMessage']);
 });
 
-test('a request is embedded once, while its admission is still to be stored', async () => {
+test('an idle bot embeds a request once, while it is still being stored', async () => {
   await ask();
   operations.length = 0;
   embedded.length = 0;
   await ask();
   expect(embedded.map(({ texts }) => texts)).toEqual([['read the gauge']]);
-  expect(embedded[0].after.join()).not.toContain('admitted');
+  expect(embedded[0].after.join()).not.toContain('requested');
+});
+
+test('a busy bot embeds a request once it is let in, while its admission is still to be stored', async () => {
+  const slow = await bot.command('/skill run probe.read ms=500');
+  operations.length = 0;
+  embedded.length = 0;
+  await ask();
+  expect(embedded[0].after.join()).toContain('requested');
+  expect(embedded[0].after.join()).not.toContain('gathered');
+  await bot.finished(slow);
 });
 
 test('the tokens that were counted in memory are all stored by a restart', async () => {
