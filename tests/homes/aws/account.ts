@@ -144,7 +144,7 @@ export async function startAccount(dir: string, script: Script) {
     ...{
       config,
       skills: catalog.registry.skills,
-      templates: [],
+      templates: catalog.templates,
       embeddingModel: 'letters',
       secrets: Object.keys(secrets),
     },

@@ -15,6 +15,9 @@ async function start(script = callsOnce, config = '') {
   const { dir } = userFolder({
     'skillhand.yaml': `skills: []\n${config}`,
     'skills/zoo/count/skill.ts': skillSource(COUNTER, 'let calls = 0;'),
+    'templates/rounds.yaml': `template: rounds
+description: A keeper's day.
+steps: [{ name: count, skill: zoo.count, on_error: skip }, { name: feed, skill: zoo.feed }]`,
     'skills/zoo/feed/skill.ts': skillSource("description: 'Feeds the penguins.', patterns: ['feed the penguins'],"),
   });
   const account = await startAccount(dir, script);
@@ -60,9 +63,10 @@ test('a call waits for its ping, so that it starts no second copy and takes no s
   expect(sentMeanwhile).toEqual(['ping']);
 });
 
-test('a skill that the requester may not use is not pinged', async () => {
-  const account = await start(() => ({ text: 'I cannot.' }), 'rules: [{ skills: [zoo.*], deny: [U0MEMBER] }]');
+test('a skill that the requester may not use is not pinged, even as an optional step of their project', async () => {
+  const account = await start(() => ({ text: 'I cannot.' }), 'rules: [{ skills: [zoo.count], deny: [U0MEMBER] }]');
   await account.chat('count the walruses');
+  expect((await account.chat('project run rounds')).steps.feed).toMatchObject({ status: 'completed' });
   expect(account.ops()).toEqual([]);
 });
 

@@ -5,6 +5,7 @@ import type { Tool } from '../../../planner/planner.ts';
 import type { Engine } from '../../engine.ts';
 import { readBudgets } from '../../governance/budgets/token-budget.ts';
 import type { Run } from '../../record/run.ts';
+import { refusalOfSkill } from '../../rights/rights.ts';
 
 const SKILLS_AHEAD = 4;
 
@@ -22,12 +23,12 @@ export function warmSteps(engine: Engine, run: Run, steps: StepSpec[]): void {
   for (const skill of [...skills].slice(0, SKILLS_AHEAD)) warm(engine, run, skill);
 }
 
-function warm({ warm: start, gate, log }: Engine, run: Run, spec: string): void {
+/** A project may start though its requester could not take one of its optional steps, so that is asked here. */
+function warm({ warm: start, gate, policy: readPolicy, log }: Engine, run: Run, spec: string): void {
   if (!start) return;
-  gate
-    .chooseVersion(spec, run.id)
-    .then((skill) => {
-      const callee = skill?.lacks.length === 0 && functionOf(skill);
+  Promise.all([gate.chooseVersion(spec, run.id), readPolicy(), gate.asker(run.request)])
+    .then(([skill, policy, asker]) => {
+      const callee = skill?.lacks.length === 0 && !refusalOfSkill(policy, asker, skill.manifest) && functionOf(skill);
       if (callee) start(callee);
     })
     .catch((err: unknown) => log.warn({ run: run.id, err }, 'A skill was not warmed'));
