@@ -48,8 +48,8 @@ test('a newcomer drops in a sales table, asks for a chart, and gets it with a re
 test('every suggested first request is answered', async () => {
   const { page, thread } = await openPlayground();
   const answers = {
-    'Get to know a table': /Completed[\s\S]*revenue/,
-    'Resize some photos': /Completed[\s\S]*\.webp/,
+    'Get to know a table': /^(?=.*Completed).*revenue/s,
+    'Resize some photos': /^(?=.*Completed).*\.webp/s,
     'Run a data analysis project': /Completed[\s\S]*\.html/,
     'Write the weekly report': /please confirm/,
     'See what it can do': /data\.data_chart/,

@@ -10,9 +10,11 @@ const bot = await sharedProbeBot({
   adapt(parts) {
     const send = parts.dynamo.send.bind(parts.dynamo);
     parts.dynamo.send = (command, ...rest) => {
-      const { TableName = 'state', Key, Item } = command.input;
+      const { TableName = 'state', Key, Item, ExpressionAttributeValues: values } = command.input;
       const types = Item?.entries ? JSON.parse(Item.entries.S).map(({ type }) => type) : '';
-      operations.push(`${command.constructor.name} ${TableName} ${(Key ?? Item)?.pk?.S ?? types}`);
+      operations.push(
+        `${command.constructor.name} ${TableName} ${(Key ?? Item)?.pk?.S ?? values?.[':run']?.S ?? types}`,
+      );
       return send(command, ...rest);
     };
     async function embed(texts, purpose) {
@@ -77,6 +79,18 @@ test('a busy bot embeds a request once it is let in, while its admission is stil
   expect(embedded[0].after.join()).toContain('requested');
   expect(embedded[0].after.join()).not.toContain('gathered');
   await bot.finished(slow);
+});
+
+test("a follow-up reads its thread's older runs once, however many rounds it takes", async () => {
+  const first = await bot.ask('read the gauge');
+  const followUp = async () => {
+    await bot.local.driver.idle();
+    operations.length = 0;
+    await bot.finished((await bot.ask('read it again', { threadTs: first.ts })).run);
+  };
+  await followUp();
+  await followUp();
+  expect(operations.filter((it) => it === `QueryCommand journal ${first.run}`)).toHaveLength(1);
 });
 
 test('the tokens that were counted in memory are all stored by a restart', async () => {

@@ -7,12 +7,12 @@ import { notesOf } from '../../people/notes.ts';
 import type { RunEvent } from '../../record/events.ts';
 import { appendTo, nudge } from '../../record/open-run.ts';
 import { openApproval, type Run } from '../../record/run.ts';
-import { loadRuns } from '../../record/run-log.ts';
 import { keepsFollowersWaiting } from '../../record/status.ts';
 import { earlierRuns, isInMainBox, linkToMainBox, runsInMainBox } from '../../record/threads.ts';
 import { isAdmin, refusalOfPerson, SKILLHAND_ITSELF } from '../../rights/rights.ts';
 import { failure } from './failure.ts';
 import { gather } from './gather.ts';
+import { loadEarlier } from './history.ts';
 import { refusalOfNamed } from './refused-by-name.ts';
 
 const FOLLOW_UP_WAIT_MS = 60_000;
@@ -44,7 +44,7 @@ export async function admit(engine: Engine, run: Run): Promise<RunEvent[]> {
   if (ask.kind === 'text') engine.router().readAhead(ask.text);
 
   const carried = await carriedOver(engine, run);
-  const earlier = (await loadRuns(engine.journal, [...carried, ...ids])).filter((it) => it.admission);
+  const earlier = (await loadEarlier(engine.journal, run, [...carried, ...ids])).filter((it) => it.admission);
   const ownTexts = earlier.flatMap(({ request }) =>
     request.user === user && request.ask.kind === 'text' ? [request.ask.text] : [],
   );

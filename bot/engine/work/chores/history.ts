@@ -1,10 +1,27 @@
 import type { EarlierRun, StepResult, Written } from '../../../planner/planner.ts';
 import { derivedSteps } from '../../../planner/transcript.ts';
+import type { Journal } from '../../../store/journal/journal.ts';
 import type { Attachment } from '../../record/request.ts';
 import { openApproval, type Run, storedFiles } from '../../record/run.ts';
+import { loadRuns } from '../../record/run-log.ts';
 import { titleOf } from '../../record/status.ts';
 import { answerOf } from '../../report/answer.ts';
 import { withoutSealedValues } from '../../secrets/sealed.ts';
+
+/** By the run as its worker has folded it, so that they are kept for one tenure at most. */
+const ended = new WeakMap<Run, Map<string, Run>>();
+
+/** Those of the runs before this one that exist. One that has ended is read once, and not again for each round. */
+export async function loadEarlier(journal: Journal, run: Run, ids: string[]): Promise<Run[]> {
+  const kept = ended.get(run) ?? new Map<string, Run>();
+  const read = await loadRuns(
+    journal,
+    ids.filter((id) => !kept.has(id)),
+  );
+  for (const it of read) if (it.outcome) kept.set(it.id, it);
+  ended.set(run, kept);
+  return ids.flatMap((id) => kept.get(id) ?? read.find((it) => it.id === id) ?? []);
+}
 
 /** The thread before a request, in the order in which it was said: the earlier runs, and the remarks between them. */
 export function historyOf(run: Run, earlier: Run[]): EarlierRun[] {

@@ -7,13 +7,12 @@ import { promptMs } from '../../core.ts';
 import type { Engine } from '../../engine.ts';
 import type { RunEvent } from '../../record/events.ts';
 import { type Run, storedFiles, withAttachments } from '../../record/run.ts';
-import { loadRuns } from '../../record/run-log.ts';
 import { sealRound } from '../../record/sealing.ts';
 import { toolsFor } from '../../rights/offered.ts';
 import { deprecationNotes } from './deprecation.ts';
 import { failure } from './failure.ts';
 import { lookAround } from './gather.ts';
-import { historyOf, requestOf, resultsOf } from './history.ts';
+import { historyOf, loadEarlier, requestOf, resultsOf } from './history.ts';
 import { missedAsOff } from './off-skills.ts';
 import { pin } from './pin.ts';
 import { readingForm } from './reading-form.ts';
@@ -47,7 +46,7 @@ async function briefOf(engine: Engine, run: Run): Promise<Brief & { note?: Words
   const [policy, asker] = await Promise.all([engine.policy(), engine.gate.asker(request)]);
   const offered = toolsFor(engine.catalog(), policy, asker).filter((tool) => !request.unasked || mayServeUnasked(tool));
   const tools = new Map(offered.map((tool) => [tool.id, tool]));
-  const history = historyOf(run, await loadRuns(engine.journal, admission?.history ?? []));
+  const history = historyOf(run, await loadEarlier(engine.journal, run, admission?.history ?? []));
 
   const written = requestOf(run, request.attachments);
   const { text, files } = written;
