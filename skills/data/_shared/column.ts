@@ -33,14 +33,23 @@ type AsText = (about?: NonNullable<Column['doubt']>['about'], form?: Form, probl
 export interface Surroundings {
   source: Source;
   options: ReadOptions;
-  surveys: Survey[];
+  /** The ways that some of the whole table's values can only be read in. */
+  proven: { orders: (typeof ORDERS)[number][]; marks: (typeof MARKS)[number][] };
 }
 
+const ORDERS = ['dmy', 'mdy'] as const;
+const MARKS = ['point', 'comma'] as const;
 const DATE_NAME = /(?:^|[\s_])date(?:$|[\s_])|日期/i;
 /** Spreadsheet day counts from 1954 to 2119. */
 const SERIALS = { least: 20_000, most: 80_000 };
 const CLOCK_NAME = /^time$|start|end|open|clos|arriv|depart|[\s_]at$|时间|时刻/i;
 const ZONED = /:.*[Z+-]/i;
+
+export function surroundingsOf(source: Source, options: ReadOptions, surveys: Survey[]): Surroundings {
+  const numeric = surveys.filter((it) => it.forms.every(({ kind }) => kind !== 'other' && kind !== 'identifier'));
+  const formsOf = (some: Survey[]): Form[] => some.flatMap(({ forms }) => forms);
+  return { source, options, proven: { orders: provenOrders(formsOf(surveys)), marks: provenMarks(formsOf(numeric)) } };
+}
 
 export function settleColumn(name: string, { forms }: Survey, around: Surroundings): Settled {
   const count = (kind: Form['kind']): number => forms.reduce((sum, it) => sum + (it.kind === kind ? it.count : 0), 0);
@@ -60,10 +69,10 @@ export function settleColumn(name: string, { forms }: Survey, around: Surroundin
   return numbers > 0 && numbers >= others + dates ? numberColumn(name, forms, around, asText) : asText();
 }
 
-function dateColumn(forms: Form[], { options, surveys }: Surroundings, asText: AsText): Settled {
+function dateColumn(forms: Form[], { options, proven }: Surroundings, asText: AsText): Settled {
   const stray = forms.find(({ kind }) => kind === 'other' || kind === 'number');
   if (stray) return asText('values', stray, 'is not a date, so the column was read as text.');
-  const order = options.date_order ?? provenWay(forms, surveys, ({ date }) => date, ['dmy', 'mdy']).way;
+  const order = options.date_order ?? provenWay(provenOrders(forms), proven.orders).way;
   const open = forms.find(({ date }) => date?.dmy && date.mdy && date.dmy !== date.mdy);
   if (open && !order) {
     return asText('date_order', open, 'could have the day or the month first. Set date_order=dmy or date_order=mdy.');
@@ -102,24 +111,24 @@ function numberColumn(name: string, forms: Form[], around: Surroundings, asText:
   return { type: 'number', unit, extent: { decimals, largest }, reading };
 }
 
-function decimalMark(forms: Form[], { options, surveys, source }: Surroundings, open?: Form): Reading | undefined {
-  const numeric = surveys.filter((it) => it.forms.every(({ kind }) => kind !== 'other' && kind !== 'identifier'));
-  const { way, isOwn } = provenWay(forms, numeric, ({ number }) => number, ['point', 'comma']);
+function decimalMark(forms: Form[], { options, proven, source }: Surroundings, open?: Form): Reading | undefined {
+  const { way, isOwn } = provenWay(provenMarks(forms), proven.marks);
   if (options.decimal_mark || way || isOwn) return options.decimal_mark ?? way;
   // Where commas separate the fields, the point is the decimal mark. Semicolons hint that it is not.
   return source.separator === ',' || (source.separator !== ';' && !open?.text.includes(',')) ? 'point' : undefined;
 }
 
 /** The one way that some of the column's values can only be read in, or failing that some of the whole table's. */
-function provenWay<Way extends string>(
-  own: Form[],
-  all: Survey[],
-  readingOf: (form: Form) => Partial<Record<Way, string>> | undefined,
-  ways: Way[],
-): { way?: Way; isOwn: boolean } {
-  const provenBy = (forms: Form[]): Way[] =>
-    ways.filter((way) => forms.map(readingOf).some((it) => it?.[way] && ways.some((other) => !it[other])));
-  const isOwn = provenBy(own).length > 0;
-  const [way, rival] = provenBy(isOwn ? own : all.flatMap(({ forms }) => forms));
+function provenWay<Way>(own: Way[], all: Way[]): { way?: Way; isOwn: boolean } {
+  const isOwn = own.length > 0;
+  const [way, rival] = isOwn ? own : all;
   return { way: rival ? undefined : way, isOwn };
+}
+
+function provenOrders(forms: Form[]): Surroundings['proven']['orders'] {
+  return ORDERS.filter((way) => forms.some(({ date }) => date?.[way] && !(date.dmy && date.mdy)));
+}
+
+function provenMarks(forms: Form[]): Surroundings['proven']['marks'] {
+  return MARKS.filter((way) => forms.some(({ number }) => number?.[way] && !(number.point && number.comma)));
 }

@@ -1,7 +1,7 @@
 import { counted } from 'skillhand/skill';
 import { listed, quoted } from '../../_shared/wording.ts';
 import { deleteLines, trimToBody } from './body.ts';
-import { type Column, settleColumn } from './column.ts';
+import { type Column, settleColumn, surroundingsOf } from './column.ts';
 import { serialsSql, valuesSql } from './convert.ts';
 import type { Database } from './database.ts';
 import { countDurations } from './durations.ts';
@@ -71,11 +71,12 @@ async function typeColumns(
 ): Promise<Omit<Table, 'rowCount'>> {
   const names = uniqueNames(header.names);
   const surveys = await surveyColumns(db, source, names.length, header.sample);
+  const around = surroundingsOf(source, options, surveys);
   const [columns, selected, lookalikes]: [Column[], string[], string[]] = [[], [], []];
   for (const [at, survey] of surveys.entries()) {
     if (!header.names[at] && !survey.forms.some(({ text }) => text)) continue;
     const [name = '', sql, isVaried] = [names[at], `v${at}`, survey.key !== survey.cell];
-    const { reading, ...column } = settleColumn(name, survey, { source, options, surveys });
+    const { reading, ...column } = settleColumn(name, survey, around);
     const texts = isVaried ? header.sample.map(({ cells }) => cells[at] ?? '') : survey.forms.map(({ text }) => text);
     const repeats = new Set(texts).size < texts.length || (!isVaried && survey.forms.some(({ count }) => count > 1));
     const isPlain = isVaried ? survey.forms.every(({ key }) => key === PLAIN) : texts.every(isPlainText);

@@ -50,6 +50,7 @@ export const FEATURES: Feature[] = [
   })),
   job('data.data_merge', ROWS, (rows, it) => ({ files: { tables: [it.table(rows), it.table(100, 'more.csv')] } })),
   job('data.data_chart', ROWS, (rows, it) => ({ values: { x: 'team', y: 'cost' }, files: { table: it.table(rows) } })),
+  job('data.data_clean', [10, 400, 'columns'], (count, it) => ({ files: { table: it.matrix(count) } })),
   job('docs.pdf_extract', [2, 100, 'pages'], async (pages, it) => ({
     files: { pdf: await it.document(pages, 'pdf') },
   })),

@@ -36,10 +36,10 @@ export function inputsIn(folder: string, seed: number) {
   return {
     words,
     ticket,
-    save,
     table: (rows: number, name = 'tickets.csv') =>
       save(name, [Object.keys(ticket(0)), ...times(rows, (at) => Object.values(ticket(at)))].join('\n')),
-    teams: () => save('teams.csv', `team,floor\n${WORDS.map((word, at) => `${word},${at % 5}`).join('\n')}`),
+    matrix: (columns: number) =>
+      save('matrix.csv', times(200, (row) => times(columns, (at) => (row > 0 ? below(100) : `q${at}`))).join('\n')),
     notes: (lines: number) => save('notes.md', times(lines, () => `- ${day()} done: ${words(9)}`).join('\n')),
     markdown: (parts: number, name = 'handbook.md') =>
       save(name, times(parts, (at) => `## Part ${at}\n\n${times(6, paragraph).join('\n\n')}`).join('\n\n')),
