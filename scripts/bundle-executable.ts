@@ -40,6 +40,10 @@ export async function bundle(entry: string, outdir: string, packages = COMMANDS_
     // Only a package's ES modules can be cut down to what is used.
     mainFields: ['module', 'main'],
     nodePaths: [join(packageRoot(), 'node_modules')],
+    // Names are kept, so that a stack trace can still be read.
+    minifyWhitespace: true,
+    minifySyntax: true,
+    lineLimit: 200,
     metafile: true,
     banner: {
       js: "import { createRequire as bundleRequire } from 'node:module'; const require = bundleRequire(import.meta.url);",
