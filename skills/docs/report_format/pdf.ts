@@ -18,6 +18,7 @@ type Content = object;
 type Page = typeof PORTRAIT;
 
 const MARGIN_POINTS = 54;
+const HEADING_GAP_POINTS = 12;
 /** Of A4. */
 const PORTRAIT = { width: 595 - 2 * MARGIN_POINTS, height: 842 - 2 * MARGIN_POINTS };
 const LANDSCAPE = { width: PORTRAIT.height, height: PORTRAIT.width };
@@ -63,8 +64,6 @@ export function toPdf({ title, subtitle, language, caveats, figures, blocks }: R
     pageOrientation: page === LANDSCAPE ? 'landscape' : 'portrait',
     pageMargins: MARGIN_POINTS,
     defaultStyle: { font: 'latin', fontSize: 10.5, lineHeight: 1.2, color: COLOURS.ink },
-    pageBreakBefore: (node: { headlineLevel?: number; startPosition: { verticalRatio: number } }) =>
-      node.headlineLevel === 1 && node.startPosition.verticalRatio > 0.88,
     footer: (page: number, pages: number) => ({
       text: `${page} / ${pages}`,
       alignment: 'center',
@@ -81,14 +80,25 @@ function blockContent(block: Block, at: number, blocks: Block[], page: Page): Co
   const next = blocks[at + 1];
   if (block.kind === 'heading' && next?.kind === 'image')
     return { stack: [contentOf(block, page), contentOf(next, page)], unbreakable: true };
-  if (block.kind === 'heading') return { ...contentOf(block, page), headlineLevel: 1 };
+  if (block.kind === 'heading')
+    return [roomFor(0.12 * page.height), { ...contentOf(block, page), margin: undefined, marginBottom: 5 }];
   return block.kind === 'image' && blocks[at - 1]?.kind === 'heading' ? [] : contentOf(block, page);
+}
+
+/** The gap above a heading, which turns the page unless this much is left. `pageBreakBefore` lays out all again for each turn. */
+function roomFor(points: number): Content {
+  return { canvas: [{ type: 'polyline', points: [{ x: 0, y: points }] }], margin: [0, HEADING_GAP_POINTS, 0, -points] };
 }
 
 function contentOf(block: Block, page: Page): Content {
   switch (block.kind) {
     case 'heading':
-      return { ...inline(block.spans), bold: true, fontSize: block.level === 2 ? 14 : 11.5, margin: [0, 12, 0, 5] };
+      return {
+        ...inline(block.spans),
+        bold: true,
+        fontSize: block.level === 2 ? 14 : 11.5,
+        margin: [0, HEADING_GAP_POINTS, 0, 5],
+      };
     case 'paragraph':
       return { ...inline(block.spans), marginBottom: 5 };
     case 'quote':
