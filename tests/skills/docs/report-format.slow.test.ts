@@ -43,11 +43,23 @@ test.each([
   expect(strFromU8(unzipSync(await write('docx'))['word/document.xml']).includes('"landscape"')).toBe(isLandscape);
   const pdf = await write('pdf');
   expect(pdf.includes('/MediaBox [0 0 841')).toBe(isLandscape);
-  const pieces = await withPdf(pdf, 'a.pdf', async (it) => piecesOf(await it.getPage(1)));
+  const pieces = await withPdf({ bytes: pdf, name: 'a.pdf' }, async (it) => piecesOf(await it.getPage(1)));
   expect(
     pieces
       .map(({ text }) => text)
       .join(' ')
       .match(/1,234,567\.89/g),
   ).toHaveLength(columns);
+});
+
+test('no heading of a long PDF is left at the foot of a page', async () => {
+  const sections = Array.from({ length: 60 }, (_, at) => ({ heading: `Part ${at}`, text: 'Words. '.repeat(20 + at * 3) }));
+  const { data, read } = await runSkill(skill, { title: 'Long', sections, format: 'pdf' });
+  const heights = await withPdf({ bytes: await read(data.file), name: 'long.pdf' }, async (pdf) => {
+    const pages = await Promise.all(Array.from({ length: pdf.numPages }, (_, at) => pdf.getPage(at + 1)));
+    const items = (await Promise.all(pages.map((page) => page.getTextContent()))).flatMap(({ items }) => items);
+    return items.filter(({ str }) => str.startsWith('Part')).map(({ transform }) => transform[5]);
+  });
+  expect(heights).toHaveLength(60);
+  expect(Math.min(...heights), 'points from the foot, of which the margin is 54').toBeGreaterThan(120);
 });
