@@ -2,7 +2,7 @@ import { isMarkedOpen } from '../../engine/record/run-index.ts';
 import { ANCHOR_SHARDS, anchoredRuns, readAnchor } from '../../store/journal/anchors.ts';
 import { type Entry, emptyHead, REMOVED } from '../../store/journal/chain.ts';
 import { type Item, type Journal, UnreadableError } from '../../store/journal/journal.ts';
-import { isStored, storedRuns } from '../../store/journal/scan.ts';
+import { absentRuns, storedRuns } from '../../store/journal/scan.ts';
 import type { StateStore } from '../../store/state/state-store.ts';
 import { type Break, checkAnchor, checkChain, isEntry, missingRun } from './check-chain.ts';
 import { isBeingRemoved } from './pending-removals.ts';
@@ -25,9 +25,9 @@ const READINGS = 3;
 const SHARDS_PER_PAGE = 16;
 
 /** A reading is not atomic, so it may catch a run half way through a change. A break is what every reading shows. */
-export async function inspectRun(stores: Stores, run: string): Promise<Inspection> {
-  for (let reading = 1; ; reading++) {
-    const inspection = await read(stores, run);
+export async function inspectRun(stores: Stores, run: string, scanned?: Item[]): Promise<Inspection> {
+  for (let reading = scanned ? 0 : 1; ; reading++) {
+    const inspection = await read(stores, run, reading === 0 ? scanned : undefined);
     if (inspection.breaks.length === 0 || reading === READINGS) return inspection;
   }
 }
@@ -41,26 +41,26 @@ export async function inspectPage(stores: Stores, position: Position): Promise<I
     return { entries: [], breaks: breaks.flat(), next: shard < ANCHOR_SHARDS ? { shard } : undefined };
   }
   const runs = await storedRuns(stores.journal, position.after);
-  const inspections = await Promise.all(runs.map((run) => inspectRun(stores, run)));
+  const inspections = await Promise.all([...runs].map(([run, items]) => inspectRun(stores, run, items)));
   return {
     entries: inspections.flatMap(({ entries }) => entries),
     breaks: inspections.flatMap(({ breaks }) => breaks),
-    next: runs.length > 0 ? { after: runs.at(-1) } : { shard: 0 },
+    next: runs.size > 0 ? { after: [...runs.keys()].at(-1) } : { shard: 0 },
   };
 }
 
 async function missingRuns(journal: Journal, shard: number): Promise<Break[]> {
-  const breaks: Break[] = [];
-  for await (const run of anchoredRuns(journal, shard))
-    if (!(await isStored(journal, run))) breaks.push(missingRun(run));
-  return breaks;
+  const runs: string[] = [];
+  for await (const run of anchoredRuns(journal, shard)) runs.push(run);
+  return (await absentRuns(journal, runs)).map(missingRun);
 }
 
-async function read({ journal, state }: Stores, run: string): Promise<Inspection> {
-  // The anchor is read first, so that a run that grows meanwhile is only ever ahead of it.
+async function read({ journal, state }: Stores, run: string, scanned?: Item[]): Promise<Inspection> {
+  // The anchor is read first, so that a run that grows meanwhile is only ever ahead of it. Scanned items are
+  // older, and if that shows as a break, the next reading clears it.
   const anchor = await readAnchor(journal, run);
   const parts: Inspection[] = [];
-  for await (const item of journal.items(emptyHead(run))) {
+  for await (const item of scanned ?? journal.items(emptyHead(run))) {
     const part = await readItem(journal, run, item);
     parts.push(part);
     if (part.entries[0]?.type === REMOVED && (await isBeingRemoved(state, run))) break;

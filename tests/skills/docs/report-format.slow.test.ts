@@ -53,7 +53,10 @@ test.each([
 });
 
 test('no heading of a long PDF is left at the foot of a page', async () => {
-  const sections = Array.from({ length: 60 }, (_, at) => ({ heading: `Part ${at}`, text: 'Words. '.repeat(20 + at * 3) }));
+  const sections = Array.from({ length: 60 }, (_, at) => ({
+    heading: `Part ${at}`,
+    text: 'Words. '.repeat(20 + at * 3),
+  }));
   const { data, read } = await runSkill(skill, { title: 'Long', sections, format: 'pdf' });
   const heights = await withPdf({ bytes: await read(data.file), name: 'long.pdf' }, async (pdf) => {
     const pages = await Promise.all(Array.from({ length: pdf.numPages }, (_, at) => pdf.getPage(at + 1)));

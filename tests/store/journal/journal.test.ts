@@ -77,8 +77,9 @@ test('paging through the table names each run once, though a run spans pages', a
   await Promise.all(items.map(async (item) => putItem(journal, await item)));
 
   const found: string[] = [];
-  for (let page = await storedRuns(journal); page.length > 0; page = await storedRuns(journal, page.at(-1))) {
-    found.push(...page);
+  for (let page = await storedRuns(journal); page.size > 0; page = await storedRuns(journal, found.at(-1))) {
+    found.push(...page.keys());
+    for (const run of runs) expect([undefined, 110], 'whole or not at all').toContain(page.get(run)?.length);
   }
   expect(found.filter((run) => runs.includes(run)).sort()).toEqual(runs.sort());
 });
