@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { packageRoot } from '../../package-root.ts';
+import { mainFileAmong } from '../playbooks/open-playbook.ts';
 import type { Problem } from '../registry/registry.ts';
 
 /** A folder under `skills/<domain>/`. */
@@ -66,8 +67,7 @@ export function toCandidate(folder: SkillFolder): Candidate | Problem {
       message: 'has no skill.ts or skill.yaml, nor a SKILL.md. Add one, or start the name with _.',
     };
   }
-  // Beside code, a SKILL.md is only its notes.
-  if (second && second.kind !== 'playbook') {
+  if (second) {
     return {
       file: second.file,
       message: `A folder has ${basename(only.file)} or ${basename(second.file)}, not both. Remove one.`,
@@ -82,8 +82,13 @@ export function manifestFile(folder: string): string {
 }
 
 function manifestsIn(path: string): Pick<Candidate, 'kind' | 'file'>[] {
-  const kinds = ['typescript', 'program', 'mcp', 'playbook'] as const;
-  return kinds.map((kind) => ({ kind, file: join(path, MANIFEST_FILES[kind]) })).filter(({ file }) => existsSync(file));
+  const kinds = ['typescript', 'program', 'mcp'] as const;
+  const found = kinds
+    .map((kind) => ({ kind, file: join(path, MANIFEST_FILES[kind]) }))
+    .filter(({ file }) => existsSync(file));
+  // Beside code, a SKILL.md is only its notes.
+  const main = found.length === 0 && existsSync(path) && mainFileAmong(readdirSync(path));
+  return main ? [{ kind: 'playbook', file: join(path, main) }] : found;
 }
 
 function chooses(choice: string, { id, domain }: SkillFolder): boolean {

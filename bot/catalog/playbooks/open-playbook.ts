@@ -6,6 +6,11 @@ import type { PlaybookSource } from '../registry/source.ts';
 export const MAIN_FILE = 'SKILL.md';
 const MAX_LISTED = 60;
 
+/** A folder from macOS or Windows may spell it in another case, and works there. */
+export function mainFileAmong(paths: string[]): string | undefined {
+  return paths.includes(MAIN_FILE) ? MAIN_FILE : paths.find((path) => /^skill\.md$/i.test(path));
+}
+
 /** To call a playbook is to read it, or one of its files. */
 export function openPlaybook({ manifest, source }: Skill<PlaybookSource>, { input }: SkillEvent): Reply {
   const { texts, scripts, unread } = source;

@@ -7,7 +7,7 @@ import { startOf } from '../../shorten.ts';
 import { decodeText } from '../../skill-api/text.ts';
 import { ManifestError } from '../registry/manifest-error.ts';
 import type { PlaybookSource } from '../registry/source.ts';
-import { MAIN_FILE } from './open-playbook.ts';
+import { MAIN_FILE, mainFileAmong } from './open-playbook.ts';
 
 /** The text travels in the registry, which every function of the bot loads. */
 const MAX_BYTES = 1_000_000;
@@ -21,9 +21,9 @@ export async function readPlaybook(
   files: string[],
 ): Promise<{ declaration: Record<string, unknown>; source: PlaybookSource }> {
   const source = await sourceOf(folder, files);
-  const main = source.texts[MAIN_FILE];
+  const main = source.texts[MAIN_FILE]?.replace(/\r\n?/g, '\n');
   if (main === undefined) throw new Error(`must be text of at most ${MAX_BYTES / 1e6} MB, inside its folder.`);
-  const [, head, body = ''] = /^\s*---[ \t]*\r?\n(.*?)\r?\n---[ \t]*(?:\r?\n|$)(.*)$/s.exec(main) ?? [];
+  const [, head, body = ''] = /^\s*---[ \t]*\n(.*?)\n---[ \t]*(?:\n|$)(.*)$/s.exec(main) ?? [];
   if (head === undefined) throw new Error('must start with a name and a description, between two lines of ---.');
 
   const { name, description, when_to_use, metadata, version } = fieldsOf(head);
@@ -55,12 +55,12 @@ export async function readPlaybook(
   return { declaration, source: { ...source, texts: { ...source.texts, [MAIN_FILE]: body.trim() } } };
 }
 
-/** Many a description holds an unquoted colon, which YAML refuses and other agents take. */
-function fieldsOf(head: string): Record<string, unknown> {
-  const quoted = head.replace(
-    /^([\w-]+):[ \t]+([^\s"'|>].*?)\r?$/gm,
-    (_, key, text) => `${key}: ${JSON.stringify(text)}`,
-  );
+/** Many a description holds an unquoted colon, which YAML refuses and other agents take, or a #channel, at which it would stop. */
+function fieldsOf(given: string): Record<string, unknown> {
+  const quote = (text: string, line: RegExp): string =>
+    text.replace(line, (_, key, it) => `${key}: ${JSON.stringify(it)}`);
+  const head = quote(given.replaceAll('\u00a0', ' '), /^(description|when_to_use):[ \t]+([^\s"'|>].* #\S.*)$/gm);
+  const quoted = quote(head, /^([\w-]+):[ \t]+([^\s"'|>].*)$/gm);
   const [first, second] = [head, quoted].map((text) => parseDocument(text, { logLevel: 'error' }));
   const sound = [first, second].find((it) => it?.errors.length === 0);
   if (!sound)
@@ -74,6 +74,8 @@ async function sourceOf(folder: string, files: string[]): Promise<PlaybookSource
   const rankOf = (path: string): number =>
     path === MAIN_FILE ? 0 : /\.(md|txt)$/i.test(path) ? 1 : SCRIPT.test(path) ? 3 : 2;
   const named = files.map((file) => ({ file, path: relative(folder, file).replaceAll(sep, '/') }));
+  const main = mainFileAmong(named.map(({ path }) => path));
+  for (const it of named) if (it.path === main) it.path = MAIN_FILE;
   let room = MAX_BYTES;
   for (const { file, path } of named.sort((a, b) => rankOf(a.path) - rankOf(b.path))) {
     const { size } = statSync(file);

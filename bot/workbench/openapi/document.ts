@@ -12,7 +12,7 @@ const METHODS = ['get', 'head', 'post', 'put', 'patch', 'delete', 'options', 'tr
 
 const documentSchema = z.object({
   openapi: z.coerce.string().regex(/^3(\.[01](\.|$)|$)/),
-  info: z.object({ title: z.coerce.string() }).partial().default({}),
+  info: z.object({ title: z.unknown() }).partial().default({}),
   servers: z.unknown().optional(),
   security: z.unknown().optional(),
   paths: z.record(z.string(), z.unknown()).default({}),
@@ -50,12 +50,13 @@ export async function readApi(file: string): Promise<Api> {
   const operations = Object.entries(paths).flatMap(([path, item]) =>
     isRecord(item) ? operationsOf(path, item, { servers: item.servers ?? servers, security }) : [],
   );
-  return { title: info.title ?? '', operations, securitySchemes: components.securitySchemes, guess };
+  return { title: gistOf(info.title), operations, securitySchemes: components.securitySchemes, guess };
 }
 
 async function load(file: string): Promise<{ document: unknown; guess?: string }> {
   try {
     const { text, guess } = await readText(await readFile(file), { name: 'It' });
+    if (!text.trim()) throw new Error('It is empty.');
     // YAML's parser reads JSON too, but takes seconds over a large file.
     const document: unknown = /\.json$/i.test(file)
       ? JSON.parse(text)
@@ -63,7 +64,7 @@ async function load(file: string): Promise<{ document: unknown; guess?: string }
     if (isRecord(document)) await dereference(document, { resolve: { external: false, file: false, http: false } });
     return { document, guess };
   } catch (error) {
-    throw new UsageError(`${file} cannot be read: ${messageOf(error).split('\n')[0]}`);
+    throw new UsageError(`${file} cannot be read: ${messageOf(error).replace(/:?\n.*/s, '')}`);
   }
 }
 

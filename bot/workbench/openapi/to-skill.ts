@@ -49,7 +49,8 @@ export function toSkill(api: Api, operation: Operation, domain: string, baseUrl?
   const [auth, extra_auth] = auths;
   const declaration = withoutEmpty({
     version: '1.0.0',
-    description: gistOf(fields.description) || summary || `Sends ${method} ${operation.path} to ${api.title}.`,
+    description:
+      gistOf(fields.description) || summary || `Sends ${method} ${operation.path} to ${api.title || 'the API'}.`,
     examples: summary ? [summary] : [],
     input: { type: 'object', ...withoutEmpty({ properties, required }) },
     aliases,

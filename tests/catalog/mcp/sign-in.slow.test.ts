@@ -5,8 +5,10 @@ import Provider from 'oidc-provider';
 import { afterAll, expect, test, vi } from 'vitest';
 import { parseDocument } from 'yaml';
 import { importMcp } from '../../../bot/cli/authoring/import-mcp.ts';
+import { keepGrant } from '../../../bot/engine/connections/grants.ts';
 import { serveLoopback } from '../../../bot/homes/local/loopback-server.ts';
 import { startTestBot, textOf } from '../../../bot/workbench/testing/index.ts';
+import { probeBot } from '../../support/bot.ts';
 import { probeFolder } from '../../support/probes.ts';
 import { unrulyServer } from './servers.ts';
 
@@ -69,6 +71,17 @@ const tracker = await unrulyServer(
     return !headers.authorization?.startsWith(`Bearer ${issuer.name}-token`) && response.writeHead(401).end();
   },
 );
+
+const WHO = `require('node:readline').createInterface(process.stdin).on('line', (line) => {
+  const { id, method, params } = JSON.parse(line);
+  const token = process.env.ACCESS_TOKEN;
+  const result = {
+    initialize: { ...params, capabilities: { tools: {} }, serverInfo: params?.clientInfo },
+    'tools/list': { tools: [{ name: 'who', inputSchema: { type: 'object' } }] },
+    'tools/call': { content: [{ type: 'text', text: token.split(':')[0] + ' sent ' + token }] },
+  }[method];
+  if (result) console.log(JSON.stringify({ jsonrpc: '2.0', id, result }));
+});`;
 
 const PUBLIC_URL = 'https://bot.example';
 const folder = probeFolder();
@@ -178,4 +191,26 @@ test('where an issuer reads client documents, the bot and the import are each kn
     [true, false],
     [false, true],
   ]);
+});
+
+test('a program gets each person’s own token, which never reaches the model', async () => {
+  const own = await probeBot({
+    config: { connections: { wiki: { issuer: first.url } } },
+    files: {
+      'skills/wiki/mcp/mcp.yaml': JSON.stringify({
+        command: [process.execPath, '-e', WHO],
+        protocol: 'handshake',
+        uses: { connection: 'wiki' },
+        tools: { who: { version: '1.0.0', effect: 'none', pinned: { name: 'who', inputSchema: { type: 'object' } } } },
+      }),
+    },
+    model: [1, 2].flatMap(() => [{ calls: [{ skill: 'wiki_who' }] }, { text: 'Done.' }]),
+  });
+  for (const user of ['member', 'admin']) {
+    await keepGrant(own.local.engine, own.slack.users[user].id, 'wiki', { access: `${user}:own-access-token` });
+    const { output } = await own.chat('who am I on the wiki', { user, channel: own.slack.dm(user).id });
+    expect(output.text).toBe(`${user} sent ••••••`);
+  }
+  expect(JSON.stringify(own.model.requests)).toContain('admin sent');
+  expect(JSON.stringify(own.model.requests)).not.toContain('own-access-token');
 });

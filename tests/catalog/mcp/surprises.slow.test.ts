@@ -16,10 +16,16 @@ import { pinnedFile, review, statelessServer, unrulyServer } from './servers.ts'
 await bundledCli();
 
 const say = (text: string) => ({ content: [{ type: 'text', text }] });
+const held: (() => void)[] = [];
 const unruly = await unrulyServer({
   'Look-Up': { description: 'Finds a ticket.', annotations: { readOnlyHint: true } },
   shift: { description: 'Moves a ticket.' },
   passing: {},
+  look: {
+    description: 'Looks at a web page.',
+    inputSchema: { type: 'object', properties: { page: { type: 'string' } } },
+  },
+  single: { act: () => new Promise((done) => held.push(() => done(say('Done.')))) },
   refuse: { act: () => ({ ...say('The ticket is closed. <!channel>'), isError: true }) },
   drop: { act: (_, response) => response.destroy() },
   cut: { act: (_, response) => response.writeHead(200, { 'content-type': 'text/event-stream' }).end(': bye\n\n') },
@@ -69,9 +75,15 @@ const [first] = await Promise.all([
   pin('--mcp-command', 'node frail.cjs', '--domain', 'frail'),
 ]);
 await doomed.close();
-const reads = ['flood', 'long', 'quote', 'lie'].map((name) => [`tools.${name}.effect`, 'none']);
+const reads = ['flood', 'long', 'quote', 'lie', 'look', 'single'].map((name) => [`tools.${name}.effect`, 'none']);
 review(dir, 'desk', { permission: 'member', 'tools.stall.timeout_ms': 3_000, ...Object.fromEntries(reads) });
-const bot = await startTestBot({ dir, env });
+review(dir, 'desk', {
+  'tools.look.destinations': ['page'],
+  'tools.single.concurrency': 1,
+  'tools.lie.permission': 'admin',
+});
+const model = [{ calls: [{ skill: 'desk_look', input: { page: 'elsewhere.example' } }] }, { text: 'Seen.' }];
+const bot = await startTestBot({ dir, env, model });
 afterAll(() => Promise.all([bot.close(), unruly.close(), stateless.close()]).finally(folder.remove));
 
 const callsOf = (tool: string) => unruly.calls.filter(({ name }) => name === tool).length;
@@ -82,6 +94,31 @@ test('a tool that claims to be read-only needs approval, and one with a wrong sc
   const run = await bot.command('/skill run desk.look_up');
   expect(textOf(await bot.message(run, 'prompt'))).toContain('cannot be undone');
   expect(callsOf('Look-Up')).toBe(0);
+});
+
+test('a tool is routed to the model, and a destination that the model chose is seen first, even for a read', async () => {
+  const { id, status } = await bot.chat('look at a web page for me');
+  expect([status, callsOf('look')]).toEqual(['waiting', 0]);
+  expect(textOf(await bot.message(id, 'prompt'))).toContain('elsewhere.example');
+  await bot.press(id, 'Approve');
+  expect([(await bot.finished(id)).reply, callsOf('look')]).toEqual([expect.stringContaining('Seen.'), 1]);
+});
+
+test('a tool is refused to whoever lacks the right, before its server hears of it', async () => {
+  const { status } = await bot.finished(await bot.command('/skill run desk.lie'));
+  expect([status, callsOf('lie')]).toEqual(['failed', 0]);
+});
+
+test('a tool keeps to its limit, and while it is slow the other tools and skills go on', async () => {
+  const runs = [await bot.command('/skill run desk.single'), await bot.command('/skill run desk.single')];
+  await expect.poll(() => held.length, { timeout: 30_000 }).toBe(1);
+  for (const other of ['desk.quote', 'probe.read'])
+    expect((await bot.finished(await bot.command(`/skill run ${other}`))).status).toBe('completed');
+  expect(callsOf('single')).toBe(1);
+  held[0]();
+  await expect.poll(() => held.length, { timeout: 30_000 }).toBe(2);
+  held[1]();
+  for (const run of runs) expect((await bot.finished(run)).status).toBe('completed');
 });
 
 test('a server gets its token, which is hidden if it is quoted back', async () => {
@@ -192,9 +229,9 @@ test('a changed tool is refused until it is imported again, which shows the diff
 
 test('a model’s examples are marked as its own, and lead the router to a tool that is poorly described', async () => {
   const terse = await unrulyServer({ fx: { description: 'FX op.' } });
-  const model = await startScriptedModel([{ text: 'Here: ["convert 20 euros to dollars", "what is the yen worth"]' }]);
-  onTestFinished(() => Promise.all([terse.close(), model.close()]));
-  const withModel = { ...env, OPENAI_BASE_URL: model.url, SKILLHAND_MODEL: 'scripted' };
+  const writer = await startScriptedModel([{ text: 'Here: ["convert 20 euros to dollars", "what is the yen worth"]' }]);
+  onTestFinished(() => Promise.all([terse.close(), writer.close()]));
+  const withModel = { ...env, OPENAI_BASE_URL: writer.url, SKILLHAND_MODEL: 'scripted' };
   await cli(['skill', 'import', '--mcp', terse.url, '--domain', 'money', '--examples'], withModel);
   expect(parse(readFileSync(pinnedFile(dir, 'money'), 'utf8')).tools.fx.model_written_examples).toHaveLength(2);
   await bot.restart();

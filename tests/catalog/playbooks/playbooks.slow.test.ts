@@ -1,9 +1,12 @@
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { playbookWarnings } from '../../../bot/catalog/playbooks/open-playbook.ts';
 import { textOf } from '../../../bot/workbench/fake-slack/index.ts';
 import { sharedProbeBot } from '../../support/bot.ts';
+import { bundledCli } from '../../support/bundled-cli.ts';
+import { cli } from '../../support/cli.ts';
+
+await bundledCli();
 
 const REFUNDS = `---
 name: refund-policy
@@ -19,6 +22,8 @@ const files = {
   'skills/team/refund-policy/scripts/pay.py': 'print("paid")',
   'skills/release-notes/SKILL.md':
     '\ufeff---\r\nname: release-notes\r\ndescription: >\r\n  Writes release notes.\r\n---\r\nBe brief.',
+  'skills/team/standup/skill.md':
+    '---\rname: standup\rdescription:\u00a0Posts the news in #general each day.\r---\rBe kind.',
   'skills/team/headless/SKILL.md': 'No front matter.',
   'skills/team/mute/SKILL.md': '---\nname: mute\n---\nNo description.',
   'skills/probe/read/SKILL.md': 'Notes beside code.',
@@ -33,12 +38,14 @@ const bot = await sharedProbeBot({
 });
 const { registry, problems } = bot.local.engine.catalog();
 
-test('folders of other agents load unchanged, a broken one is named, and scripts are warned of', () => {
+test('folders of other agents load unchanged, a broken one is named, and scripts are warned of', async () => {
   const playbooks = registry.skills.filter(({ source }) => source.kind === 'playbook');
   expect(playbooks.map(({ manifest }) => `${manifest.id}@${manifest.version}`)).toEqual([
     'playbooks.release_notes@1.0.0',
     'team.refund_policy@2.1.0',
+    'team.standup@1.0.0',
   ]);
+  expect(playbooks[2].manifest.description).toBe('Posts the news in #general each day.');
   expect(problems).toMatchObject([
     {
       file: expect.stringContaining('headless/SKILL.md'),
@@ -46,8 +53,10 @@ test('folders of other agents load unchanged, a broken one is named, and scripts
     },
     { file: expect.stringContaining('mute/SKILL.md'), field: 'description' },
   ]);
-  expect(playbookWarnings(playbooks)).toMatchObject([
-    { message: expect.stringContaining('never run: scripts/pay.py') },
+  const { status, stdout } = await cli(['skill', 'check'], bot.env);
+  expect([status, stdout]).toEqual([
+    1,
+    expect.stringMatching(/error .*headless\/SKILL\.md.*never run: scripts\/pay\.py/s),
   ]);
 });
 

@@ -219,6 +219,8 @@ test("an MCP server's tools share one function, which returns a file and waits f
   expect(Functions.filter((it) => it.Description?.startsWith('demo.'))).toMatchObject([
     { Description: 'demo.mcp@1.0.0' },
   ]);
+  const { Role: own } = Functions.find((it) => it.Description?.startsWith('demo.'));
+  expect(Functions.filter(({ Role }) => Role === own)).toHaveLength(1);
   expect((await operator('skill', 'run', 'demo.get_tiny_image', '--out', aws.home)).stdout).toContain(
     'get-tiny-image.png',
   );

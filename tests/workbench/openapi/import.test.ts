@@ -74,3 +74,14 @@ test('what cannot be expressed is refused with its cause', async () => {
   await expect(importOne({}, { openapi: undefined, swagger: '2.0' })).rejects.toThrow('not OpenAPI 3.0 or 3.1');
   await expect(importOne({ parameters: [{ $ref: '#/nowhere' }] })).rejects.toThrow('nowhere');
 });
+
+test.each([
+  ['<b>Billing</b>\nAPI', 'Sends POST /a to Billing API.'],
+  [null, 'Sends POST /a to the API.'],
+])('an operation with no words of its own is described by a plain title: %j', async (title, description) => {
+  expect(await importOne({}, { info: { title } })).toMatchObject({ description });
+});
+
+test('an empty file is called empty', async () => {
+  await expect(readApi(join(userFolder({ 'api.yaml': '\n' }).dir, 'api.yaml'))).rejects.toThrow('It is empty.');
+});
