@@ -13,8 +13,8 @@ const [REQUESTS = 2_000, SPEED = 20] = process.argv.slice(2).map(Number);
 const AT_ONCE = 40;
 const FAULT_RATE = 0.1;
 const SAMPLES = 20;
-/** Edits of receipts may lag far behind the answers, at 50 a minute. */
-const STALLED_MS = 120_000;
+/** The last edit of a receipt may give way to other edits for six minutes at a time. */
+const STALLED_MS = 420_000;
 
 const world = await startLoadWorld(SPEED);
 const seconds = (ms: number) => +(ms / 1000).toFixed(1);

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { type Entry, emptyHead, type Head, headAfter } from '../../store/journal/chain.ts';
 import type { Journal } from '../../store/journal/journal.ts';
 import type { RunEvent } from './events.ts';
@@ -14,6 +15,8 @@ export class RunLog {
   readonly #journal: Journal;
   readonly #stored: Timed[];
   #staged: Timed[] = [];
+  /** Names what is staged, so that a commit which is tried again knows its own first try. */
+  #nonce?: string;
   #head: Head;
 
   private constructor(journal: Journal, entries: Entry[], head: Head) {
@@ -43,12 +46,13 @@ export class RunLog {
   stage(event: RunEvent, at: number): void {
     const timed = { event, at };
     this.#staged.push(timed);
+    this.#nonce = randomUUID();
     apply(this.run, timed);
   }
 
   /** False if another writer came first. Then call `catchUp`. */
   async commit(): Promise<boolean> {
-    if (this.#staged.length > 0 && !(await this.#store(this.#staged))) return false;
+    if (this.#staged.length > 0 && !(await this.#store(this.#staged, this.#nonce))) return false;
     this.#staged = [];
     return true;
   }
@@ -61,9 +65,9 @@ export class RunLog {
     return true;
   }
 
-  async #store(timed: Timed[]): Promise<boolean> {
+  async #store(timed: Timed[], nonce?: string): Promise<boolean> {
     const events = timed.map(({ event: { type, ...body }, at }) => ({ type, at, body: withLinesStored(body) }));
-    const head = await this.#journal.append(this.#head, events);
+    const head = await this.#journal.append(this.#head, events, nonce);
     if (!head) return false;
     this.#head = head;
     this.#stored.push(...timed);

@@ -60,8 +60,11 @@ export class Journal {
     return entries;
   }
 
-  /** Returns the new head, or undefined if another writer got there first. */
-  async append(head: Head, events: NewEvent[]): Promise<Head | undefined> {
+  /**
+   * Returns the new head, or undefined if another writer got there first. One that throws may have landed, so whoever
+   * tries it again must give the same `nonce`.
+   */
+  async append(head: Head, events: NewEvent[], nonce?: string): Promise<Head | undefined> {
     if (head.isClosed) throw new Error(`Run ${head.run} has been erased, so nothing can be added to it.`);
     let next = head;
     const entries = events.map((event) => {
@@ -69,7 +72,7 @@ export class Journal {
       next = headAfter(entry);
       return entry;
     });
-    const item = await this.pack(head.run, head.length, entries);
+    const item = await this.pack(head.run, head.length, entries, nonce);
     if (!(await this.#putNew(item))) return undefined;
     this.appends.emit(head.run, entries);
     return next;
@@ -100,8 +103,8 @@ export class Journal {
     for await (const page of pages) yield* page.Items ?? [];
   }
 
-  async pack(run: string, seq: number, entries: Entry[]): Promise<Item> {
-    const item = { run: { S: run }, seq: { N: String(seq) }, nonce: { S: randomUUID() } };
+  async pack(run: string, seq: number, entries: Entry[], nonce: string = randomUUID()): Promise<Item> {
+    const item = { run: { S: run }, seq: { N: String(seq) }, nonce: { S: nonce } };
     const json = JSON.stringify(entries);
     if (Buffer.byteLength(json) <= MAX_INLINE_BYTES) return { ...item, entries: { S: json } };
 
