@@ -50,6 +50,20 @@ describe('a request in Chinese', () => {
     expect(await shown(undo, 'prompt')).toContain('请确认后我再继续');
   });
 
+  test("is undone by typing the button's label in its thread", async () => {
+    const { run, ts } = await ask('帮我写一条记录', 'probe_write');
+    await bot.press(run, '批准');
+    await bot.finished(run);
+    await bot.ask('撤销', { threadTs: ts });
+    const told = await slack.waitFor(() =>
+      slack.workspace.messages.find(({ text }) => text?.includes(`再撤销 ${run}`)),
+    );
+    const [undo] = /r[0-9a-f]{16}/.exec(told.text);
+    await bot.press(undo, '批准');
+    await bot.finished(undo);
+    expect((await bot.view(run))?.status).toBe('rolled_back');
+  });
+
   test('is told in Chinese that its skill crashed', async () => {
     const { run } = await ask('帮我写一条记录', 'probe_write', { fault: 'crash' });
     await bot.press(run, '批准');

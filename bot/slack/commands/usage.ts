@@ -3,7 +3,7 @@
 import { type Catalog, findTemplate } from '../../catalog/templates/catalog.ts';
 import { RUN_ID } from '../../engine/record/request.ts';
 import { languageOfText } from '../../language/choose.ts';
-import type { Language } from '../../language/line.ts';
+import { type Language, MESSAGES } from '../../language/line.ts';
 import { type Command, INPUT, PARAM } from '../../operations/commands/command.ts';
 import { COMMANDS } from '../../operations/commands/index.ts';
 import { SCHEDULE_ID } from '../../operations/triggers/schedules.ts';
@@ -36,6 +36,9 @@ export const USAGES: Usage[] = COMMANDS.flatMap((command) =>
   })),
 );
 
+/** People type what they have seen on a button. Resume is left out, as its Chinese is also just "go on". */
+const LABELLED = ['undo', 'retry', 'skip'] as const;
+
 export function takesParameters({ options = [] }: Command): boolean {
   return options.includes(PARAM) || options.includes(INPUT);
 }
@@ -51,6 +54,8 @@ export function usageFor(words: string[]): Usage | undefined {
 /** The command in a message, if it is one. "status r1a2…" is a command; "status of billing" is a request. */
 export function commandIn(catalog: Catalog, text: string, isInThread: boolean): CommandLine | undefined {
   if (asksForHelp(text)) return { group: 'help', text: '', language: languageOfText(text) };
+  const labelled = isInThread && LABELLED.find((name) => MESSAGES.zh[`button.${name}`] === text);
+  if (labelled) return { group: 'project', text: labelled, language: 'zh' };
   // The command's own words may be in code formatting, and its values after them not.
   const whole = text.replace(/^`([^`=]+)`/, '$1');
   const [first = '', second, third] = whole.replaceAll('`', '').split(/\s+/, 3);
