@@ -62,8 +62,9 @@ function advice(id: string, prompt: Prompt): string {
     const undo = undoCall ? `undo, by ${undoCall.tool}` : 'undo';
     const known = JSON.stringify(shownArguments(call));
     const lacks = missingResults ? `\n    It lacks the result of ${missingResults.join(', ')}.` : '';
+    const remarks = (call.remarks ?? []).map((it) => `\n    ${it}`).join('');
     const later = unknown.length > 0 ? `, and not known yet: ${unknown.join(', ')}` : '';
-    return `  ${step}: ${skill} (${op === 'undo' ? undo : effectInCapitals(effect)})\n    ${known}${later}${lacks}`;
+    return `  ${step}: ${skill} (${op === 'undo' ? undo : effectInCapitals(effect)})\n    ${known}${later}${lacks}${remarks}`;
   });
   return [...calls, `To confirm: skillhand project resume ${id} --yes`].join('\n');
 }

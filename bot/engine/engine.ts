@@ -1,4 +1,5 @@
 import type { ProcessSkill } from '../catalog/registry/source.ts';
+import type { Words } from '../language/line.ts';
 import type { Brief, Round } from '../planner/planner.ts';
 import type { Router } from '../planner/router/router.ts';
 import type { FileStore } from '../store/files/file-store.ts';
@@ -8,6 +9,7 @@ import type { Gate } from './gate/gate.ts';
 import type { Breakers } from './gate/guards/breakers/breakers.ts';
 import type { Controls } from './governance/controls.ts';
 import type { Dormancy } from './governance/usage/dormancy.ts';
+import type { Preview } from './record/events.ts';
 import type { Run } from './record/run.ts';
 import type { Conversations } from './report/conversations.ts';
 import type { Surface } from './report/surface.ts';
@@ -21,6 +23,8 @@ export interface Engine extends Core {
   /** Plans within this user's token budget. */
   planner(brief: Brief, user: string): Promise<Round>;
   hasModel?: boolean;
+  /** What a built-in has to say of a call that is put up for approval. */
+  remarksOn(run: Run, call: Preview): Promise<Words[]>;
   /** Starts a function that may soon be called. It sends no event, so it needs no gate. */
   warm?(skill: ProcessSkill): void;
   controls: Controls;

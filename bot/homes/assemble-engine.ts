@@ -30,7 +30,7 @@ import { SlackSurface } from '../slack/surface.ts';
 import { unless, type Workspace } from '../slack/workspace.ts';
 import { SharedTallies, type Tallies } from '../store/state/tallies.ts';
 import { assembleCore, type CoreParts, noWorkspace } from './assemble-core.ts';
-import { builtinInvoker } from './builtins.ts';
+import { builtinInvoker, builtinRemarks } from './builtins.ts';
 
 export interface EngineParts
   extends CoreParts,
@@ -112,6 +112,7 @@ export function assembleEngine(parts: EngineParts): Engine {
     dormancy,
     planner: (brief, user) => createPlanner(modelFor?.(user))(brief),
     hasModel: model !== undefined,
+    remarksOn: builtinRemarks(core, services),
     conversations: presence && slackConversations(workspace, presence),
     surface: presence
       ? refreshingHome(presence.around(new SlackSurface(workspace, files)), {

@@ -1,6 +1,7 @@
 import { declarationOf } from '../catalog/registry/declaration-of.ts';
 import type { Skill } from '../catalog/registry/registry.ts';
 import { parseManifest } from '../catalog/registry/to-manifest.ts';
+import type { Engine } from '../engine/engine.ts';
 import type { Invocation, Invoker } from '../engine/invoke/invoker.ts';
 import { BusyError, messageOf } from '../errors.ts';
 import type { Builtin } from '../operations/builtins/builtin.ts';
@@ -52,13 +53,12 @@ export function builtinInvoker(all: () => Partial<SlackServices>): Invoker {
   return async ({ manifest: { id } }, event) => {
     const builtin = [...BUILTINS, ...STAND_INS].find((it) => it.id === id);
     if (!builtin) return { kind: 'not_started', message: `${id} is not built into this release.` };
-    const granted = Object.fromEntries(builtin.services.map((name) => [name, all()[name]]));
 
     const startedAt = performance.now();
     return new Promise<Invocation>((resolve) => {
       const lose = (cause: 'crash' | 'timeout', message: string): void => resolve({ kind: 'lost', cause, message });
       const timer = setTimeout(lose, Date.parse(event.context.deadline) - Date.now(), 'timeout', `${id} timed out.`);
-      dispatch(builtin.definition, event, {}, granted)
+      dispatch(builtin.definition, event, {}, grantedTo(builtin, all()))
         .then((reply) => resolve({ kind: 'replied', reply, durationMs: performance.now() - startedAt }))
         .catch((error: unknown) =>
           error instanceof BusyError
@@ -68,4 +68,17 @@ export function builtinInvoker(all: () => Partial<SlackServices>): Invoker {
         .finally(() => clearTimeout(timer));
     });
   };
+}
+
+export function builtinRemarks(core: Pick<Engine, 'catalog'>, all: Partial<SlackServices>): Engine['remarksOn'] {
+  return async (run, call) => {
+    const skill = core.catalog().registry.resolve(call.skill);
+    if (skill?.source.kind !== 'builtin' || skill.lacks.length > 0 || call.op !== 'run') return [];
+    const builtin = BUILTINS.find(({ id }) => id === skill.manifest.id);
+    return builtin?.remarks?.(call, run, grantedTo(builtin, all)) ?? [];
+  };
+}
+
+function grantedTo({ services }: Builtin<SlackServices>, all: Partial<SlackServices>): SlackServices {
+  return Object.fromEntries(services.map((name) => [name, all[name]])) as unknown as SlackServices;
 }

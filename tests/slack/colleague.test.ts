@@ -231,9 +231,7 @@ describe('a plan', () => {
       call('probe_set', { after_steps: ['page'] }),
     );
     const { id } = await chat('do the four things', [plan]);
-    expect(textOf(await bot.message(id, 'prompt'))).toMatch(
-      /See entry \{\{ steps\.ticket\.output\.title \}\}.*covers it/,
-    );
+    expect(textOf(await bot.message(id, 'prompt'))).toMatch(/See entry ‹title from ticket›.*covers it/);
     expect(bot.calls(id)).toEqual([]);
     await bot.press(id, 'Approve');
     expect(await bot.finished(id)).toMatchObject({ status: 'completed', approvals: [{}] });

@@ -74,6 +74,10 @@ export interface Preview {
   unknown: string[];
   /** In a model's plan: how each of those refers to earlier steps. */
   references?: Input;
+  /** Those of them that are a destination which a step of this run makes, with that step. */
+  made?: Record<string, string>;
+  /** What its arguments do not tell, such as the text that it would replace. */
+  remarks?: Words[];
   /** Destinations that a model chose. */
   chosenByModel: string[];
   /** Earlier steps whose results the arguments were meant to hold, and lack. */

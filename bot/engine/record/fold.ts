@@ -173,9 +173,17 @@ const CHANGES: { [Type in RunEvent['type']]?: Change<Type> } = {
     const { prompt } = close(run, id, { how: 'approved', by, at });
     if (prompt.kind !== 'approval') return;
     run.approvedBy.push(prompt.party);
-    for (const { step, skill, input, undoCall, unknown, references, effect, missingResults } of prompt.calls.filter(
-      (call) => call.covered,
-    )) {
+    for (const {
+      step,
+      skill,
+      input,
+      undoCall,
+      unknown,
+      references,
+      made,
+      effect,
+      missingResults,
+    } of prompt.calls.filter((call) => call.covered)) {
       // The copies that a `for_each` makes may have no step yet, and then their parent keeps their consents.
       const holder = run.steps.get(step) ?? stepNamed(run, step.replace(/\[\d+]$/, ''));
       holder.consents.push({
@@ -184,7 +192,7 @@ const CHANGES: { [Type in RunEvent['type']]?: Change<Type> } = {
         effect,
         sawBlank: missingResults !== undefined,
         digest: unknown.length > 0 ? undefined : digestOf({ input, undoCall }),
-        seen: references && Object.keys(input),
+        seen: references && Object.keys({ ...input, ...made }),
       });
     }
   },

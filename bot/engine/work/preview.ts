@@ -1,9 +1,11 @@
+import pLimit from 'p-limit';
 import { effectOf } from '../../catalog/registry/effect.ts';
 import type { Input } from '../../catalog/registry/json-schema.ts';
 import type { Manifest } from '../../catalog/registry/manifest.ts';
 import type { Skill } from '../../catalog/registry/registry.ts';
 import { holds, references } from '../../catalog/templates/expressions.ts';
 import type { CallSpec } from '../../catalog/templates/step-spec.ts';
+import { say } from '../../language/line.ts';
 import { awaitedBy } from '../../planner/blanks.ts';
 import { copiesOf } from '../decide/decide-steps.ts';
 import { gateCallOf } from '../decide/gate-call.ts';
@@ -18,6 +20,9 @@ import { answeredValues, isOver, type Run, type Step, stepNamed } from '../recor
 import { withNames } from '../report/shown-arguments.ts';
 import { isSameParty, modelDestinations, type Party, showsOwnResult } from '../rights/consent.ts';
 import { type Policy, refusalOfSwitch } from '../rights/rights.ts';
+import { madePlaces } from './made-places.ts';
+
+const REMARKS_AT_ONCE = 4;
 
 /**
  * What a party is shown for approval. The first time, that is every call still to come. Later, it is the calls
@@ -43,10 +48,20 @@ export async function previewOf(engine: Engine, run: Run, party: Party, asking: 
     const lacking = unknown.length === 0 && (await engine.gate.unapprovedBy(skill, call, asker));
     const preview = { ...describe(spec, manifest, call, unknown), undoCall: shownUndoCall(skill, call) };
     const planned = unknown.length > 0 && spec.blanks && party === 'requester' && step.consents.length === 0;
-    if (planned) previews.push(asPartOfPlan(preview, spec, manifest));
+    if (planned) previews.push(asPartOfPlan(preview, spec, manifest, madePlaces(engine.catalog().registry, run, spec)));
     else if (isFirst || (lacking && isSameParty(lacking, party))) previews.push(preview);
   }
-  return withNames(engine.directory, run.request.channel, previews);
+  const remarked = await pLimit(REMARKS_AT_ONCE).map(previews, (preview) => withRemarks(engine, run, preview));
+  return withNames(engine.directory, run.request.channel, remarked);
+}
+
+/** A look-up that fails holds up no approval, which then says that it was not made. */
+async function withRemarks(engine: Engine, run: Run, preview: Preview): Promise<Preview> {
+  const remarks = await engine.remarksOn(run, preview).catch((err: unknown) => {
+    engine.log.warn({ run: run.id, step: preview.step, err }, 'What a call concerns was not looked up');
+    return [say('remark.unchecked')];
+  });
+  return remarks.length > 0 ? { ...preview, remarks } : preview;
 }
 
 function isOff(policy: Policy, { manifest, lacks }: Skill): boolean {
@@ -77,12 +92,19 @@ function describe(
   };
 }
 
-/** The requester approves a plan's references as they stand. A destination that comes out of one is shown once known. */
-function asPartOfPlan(preview: Preview, { input, askFor = [] }: CallSpec, manifest: Manifest): Preview {
+/** The requester approves a plan's references as they stand. A destination that comes out of one is shown once known, unless the plan makes it. */
+function asPartOfPlan(
+  preview: Preview,
+  { input, askFor = [] }: CallSpec,
+  manifest: Manifest,
+  made: Record<string, string>,
+): Preview {
   const { unknown } = preview;
   const references = Object.fromEntries(Object.entries(input).filter(([name]) => unknown.includes(name)));
-  const covered = !unknown.some((name) => manifest.destinations.includes(name) || askFor.includes(name));
-  return { ...preview, references, covered };
+  const covered = !unknown.some(
+    (name) => (manifest.destinations.includes(name) && !made[name]) || askFor.includes(name),
+  );
+  return { ...preview, references, made, covered };
 }
 
 /** A `for_each` counts as its copies if its list is known, and as one call otherwise. */

@@ -5,6 +5,9 @@ import type { Breakers } from '../../engine/gate/guards/breakers/breakers.ts';
 import type { Health } from '../../engine/gate/guards/breakers/health.ts';
 import type { Controls } from '../../engine/governance/controls.ts';
 import type { Dormancy } from '../../engine/governance/usage/dormancy.ts';
+import type { Preview } from '../../engine/record/events.ts';
+import type { Run } from '../../engine/record/run.ts';
+import type { Words } from '../../language/line.ts';
 import type { Model } from '../../planner/model/model.ts';
 import type { Call, SkillDefinition } from '../../skill-api/define-skill.ts';
 import type { CallContext } from '../../skill-api/protocol.ts';
@@ -32,22 +35,36 @@ export interface Services {
 /** A built-in's call, with the services that it asked for. */
 export type CallWith<Name extends keyof Services> = Call & Pick<Services, Name>;
 
+/**
+ * Says what an approval should show beside a call's arguments. It runs before the gate has cleared the call, so it
+ * only reads, and tells only what the requester may see where they asked. An argument may be unknown or invalid.
+ */
+export type Remarker<Granted> = (call: Preview, run: Run, services: Granted) => Promise<Words[]>;
+
 export interface Builtin<All = Services> {
   id: string;
   /** Its handlers get these in their call, and no others. */
   services: (keyof All)[];
   definition: SkillDefinition;
+  remarks?: Remarker<All>;
 }
 
 type Define<All> = <Name extends keyof All, In extends z.ZodObject, Out extends z.ZodType>(
   id: string,
   services: Name[],
-  definition: SkillDefinition<In, Out, Call & Pick<All, NoInfer<Name>>>,
+  definition: SkillDefinition<In, Out, Call & Pick<All, NoInfer<Name>>> & {
+    remarks?: Remarker<Pick<All, NoInfer<Name>>>;
+  },
 ) => Builtin<All>;
 
 /** For a surface, whose built-ins may ask for more. */
 export function builtinWith<All>(): Define<All> {
-  return (id, services, definition) => ({ id, services, definition: definition as SkillDefinition });
+  return (id, services, { remarks, ...definition }) => ({
+    id,
+    services,
+    definition: definition as SkillDefinition,
+    remarks,
+  });
 }
 
 export const builtin = builtinWith<Services>();

@@ -1,6 +1,10 @@
 import { changeNotes, type Note, notesOf, usableIn } from '../../engine/people/notes.ts';
+import type { Preview } from '../../engine/record/events.ts';
+import type { Run } from '../../engine/record/run.ts';
+import { withoutCredentials } from '../../engine/secrets/credentials.ts';
+import { say, type Words } from '../../language/line.ts';
 import { SkillError, z } from '../../skill-api/index.ts';
-import { builtin } from './builtin.ts';
+import { builtin, type Services } from './builtin.ts';
 
 const MAX_NOTES = 50;
 const MAX_CHARACTERS = 500;
@@ -89,13 +93,33 @@ const forget = builtin('memory.forget', ['core'], {
     ]);
     return 'Put the note back.';
   },
+
+  remarks: noteToForget,
 });
+
+async function noteToForget(
+  { input: { text } }: Preview,
+  { request }: Run,
+  { core }: Pick<Services, 'core'>,
+): Promise<Words[]> {
+  if (typeof text !== 'string') return [];
+  const [first, ...rest] = matches(usableIn(request.channel, await notesOf(core.state, request.user)), text.trim());
+  const isSole = first && rest.every((it) => bare(it.text) === bare(first.text));
+  return [isSole ? say('remark.forgets', { text: withoutCredentials(first.text) }) : say('remark.noSuchNote')];
+}
+
+function bare(text: string): string {
+  return text.toLowerCase().replace(/[.!。！]$/, '');
+}
+
+function matches(notes: Note[], words: string): Note[] {
+  const exact = notes.filter(({ text }) => bare(text) === bare(words));
+  return exact.length > 0 ? exact : notes.filter(({ text }) => bare(text).includes(bare(words)));
+}
 
 /** One wording, which may have been noted in several places. */
 function soleMatch(notes: Note[], words: string): Note[] {
-  const bare = (text: string): string => text.toLowerCase().replace(/[.!。！]$/, '');
-  const exact = notes.filter(({ text }) => bare(text) === bare(words));
-  const found = exact.length > 0 ? exact : notes.filter(({ text }) => bare(text).includes(bare(words)));
+  const found = matches(notes, words);
   const wordings = [...new Set(found.map(({ text }) => bare(text)))];
   if (wordings.length === 0) throw new SkillError(404, 'None of your notes here says that.');
   if (wordings.length > 1)

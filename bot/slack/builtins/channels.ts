@@ -35,7 +35,11 @@ export const createChannel = slackBuiltin('slack.create_channel', ['workspace'],
     topic: z.string().max(250).optional(),
     private: z.boolean().default(false),
   }),
-  output: z.object({ channel: channelId, name: z.string(), invited: z.array(userId) }),
+  output: z.object({
+    channel: channelId.meta({ 'x-slack': 'channel', 'x-made': true }),
+    name: z.string(),
+    invited: z.array(userId),
+  }),
 
   async run(input, { workspace, context }) {
     const { conversations } = workspace.client;

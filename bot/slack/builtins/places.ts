@@ -1,7 +1,6 @@
 /** Who and where a name stands for, and whether the requester may go there. The bot is no way round a membership. */
 import { isSlackUser } from '../../engine/people/directory.ts';
 import { SkillError, z } from '../../skill-api/index.ts';
-import type { CallContext } from '../../skill-api/protocol.ts';
 import type { Workspace } from '../workspace.ts';
 import { asSkillError } from './slack-faults.ts';
 
@@ -30,7 +29,11 @@ export async function ownChannel(workspace: Workspace, given: string, user: stri
 }
 
 /** What is read is answered where it was asked, and those who see the answer may not be in the channel. */
-export async function readableChannel(workspace: Workspace, given: string, context: CallContext): Promise<string> {
+export async function readableChannel(
+  workspace: Workspace,
+  given: string,
+  context: { channel: string; user: { id: string } },
+): Promise<string> {
   const { channel: here, user } = context;
   if (given === here) return here;
   const channel = await ownChannel(workspace, given, user.id);
@@ -49,7 +52,7 @@ export function channelsOf(workspace: Workspace, user?: string): Promise<{ id: s
   return workspace.all('users.conversations', 'channels', options);
 }
 
-async function joinedChannel(workspace: Workspace, name: string, user: string): Promise<string | undefined> {
+export async function joinedChannel(workspace: Workspace, name: string, user: string): Promise<string | undefined> {
   const isId = /^[CGD][A-Z0-9]+$/.test(name);
   const channel = isId ? name : (await channelsOf(workspace)).find((it) => it.name === name.toLowerCase())?.id;
   const isIn = channel && (!isSlackUser(user) || (await workspace.readersOf(channel)).includes(user));

@@ -5,7 +5,7 @@ import { readableChannel } from './places.ts';
 import { take, transcript, transcriptOf } from './reading.ts';
 import { slackBuiltin } from './slack-builtin.ts';
 
-const PERMALINK =
+export const PERMALINK =
   /\/archives\/(?<channel>[A-Z0-9]+)\/p(?<seconds>\d+)(?<fraction>\d{6})(?:.*thread_ts=(?<root>[\d.]+))?/;
 
 type Place = { channel?: string; ts?: string };

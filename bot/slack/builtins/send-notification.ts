@@ -5,12 +5,13 @@ import { patiently, WHOLE_WINDOW_MS } from '../pacing.ts';
 import { INERT } from '../surface.ts';
 import { type Staged, share, sharesOf, stage, storedFile, untilShared } from '../upload.ts';
 import { unless } from '../workspace.ts';
+import { exposureOf } from './exposure.ts';
 import { channelId, destinationOf } from './places.ts';
 import { sentMessage } from './sent-message.ts';
 import { slackBuiltin } from './slack-builtin.ts';
 import { asSkillError } from './slack-faults.ts';
 
-export const sendNotification = slackBuiltin('slack.send_notification', ['workspace', 'files'], {
+export const sendNotification = slackBuiltin('slack.send_notification', ['workspace', 'files', 'core'], {
   version: '1.0.0',
   description:
     'Sends a Slack message, with any files, to a person, a channel or a thread. Use to tell, notify or remind someone else.',
@@ -86,4 +87,6 @@ export const sendNotification = slackBuiltin('slack.send_notification', ['worksp
     await chat.delete({ channel, ts }).catch(unlessGone).catch(asSkillError);
     return `Deleted the message to ${to}.`;
   },
+
+  remarks: (call, run, services) => exposureOf(call, 'to', run, services),
 });

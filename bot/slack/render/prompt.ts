@@ -1,10 +1,12 @@
 import type { Button, KnownBlock } from '@slack/types';
+import type { Input } from '../../catalog/registry/json-schema.ts';
 import { asText } from '../../catalog/templates/expressions.ts';
 import type { Preview, Prompt } from '../../engine/record/events.ts';
 import type { AskedPrompt, Run } from '../../engine/record/run.ts';
 import { describePrompt } from '../../engine/report/answer.ts';
 import { shownArguments, wholeCalls } from '../../engine/report/shown-arguments.ts';
 import { type Language, list, say, type Translate, translator } from '../../language/line.ts';
+import { mapReferences } from '../../planner/references.ts';
 import { shorten } from '../../shorten.ts';
 import { authored, firstPieces } from '../authored.ts';
 import { code, codeBlock, plain, who } from '../markup.ts';
@@ -104,12 +106,18 @@ function approvalBody(
 function callText(t: Translate, run: Run, call: Preview, valueLimit: number): string {
   const input = shownArguments(call);
   const later = call.covered ? t('prompt.unknownCovered') : t('prompt.unknownAskedLater');
-  const references = shownArguments({ ...call, undoCall: undefined, input: call.references ?? {} });
+  const worded = mapReferences(call.references ?? {}, ({ step, path }) =>
+    path ? t('prompt.partOfResult', { step, path: path.replace(/^\./, '') }) : t('prompt.resultOf', { step }),
+  );
+  const references = shownArguments({ ...call, undoCall: undefined, input: worded as Input });
   const reference = (name: string): string =>
     name in references ? `${shorten(JSON.stringify(references[name]), valueLimit)} ` : '';
   const lines = [
     ...Object.entries(input).flatMap(([name, value]) => argumentLines(name, value, valueLimit)),
-    ...call.unknown.map((name) => `${name}: ${reference(name)}(${later})`),
+    ...call.unknown.map(
+      (name) =>
+        `${name}: ${call.made?.[name] ? t('prompt.madeBy', { step: call.made[name] }) : `${reference(name)}(${later})`}`,
+    ),
   ];
   const isUndo = call.op === 'undo';
   const isPlan = [...run.steps.values()].some(({ spec }) => spec.kind === 'call' && spec.blanks?.length);
@@ -129,7 +137,12 @@ function callText(t: Translate, run: Run, call: Preview, valueLimit: number): st
       : '',
     call.missingResults ? t('prompt.lacksResult', { steps: call.missingResults.map(plain) }) : '',
   ];
-  return [facts.filter(Boolean).join(' · '), ...(lines.length > 0 ? [codeBlock(lines.join('\n'))] : [])].join('\n');
+  const remarks = (call.remarks ?? []).map((it) => `:warning: ${plain(t.word(it).replace(/\s+/g, ' '))}`);
+  return [
+    facts.filter(Boolean).join(' · '),
+    ...remarks,
+    ...(lines.length > 0 ? [codeBlock(lines.join('\n'))] : []),
+  ].join('\n');
 }
 
 /** A list of sentences reads better one to a line. */
