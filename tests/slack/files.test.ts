@@ -1,6 +1,6 @@
 import { fileURLToPath } from 'node:url';
-import { afterEach, describe, expect, test } from 'vitest';
-import { fileKey } from '../../bot/store/files/run-files.ts';
+import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
+import { fileKey, sha256 } from '../../bot/store/files/run-files.ts';
 import { emptyHead } from '../../bot/store/journal/chain.ts';
 import { textOf } from '../../bot/workbench/fake-slack/index.ts';
 import { attach } from '../../bot/workbench/testing/index.ts';
@@ -17,6 +17,9 @@ const bot = await sharedProbeBot({
   },
   templates: {
     twins: `steps: [{ name: each, skill: probe.make, for_each: [left, west], input: { file: "{{ item }}" } }]`,
+    binder: `
+parameters: [{ name: pages, type: files, required: true }]
+steps: [{ name: read, skill: probe.read, input: { pages: "{{ pages }}" } }]`,
     minutes: `
 parameters: [{ name: notes, type: file, required: true, accept: [md, txt] }]
 steps: [{ name: read, skill: probe.read, input: { notes: "{{ notes }}" } }]`,
@@ -24,6 +27,22 @@ steps: [{ name: read, skill: probe.read, input: { notes: "{{ notes }}" } }]`,
 });
 const { slack } = bot;
 afterEach(() => slack.clearFaults());
+
+test('attachments are fetched side by side, and each keeps its own content', async () => {
+  const { surface } = bot.local.engine;
+  const { download } = surface;
+  const spy = vi.spyOn(surface, 'download').mockImplementation(async (...args) => {
+    await vi.waitUntil(() => spy.mock.calls.length > 1, 10_000);
+    return download(...args);
+  });
+  onTestFinished(() => spy.mockRestore());
+  const texts = ['a', 'ccc', 'bb', 'eeeee', 'dddd', 'ffffff'];
+  const files = texts.map((text) => attach(`${text}.txt`, text));
+  const { id } = await bot.chat('/project run binder', { files });
+  expect(bot.ledger(id)[0].input.pages.map((file) => [file.name, file.sha256])).toEqual(
+    texts.map((text) => [`${text}.txt`, sha256(text)]),
+  );
+});
 
 describe('results with one name and size arrive once each', () => {
   test.each([

@@ -18,15 +18,19 @@ const AT_ONCE = 4;
 export async function fetchFiles(engine: Engine, run: Run): Promise<RunEvent[]> {
   const files: Record<string, FileRef> = {};
   const wanted = unfetchedFiles(run);
-  try {
-    // The largest is first, so that one past the limit is refused before any is fetched.
-    for (const remote of wanted.filter((it) => !it.isOptional).sort((a, b) => (b.size ?? 0) - (a.size ?? 0))) {
-      files[remote.remote] = await engine.surface.download(run.id, remote);
-    }
-  } catch (error) {
-    if (error instanceof PermanentError) return failure(error.words);
-    throw error;
-  }
+  const attached = wanted.filter((it) => !it.isOptional).sort((a, b) => (b.size ?? 0) - (a.size ?? 0));
+  // The largest is first, and alone if it is past the limit, so that it is refused before any is fetched.
+  const limit = pLimit((attached[0]?.size ?? 0) > MAX_ATTACHMENT_BYTES ? 1 : AT_ONCE);
+  const errors: unknown[] = [];
+  const fetched = await limit.map(attached, (remote) =>
+    errors.length > 0
+      ? undefined
+      : engine.surface.download(run.id, remote).catch((error: unknown) => void errors.push(error)),
+  );
+  const refusal = errors.find((error) => error instanceof PermanentError);
+  if (refusal) return failure(refusal.words);
+  if (errors.length > 0) throw errors[0];
+  for (const [at, { remote }] of attached.entries()) files[remote] = fetched[at] as FileRef;
   const names = Object.values(files).map(({ name }) => name);
   await noteFiles(engine.state, run, names);
 
