@@ -4,6 +4,7 @@ import type { Owner, Services } from '../homes/local/owner-api.ts';
 import { connectOwner, serveOwner } from '../homes/local/owner-socket.ts';
 import { readSettings, type Settings } from '../homes/local/settings.ts';
 import type { Operator } from '../operations/operator.ts';
+import { cacheCompiledCode } from './compiled-code.ts';
 
 export interface Connection {
   operations: Operator;
@@ -53,6 +54,7 @@ async function reachOwner(): Promise<Connection> {
 }
 
 async function becomeOwner(settings: Settings): Promise<Connection> {
+  cacheCompiledCode(settings.cacheDir);
   const [{ openLocalBot }, { ownerApiOf }, { commandLog }] = await Promise.all([
     import('../homes/local/local-bot.ts'),
     import('../homes/local/owner-api.ts'),

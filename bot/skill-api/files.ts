@@ -2,7 +2,6 @@ import { createHash } from 'node:crypto';
 import { openAsBlob } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { extname, join } from 'node:path';
-import { buffer } from 'node:stream/consumers';
 import { messageOf } from '../errors.ts';
 import { isRecord } from '../is-record.ts';
 import type { Call } from './define-skill.ts';
@@ -58,7 +57,14 @@ export function fileAccess({ urls, uploads, signal, newFolder }: Transfers): Pic
   }
 
   return {
-    read: (file) => buffer(verifiedChunks(file)),
+    async read(file) {
+      // `buffer` of node:stream/consumers would copy the bytes twice more.
+      const chunks: Uint8Array[] = [];
+      for await (const chunk of verifiedChunks(file)) chunks.push(chunk);
+      const bytes = Buffer.concat(chunks);
+      // A small one lies in a pool that others share, and a library may be given its `.buffer`.
+      return bytes.length < Buffer.poolSize ? Buffer.from(new Uint8Array(bytes).buffer) : bytes;
+    },
 
     async download(file) {
       const path = join(await newFolder(), safeName(file.name));

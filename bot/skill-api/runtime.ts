@@ -63,7 +63,8 @@ async function handle(skill: SkillDefinition, body: string): Promise<['response'
   try {
     const event: SkillEvent | typeof PING = JSON.parse(body);
     if (event.op === PING.op) {
-      await skill.warm?.();
+      // Node loads `fetch`, which carries every file, on its first use. This one goes nowhere.
+      await Promise.all([skill.warm?.(), fetch('data:,')]);
       return ['response', '{}'];
     }
     hideInOutput(event.context?.connection?.access_token);

@@ -1,9 +1,8 @@
-import Module from 'node:module';
-import { join } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { afterHandover } from '../../homes/local/handover.ts';
 import type { Serving } from '../../homes/local/serve.ts';
 import { readSettings } from '../../homes/local/settings.ts';
+import { cacheCompiledCode } from '../compiled-code.ts';
 import { commandLog, serverLog } from '../logs.ts';
 import { EXIT, paint, print } from '../output.ts';
 import { firstSignal } from '../signals.ts';
@@ -44,11 +43,6 @@ export async function serve(): Promise<number> {
     () => start({ settings, log }),
     ({ url, bot }) => log.info({ url, mode, model: bot.modelName ?? null }, 'Skillhand is serving'),
   );
-}
-
-/** From Node 22, the next start need not compile the bot's modules again. */
-function cacheCompiledCode(cacheDir: string): void {
-  Reflect.get(Module, 'enableCompileCache')?.(join(cacheDir, 'compiled-code'));
 }
 
 /** Serves until a signal comes. For a restore it stops, and then starts again on the restored data. */
