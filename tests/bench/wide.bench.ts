@@ -60,7 +60,9 @@ async function rowOf({ name, sizes: [small, large, unit], isOfBot, ways }: Featu
     const world = await worldOf(isOfBot ? index : 0);
     const all = await ways(size, { world, folder, inputs: inputsIn(folder, seed), publish });
     if (index === 0) {
-      firstMs = all.slack && (await world.whileModelThinks(THINKING_MS, all.slack));
+      world.thinking.ms = THINKING_MS;
+      firstMs = await all.slack?.();
+      world.thinking.ms = 0;
       await all.handler?.();
     }
     figures.push(await medians(all));

@@ -86,6 +86,19 @@ export const FEATURES: Feature[] = [
       return commandWays(world, () => ['knowledge', 'add', fresh()], /0 unchanged, 0 failed/);
     },
   },
+  {
+    name: 'knowledge.search_knowledge',
+    sizes: [3, 300, 'pages'],
+    async ways(pages, at) {
+      // Each way has a channel, and so documents, of its own.
+      const adding = await jobWays(
+        { id: 'knowledge.add_document', files: { document: at.inputs.markdown(pages) } },
+        at,
+      );
+      for (const add of Object.values(adding)) await add();
+      return jobWays({ id: 'knowledge.search_knowledge', values: { query: 'supplier contract renewal' } }, at);
+    },
+  },
   job('slack.read_channel', [10, 500, 'messages'], (limit, it, { world: { slack } }) => {
     const { id: channel } = slack.workspace.channel('general');
     times(limit, () => slack.workspace.post({ channel, user: slack.users.member.id, text: it.words(20) }));

@@ -118,13 +118,8 @@ export async function startWorld(executable: string, size: { runs: number; skill
 
   return {
     ...{ folder, slack, mcp, cli },
-    /** The time of `act`, less that for which the model thinks about its one call. */
-    async whileModelThinks(ms: number, act: () => Promise<number>) {
-      const asked = model.requests.length;
-      thinking.ms = ms;
-      const tookMs = await act().finally(() => Object.assign(thinking, { ms: 0 }));
-      return tookMs - (model.requests.length > asked ? ms : 0);
-    },
+    /** How long the model takes to choose its call, which is left out of a mention's time. */
+    thinking,
     async mention(job: Job) {
       next = job;
       const files = Object.values(job.files ?? {}).flat();
@@ -134,7 +129,7 @@ export async function startWorld(executable: string, size: { runs: number; skill
         return runIdOf(channel, ts);
       });
       if (Object.keys(done.view.steps).length === 0) throw new Error(`${job.id} was not called: ${done.view.reply}`);
-      return done;
+      return { ...done, ms: done.ms - thinking.ms };
     },
     /** A slash command that starts a run. */
     start: async (line: string) => (await answered(() => command(line))).ms,
