@@ -3,6 +3,7 @@ import type { RunEvent } from '../engine/record/events.ts';
 import { fold } from '../engine/record/fold.ts';
 import { newRunId } from '../engine/record/request.ts';
 import { indexRun, markOpen, unmarkOpen } from '../engine/record/run-index.ts';
+import { writeAnchor } from '../store/journal/anchors.ts';
 import { emptyHead } from '../store/journal/chain.ts';
 import type { Acting } from './actor.ts';
 
@@ -30,7 +31,7 @@ export async function putOnRecord(
     { type: 'ended', status: 'completed' },
   ];
   await markOpen(core.state, id, { at, length: events.length });
-  await core.journal.append(
+  const head = await core.journal.append(
     emptyHead(id),
     events.map(({ type, ...body }) => ({ type, at, body })),
   );
@@ -41,5 +42,7 @@ export async function putOnRecord(
       events.map((event) => ({ event, at })),
     ),
   );
+  // An ended run with neither a mark nor an anchor counts as tampered with.
+  if (head) await writeAnchor(core.journal, head);
   await unmarkOpen(core.state, id, () => false);
 }
