@@ -82,7 +82,7 @@ try {
   print(['---', '---', '--:', ...Object.keys(WAYS).map(() => '--:')]);
   for (const feature of chosen) {
     await rowOf(feature).then(print, (error) => {
-      console.error(`${feature.name} failed:`, error);
+      console.error(`${feature.name} failed: ${error.message} ${error.stdout?.slice(-500) ?? ''}`);
       process.exitCode = 1;
     });
   }
