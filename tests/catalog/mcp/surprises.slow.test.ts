@@ -136,6 +136,22 @@ test('a stateless server’s question outlasts a restart, and its tool acts once
   expect(booked).toEqual(['Attic Monday']);
 });
 
+test('an undo that stops to ask goes on with what was approved, though its mapping is edited meanwhile', async () => {
+  review(dir, 'rooms', { 'tools.book.undo': { tool: 'book', input: { day: 'never' } } });
+  await bot.restart();
+  const run = await bot.command('/skill run rooms.book day=Friday');
+  await bot.press(run, 'Approve');
+  await bot.reply(run, 'Cellar');
+  await bot.finished(run);
+  const undo = await bot.command(`/project undo ${run}`);
+  await bot.press(undo, 'Approve');
+  await bot.outcome(undo);
+  review(dir, 'rooms', { 'tools.book.undo.input.day': 'always' });
+  await bot.restart();
+  await bot.reply(undo, 'Cellar');
+  expect([(await bot.finished(undo)).status, booked.at(-1)]).toEqual(['completed', 'Cellar never']);
+});
+
 describe('a write', () => {
   test.each([
     ['drop', /server desk gave no usable answer/],
