@@ -51,11 +51,9 @@ export function modernBert(weights: Weights, config: ModernBertConfig): OnnxMode
     const positions = index % config.global_attn_every_n_layers === 0 ? global : local;
     const normed = index === 0 ? state : norm(build, `${layer}.attn_norm`, state);
     state = graph.apply('Add', [state, attention(build, layer, normed, positions)]);
-    // Of the last layer, only the first token is read.
-    if (index === config.num_hidden_layers - 1) state = slice(graph, state, 0, 0, 1);
     state = graph.apply('Add', [state, feedForward(build, layer, state)]);
   }
-  return graph.serialize(norm(build, 'final_norm', state));
+  return graph.serialize(norm(build, 'final_norm', slice(graph, state, 0, 0, 1)));
 }
 
 function attention(build: Build, layer: string, input: string, positions: Positions): string {
