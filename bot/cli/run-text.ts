@@ -59,7 +59,7 @@ function advice(id: string, prompt: Prompt): string {
 
   const calls = prompt.calls.map((call) => {
     const { step, skill, op, undoCall, effect, unknown, missingResults } = call;
-    const undo = undoCall ? `undo, by ${undoCall.tool}` : 'undo';
+    const undo = undoCall ? `undo, by ${undoCall.tool}` : 'undo: takes back the call that was made with this';
     const known = JSON.stringify(shownArguments(call));
     const lacks = missingResults ? `\n    It lacks the result of ${missingResults.join(', ')}.` : '';
     const remarks = (call.remarks ?? []).map((it) => `\n    ${it}`).join('');

@@ -349,9 +349,11 @@ export const en = {
   'prompt.modelChose': '*the model chose {names}*',
   'prompt.lacksResult': '*it lacks the result of {steps}*',
   'prompt.expires': 'expires {time}',
-  'prompt.notAllFit': 'Not all of the {count} steps fit here in full. They are in {file}, in this thread.',
+  'prompt.notAllFit':
+    '{count, plural, =1 {This does not fit here in full. All of it is} other {Not all of the # steps fit here in full. They are}} in {file}, in this thread.',
   'prompt.unknownCovered': 'not known yet; this approval covers it',
   'prompt.unknownAskedLater': 'not known yet; you will be asked when it is',
+  'prompt.takesBack': 'takes back what it did{count, plural, =0 {} other { when it was called with:}}',
   'prompt.resultOf': '‹the result of {step}›',
   'prompt.partOfResult': '‹{path} from {step}›',
   'prompt.madeBy': 'the channel that {step} makes',

@@ -341,6 +341,7 @@ export const zh: Record<keyof typeof en, string> = {
   'prompt.notAllFit': '这里放不下全部 {count} 个步骤。完整内容见本消息列中的 {file}。',
   'prompt.unknownCovered': '尚未确定；本次批准已包含它',
   'prompt.unknownAskedLater': '尚未确定；确定后会再询问你',
+  'prompt.takesBack': '撤回它所做的更改{count, plural, =0 {} other {，当时的参数为：}}',
   'prompt.resultOf': '‹{step} 的结果›',
   'prompt.partOfResult': '‹{step} 的 {path}›',
   'prompt.madeBy': '{step} 创建的频道',

@@ -92,3 +92,13 @@ test('what an earlier request in the thread read counts too', async () => {
   ]);
   expect(shown).toContain(WARNING);
 });
+
+test('an undo says that it takes the call back, and one long call is said to be attached', async () => {
+  const { run, shown } = await approvalOf(`probe.write note=${'x'.repeat(600)}`);
+  expect(shown).toMatch(/This does not fit here in full\. All of it is in `approval-/);
+  await bot.press(run, 'Approve', 'admin');
+  const undo = await bot.command(`/project undo ${run}`, admin);
+  expect(textOf(await bot.message(undo, 'prompt'))).toMatch(
+    /takes back what it did when it was called with:\n```\nnote/,
+  );
+});

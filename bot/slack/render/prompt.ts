@@ -126,7 +126,7 @@ function callText(t: Translate, run: Run, call: Preview, valueLimit: number): st
   const effect = t(`effect.${call.effect}`);
   const facts = [
     ...(isUndo
-      ? [t('prompt.undoCall', { name }) + byTool]
+      ? [t('prompt.undoCall', { name }) + byTool, call.undoCall ? '' : t('prompt.takesBack', { count: lines.length })]
       : [name, call.effect === 'irreversible' ? `*${effect}*` : effect]),
     call.chosenByModel.length > 0 ? t('prompt.modelChose', { names: call.chosenByModel.map(code) }) : '',
     call.asPerson
