@@ -20,10 +20,13 @@ test('after kill -9 the workspace is as it was, and its approval works; a damage
   await before.threadWith((await say('dm', '/skill run probe.read')).ts, 'answer');
   await before.threadWith((await say('general', '@skillhand /skill run probe.write')).ts, 'prompt');
   const { messages } = await before.snapshot();
+  await before.act({ type: 'command', channel: 'general', text: '/skill token' });
+  expect(JSON.stringify(await before.snapshot())).toContain('skh_');
   await server.stop('SIGKILL');
 
   server = await startServer('dev', env);
   const after = await playgroundClient(server.url).snapshot();
+  expect(JSON.stringify(after)).not.toContain('skh_');
   const outline = ({ channel, ts, thread_ts, user, files = [] }) => [channel, ts, thread_ts, user, files.length];
   expect(after.messages.map(outline)).toEqual(messages.map(outline));
 

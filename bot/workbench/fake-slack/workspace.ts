@@ -109,7 +109,7 @@ export class Workspace extends EventEmitter<{ change: []; post: [Message] }> {
     const parent = content.thread_ts && this.find({ channel: content.channel, ts: content.thread_ts });
     if (parent) message.thread_ts = parent.thread_ts ?? parent.ts;
     else delete message.thread_ts;
-    this.#keptMessages.save(message.ts, message);
+    this.#keep(message);
     this.messages.push(message);
     if (message.user === APP.userId && !message.visibleTo) {
       this.pings.push(...mentionsIn(message).map((target) => ({ target, channel: message.channel, ts: message.ts })));
@@ -119,6 +119,11 @@ export class Workspace extends EventEmitter<{ change: []; post: [Message] }> {
     return message;
   }
 
+  /** As in Slack, what only one person sees does not last. It may be a new token. */
+  #keep(message: Message): void {
+    if (!message.visibleTo) this.#keptMessages.save(message.ts, message);
+  }
+
   find({ channel, ts }: MessageRef): Message | undefined {
     return this.messages.findLast((message) => message.ts === ts && message.channel === channel);
   }
@@ -126,7 +131,7 @@ export class Workspace extends EventEmitter<{ change: []; post: [Message] }> {
   /** Replaces rather than edits, so that a message which a caller holds stays as it was when they read it. */
   revise(message: Message, changes: Partial<Message>): Message {
     const revised = { ...message, ...changes };
-    this.#keptMessages.save(message.ts, revised);
+    this.#keep(revised);
     this.messages[this.messages.lastIndexOf(message)] = revised;
     this.changed();
     return revised;
