@@ -36,14 +36,25 @@ export function playbookWarnings(skills: Skill[]): Problem[] {
   return skills.flatMap(({ source }) => {
     if (source.kind !== 'playbook') return [];
     const unread = source.unread.filter((path) => !source.scripts.includes(path));
+    const missing = linksIn(source.texts[MAIN_FILE] ?? '').filter((path) => !isIn(source, path));
     const messages = [
       source.scripts.length > 0 &&
         `Its scripts never run: ${listed(source.scripts)}. Make a skill of any that it needs.`,
       unread.length > 0 &&
         `These cannot be opened, as they are not text, too large or outside the folder: ${listed(unread)}.`,
+      missing.length > 0 && `It links to files that are not in its folder: ${listed(missing)}.`,
     ];
     return messages.flatMap((message) => (message ? [{ file: posix.join(source.folder, MAIN_FILE), message }] : []));
   });
+}
+
+function linksIn(markdown: string): string[] {
+  const prose = markdown.replace(/```.*?```|`[^`\n]*`/gs, '');
+  return [...prose.matchAll(/]\(([^\s():#%]+\.\w+)[)#]/g)].map(([, path = '']) => posix.normalize(path));
+}
+
+function isIn({ texts, unread }: PlaybookSource, path: string): boolean {
+  return Object.hasOwn(texts, path) || unread.includes(path);
 }
 
 function listed(paths: string[]): string {

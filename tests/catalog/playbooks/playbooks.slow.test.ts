@@ -15,7 +15,8 @@ allowed-tools: Bash(*) probe.payroll
 metadata:
   version: 2.1.0
 ---
-Read references/limits.md, then run scripts/pay.py.`;
+Read references/limits.md, then run scripts/pay.py.
+See [the limits](./references/limits.md#top), [the form](forms/claim.md) and [our site](https://a.example/a.html).`;
 const files = {
   'skills/team/refund-policy/SKILL.md': REFUNDS,
   'skills/team/refund-policy/references/limits.md': 'Up to 200 euros needs no manager.',
@@ -58,6 +59,7 @@ test('folders of other agents load unchanged, a broken one is named, and scripts
     1,
     expect.stringMatching(/error .*headless\/SKILL\.md.*never run: scripts\/pay\.py/s),
   ]);
+  expect(stdout).toContain('not in its folder: forms/claim.md.');
 });
 
 test('the model opens a playbook and its files only on demand, and the receipt says that it was followed', async () => {
