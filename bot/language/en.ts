@@ -615,7 +615,7 @@ export const en = {
 
   'token.made': 'Here is your token.',
   'token.use':
-    'Give it to an MCP client as a bearer token, with the address `/mcp` of this bot. Copy it now: it is not shown again.',
+    'Give it to an MCP client as a bearer token, with the address {address}. Copy it now: it is not shown again.',
   'token.terms':
     'It has your rights until {end}. Anything with an effect waits for your approval in our messages. To end it: {command}',
   'token.until': 'until {end}',

@@ -593,7 +593,7 @@ export const zh: Record<keyof typeof en, string> = {
   'connect.forgotten': '我已删除你的 {name} 令牌。对方未吊销它们，请同时在那里的设置中移除此应用。',
 
   'token.made': '这是你的令牌。',
-  'token.use': '请将它作为 Bearer 令牌填入 MCP 客户端，地址为本机器人的 `/mcp`。请现在复制，之后不会再显示。',
+  'token.use': '请将它作为 Bearer 令牌填入 MCP 客户端，地址为 {address}。请现在复制，之后不会再显示。',
   'token.terms': '它在 {end} 之前拥有你的权限。任何会产生影响的操作都会在私信中等待你批准。吊销：{command}',
   'token.until': '有效期至 {end}',
   'token.count': '令牌：{count}',

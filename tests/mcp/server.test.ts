@@ -225,6 +225,7 @@ describe('a token', () => {
     const { ts } = await bot.ask('skill token');
     expect(slack.thread('general', ts).map(textOf)).toEqual([expect.stringContaining('Use the slash command')]);
     expect(await slash('token user=U0ADMIN')).toContain('only for yourself');
+    expect(await slash('token', 'admin')).toContain(`with the address \`${bot.url}/mcp\``);
     expect(await slash('token days=9999')).toContain('up to 365');
   });
 

@@ -68,7 +68,7 @@ export const REPLIES: Renderers<Replying, Rendered | undefined | Promise<Rendere
   abilities: (offer, { t }) => renderAbilities(t, offer),
   skill: ({ skill }, { t }) => renderSkill(t, skill),
   schedules: ({ shown, total }, { t }) => renderSchedules(t, shown, total),
-  token: ({ token }, { t }) => renderNewToken(t, token),
+  token: ({ token }, { t, origin = '' }) => renderNewToken(t, token, `${origin}/mcp`),
   tokens: ({ tokens }, { t }) => renderTokens(t, tokens),
   revoked: ({ token }, { t }) => plainMessage(t('token.revoked', { id: token.id })),
 

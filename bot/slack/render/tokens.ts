@@ -7,9 +7,16 @@ import { localTime } from './time.ts';
 const MAX_LISTED = 100;
 
 /** A notification would show the fallback text, so the token is not in it. */
-export function renderNewToken(t: Translate, { id, token, expires_at: end }: TokenView & { token: string }): Rendered {
+export function renderNewToken(
+  t: Translate,
+  { id, token, expires_at: end }: TokenView & { token: string },
+  address: string,
+): Rendered {
   const terms = t('token.terms', { end: localTime(t, Date.parse(end)), command: code(`/skill token revoke ${id}`) });
-  return { text: t('token.made'), blocks: [section(`${code(token)}\n${t('token.use')}`), context(terms)] };
+  return {
+    text: t('token.made'),
+    blocks: [section(`${code(token)}\n${t('token.use', { address: code(address) })}`), context(terms)],
+  };
 }
 
 export function renderTokens(t: Translate, tokens: TokenView[]): Rendered {
