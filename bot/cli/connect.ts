@@ -37,7 +37,7 @@ export async function connect(): Promise<Connection> {
   const workspace = await stage.workspace();
   return {
     operations: operatorOf(await stage.core(workspace)),
-    services: async () => ({ slack: workspace?.access, hasModel: Boolean(stage.release.env.SKILLHAND_MODEL) }),
+    services: async () => ({ slack: workspace?.access, model: stage.release.env.SKILLHAND_MODEL }),
     close: async () => {},
   };
 }

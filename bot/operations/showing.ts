@@ -78,10 +78,11 @@ export async function madeFile(acting: Acting, id: string): Promise<FileRef> {
   return file;
 }
 
-/** The latest runs in the actor's channel. The command line has all of them. */
+/** The latest runs in the actor's channel. The command line has all of them, with `doctor`'s. */
 export async function list(acting: Acting, limit: number): Promise<RunSummary[]> {
   const { via, channel } = acting.actor;
-  return listRuns(acting.core, await withinSight(acting, via === 'cli' ? {} : { channel }), limit);
+  const filter = await withinSight(acting, via === 'cli' ? {} : { channel });
+  return listRuns(acting.core, filter, limit, ({ isCheck }) => via === 'cli' || !isCheck);
 }
 
 /** No record holds a sensitive value or a signed URL. */

@@ -29,7 +29,7 @@ export interface Spending {
 export const ERASED = 'erased';
 const PAGE_SIZE = 1_000;
 
-type Counted = Pick<RunSummary, 'user' | 'channel' | 'requested_at'> & { tokens: Tokens };
+type Counted = Pick<RunSummary, 'user' | 'channel' | 'requested_at' | 'isCheck'> & { tokens: Tokens };
 
 /** It names every person and channel, so it is only for an admin, and only in private. */
 export async function spending(acting: Acting, since: string): Promise<Spending> {
@@ -38,7 +38,7 @@ export async function spending(acting: Acting, since: string): Promise<Spending>
   if (refusal || !actor.isPrivate || !isAdmin(policy, person)) throw new UsageError(refusal ?? say('spending.refused'));
 
   const runs: Counted[] = [];
-  for await (const { id, status, user, channel, requested_at, tokens } of indexedRuns(
+  for await (const { id, status, user, channel, requested_at, tokens, isCheck } of indexedRuns(
     core.state,
     { since },
     PAGE_SIZE,
@@ -47,7 +47,8 @@ export async function spending(acting: Acting, since: string): Promise<Spending>
     // A run is indexed again whenever it comes to rest.
     const run = tokens && (isEnding(status) || status === 'waiting') ? undefined : await loadRun(core.journal, id);
     const counted = run ? tokensOf(run) : (tokens ?? { prompt: 0, completion: 0 });
-    runs.push({ user: user || ERASED, channel: channel || ERASED, requested_at, tokens: counted });
+    if (isCheck && counted.prompt === 0) continue;
+    runs.push({ user: user || ERASED, channel: channel || ERASED, requested_at, isCheck, tokens: counted });
   }
   const { prices } = core.config();
   const by = (keyOf: (run: Counted) => string): [string, Spent][] => {
@@ -68,7 +69,8 @@ function sumOf(runs: Counted[], prices: Config['prices']): Spent {
   const prompt = runs.reduce((sum, { tokens }) => sum + tokens.prompt, 0);
   const completion = runs.reduce((sum, { tokens }) => sum + tokens.completion, 0);
   const cost = prices ? (prompt * prices.input_per_million + completion * prices.output_per_million) / 1e6 : null;
-  return { requests: runs.length, prompt_tokens: prompt, completion_tokens: completion, cost };
+  const requests = runs.filter(({ isCheck }) => !isCheck).length;
+  return { requests, prompt_tokens: prompt, completion_tokens: completion, cost };
 }
 
 function mostFirst(entries: [string, Spent][]): Record<string, Spent> {

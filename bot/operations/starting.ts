@@ -24,7 +24,7 @@ export interface Upload {
 export type GivenFile = Upload | Attachment;
 
 /** The caller chooses `id`, so that it can send a start again without starting twice. */
-export interface Start extends Pick<Request, 'store' | 'unasked' | 'mayLackFiles' | 'note'> {
+export interface Start extends Pick<Request, 'store' | 'unasked' | 'mayLackFiles' | 'note' | 'isCheck'> {
   id: string;
   files?: GivenFile[];
   /** Confirms its calls in advance. */
@@ -80,12 +80,12 @@ export async function giveMessage({ core, actor }: Acting, run: string): Promise
 
 export async function open(
   acting: Acting,
-  { id, files = [], confirm, store, unasked, mayLackFiles, note }: Start,
+  { id, files = [], confirm, store, unasked, mayLackFiles, note, isCheck }: Start,
   wanted: Pick<Request, 'ask' | 'repairs'>,
 ): Promise<void> {
   const { via, user, channel, thread, ts } = acting.actor;
   await openRun(acting.core, id, {
-    ...{ via, user, channel, thread, ts, store, unasked, mayLackFiles, note, ...wanted },
+    ...{ via, user, channel, thread, ts, store, unasked, mayLackFiles, note, isCheck, ...wanted },
     attachments: await attach(acting, id, files),
     confirmed: confirmationBy(acting.actor, confirm),
   });

@@ -24,7 +24,7 @@ export function createPlanner(model: Model | undefined, bounds: Partial<Bounds> 
       };
     } catch (error) {
       if (!(error instanceof ModelError)) throw error;
-      return withoutModel(brief, error.words);
+      return { ...(await withoutModel(brief, error.words)), modelFault: error.message };
     }
   }
 

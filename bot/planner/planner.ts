@@ -135,6 +135,8 @@ export interface Round {
   failure?: Words;
   /** Shown under the answer, such as that no model was used. */
   note?: Words;
+  /** Why the model could not be used, if there is one. */
+  modelFault?: string;
   /** No round follows: the run ends once this round's steps have. */
   final: boolean;
   /** What the planner needs to rebuild the conversation in later rounds. Opaque to the engine. */

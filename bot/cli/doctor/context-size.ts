@@ -22,7 +22,10 @@ export async function examineModel(model: Model | undefined): Promise<CheckResul
 async function checkContext(model: Model): Promise<CheckResult> {
   const most = Math.min(model.promptTokens, MOST_TOKENS);
   try {
-    if (await readsWhole(model, most)) return ok(`${model.name} read a prompt of about ${format(most)} tokens whole.`);
+    if (await readsWhole(model, most))
+      return ok(
+        `${model.name} read a prompt of about ${format(most)} tokens whole. Your host charges for it, and \`usage\` does not count it.`,
+      );
     for (const context of SMALLER.filter((it) => it * 0.75 < most)) {
       if (!(await readsWhole(model, context * 0.75))) continue;
       const fix = `Set SKILLHAND_MODEL_CONTEXT_TOKENS=${context}, or raise the context in its server.`;

@@ -14,6 +14,22 @@ export const SECOND_TURN_FIX =
   "Its server must take back the model's calls and reasoning, with their results. Try the other SKILLHAND_MODEL_PROTOCOL " +
   '(chat or responses), a lower SKILLHAND_MODEL_EFFORT, or another SKILLHAND_MODEL.';
 
+export const TOOLS_FIX =
+  'Set SKILLHAND_MODEL to a model that calls tools, or turn that on in its server (llama.cpp: --jinja).';
+
+/** For the faults whose own words have none. */
+const FIXES: [fault: RegExp, fix: string][] = [
+  [/refused the request/, TOOLS_FIX],
+  [/could not be reached|did not answer/, "Check OPENAI_BASE_URL, and that the bot's network reaches it."],
+  [/failed with status|rate limit/, "Try again later, and see the host's status and your limits there."],
+  [/out of credit/, 'Add credit, or set another OPENAI_API_KEY.'],
+  [/budget/, 'Raise it under limits in skillhand.yaml.'],
+];
+
+export function withFix(fault: string): string {
+  return `${fault.replace(/\.$/, '')}. ${FIXES.find(([it]) => it.test(fault))?.[1] ?? ''}`.trim();
+}
+
 const PROMPT: Prompt = {
   system: 'Answer by calling a tool.',
   messages: [{ role: 'user', text: `Look up ticket ${TICKET}.` }],
@@ -31,10 +47,9 @@ export async function checkModel(model: Model | undefined): Promise<CheckResult>
     }
     if (truncated) return failed(`${model.name} ran out of tokens. Raise SKILLHAND_MODEL_REPLY_TOKENS.`);
     const fault = calls.length > 0 ? 'made a wrong tool call' : 'did not call the tool that it was given';
-    const fix = 'Set SKILLHAND_MODEL to a model that calls tools, or turn that on in its server (llama.cpp: --jinja).';
-    return failed(`${model.name} ${fault}. ${fix}`);
+    return failed(`${model.name} ${fault}. ${TOOLS_FIX}`);
   } catch (error) {
-    return failed(`${model.name} gave no answer, because ${messageOf(error)}.`);
+    return failed(`${model.name} gave no answer, because ${withFix(messageOf(error))}`);
   }
 }
 

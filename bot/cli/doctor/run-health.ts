@@ -12,7 +12,7 @@ export function runHealth(): Promise<CheckResult[]> {
   const id = newRunId();
   return withSession(async (session) => {
     const named = { kind: 'skill', name: HEALTH_SKILL } as const;
-    const started = await session.operations.start({ id }, named, {});
+    const started = await session.operations.start({ id, isCheck: true }, named, {});
     if (!started.ok) return [failed(String(started.message))];
     return checkHealth((await runAtRest(session, id, PATIENCE_MS)).view);
   });

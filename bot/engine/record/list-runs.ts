@@ -14,15 +14,21 @@ import { loadRun } from './run-log.ts';
 type Stores = Pick<Core, 'journal' | 'state'>;
 
 /** The newest runs that match. An open run's status is read from its journal, since the index is written seldom. */
-export async function listRuns(core: Stores, filter: RunFilter, limit: number): Promise<RunSummary[]> {
-  if (filter.status && !isEnding(filter.status)) return (await searchOpenRuns(core, filter)).slice(0, limit);
+export async function listRuns(
+  core: Stores,
+  filter: RunFilter,
+  limit: number,
+  isWanted = (_: RunSummary): boolean => true,
+): Promise<RunSummary[]> {
+  if (filter.status && !isEnding(filter.status))
+    return (await searchOpenRuns(core, filter)).filter(isWanted).slice(0, limit);
   const current = async (stored: RunSummary): Promise<RunSummary> => {
     const run = await loadRun(core.journal, stored.id);
     return run ? summaryOf(run) : stored;
   };
   const found: RunSummary[] = [];
   for await (const summary of searchRuns(core.state, filter, current)) {
-    if (found.push(summary) >= limit) break;
+    if (isWanted(summary) && found.push(summary) >= limit) break;
   }
   return found;
 }

@@ -61,6 +61,8 @@ export interface Request {
   unasked?: true;
   /** The run only records something that was done at once, about this person. It says nothing in Slack. */
   recordAbout?: string;
+  /** Made by `doctor`. It is in the audit, and not in lists of a team's work. */
+  isCheck?: true;
   /** The channel whose storage the operator's run works on. Nothing is posted there. */
   store?: string;
   ask: Ask;

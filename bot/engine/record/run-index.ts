@@ -31,6 +31,7 @@ export interface RunSummary {
   flags?: Flag[];
   /** Absent from what release 0.1.0 indexed. */
   tokens?: Tokens;
+  isCheck?: true;
   /** Nothing is left but its id, time, status and tokens. */
   erased?: boolean;
 }
@@ -111,6 +112,7 @@ export function summaryOf(run: Run): RunSummary {
     others: othersIn(run),
     flags: flagsOf(run),
     tokens: tokensOf(run),
+    isCheck: run.request.isCheck,
   };
 }
 

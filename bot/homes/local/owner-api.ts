@@ -8,13 +8,13 @@ import type { LocalBot } from './local-bot.ts';
 /** What a bot is connected to. A running one may have other settings than a command, as the playground's has. */
 export interface Services {
   slack?: SlackAccess;
-  hasModel: boolean;
+  model?: string;
 }
 
 export type Owner = Operator & Keeping & { services(): Promise<Services> };
 
 /** All that a command can ask of the data folder's owner. What fails because nothing can be stored says so. */
-export function ownerApiOf({ engine, keeping, folder, reloaded, workspace }: LocalBot): Owner {
+export function ownerApiOf({ engine, keeping, folder, reloaded, workspace, modelName }: LocalBot): Owner {
   async function explain(cause: unknown): Promise<never> {
     const fault = cause instanceof UsageError ? undefined : await folder.fault();
     if (!fault) throw cause;
@@ -29,7 +29,7 @@ export function ownerApiOf({ engine, keeping, folder, reloaded, workspace }: Loc
       return Promise.resolve(operation(...args)).then(inEnglish, explain);
     },
   ]);
-  const services = async (): Promise<Services> => ({ slack: workspace?.access, hasModel: Boolean(engine.hasModel) });
+  const services = async (): Promise<Services> => ({ slack: workspace?.access, model: modelName });
   return { ...Object.fromEntries(operations), ...keeping, services };
 }
 

@@ -5,8 +5,12 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import type { Finding } from '../../../bot/cli/doctor/examination.ts';
+import { newRunId } from '../../../bot/engine/record/request.ts';
+import { frontDoor } from '../../../bot/operations/front-door.ts';
+import { operatorOf } from '../../../bot/operations/operator.ts';
 import { startFakeSlack } from '../../../bot/workbench/fake-slack/index.ts';
 import { startScriptedModel } from '../../../bot/workbench/testing/scripted-model.ts';
+import { probeBot } from '../../support/bot.ts';
 import { bundledCli } from '../../support/bundled-cli.ts';
 import { cli, executable, root, startServer } from '../../support/cli.ts';
 import { userFolder } from '../../support/skill-folder.ts';
@@ -59,7 +63,9 @@ async function setUp({ skill = copySkill(), script = undefined, env = {} } = {})
 }
 
 function read({ status, stdout }) {
-  const findings: Finding[] = JSON.parse(stdout).findings.filter(({ check }) => [...CHECKS, 'Live'].includes(check));
+  const findings: Finding[] = JSON.parse(stdout).findings.filter(({ check }) =>
+    [...CHECKS, 'Live', 'Bot'].includes(check),
+  );
   const having = (wanted: string) => findings.filter((it) => it.status === wanted);
   return { status, findings, failed: having('failed'), passed: [...new Set(having('ok').map(({ check }) => check))] };
 }
@@ -68,7 +74,7 @@ const about = (check: string, words: RegExp) => ({ check, message: expect.string
 const allBut = (...checks: string[]) => CHECKS.filter((it) => !checks.includes(it));
 
 test('the whole path runs in the channel, through a rate limit and late shares, and only what people said is left there', async () => {
-  const { slack, model, live, remains } = await setUp({ script: thinker });
+  const { slack, model, env, live, remains } = await setUp({ script: thinker });
   const seen: string[] = [];
   slack.workspace.on('post', (message) => {
     seen.push(message.files?.[0]?.name ?? String(message.metadata?.event_payload.key ?? message.user));
@@ -88,6 +94,8 @@ test('the whole path runs in the channel, through a rate limit and late shares, 
   expect(seen).toEqual(expect.arrayContaining(['skillhand-doctor.csv', 'receipt', 'copy.csv', 'answer:1']));
   expect(model.requests.at(-1)).toMatchObject({ refused: undefined, results: [expect.stringContaining('copy.csv')] });
   expect(remains()).toEqual(['What is this?']);
+  const { total } = (await cli(['usage', '--json'], env)).json();
+  expect([total.requests, total.prompt_tokens > 0]).toEqual([0, true]);
 });
 
 test('without a terminal or --yes, and without a channel, it refuses before it does anything', async () => {
@@ -168,6 +176,40 @@ test('a model that fails its second turn, and a skill that cannot reach its file
   expect(remains()).toEqual([]);
 });
 
+const picky = copySkill("if (call.context.channel === 'cli') return { message: 'Nothing to copy.', data: {} };");
+test.each([
+  ['only talks', () => ({ text: 'Sure!' }), undefined, /no valid call.*SKILLHAND_MODEL/],
+  ['refuses the key', () => ({ status: 401 }), undefined, /refused the key\. Check OPENAI_API_KEY/],
+  [
+    'takes no tools',
+    () => ({ status: 400, message: 'It does not support tools' }),
+    undefined,
+    /not support tools.*calls tools/,
+  ],
+  ['makes a call that fails', thinker, picky, /did not succeed.*stronger/],
+])('a model that %s fails the planner, with the cause and the fix', async (_, script, skill, words) => {
+  const { live } = await setUp({ script, skill });
+  expect(await live()).toMatchObject({ status: 1, failed: [about('Planner', words)] });
+});
+
+test("its run is not in the channel's list of projects", async () => {
+  const bot = await probeBot();
+  const operator = operatorOf(bot.local.engine);
+  const [check, work] = [newRunId(), newRunId()];
+  for (const start of [{ id: check, isCheck: true }, { id: work }]) {
+    await operator.startIn({ channel: 'C0GENERAL' }, start, { kind: 'skill', name: 'probe.read' }, {});
+    await bot.finished(start.id);
+  }
+  await bot.local.driver.idle();
+  const member = frontDoor(bot.local.engine).as({
+    via: 'command',
+    user: 'U0MEMBER',
+    channel: 'C0GENERAL',
+    isPrivate: true,
+  });
+  expect((await member.list(10)).map(({ id }) => id)).toEqual([work]);
+});
+
 test('a post whose reply was lost is found and deleted, and what cannot be deleted is named', async () => {
   const { slack, live, remains } = await setUp({ skill: '' });
   slack.failNext('chat.postMessage', { status: 500, afterEffect: true });
@@ -216,5 +258,8 @@ test("beside the playground it needs no settings, and a new bot's own skills are
   onTestFinished(() => playground.stop());
   const { status, passed, findings } = read(await cli([...LIVE, '--yes', '--json'], env));
   expect([status, passed]).toEqual([0, allBut('Planner')]);
+  expect(findings[0]).toMatchObject(
+    about('Bot', /Those below use the bot that is running.*playground's, and no model/),
+  );
   expect(findings).toContainEqual({ status: 'ok', ...about('Skill', /data_chart read the file and wrote .*\.png/) });
 });

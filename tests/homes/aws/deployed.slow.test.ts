@@ -364,7 +364,8 @@ test('with --stage the CLI runs a skill on a file, reads the deployed catalog an
   const stats = await operator('skill', 'run', 'data.data_stats', '--file', 'table=samples/sales.csv');
   expect(stats.json()).toMatchObject({ code: 200, data: { rows: 144 } });
   expect((await operator('skill', 'show', 'docs.image_ocr')).stderr).toContain('There is no skill');
-  expect(await operator('audit', 'verify')).toMatchObject({ status: 0 });
+  const verified = await operator('audit', 'verify');
+  expect(verified.status, verified.stdout + verified.stderr).toBe(0);
 
   const absent = await cli(['project', 'list', '--stage', 'prod'], aws.env);
   expect(absent).toMatchObject({ status: 2, stderr: expect.stringContaining('cdk deploy -c stage=prod') });

@@ -7,7 +7,7 @@ export async function agreesToLive(channel: string, stage: string | undefined): 
   const bot = stage === undefined ? "this machine's bot" : `the stage ${stage}`;
   const plan =
     `This has ${bot} post a few messages and files in ${channel}, where its members will see them, and then delete them. ` +
-    'It also runs a skill that changes nothing, and spends tokens on the model.';
+    'It also runs a skill that changes nothing, and sends the model a few small requests and one of up to 120,000 tokens.';
   if (!process.stdin.isTTY)
     throw new UsageError(`${plan}\nThere is no terminal to ask on, so nothing was done. Add --yes to agree.`);
 

@@ -1,4 +1,6 @@
 import { UsageError } from '../../../errors.ts';
+import type { Services } from '../../../homes/local/owner-api.ts';
+import { readSettings } from '../../../homes/local/settings.ts';
 import { patiently } from '../../../slack/pacing.ts';
 import { type SlackAccess, Workspace } from '../../../slack/workspace.ts';
 import { tell } from '../../output.ts';
@@ -18,6 +20,7 @@ interface Live {
   examination: Examination;
   session: Session;
   signal: AbortSignal;
+  isOnAws: boolean;
   runs: Runs;
   visit?: Visit;
 }
@@ -35,7 +38,13 @@ export function examineLive(
     stopping.abort(name);
   });
   return withSession(async (session) => {
-    const live: Live = { examination, session, signal, runs: new Runs(session, isOnAws ? 'aws' : 'machine', signal) };
+    const live: Live = {
+      examination,
+      session,
+      signal,
+      isOnAws,
+      runs: new Runs(session, isOnAws ? 'aws' : 'machine', signal),
+    };
     try {
       await examine(live, channel);
     } catch (error) {
@@ -53,6 +62,7 @@ async function examine(live: Live, channel: string): Promise<void> {
   const services = await examination.obtain('Bot', () => session.services());
   if (!services) return void examination.skip('Channel', ...IN_CHANNEL, ...BY_THE_BOT);
 
+  if (!live.isOnAws) await examination.check('Bot', () => noteDifference(services));
   await checkSlack(live, 'Channel', () => enter(live, services.slack, channel));
   if (!live.visit) examination.skip(...IN_CHANNEL);
   const isSound = live.visit && (await examineChannel(live, live.visit));
@@ -63,9 +73,26 @@ async function examine(live: Live, channel: string): Promise<void> {
   // Where Slack has failed, the file comes from here, so that the skill is checked all the same.
   await check(live, 'Skill', async () => (skill ? runs.skill(skill, isSound ? live.visit : undefined) : NO_SKILL));
   await check(live, 'Planner', async () => {
-    if (!services.hasModel) return note('Not checked: the bot has no model. Set SKILLHAND_MODEL and OPENAI_API_KEY.');
+    if (!services.model) return note('Not checked: the bot has no model. Set SKILLHAND_MODEL and OPENAI_API_KEY.');
     return skill ? runs.planner(skill) : NO_SKILL;
   });
+}
+
+function noteDifference({ slack, model }: Services): CheckResult[] {
+  const { env } = readSettings(process.env);
+  if (slack?.token === env.SLACK_BOT_TOKEN?.trim() && model === (env.SKILLHAND_MODEL?.trim() || undefined)) return [];
+  const isLocal = slack?.apiUrl && new URL(slack.apiUrl).hostname === '127.0.0.1';
+  const workspace = isLocal
+    ? "a stand-in for Slack, such as the playground's"
+    : slack
+      ? 'its own token'
+      : 'no workspace';
+  return [
+    note(
+      `The checks above judged this shell's settings. Those below use the bot that is running, which has ${workspace}, ` +
+        `and ${model ? `the model ${model}` : 'no model'}. Stop it to try this shell's.`,
+    ),
+  ];
 }
 
 async function enter(live: Live, access: SlackAccess | undefined, given: string): Promise<CheckResult> {

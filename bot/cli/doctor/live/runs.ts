@@ -5,18 +5,18 @@ import { newRunId } from '../../../engine/record/request.ts';
 import type { RunView } from '../../../engine/report/view.ts';
 import { isRecord } from '../../../is-record.ts';
 import type { Deliveries } from '../../../operations/operator.ts';
-import type { GivenFile } from '../../../operations/starting.ts';
+import type { GivenFile, Start } from '../../../operations/starting.ts';
 import { FILE_STORE_FAULT } from '../../../skill-api/files.ts';
 import { patiently } from '../../../slack/pacing.ts';
 import type { Session } from '../../session.ts';
 import { type CheckResult, failed, note, ok } from '../examination.ts';
-import { SECOND_TURN_FIX } from '../models.ts';
 import { lookUntil, runAtRest } from '../waiting.ts';
+import { judgePlanning, seeRun } from './planning.ts';
 import { RATE_LIMIT_MS } from './slack-faults.ts';
 import { SAMPLE, type Visit } from './visit.ts';
 
 /** These are known to take the sample. The first ones return a file too. */
-const KNOWN = ['files.compress_folder', 'data.data_clean', 'data.data_chart', 'data.data_stats', 'docs.document_read'];
+const KNOWN = ['data.data_clean', 'data.data_chart', 'files.compress_folder', 'data.data_stats', 'docs.document_read'];
 /** A skill in a VPC is allowed ten minutes to wake. */
 const RUN_MS = 900_000;
 const POSTS_MS = 60_000;
@@ -30,7 +30,7 @@ const FILES_FIX = {
 };
 
 export const NO_SKILL = note(
-  `Not checked: no skill that is on takes a CSV file without an effect or a network. Add ${KNOWN[0]} to skills in skillhand.yaml.`,
+  `Not checked: no skill that is on takes a CSV file without an effect or a network. Add files.compress_folder to skills in skillhand.yaml.`,
 );
 
 /** One that changes nothing and has no network, so that on AWS it runs in the isolated subnets. */
@@ -49,6 +49,7 @@ export function chooseSkill(skills: Skill[]): Manifest | undefined {
 /** The checks that the bot itself carries out, as ordinary runs. On AWS they use the worker's role and network. */
 export class Runs {
   readonly ids: string[] = [];
+  #hasSkillFailed = false;
   readonly #session: Session;
   readonly #signal: AbortSignal;
   readonly #home: keyof typeof FILES_FIX;
@@ -62,7 +63,7 @@ export class Runs {
   /** With a visit, the bot takes the file from Slack, and answers in that thread. */
   async skill({ id: name }: Manifest, visit?: Visit): Promise<CheckResult[]> {
     const { operations } = this.#session;
-    const start = { id: this.#newId(), files: [visit?.file ? { file: visit.file } : sampleUpload()] };
+    const start = { ...this.#newStart(), files: [visit?.file ? { file: visit.file } : sampleUpload()] };
     const named = { kind: 'skill', name } as const;
     const started = await (visit
       ? operations.startIn({ channel: visit.channel, thread: visit.thread }, start, named, {})
@@ -70,6 +71,7 @@ export class Runs {
     if (!started.ok) return [failed(`${name} could not be started: ${started.message}`)];
 
     const { view, files } = await runAtRest(this.#session, start.id, RUN_MS, this.#signal);
+    this.#hasSkillFailed = view.status !== 'completed';
     const where = this.#home === 'aws' ? ', across the isolated network' : '';
     const returned = files.length > 0 ? ` and wrote ${files.map((it) => it.name).join(', ')}` : '';
     const ran =
@@ -79,24 +81,10 @@ export class Runs {
 
   /** It is asked on the command line, so that nothing which a model does with the operator's rights shows in Slack. */
   async planner({ id: name }: Manifest): Promise<CheckResult> {
-    const id = this.#newId();
-    const words = `Call the skill ${name} once with the attached file, and then say in one sentence what it returned.`;
-    await this.#session.operations.ask({ id, files: [sampleUpload()] }, words);
-    const { view } = await runAtRest(this.#session, id, RUN_MS, this.#signal);
-
-    const called = view.rounds.findIndex(({ nominations }) => nominations.length > 0);
-    const broken = view.rounds.findIndex(({ by, failure }) => by !== 'model' || failure);
-    const round = view.rounds[broken];
-    if (round) {
-      const cause = round.failure ?? round.note ?? round.question ?? round.answer;
-      if (called >= 0 && called < broken)
-        return failed(`The model called a skill, and failed its second turn. ${cause} ${SECOND_TURN_FIX}`);
-      return failed(`The bot could not use the model. ${cause} The bot's own network must reach OPENAI_BASE_URL.`);
-    }
-    if (called >= 0 && view.rounds.length > called + 1)
-      return ok("Given the bot's own prompt and tools, the model called a skill and answered from its result.");
-    if (view.rounds.length === 0) return failed(`The request was not planned: ${view.reply} ${seeRun(id)}`);
-    return note(`The model answered the bot, but no skill ran. A stronger model may be needed. ${seeRun(id)}`);
+    const start = { ...this.#newStart(), files: [sampleUpload()] };
+    const words = `Call the skill ${name} once with the file ${SAMPLE.name}, and then say in one sentence what it returned.`;
+    await this.#session.operations.ask(start, words);
+    return judgePlanning((await runAtRest(this.#session, start.id, RUN_MS, this.#signal)).view, this.#hasSkillFailed);
   }
 
   #faultOf(name: string, { id, status, reply, steps }: RunView): CheckResult {
@@ -118,10 +106,10 @@ export class Runs {
     return failed(['The bot could not post all of its answer.', ...faults, fix].join(' '));
   }
 
-  #newId(): string {
+  #newStart(): Start {
     const id = newRunId();
     this.ids.push(id);
-    return id;
+    return { id, isCheck: true };
   }
 }
 
@@ -139,8 +127,4 @@ async function checkLayout(visit: Visit): Promise<CheckResult> {
 
 function sampleUpload(): GivenFile {
   return { name: SAMPLE.name, content: new Blob([SAMPLE.text]) };
-}
-
-function seeRun(id: string): string {
-  return `See \`skillhand project status ${id}\`.`;
 }
