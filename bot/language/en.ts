@@ -357,6 +357,8 @@ export const en = {
   'prompt.resultOf': '‹the result of {step}›',
   'prompt.partOfResult': '‹{path} from {step}›',
   'prompt.madeBy': 'the channel that {step} makes',
+  'remark.changed': 'This has changed since it was approved. Please read it again.',
+  'remark.newSignIn': 'This was approved before the latest sign-in, and would now act as that account.',
   'remark.forgets': 'This deletes the note “{text}”',
   'remark.noSuchNote': 'No single note of yours says that, so this would fail.',
   'remark.replaces': 'This replaces “{text}”',
@@ -509,6 +511,7 @@ export const en = {
   'help.aboutSkills': '`/skill show ID` tells more.',
   'help.intro': 'Mention me with a request, and attach any files that it needs. Here is what you can ask for.',
 
+  'home.connectionVoid': '*{name}* · its settings have changed, so you will be asked to sign in again',
   'home.connectedSince': '*{name}* · connected {time}',
   'home.connections': 'Your accounts',
   'home.failed': 'I could not load this page. Open it again in a moment.',

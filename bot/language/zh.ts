@@ -345,6 +345,8 @@ export const zh: Record<keyof typeof en, string> = {
   'prompt.resultOf': '‹{step} 的结果›',
   'prompt.partOfResult': '‹{step} 的 {path}›',
   'prompt.madeBy': '{step} 创建的频道',
+  'remark.changed': '此操作在批准后已有变化，请重新阅读。',
+  'remark.newSignIn': '此操作是在最近一次登录之前批准的，现在将以该账户的身份执行。',
   'remark.forgets': '这将删除笔记“{text}”',
   'remark.noSuchNote': '你的笔记中没有唯一匹配的一条，因此此操作会失败。',
   'remark.replaces': '这将替换“{text}”',
@@ -494,6 +496,7 @@ export const zh: Record<keyof typeof en, string> = {
   'help.aboutSkills': '`/skill show ID` 可查看详情。',
   'help.intro': '@ 我并说出你的请求，同时附上所需的文件。以下是你可以让我做的事。',
 
+  'home.connectionVoid': '*{name}* · 其设置已更改，你将被要求重新登录',
   'home.connectedSince': '*{name}* · 连接于 {time}',
   'home.connections': '你的账号',
   'home.failed': '页面加载失败，请稍后重新打开。',

@@ -1,6 +1,7 @@
 /** The operations on a person's own accounts. Nobody does these for another, not even an admin. */
 import type { Connection } from '../catalog/config/connections.ts';
-import { accessOf, dropGrant, grantsOf, loadOAuth, scopesToAsk } from '../engine/connections/grants.ts';
+import { accessOf, grantsOf, loadOAuth, scopesToAsk } from '../engine/connections/grants.ts';
+import { dropGrant } from '../engine/connections/revoking.ts';
 import type { Core } from '../engine/core.ts';
 import { openSignIn } from '../engine/record/run.ts';
 import { loadRun } from '../engine/record/run-log.ts';

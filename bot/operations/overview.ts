@@ -1,4 +1,4 @@
-import { grantsOf } from '../engine/connections/grants.ts';
+import { type GrantView, grantsOf } from '../engine/connections/grants.ts';
 import { inGroups } from '../engine/people/directory.ts';
 import { changeNotes, type Note, notesOf } from '../engine/people/notes.ts';
 import { listRuns } from '../engine/record/list-runs.ts';
@@ -25,7 +25,7 @@ export interface Overview extends Offer {
   runs: RunSummary[];
   schedules: ScheduleView[];
   notes: Note[];
-  connections: { name: string; connectedAt: number }[];
+  connections: GrantView[];
   /** For an admin: everyone's, over the last week. */
   spending?: Spending;
 }

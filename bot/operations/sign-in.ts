@@ -8,10 +8,12 @@
  * that only the browser is shown, typed into Slack.
  */
 import { randomBytes, randomInt } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { documentUrl } from '../engine/connections/client-documents.ts';
 import {
   configuredApp,
   connectionNamed,
+  grantsOf,
   type Held,
   keepGrant,
   loadOAuth,
@@ -19,6 +21,7 @@ import {
 } from '../engine/connections/grants.ts';
 import type { Attempt } from '../engine/connections/oauth.ts';
 import type { App } from '../engine/connections/registration.ts';
+import { revokeReplaced } from '../engine/connections/revoking.ts';
 import type { Core } from '../engine/core.ts';
 import { listRuns } from '../engine/record/list-runs.ts';
 import { appendTo } from '../engine/record/open-run.ts';
@@ -55,6 +58,8 @@ export type BrowserStep = { redirect: string } | { language: Language; status: n
 const SIGN_INS = 'sign-in';
 const LIFE_MS = 15 * 60_000;
 const MAX_WRONG_CODES = 5;
+/** Slack waits three seconds for the form's answer, and an old issuer may be gone. */
+const REVOKING_MS = 1_500;
 const RUNS_RESUMED = 20;
 const SPENT: BrowserStep = { language: 'en', status: 410, words: say('connect.spent') };
 
@@ -143,11 +148,12 @@ export async function confirmSignIn(core: Core, user: string, name: string, code
 /** Lets these runs go on, and the person's latest others, if they wait for this connection. */
 export async function resumeRuns(core: Core, user: string, name: string, first: string): Promise<void> {
   const latest = (await listRuns(core, { user }, RUNS_RESUMED)).filter(({ status }) => status === 'waiting');
+  const { account, mayBeOther } = (await grantsOf(core, user)).find((it) => it.name === name) ?? {};
   for (const id of new Set([first, ...latest.map((it) => it.id)])) {
     await appendTo(core, id, (run) => {
       const asked = openSignIn(run);
       return asked?.connection === name && run.request.user === user
-        ? [{ type: 'signed_in', prompt: asked.id, by: user }]
+        ? [{ type: 'signed_in', prompt: asked.id, by: user, account, mayBeOther }]
         : [];
     });
   }
@@ -158,10 +164,12 @@ export async function dropSignIns(core: Core, user: string, name?: string): Prom
 }
 
 async function complete(core: Core, { user, name, run, scopes }: SignIn, held: Held): Promise<void> {
-  await keepGrant(core, user, name, held, scopes);
+  const replaced = await keepGrant(core, user, name, held, scopes);
   core.log.info({ user, connection: name }, 'Account connected');
   await dropSignIns(core, user, name);
   await resumeRuns(core, user, name, run);
+  if (replaced)
+    await Promise.race([revokeReplaced(core, name, replaced, held), sleep(REVOKING_MS, undefined, { ref: false })]);
 }
 
 async function signInsOf({ state }: Core, user: string, name?: string): Promise<string[]> {

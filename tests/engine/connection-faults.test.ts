@@ -8,6 +8,7 @@ import { operatorOf } from '../../bot/operations/operator.ts';
 import { probeBot } from '../support/bot.ts';
 import { serve } from '../support/loopback-server.ts';
 import { freePort } from '../support/oauth-server.ts';
+import { probe } from '../support/probes.ts';
 
 const byHand = (url: string) => ({ authorize_url: `${url}/auth`, token_url: `${url}/token`, client_id: 'bot' });
 
@@ -87,6 +88,10 @@ test.each([
   const bot = await probeBot({
     config: { connections: { wiki: byHand('https://id.example') } },
     files: {
+      'skills/crm/me/skill.yaml': probe('Says which CRM account is yours.', {
+        examples: ['who am I on the CRM'],
+        keywords: ['account'],
+      }),
       'skills/wiki/me/skill.yaml': JSON.stringify({
         ...skill,
         uses: { connection: 'wikki' },
@@ -102,6 +107,7 @@ test.each([
   const { reply } = await bot.chat('who am I on the wiki?');
   expect(reply).toContain('wiki.me is off, as it lacks the connection wikki in skillhand.yaml (which has wiki).');
   expect(reply).not.toContain('I found no skill');
+  expect((await bot.chat('wiki account me')).reply).toContain('wiki.me is off');
   expect((await bot.chat('who won the match?')).reply).not.toContain('wikki');
 });
 

@@ -214,6 +214,7 @@ describe('acting as the person', () => {
     await slack.openHome();
     const view = slack.home();
     const blocks = view.blocks.filter((it) => JSON.stringify(it).includes('*wiki* · connected'));
+    expect(JSON.stringify(view)).toMatch(/\*crm\* · connected[^"]*· member@example\.com/);
     await slack.click({ view: { ...view, blocks }, label: 'Disconnect' });
     expect(await service.isValid(latest)).toBe(false);
     expect((await grantsOf(bot.local.engine, 'U0MEMBER')).map(({ name }) => name)).toEqual(['board', 'crm']);

@@ -9,14 +9,14 @@ export interface UndoCall {
   input: Input;
 }
 
-/** Undefined for a skill that has its own undo, and where a value is missing, as nothing is sent then. */
-export function undoCallOf(source: SkillSource, input: Input, output: unknown): UndoCall | undefined {
+/** Undefined for a skill that has its own undo. Where a value is missing, it is the error that says which. */
+export function undoCallOf(source: SkillSource, input: Input, output: unknown): UndoCall | SkillError | undefined {
   const undo = source.kind === 'mcp' && source.tool.undo;
   if (!undo) return undefined;
   try {
     return { tool: undo.definition.name, input: undoInput(undo.input, input, output) };
   } catch (error) {
-    if (error instanceof SkillError) return undefined;
+    if (error instanceof SkillError) return error;
     throw error;
   }
 }

@@ -8,7 +8,7 @@ import type { Catalog } from '../../catalog/templates/catalog.ts';
 import { templateWarnings } from '../../catalog/templates/load-templates.ts';
 import { allTools } from '../../engine/rights/offered.ts';
 import { refusedSchedules } from '../../operations/checks/config.ts';
-import { connectionWarnings } from '../../operations/checks/connections.ts';
+import { missingConnections, unusedConnections } from '../../operations/checks/connections.ts';
 import { loopholesIn } from '../../operations/checks/loopholes.ts';
 import { routingWarnings } from '../../planner/router/routing-warnings.ts';
 import { EXIT, paint, print, printJson } from '../output.ts';
@@ -17,11 +17,11 @@ import { readFolder } from '../read-catalog.ts';
 export async function check({ json }: { json?: boolean }): Promise<number> {
   const { catalog, config, dir } = await readFolder();
   const { registry, templates, problems: faults } = catalog;
-  const problems = [...faults, ...schemaBreaks(registry.skills)];
+  const problems = [...faults, ...schemaBreaks(registry.skills), ...missingConnections(catalog, config)];
   const warnings = [
     ...playbookWarnings(registry.skills),
     ...templateWarnings(templates, registry),
-    ...connectionWarnings(catalog, config, dir),
+    ...unusedConnections(catalog, config, dir),
     ...loopholesIn(catalog, config),
     ...configProblems(dir, refusedSchedules(catalog, config)),
     ...(await routingProblems(catalog)),

@@ -33,7 +33,12 @@ export function checkCatalog({ registry, templates, problems }: Catalog): CheckR
     ),
     ...[...problems, ...schemaBreaks(registry.skills)].map((problem) => failed(describeProblem(problem))),
     ...templateWarnings(templates, registry).map((warning) => note(describeProblem(warning))),
-    ...off.map(({ manifest, lacks }) => note(`${manifest.id} is off: it lacks ${lacks.join(', ')}.`)),
+    // A secret may be set elsewhere, but a connection is missing everywhere.
+    ...off.map(({ manifest, lacks }) =>
+      (lacks.some((it) => it.startsWith('the connection ')) ? failed : note)(
+        `${manifest.id} is off: it lacks ${lacks.join(', ')}.`,
+      ),
+    ),
     ...offTemplates.map(({ name, lacks }) => note(`The template ${name} is off: it lacks ${lacks.join(', ')}.`)),
   ];
 }

@@ -16,10 +16,15 @@ import { openValue, type Sealed, sealValue } from '../secrets/sealed.ts';
 import type { Tokens } from './oauth.ts';
 import type { App } from './registration.ts';
 
-interface Grant {
+export interface Grant {
   id: string;
   /** The settings that it was given under. Under others it is void, so no token goes to another server. */
   terms: string;
+  /** Those settings, by which a grant that is void can still be revoked where it was given. */
+  givenUnder?: Connection;
+  account?: Tokens['account'];
+  /** It took the place of a grant that is not known to be for the same account. */
+  mayBeOther?: boolean;
   connectedAt: number;
   /** What its sign-in asked for. It is void too once the operator no longer allows one of these. */
   scopes?: string[];
@@ -31,6 +36,13 @@ interface Grant {
 
 /** `app` is kept only if it was registered for this sign-in. */
 export type Held = Tokens & { app?: App };
+
+/** What may be shown of a grant. One that `isVoid` was given under settings that have changed since. */
+export interface GrantView extends Pick<Grant, 'connectedAt' | 'mayBeOther'> {
+  name: string;
+  account?: string;
+  isVoid: boolean;
+}
 
 export type Access = { token: string } | 'unconnected' | 'refreshing';
 
@@ -52,15 +64,23 @@ export async function configuredApp(core: Core, connection: Connection): Promise
   return { client_id: id, client_secret: value };
 }
 
-export async function keepGrant(core: Core, user: string, name: string, held: Held, scopes?: string[]): Promise<void> {
-  const terms = termsOf(connectionNamed(core, name));
+/** Returns the grant that it replaces. */
+export async function keepGrant(
+  core: Core,
+  user: string,
+  name: string,
+  held: Held,
+  scopes?: string[],
+): Promise<Grant | undefined> {
+  const givenUnder = connectionNamed(core, name);
+  const { account } = held;
+  const before = await core.state.get<Grant>(keyOf(user), name);
   await core.state.put(keyOf(user), name, {
-    id: randomUUID(),
-    terms,
-    connectedAt: core.now(),
-    scopes,
+    ...{ id: randomUUID(), terms: termsOf(givenUnder), givenUnder, connectedAt: core.now(), scopes, account },
+    mayBeOther: before && (!account || account.id !== before.account?.id),
     ...sealed(core, user, held),
-  });
+  } satisfies Grant);
+  return before;
 }
 
 /** A current access token. Throws if the service cannot be reached to refresh it. */
@@ -114,27 +134,20 @@ export async function doubtAccess(core: Core, user: string, name: string, token:
   );
 }
 
-export async function grantsOf(core: Core, user: string): Promise<{ name: string; connectedAt: number }[]> {
-  const found = [];
-  for await (const { sk, value } of core.state.query<Grant>(keyOf(user)))
-    found.push({ name: sk, connectedAt: value.connectedAt });
-  return found;
-}
-
-/** Forgets a grant, whatever its service says. Returns whether the service has revoked it too. */
-export async function dropGrant(core: Core, user: string, name: string): Promise<boolean> {
-  const grant = await core.state.get<Grant>(keyOf(user), name);
-  await core.state.delete(keyOf(user), name);
-  const { revoke, explain } = await loadOAuth();
-  try {
-    const connection = connectionNamed(core, name);
-    if (grant?.terms !== termsOf(connection)) return false;
-    const { app, access, refresh = access } = opened(core, grant);
-    return await revoke(connection, app ?? (await configuredApp(core, connection)), refresh);
-  } catch (error) {
-    core.log.warn({ user, connection: name, reason: explain(error).reason }, 'A grant was forgotten, but not revoked');
-    return false;
+export async function grantsOf(core: Core, user: string): Promise<GrantView[]> {
+  const found: GrantView[] = [];
+  for await (const { sk: name, value: grant } of core.state.query<Grant>(keyOf(user))) {
+    const { connectedAt, account, mayBeOther } = grant;
+    const connection = core.config().connections[name];
+    found.push({
+      name,
+      connectedAt,
+      account: account?.name,
+      mayBeOther,
+      isVoid: !connection || !holds(grant, connection),
+    });
   }
+  return found;
 }
 
 export function termsOf({ issuer, token_url, client_id, scopes, resource }: Connection): string {
@@ -161,10 +174,10 @@ function sealed(
   };
 }
 
-function opened({ key }: Core, grant: Grant): Held {
+export function opened({ key }: Core, grant: Grant): Held {
   return openValue(key, grant.sealed) as Held;
 }
 
-function keyOf(user: string): string {
+export function keyOf(user: string): string {
   return `connection#${user}`;
 }

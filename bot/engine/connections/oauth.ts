@@ -15,6 +15,8 @@ export interface Tokens {
   lifetimeMs?: number;
   /** The address that the service vouches for, if it says who signed in. */
   email?: string;
+  /** Its id for that account, and a name to show. */
+  account?: { id: string; name: string };
 }
 
 /** What a sign-in keeps from its start to its callback. */
@@ -115,5 +117,9 @@ function tokensOf(result: oauth.TokenEndpointResponse): Tokens {
     refresh: result.refresh_token,
     lifetimeMs: result.expires_in ? result.expires_in * 1_000 : undefined,
     email: claims?.email_verified === true ? String(claims.email) : undefined,
+    account: claims && {
+      id: `${claims.iss} ${claims.sub}`,
+      name: String(claims.email ?? claims.preferred_username ?? claims.sub).slice(0, 200),
+    },
   };
 }

@@ -54,12 +54,12 @@ export async function afterReply(
   invocation: Invocation,
 ): Promise<Invocation> {
   const { user, op, attempt, connection } = call;
-  if (!connection?.access_token || invocation.kind !== 'replied') return invocation;
+  if (!connection || invocation.kind !== 'replied') return invocation;
   const { challenge, ...replied } = invocation;
   const settings = challenge && connections.named(connection.name);
   const met = challenge && settings && meet(challenge, settings, manifest, call);
   if (typeof met === 'string') return { ...replied, reply: { code: 403, message: met } };
-  if (met || replied.reply.code !== 401) return met ?? replied;
+  if (met || replied.reply.code !== 401 || !connection.access_token) return met ?? replied;
   // The reply must be recorded even if the store cannot take this.
   await connections.doubtAccess(user, connection.name, connection.access_token).catch(() => undefined);
   const isRepeated = op === 'run' && attempt === 1 && (manifest.effect === 'none' || manifest.idempotent);

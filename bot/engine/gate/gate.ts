@@ -26,7 +26,7 @@ import { holdsSealed } from '../secrets/sealed.ts';
 import { afterReply, type Connections, connectionFor, type Unconnected } from './as-person.ts';
 import { type DispatchParts, dispatchCall } from './dispatch-call.ts';
 import { type Busy, type GateCall, type Guard, type Permit, type Refusal, refused } from './guard.ts';
-import { completeInput, openCall, shownUndoCall } from './input.ts';
+import { completeInput, faultOfUndo, openCall, shownUndoCall } from './input.ts';
 
 export type { GateCall };
 
@@ -152,6 +152,8 @@ export class Gate {
     if (refusal) return refused(403, refusal);
     if (call.unasked && manifest.effect !== 'none') return refused(403, say('gate.unasked', { skill: manifest.id }));
 
+    const unmade = faultOfUndo(skill, call);
+    if (unmade) return refused(400, unmade);
     const faults = call.op === 'run' ? validate(manifest.input, plain) : [];
     if (faults.length > 0) {
       const explain = ({ field, message }: (typeof faults)[number]): Words =>

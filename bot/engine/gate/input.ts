@@ -28,7 +28,20 @@ export function completeInput(
 }
 
 /** What an MCP undo will send, to be shown and recorded. */
-export function shownUndoCall({ source }: Skill, { undoes, input, output }: Dispatch): UndoCall | undefined {
+export function shownUndoCall(skill: Skill, call: Dispatch): UndoCall | undefined {
+  const made = undoOf(skill, call);
+  return made instanceof Error ? undefined : made;
+}
+
+/** Why an MCP undo cannot be made, so that nobody is asked to approve it. */
+export function faultOfUndo(skill: Skill, call: Dispatch): string | undefined {
+  const made = undoOf(skill, call);
+  return made instanceof Error
+    ? `${made.message} An operator must mend undo.input of ${skill.manifest.id}.`
+    : undefined;
+}
+
+function undoOf({ source }: Skill, { undoes, input, output }: Dispatch): ReturnType<typeof undoCallOf> {
   return undoes === undefined ? undefined : undoCallOf(source, withoutSealed(input), withoutSealed(output));
 }
 

@@ -237,7 +237,8 @@ interface Bodies {
   /** `prompt` is the `seq` of the `prompted` event. `source` names the message that answered, against redelivery. */
   approved: { prompt: number; by: string };
   answered: { prompt: number; by: string; source?: string } & Answer;
-  signed_in: { prompt: number; by: string };
+  /** `account` is who the service says that is. With `mayBeOther`, it took the place of one not known to be the same. */
+  signed_in: { prompt: number; by: string; account?: string; mayBeOther?: boolean };
   confirmed: { by: string };
   /** The requester's rights as the run was approved, which its `finally` steps keep. */
   authority_kept: Authority;

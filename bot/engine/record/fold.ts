@@ -181,6 +181,7 @@ const CHANGES: { [Type in RunEvent['type']]?: Change<Type> } = {
       unknown,
       references,
       made,
+      asPerson,
       effect,
       missingResults,
     } of prompt.calls.filter((call) => call.covered)) {
@@ -190,6 +191,7 @@ const CHANGES: { [Type in RunEvent['type']]?: Change<Type> } = {
         party: prompt.party,
         skill,
         effect,
+        connection: asPerson?.connection,
         sawBlank: missingResults !== undefined,
         digest: unknown.length > 0 ? undefined : digestOf({ input, undoCall }),
         seen: references && Object.keys({ ...input, ...made }),
@@ -199,8 +201,11 @@ const CHANGES: { [Type in RunEvent['type']]?: Change<Type> } = {
   answered(run, { type: _, prompt, by, ...answer }, at) {
     close(run, prompt, { how: 'answered', by, at }).answer = answer;
   },
-  signed_in(run, { prompt, by }, at) {
-    close(run, prompt, { how: 'connected', by, at });
+  signed_in(run, { prompt: id, by, mayBeOther }, at) {
+    const { prompt } = close(run, id, { how: 'connected', by, at });
+    if (!mayBeOther || prompt.kind !== 'question') return;
+    for (const { consents, isCleanup } of run.steps.values())
+      for (const it of consents) if (!isCleanup && it.connection === prompt.connection) it.isForOtherAccount = true;
   },
   confirmed(run) {
     run.confirmed = true;

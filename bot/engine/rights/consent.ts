@@ -21,6 +21,10 @@ export interface Consent {
   effect: Effect;
   /** The party was told that results are missing. */
   sawBlank?: boolean;
+  /** The connection by which the call acts as the requester. */
+  connection?: string;
+  /** They have signed in there again since, and perhaps as someone else. */
+  isForOtherAccount?: boolean;
 }
 
 /** The scopes for lack of which a server has refused a step, and when it last did. Only a new sign-in grants them. */
@@ -96,6 +100,7 @@ export function missingParty(
 
   const covers = (consent: Consent): boolean =>
     consent.skill === versionedId(manifest) &&
+    !consent.isForOtherAccount &&
     GRAVITY[effect] <= GRAVITY[consent.effect] &&
     (!writesBlank || consent.sawBlank === true) &&
     (consent.digest

@@ -5,14 +5,14 @@ import type { Manifest } from '../../catalog/registry/manifest.ts';
 import type { Skill } from '../../catalog/registry/registry.ts';
 import { holds, references } from '../../catalog/templates/expressions.ts';
 import type { CallSpec } from '../../catalog/templates/step-spec.ts';
-import { say } from '../../language/line.ts';
+import { say, type Words } from '../../language/line.ts';
 import { awaitedBy } from '../../planner/blanks.ts';
 import { copiesOf } from '../decide/decide-steps.ts';
 import { gateCallOf } from '../decide/gate-call.ts';
 import { inputOf, scopeFor } from '../decide/scope.ts';
 import type { Engine } from '../engine.ts';
 import type { GateCall } from '../gate/gate.ts';
-import { completeInput, shownUndoCall } from '../gate/input.ts';
+import { completeInput, faultOfUndo, shownUndoCall } from '../gate/input.ts';
 import { blockedSteps } from '../record/blocked.ts';
 import type { Preview } from '../record/events.ts';
 import { newStep } from '../record/fold-step.ts';
@@ -44,11 +44,16 @@ export async function previewOf(engine: Engine, run: Run, party: Party, asking: 
     if (!known) continue;
     const input = omit(completeInput(manifest, known, engine.key, { run: run.id, user: run.request.user }), unknown);
     const call = gateCallOf(run, step, spec.undoes ? 'undo' : 'run', input);
+    if (faultOfUndo(skill, call)) continue;
 
     const lacking = unknown.length === 0 && (await engine.gate.unapprovedBy(skill, call, asker));
-    const preview = { ...describe(spec, manifest, call, unknown), undoCall: shownUndoCall(skill, call) };
-    const planned = unknown.length > 0 && spec.blanks && party === 'requester' && step.consents.length === 0;
-    if (planned) previews.push(asPartOfPlan(preview, spec, manifest, madePlaces(engine.catalog().registry, run, spec)));
+    const preview = {
+      ...describe(spec, manifest, call, unknown),
+      undoCall: shownUndoCall(skill, call),
+      remarks: whyAgain(step, party),
+    };
+    if (isPlanned(step, party, unknown))
+      previews.push(asPartOfPlan(preview, spec, manifest, madePlaces(engine.catalog().registry, run, spec)));
     else if (isFirst || (lacking && isSameParty(lacking, party))) previews.push(preview);
   }
   const remarked = await pLimit(REMARKS_AT_ONCE).map(previews, (preview) => withRemarks(engine, run, preview));
@@ -57,11 +62,25 @@ export async function previewOf(engine: Engine, run: Run, party: Party, asking: 
 
 /** A look-up that fails holds up no approval, which then says that it was not made. */
 async function withRemarks(engine: Engine, run: Run, preview: Preview): Promise<Preview> {
-  const remarks = await engine.remarksOn(run, preview).catch((err: unknown) => {
+  const found = await engine.remarksOn(run, preview).catch((err: unknown) => {
     engine.log.warn({ run: run.id, step: preview.step, err }, 'What a call concerns was not looked up');
     return [say('remark.unchecked')];
   });
-  return remarks.length > 0 ? { ...preview, remarks } : preview;
+  const remarks = [...(preview.remarks ?? []), ...found];
+  return { ...preview, remarks: remarks.length > 0 ? remarks : undefined };
+}
+
+/** A second approval of one step would otherwise look like the first, and be pressed as readily. */
+function whyAgain({ consents }: Step, party: Party): Words[] {
+  const earlier = consents.findLast((it) => isSameParty(it.party, party));
+  if (earlier?.isForOtherAccount) return [say('remark.newSignIn')];
+  return earlier?.digest ? [say('remark.changed')] : [];
+}
+
+function isPlanned({ spec, consents }: Step, party: Party, unknown: string[]): boolean {
+  return (
+    unknown.length > 0 && (spec as CallSpec).blanks !== undefined && party === 'requester' && consents.length === 0
+  );
 }
 
 function isOff(policy: Policy, { manifest, lacks }: Skill): boolean {

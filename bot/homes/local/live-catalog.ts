@@ -6,7 +6,7 @@ import { describeProblem } from '../../catalog/registry/registry.ts';
 import type { Catalog } from '../../catalog/templates/catalog.ts';
 import { messageOf } from '../../errors.ts';
 import { refuseStrayRules } from '../../operations/checks/config.ts';
-import { connectionWarnings } from '../../operations/checks/connections.ts';
+import { missingConnections, unusedConnections } from '../../operations/checks/connections.ts';
 import { type CatalogSource, loadCatalog } from '../load-catalog.ts';
 import type { Env, Settings } from './settings.ts';
 
@@ -65,6 +65,10 @@ export async function openCatalog(
 }
 
 export function reportProblems(log: Logger, { catalog, config }: LiveCatalog, dir: string): void {
-  for (const problem of [...catalog.problems, ...connectionWarnings(catalog, config, dir)])
+  for (const problem of [
+    ...catalog.problems,
+    ...missingConnections(catalog, config),
+    ...unusedConnections(catalog, config, dir),
+  ])
     log.warn(describeProblem(problem));
 }

@@ -118,7 +118,8 @@ export async function openLocalBot({
       catalog: () => live.catalog,
       config: (): Config => ({ ...live.config, admins: [...live.config.admins, ...admins] }),
       secret: async (name) => live.env[name]?.trim(),
-      wake: async (run) => driver.wake(run),
+      // An approval must meet the skill as it is now, and an edit takes a while to compile. A new request need not wait.
+      wake: async (run, length) => (length > 1 ? void reloaded().then(() => driver.wake(run)) : driver.wake(run)),
       foresee(text) {
         // Nobody has been let in yet, so the text stays on this machine, and takes only time that nothing else wants.
         const isLocal = embeddings.status().state !== 'endpoint';

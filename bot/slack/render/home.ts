@@ -39,9 +39,15 @@ function part(title: string, blocks: KnownBlock[]): KnownBlock[] {
 }
 
 function connectionBlocks(t: Translate, { connections }: Overview): KnownBlock[] {
-  return connections.map(({ name, connectedAt }) =>
+  return connections.map(({ name, connectedAt, account, isVoid }) =>
     section(
-      t('home.connectedSince', { name: plain(name), time: localTime(t, connectedAt) }),
+      [
+        t(isVoid ? 'home.connectionVoid' : 'home.connectedSince', {
+          name: plain(name),
+          time: localTime(t, connectedAt),
+        }),
+        ...(account ? [plain(account)] : []),
+      ].join(' · '),
       button(t('button.disconnect'), 'disconnect', { connection: name }),
     ),
   );

@@ -5,7 +5,7 @@ import { UsageError } from '../../errors.ts';
 import type { Settings } from '../../homes/local/settings.ts';
 import { discoverConnection, followIssuer } from './connection.ts';
 import { type Listing, ListRefusedError, listTools } from './list-tools.ts';
-import { signInHere } from './sign-in.ts';
+import { whileSignedIn } from './sign-in.ts';
 
 export interface SignInOptions {
   connection?: string;
@@ -55,7 +55,7 @@ export async function listSigningIn(
     : discoverConnection(url, { client_id: clientId, secret: clientSecret }));
   for (let count = 0; connection && count < MAX_SIGN_INS; count++) {
     const found = { name, connection, before };
-    answer = await list(await signInHere(name, connection, settings.env, (link) => open(link, found)));
+    answer = await whileSignedIn(name, connection, settings.env, (link) => open(link, found), list);
     if (!(answer instanceof ListRefusedError)) return { ...answer, found: connection === before ? undefined : found };
     const next = widened(await followIssuer(url, name, connection), answer.scopes);
     connection = next === connection ? undefined : next;

@@ -3,7 +3,7 @@ import { randomBytes } from 'node:crypto';
 import type { Connection } from '../../catalog/config/connections.ts';
 import { documentUrl, IMPORT_CALLBACK } from '../../engine/connections/client-documents.ts';
 import { serverOf } from '../../engine/connections/issuer.ts';
-import { appFor, explain, redeem, signInUrl } from '../../engine/connections/oauth.ts';
+import { appFor, explain, redeem, revoke, signInUrl, type Tokens } from '../../engine/connections/oauth.ts';
 import type { App } from '../../engine/connections/registration.ts';
 import { UsageError } from '../../errors.ts';
 import { serveLoopback } from '../../homes/local/loopback-server.ts';
@@ -11,13 +11,29 @@ import { type Env, publicUrlOf } from '../../homes/local/settings.ts';
 
 const PATIENCE_MS = 5 * 60_000;
 
-/** Returns an access token, which is kept nowhere. `show` gets the address to open. */
-export async function signInHere(
+/** Gives `use` an access token, which is kept nowhere. `show` gets the address to open. */
+export async function whileSignedIn<Result>(
   name: string,
   connection: Connection,
   env: Env,
   show: (url: string) => unknown,
-): Promise<string> {
+  use: (token: string) => Promise<Result>,
+): Promise<Result> {
+  const { app, access, refresh = access } = await signInHere(name, connection, env, show);
+  try {
+    return await use(access);
+  } finally {
+    // To revoke a token of the team's own app might end the operator's grant to the bot too.
+    if (!connection.client_id) await revoke(connection, app, refresh).catch(() => undefined);
+  }
+}
+
+async function signInHere(
+  name: string,
+  connection: Connection,
+  env: Env,
+  show: (url: string) => unknown,
+): Promise<Tokens & { app: App }> {
   const { client_id: id, secret } = connection;
   if (secret && !env[secret]) throw new UsageError(`${secret} is not set. Set it in .env, and import again.`);
   const [state = '', verifier = ''] = [32, 32].map((bytes) => randomBytes(bytes).toString('base64url'));
@@ -39,7 +55,7 @@ export async function signInHere(
       : await ownApp(connection, redirectUri, env);
     const attempt = { app, state, verifier, redirectUri, scopes: connection.scopes };
     show(await signInUrl(connection, attempt));
-    return (await redeem(connection, attempt, await arrived)).access;
+    return { ...(await redeem(connection, attempt, await arrived)), app };
   } catch (error) {
     arrived.catch(() => undefined);
     return failed(error);

@@ -26,13 +26,14 @@ async function startIssuer(name: string, more = {}) {
     }
     const token = `${name}-token,${asked.at(-1)?.get('scope').replaceAll(' ', ',')}`;
     const answer = {
-      '/register': { client_id: `${name}-app`, client_secret: `${name}-secret` },
+      '/register': { client_id: `${name}-app${heard.length}`, client_secret: `${name}-secret` },
       '/token': { access_token: token, refresh_token: `${name}-refresh`, token_type: 'bearer' },
     }[pathname] ?? {
       issuer: url,
       authorization_endpoint: `${url}/authorize`,
       token_endpoint: `${url}/token`,
       registration_endpoint: `${url}/register`,
+      revocation_endpoint: `${url}/revoke`,
       ...more,
     };
     response.setHeader('content-type', 'application/json').end(JSON.stringify(answer));
@@ -105,6 +106,8 @@ async function browse(url: string): Promise<string> {
   const response = await throughProxy(url);
   return response.headers.has('location') ? browse(response.headers.get('location')) : response.text();
 }
+const revocations = ({ heard }) => heard.filter((it) => it.startsWith('/revoke')).length;
+const health = async (tool = 'read') => (await bot.run('admin.health', { skill: `tracker.${tool}` })).output.skills[0];
 /** Returns what the prompt and the form said. */
 async function signIn(run: string) {
   const prompt = textOf(await bot.message(run, 'prompt'));
@@ -128,8 +131,19 @@ test('more scope takes a new sign-in that shows it, holds up no other call, and 
   const { prompt, form } = await signIn(run);
   expect(prompt).toContain('wants more access than you have given: write');
   expect(form).toContain('You will be asked to allow: `read` `write`');
+  // This issuer does not say whose account it is.
+  expect([textOf(await bot.message(run, 'prompt')), done]).toEqual([
+    expect.stringContaining('would now act as that account'),
+    ['read'],
+  ]);
+  await bot.press(run, 'Approve');
   expect([(await bot.finished(run)).status, done]).toEqual(['completed', ['read', 'write']]);
   expect(first.asked.map((it) => it.get('scope'))).toEqual(['read', 'read', 'read write']);
+  expect(revocations(first), 'the import’s, and the one that was replaced').toBe(2);
+});
+
+test('a server that asks for a sign-in is healthy', async () => {
+  expect(await health()).toMatchObject({ status: 'healthy', message: expect.stringContaining('asks for a sign-in') });
 });
 
 test('a server that is never satisfied gets two more sign-ins, and then fails by name', async () => {
@@ -150,6 +164,7 @@ test('the operator’s list of scopes is a ceiling, also for grants that were gi
 test('a new issuer is followed only by an import, and gets nothing that the old one gave', async () => {
   issuer = second;
   expect((await bot.finished(await call('read'))).reply).toContain(`now signs people in at ${second.url}`);
+  expect((await health('write')).message).toContain('now signs people in at');
   await configure('client_id', 'own-app');
   await expect(pin()).rejects.toThrow(`the connection tracker is for ${first.url}`);
   expect(second.heard).toEqual([]);
@@ -158,8 +173,11 @@ test('a new issuer is followed only by an import, and gets nothing that the old 
   await pin();
   expect(settings().toJS().connections.tracker).toMatchObject({ issuer: second.url, more_scopes: ['write'] });
   await bot.restart();
-  const run = await call('read');
+  await bot.slack.openHome();
+  expect(JSON.stringify(bot.slack.home())).toContain('*tracker* · its settings have changed');
+  const [run, revoked] = [await call('read'), revocations(first)];
   await signIn(run);
+  expect(revocations(first)).toBe(revoked + 1);
   expect((await bot.finished(run)).status).toBe('completed');
   expect([second.heard.join(), first.heard.join()]).toEqual([
     expect.not.stringContaining('first-'),

@@ -81,9 +81,18 @@ test('an undo whose mapping is edited after it was shown is not sent on that app
   review(folder.dir, 'tracker', { 'tools.open_ticket.undo.input.id': 'T-1' });
   const { stdout, stderr } = await run('project', 'resume', undo, '--yes');
   expect(tracker.calls.slice(before)).toEqual([]);
-  expect(stdout + stderr).toMatch(/\(undo, by close_ticket\)\s+\{"id":"T-1"\}/);
+  expect(stdout + stderr).toMatch(
+    /\(undo, by close_ticket\)\s+\{"id":"T-1"\}\s+This has changed since it was approved/,
+  );
   await run('project', 'resume', undo, '--yes');
   expect(tracker.calls.slice(before)).toMatchObject([{ name: 'close_ticket', arguments: { id: 'T-1' } }]);
+});
+
+test('an undo that lacks a value fails before anyone is asked', async () => {
+  review(folder.dir, 'tracker', { 'tools.open_ticket.undo.input.id': '{{ output.result.idd }}' });
+  const opened = await run('skill', 'run', 'tracker.open_ticket', '--input', '{"title":"Desk"}', '--yes', '--json');
+  const { status, stdout, stderr } = await run('project', 'undo', JSON.parse(opened.stdout).run);
+  expect([status, stdout + stderr]).toEqual([1, expect.stringMatching(/result\.idd has no value.*mend undo\.input/)]);
 });
 
 test('a warning names its tool', async () => {

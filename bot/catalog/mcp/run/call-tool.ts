@@ -67,8 +67,14 @@ export async function callTool(server: Server, sessions: Sessions, order: Order,
     const failed = outcomeOfFailure({ who, error, reason, wasSent, stopped }, order);
     // A connection that has failed once is not trusted with the next call.
     if (failed.kind !== 'replied') void sessions.current?.close();
-    const isAsPerson = server.url && call.context.connection?.access_token && failed.kind === 'replied';
-    return isAsPerson ? { ...failed, challenge: await challengeIn(error, String(server.url)) } : failed;
+    if (!server.url || !call.context.connection || failed.kind !== 'replied') return failed;
+    const challenge = await challengeIn(error, server.url);
+    // A health check is nobody's, so it has no token.
+    const isExpected = order.onlyChecks && failed.reply.code === 401;
+    const reply = isExpected
+      ? { code: 200, message: `${who} asks for a sign-in, as it should. Its tools were not compared.` }
+      : failed.reply;
+    return { ...failed, reply, challenge };
   });
   await line.end(outcome);
   return outcome;
