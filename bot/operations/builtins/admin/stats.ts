@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import { DORMANT_DAYS } from '../../../engine/governance/usage/dormancy.ts';
 import { MAX_RUNS, recentResults, type Stats, statsOf } from '../../../engine/governance/usage/stats.ts';
 import { permissionOf } from '../../../engine/rights/rights.ts';
@@ -5,6 +6,7 @@ import { z } from '../../../skill-api/index.ts';
 import { adminSkill, skillNamed } from './admin-skill.ts';
 
 const DAY_MS = 86_400_000;
+const CHECKS_AT_ONCE = 16;
 
 const ms = z.number().nullable();
 const row = z.object({
@@ -42,11 +44,15 @@ export const stats = adminSkill('stats', ['core', 'dormancy'], {
       })
       .sort((a, b) => b.calls - a.calls);
 
-    const unused: string[] = [];
-    for (const { manifest, lacks } of registry.defaults()) {
-      const isOffered = lacks.length === 0 && permissionOf(manifest) !== 'admin' && (!id || id === manifest.id);
-      if (isOffered && (await dormancy.isDormant(manifest.id))) unused.push(manifest.id);
-    }
+    const offered = registry
+      .defaults()
+      .filter(
+        ({ manifest, lacks }) =>
+          lacks.length === 0 && permissionOf(manifest) !== 'admin' && (!id || id === manifest.id),
+      )
+      .map(({ manifest }) => manifest.id);
+    const areDormant = await pLimit(CHECKS_AT_ONCE).map(offered, (it) => dormancy.isDormant(it));
+    const unused = offered.filter((_, at) => areDormant[at]);
     const calls = rows.reduce((sum, it) => sum + it.calls, 0);
     const span = isCut ? `the latest ${MAX_RUNS.toLocaleString('en')} runs` : `the last ${days} days`;
     const notice =
