@@ -42,7 +42,66 @@ const REPORT = (rows: number, it: Inputs, format: string) => ({
   values: { title: 'Tickets', format, sections: [{ heading: 'All', rows: times(rows, it.ticket) }] },
 });
 
+/** The bot's records come first, before other rows have added to them. */
 export const FEATURES: Feature[] = [
+  ofBot('project undo', RUNS, (world) => {
+    const write = { id: 'probe.write' };
+    const undo = (isAlone: boolean) => async () => {
+      const { run } = JSON.parse((await world.cli([...argumentsOf(write), '--json'], { isAlone })).stdout);
+      return (await world.cli(['project', 'undo', run, '--yes'], { isAlone })).ms;
+    };
+    return {
+      slack: async () => world.start(`/project undo ${(await world.mention(write)).run}`),
+      mcp: async () => (await world.callTool('skillhand-undo_run', await world.callTool('probe_write', {}))).ms,
+      ...{ beside: undo(false), alone: undo(true) },
+    };
+  }),
+  lookUp('project list', RUNS, /r[0-9a-f]{16}/, '/project list'),
+  lookUp('audit search --user U7', RUNS, /r[0-9a-f]{16}/, '/skill audit user=U7'),
+  lookUp('usage', RUNS, /U7|requests/i, '/skill usage'),
+  ofBot('App Home', RUNS, (world) => ({ slack: world.home })),
+  ofBot('skill stats', RUNS, (world) => ({
+    ...commandWays(world, () => ['skill', 'stats'], /probe.read/),
+    slack: () => world.start('/skill stats'),
+  })),
+  lookUp('audit export', RUNS, /"proof"/),
+  lookUp('audit verify', RUNS, /^Verified/),
+  ofBot('backup', RUNS, (world, folder) => {
+    let count = 0;
+    return commandWays(world, () => ['backup', join(folder, `${count++}.tar`)], /Backed up/);
+  }),
+  ofBot('user export', RUNS, (world, folder) => commandWays(world, () => ['user', 'export', 'U7', '--out', folder])),
+  ofBot('user erase', RUNS, (world) => {
+    let person = 10;
+    return commandWays(world, () => ['user', 'erase', `U${person++}`, '--yes']);
+  }),
+
+  ofBot('memory.list', SKILLS, (world, folder) => jobWays({ id: 'memory.list' }, { world, folder } as Setting)),
+  ofBot('playbook', SKILLS, (world) => ({ slack: async () => (await world.mention({ id: 'playbooks.refunds' })).ms })),
+  ofBot('skill list', SKILLS, (world) => ({
+    ...commandWays(world, () => ['skill', 'list'], /data_stats/),
+    slack: () => world.look('/skill list', /data/),
+    mcp: () => timeMs(() => world.mcp.listTools()),
+  })),
+  lookUp('skill check', SKILLS, /Errors: 0/),
+  {
+    name: 'skill import, and first list',
+    sizes: [2, 50, 'OpenAPI operations'],
+    ways: (count, { world, inputs, folder }) =>
+      importing(world, folder, [inputs.openApi(count), '--operation', ...times(count, (at) => `get${at}`)]),
+  },
+  {
+    name: 'skill import --mcp-command',
+    sizes: [1, 3, 'tools'],
+    ways: (count, { world, folder }) =>
+      importing(world, folder, [
+        '--mcp-command',
+        `node ${EVERYTHING}`,
+        '--tool',
+        ...['echo', 'get-sum', 'get-env'].slice(0, count),
+      ]),
+  },
+
   job('data.data_stats', ROWS, (rows, it) => ({ files: { table: it.table(rows) } })),
   job('data.data_query', ROWS, (rows, it) => ({
     values: { sql: 'SELECT team, sum(cost) FROM t1 GROUP BY 1' },
@@ -108,64 +167,6 @@ export const FEATURES: Feature[] = [
   job('project.weekly_report', [20, 1_000, 'notes and commits'], (count, it) => ({
     files: { notes: [it.notes(count)], bundle: it.bundle(count) },
   })),
-
-  ofBot('memory.list', SKILLS, (world, folder) => jobWays({ id: 'memory.list' }, { world, folder } as Setting)),
-  ofBot('playbook', SKILLS, (world) => ({ slack: async () => (await world.mention({ id: 'playbooks.refunds' })).ms })),
-  ofBot('skill list', SKILLS, (world) => ({
-    ...commandWays(world, () => ['skill', 'list'], /data_stats/),
-    slack: () => world.look('/skill list', /data/),
-    mcp: () => timeMs(() => world.mcp.listTools()),
-  })),
-  lookUp('skill check', SKILLS, /Errors: 0/),
-  {
-    name: 'skill import, and first list',
-    sizes: [2, 50, 'OpenAPI operations'],
-    ways: (count, { world, inputs, folder }) =>
-      importing(world, folder, [inputs.openApi(count), '--operation', ...times(count, (at) => `get${at}`)]),
-  },
-  {
-    name: 'skill import --mcp-command',
-    sizes: [1, 3, 'tools'],
-    ways: (count, { world, folder }) =>
-      importing(world, folder, [
-        '--mcp-command',
-        `node ${EVERYTHING}`,
-        '--tool',
-        ...['echo', 'get-sum', 'get-env'].slice(0, count),
-      ]),
-  },
-
-  ofBot('project undo', RUNS, (world) => {
-    const write = { id: 'probe.write' };
-    const undo = (isAlone: boolean) => async () => {
-      const { run } = JSON.parse((await world.cli([...argumentsOf(write), '--json'], { isAlone })).stdout);
-      return (await world.cli(['project', 'undo', run, '--yes'], { isAlone })).ms;
-    };
-    return {
-      slack: async () => world.start(`/project undo ${(await world.mention(write)).run}`),
-      mcp: async () => (await world.callTool('skillhand-undo_run', await world.callTool('probe_write', {}))).ms,
-      ...{ beside: undo(false), alone: undo(true) },
-    };
-  }),
-  lookUp('project list', RUNS, /r[0-9a-f]{16}/, '/project list'),
-  lookUp('audit search --user U7', RUNS, /r[0-9a-f]{16}/, '/skill audit user=U7'),
-  lookUp('usage', RUNS, /U7|requests/i, '/skill usage'),
-  ofBot('App Home', RUNS, (world) => ({ slack: world.home })),
-  ofBot('skill stats', RUNS, (world) => ({
-    ...commandWays(world, () => ['skill', 'stats'], /probe.read/),
-    slack: () => world.start('/skill stats'),
-  })),
-  lookUp('audit export', RUNS, /"proof"/),
-  lookUp('audit verify', RUNS, /^Verified/),
-  ofBot('backup', RUNS, (world, folder) => {
-    let count = 0;
-    return commandWays(world, () => ['backup', join(folder, `${count++}.tar`)], /Backed up/);
-  }),
-  ofBot('user export', RUNS, (world, folder) => commandWays(world, () => ['user', 'export', 'U7', '--out', folder])),
-  ofBot('user erase', RUNS, (world) => {
-    let person = 10;
-    return commandWays(world, () => ['user', 'erase', `U${person++}`, '--yes']);
-  }),
 ];
 
 /** An import, and the command that first meets its skills, in a folder that no bot is serving. */
