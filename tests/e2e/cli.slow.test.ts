@@ -228,4 +228,19 @@ test('the Slack manifest uses Socket Mode, or the URL that is given', async () =
   expect([settings.event_subscriptions.request_url, features.slash_commands[0].url]).toEqual(
     Array(2).fill('https://bot.example/slack/events'),
   );
+  expect((await skillhand('manifest', '--suffix', 'qa')).stdout).toContain('/project-qa');
+  expect(await skillhand('manifest', '--suffix', 'Q A')).toMatchObject({ status: 2, stdout: '' });
+});
+
+test.for([['skill', 'check'], ['doctor']])('%s fails on a connection that is not configured', async (command) => {
+  const skill = {
+    version: '1.0.0',
+    description: 'Says who.',
+    uses: { connection: 'wikki' },
+    http: { url: 'https://wiki.example' },
+  };
+  const mistyped = probeFolder({ files: { 'skills/wiki/me/skill.yaml': JSON.stringify(skill) } });
+  onTestFinished(mistyped.remove);
+  const result = await cli(command, { ...env, SKILLHAND_DIR: mistyped.dir });
+  expect(result).toMatchObject({ status: 1, stdout: expect.stringContaining('no connection "wikki"') });
 });
