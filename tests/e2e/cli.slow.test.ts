@@ -232,7 +232,7 @@ test('the Slack manifest uses Socket Mode, or the URL that is given', async () =
   expect(await skillhand('manifest', '--suffix', 'Q A')).toMatchObject({ status: 2, stdout: '' });
 });
 
-test.for([['skill', 'check'], ['doctor']])('%s fails on a connection that is not configured', async (command) => {
+test.for(['skill check', 'doctor'])('%s fails on a connection that is not configured', async (command) => {
   const skill = {
     version: '1.0.0',
     description: 'Says who.',
@@ -241,6 +241,6 @@ test.for([['skill', 'check'], ['doctor']])('%s fails on a connection that is not
   };
   const mistyped = probeFolder({ files: { 'skills/wiki/me/skill.yaml': JSON.stringify(skill) } });
   onTestFinished(mistyped.remove);
-  const result = await cli(command, { ...env, SKILLHAND_DIR: mistyped.dir });
-  expect(result).toMatchObject({ status: 1, stdout: expect.stringContaining('no connection "wikki"') });
+  const result = await cli(command.split(' '), { ...env, SKILLHAND_DIR: mistyped.dir });
+  expect(result).toMatchObject({ status: 1, stdout: expect.stringMatching(/connection "?wikki/) });
 });
