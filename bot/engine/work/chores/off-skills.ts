@@ -39,7 +39,9 @@ async function whyOff(engine: Engine, run: Run, { text, shortlist, tools }: Brie
   const meant = off.find(({ id }) => id === candidates[0]?.id);
   const rival = shortlist.fits && tools.get(shortlist.candidates[0]?.id ?? '');
   if (!fits || !meant || (rival && coverage(rival, text) >= coverage(meant, text))) return undefined;
-  const { id: name } = meant;
+  const { id: name, keywords } = meant;
+  // A few words of its description alone are a coincidence.
+  if (coverage({ id: name, keywords, description: '' }, text) === 0) return undefined;
   const [policy, asker] = await Promise.all([engine.policy(), engine.gate.asker(run.request)]);
   const skill = catalog.registry.resolve(name);
   if (skill)
