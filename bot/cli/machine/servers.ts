@@ -9,6 +9,8 @@ import { firstSignal } from '../signals.ts';
 
 // Where memory is plentiful, V8 lets garbage grow to three times what is live, and large results leave much of it.
 setFlagsFromString('--heap-growing-percent=20');
+// A burst also grows its space for young objects by about 100 MB, which makes the burst hardly quicker.
+setFlagsFromString('--semi-space-growth-factor=1');
 
 export async function dev(): Promise<number> {
   const settings = readSettings(process.env);
