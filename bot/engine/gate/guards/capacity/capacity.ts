@@ -1,8 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { backoffMs } from '../../../../backoff.ts';
 import type { Skill } from '../../../../catalog/registry/registry.ts';
 import { say } from '../../../../language/line.ts';
+import { retrying } from '../../../../retrying.ts';
 import type { Core } from '../../../core.ts';
 import { versionedId } from '../../../rights/consent.ts';
 import {
@@ -131,13 +130,6 @@ export class Capacity {
 }
 
 /** A slot that is taken unawares, or not passed on, stalls its queue until it lapses. So a short fault is ridden out. */
-async function patiently<Value>(attempt: () => Promise<Value>): Promise<Value> {
-  for (let retry = 0; retry < AFTER_FAULT.retries; retry++) {
-    try {
-      return await attempt();
-    } catch {
-      await sleep(backoffMs(AFTER_FAULT, retry));
-    }
-  }
-  return attempt();
+function patiently<Value>(attempt: () => Promise<Value>): Promise<Value> {
+  return retrying(attempt, AFTER_FAULT);
 }
